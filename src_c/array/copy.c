@@ -1,0 +1,72 @@
+#include "array/copy.h"
+
+#include "array/items.h"
+
+enum {
+    SHORT_ROW = 8,
+    ROWS_PER_PASS = 256,
+    ROWS_AHEAD = 8,
+    FAR_APART = 512
+};
+
+NDS_INLINE void copy_row(char *dst, int64_t dst_step, const char *src, int64_t src_step,
+                         int64_t length, int64_t width) {
+    int64_t i = 0;
+    if (width <= 16 && src_step == 0 && dst_step == width) {
+        char item[16];
+        memcpy(item, src, (size_t)width);
+        for (; i < length; i++) {
+            nds_copy_item(dst + i * width, item, width);
+        }
+    }
+    for (; i + 4 <= length; i += 4) {
+        for (int64_t k = i; k < i + 4; k++) {
+            nds_copy_item(dst + k * dst_step, src + k * src_step, width);
+        }
+    }
+    for (; i < length; i++) {
+        nds_copy_item(dst + i * dst_step, src + i * src_step, width);
+    }
+}
+
+NDS_INLINE void copy_rows(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
+    /* The hardware does not prefetch across pages, so it cannot follow rows that lie far apart. */
+    bool prefetch = nds_max(nds_abs(src.row_step), nds_abs(dst.row_step)) >= FAR_APART;
+    for (int64_t row = 0; row < rows; row++) {
+        char *to = dst.data + row * dst.row_step;
+        const char *from = src.data + row * src.row_step;
+        if (prefetch && row + ROWS_AHEAD < rows) {
+            nds_prefetch_item(from + ROWS_AHEAD * src.row_step,
+                              src.step == width ? length * width : width);
+            nds_prefetch_item(to + ROWS_AHEAD * dst.row_step,
+                              dst.step == width ? length * width : width);
+        }
+        copy_row(to, dst.step, from, src.step, length, width);
+    }
+}
+
+static void copy_in_order(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
+    NDS_BY_WIDTH(width, copy_rows, dst, src, rows, length)
+}
+
+void nds_copy_grid(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
+    if (length == 1 || (dst.step == width && src.step == width)) {
+        width *= length;
+        dst = nds_transposed(dst);
+        src = nds_transposed(src);
+        if (dst.step == width && src.step == width) {
+            memcpy(dst.data, src.data, (size_t)(rows * width));
+        } else {
+            copy_in_order(dst, src, 1, rows, width);
+        }
+    } else if (length < SHORT_ROW && rows > length) {
+        /* Go down the columns, a cacheful of rows at a time, so that the inner loop is long. */
+        for (int64_t row = 0; row < rows; row += ROWS_PER_PASS) {
+            nds_grid to = {dst.data + row * dst.row_step, dst.step, dst.row_step};
+            nds_grid from = {src.data + row * src.row_step, src.step, src.row_step};
+            copy_in_order(to, from, length, nds_min(ROWS_PER_PASS, rows - row), width);
+        }
+    } else {
+        copy_in_order(dst, src, rows, length, width);
+    }
+}

@@ -1,0 +1,13 @@
+/* Reading the caller's indices. They are copied before they are checked, and only the copy is used,
+ * so another thread that rewrites them cannot cause an access out of bounds. */
+#ifndef NDS_INDICES_H
+#define NDS_INDICES_H
+
+#include "array/view.h"
+
+/* Fills `out` with up to NDS_BATCH indices from `first` on, brought into [0, bound) by `mode`.
+ * Returns the position of the first that cannot be, or NDS_NO_FAULT. */
+int64_t nds_read_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,
+                         nds_mode mode, int64_t *out);
+
+#endif

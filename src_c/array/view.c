@@ -1,0 +1,46 @@
+#include "array/view.h"
+
+#include "array/copy.h"
+
+void nds_view_init_from(nds_view *view, const nds_array *array, int first_axis) {
+    view->data = array->data;
+    view->kind = array->kind;
+    view->swapped = array->swapped;
+    view->width = array->itemsize;
+    nds_walk_axes(&view->walk, array, (nds_axes){first_axis, array->ndim - first_axis});
+    view->contiguous = view->walk.size <= 1 ||
+                       (view->walk.ndim == 1 && view->walk.dims[0].step[NDS_SRC] == view->width);
+}
+
+void nds_view_init(nds_view *view, const nds_array *array) {
+    nds_view_init_from(view, array, 0);
+}
+
+static void stage(const nds_view *view, int64_t shift, int64_t first, int64_t n, char *buffer,
+                  bool into_buffer) {
+    int64_t row_step = nds_walk_row_step(&view->walk, NDS_SRC);
+    int64_t step = nds_walk_inner(&view->walk).step[NDS_SRC];
+    nds_cursor cursor;
+    nds_cursor_start(&cursor, &view->walk, first, first + n);
+    for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
+        nds_grid strided = {view->data + shift + tile.offset[NDS_SRC], row_step, step};
+        nds_grid packed = {buffer, tile.length * view->width, view->width};
+        nds_copy_grid(into_buffer ? packed : strided, into_buffer ? strided : packed, tile.rows,
+                      tile.length, view->width);
+        buffer += tile.rows * packed.row_step;
+    }
+}
+
+const char *nds_view_read(const nds_view *view, int64_t first, int64_t n, void *buffer) {
+    if (view->contiguous) {
+        return view->data + first * view->width;
+    }
+    stage(view, 0, first, n, buffer, true);
+    return buffer;
+}
+
+void nds_view_commit(const nds_view *view, int64_t shift, int64_t first, int64_t n, void *buffer) {
+    if (!view->contiguous) {
+        stage(view, shift, first, n, buffer, false);
+    }
+}

@@ -1,0 +1,135 @@
+#include "array/walk.h"
+
+#include <string.h>
+
+#include "array/divisor.h"
+
+void nds_walk_init(nds_walk *walk) {
+    walk->ndim = 1;
+    walk->size = 1;
+    walk->dims[0] = (nds_dim){1, {0, 0}};
+}
+
+void nds_walk_push(nds_walk *walk, int64_t extent, int64_t src_step, int64_t dst_step) {
+    if (extent == 1) {
+        return;
+    }
+    nds_dim *inner = &walk->dims[walk->ndim - 1];
+    walk->size *= extent;
+    bool merges = inner->extent == 1 || (inner->step[NDS_SRC] == src_step * extent &&
+                                         inner->step[NDS_DST] == dst_step * extent);
+    if (merges) {
+        *inner = (nds_dim){inner->extent * extent, {src_step, dst_step}};
+    } else {
+        walk->dims[walk->ndim++] = (nds_dim){extent, {src_step, dst_step}};
+    }
+}
+
+void nds_walk_axes(nds_walk *walk, const nds_array *array, nds_axes axes) {
+    nds_walk_init(walk);
+    for (int axis = axes.first; axis < axes.first + axes.count; axis++) {
+        nds_walk_push(walk, array->shape[axis], array->strides[axis], array->strides[axis]);
+    }
+}
+
+void nds_walk_sort(nds_walk *walk, int operand) {
+    nds_dim sorted[NDS_MAX_DIMS];
+    int ndim = walk->ndim;
+    for (int next = 0; next < ndim; next++) {
+        nds_dim dim = walk->dims[next];
+        int at = next;
+        for (; at > 0 && nds_abs(sorted[at - 1].step[operand]) < nds_abs(dim.step[operand]); at--) {
+            sorted[at] = sorted[at - 1];
+        }
+        sorted[at] = dim;
+    }
+    nds_walk_init(walk);
+    for (int d = 0; d < ndim; d++) {
+        nds_walk_push(walk, sorted[d].extent, sorted[d].step[NDS_SRC], sorted[d].step[NDS_DST]);
+    }
+}
+
+void nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n) {
+    enum {
+        PIECE = 256
+    };
+    nds_divisor divisors[NDS_MAX_DIMS];
+    int64_t bound = walk->size;
+    for (int d = walk->ndim - 1; d > 0; d--) {
+        divisors[d] = nds_divisor_for(walk->dims[d].extent, bound);
+        bound /= walk->dims[d].extent;
+    }
+    for (int64_t count; n > 0; positions += count, n -= count) {
+        count = nds_min(n, PIECE);
+        int64_t coords[PIECE], offsets[PIECE];
+        memset(offsets, 0, (size_t)count * sizeof *offsets);
+        for (int d = walk->ndim - 1; d > 0; d--) {
+            nds_divide(positions, count, &divisors[d], (char *)coords, sizeof *coords);
+            for (int64_t i = 0; i < count; i++) {
+                offsets[i] += coords[i] * walk->dims[d].step[NDS_SRC];
+            }
+        }
+        for (int64_t i = 0; i < count; i++) {
+            positions[i] = offsets[i] + positions[i] * walk->dims[0].step[NDS_SRC];
+        }
+    }
+}
+
+void nds_cursor_start(nds_cursor *cursor, const nds_walk *walk, int64_t first, int64_t end) {
+    cursor->walk = walk;
+    cursor->left = end - first;
+    cursor->offset[NDS_SRC] = cursor->offset[NDS_DST] = 0;
+    for (int d = walk->ndim - 1; d >= 0 && cursor->left > 0; d--) {
+        const nds_dim *dim = &walk->dims[d];
+        int64_t outer = first < dim->extent ? 0 : first / dim->extent;
+        int64_t index = first - outer * dim->extent;
+        cursor->index[d] = index;
+        cursor->offset[NDS_SRC] += index * dim->step[NDS_SRC];
+        cursor->offset[NDS_DST] += index * dim->step[NDS_DST];
+        first = outer;
+    }
+}
+
+/* Moves along dimension `d`, at most to its end, and carries into the outer ones. */
+NDS_INLINE void advance(nds_cursor *cursor, int d, int64_t count) {
+    for (; d >= 0; d--, count = 1) {
+        const nds_dim *dim = &cursor->walk->dims[d];
+        bool carries = cursor->index[d] + count == dim->extent;
+        int64_t move = carries ? -cursor->index[d] : count;
+        cursor->index[d] += move;
+        cursor->offset[NDS_SRC] += move * dim->step[NDS_SRC];
+        cursor->offset[NDS_DST] += move * dim->step[NDS_DST];
+        if (!carries) {
+            return;
+        }
+    }
+}
+
+bool nds_next_run(nds_cursor *cursor, int64_t longest, nds_tile *run) {
+    if (cursor->left <= 0) {
+        return false;
+    }
+    int inner = cursor->walk->ndim - 1;
+    int64_t in_row = cursor->walk->dims[inner].extent - cursor->index[inner];
+    int64_t length = nds_min(nds_min(in_row, longest), cursor->left);
+    *run = (nds_tile){{cursor->offset[NDS_SRC], cursor->offset[NDS_DST]}, 1, length};
+    cursor->left -= length;
+    advance(cursor, inner, length);
+    return true;
+}
+
+bool nds_next_tile(nds_cursor *cursor, nds_tile *tile) {
+    int inner = cursor->walk->ndim - 1;
+    int64_t length = cursor->walk->dims[inner].extent;
+    if (inner == 0 || cursor->left <= length || cursor->index[inner] != 0) {
+        return nds_next_run(cursor, INT64_MAX, tile);
+    }
+    int64_t rows = cursor->walk->dims[inner - 1].extent - cursor->index[inner - 1];
+    if (rows * length > cursor->left) {
+        rows = cursor->left / length;
+    }
+    *tile = (nds_tile){{cursor->offset[NDS_SRC], cursor->offset[NDS_DST]}, rows, length};
+    cursor->left -= rows * length;
+    advance(cursor, inner - 1, rows);
+    return true;
+}

@@ -1,0 +1,34 @@
+#include "coords/radix.h"
+
+#include "simd/simd.h"
+
+int64_t nds_shape_size(int ndim, const int64_t *shape) {
+    /* Unsigned, since the product may overflow on its way to a zero. */
+    uint64_t size = 1;
+    for (int axis = 0; axis < ndim; axis++) {
+        size *= (uint64_t)shape[axis];
+    }
+    return (int64_t)size;
+}
+
+void nds_radix_init(nds_radix *radix, int ndim, const int64_t *shape, bool fortran_order) {
+    radix->ndim = ndim;
+    radix->size = nds_shape_size(ndim, shape);
+    int64_t bound = radix->size;
+    for (int digit = 0; digit < ndim; digit++) {
+        int axis = radix->axes[digit] = fortran_order ? digit : ndim - 1 - digit;
+        if (bound > 0 && digit < ndim - 1) {
+            radix->divisors[digit] = nds_divisor_for(shape[axis], bound);
+            bound /= shape[axis];
+        }
+    }
+}
+
+void nds_radix_peel(const nds_radix *radix, int digit, int64_t *positions, int64_t n, char *out,
+                    int64_t width) {
+    if (digit < radix->ndim - 1) {
+        nds_divide(positions, n, &radix->divisors[digit], out, width);
+    } else {
+        nds_simd->narrow(out, positions, n, width);
+    }
+}

@@ -1,0 +1,41 @@
+#include "array/indices.h"
+#include "coords/radix.h"
+#include "runtime/parallel.h"
+
+typedef struct {
+    nds_view indices;
+    nds_view row; /* the first row of the output block */
+    int64_t row_step;
+    nds_radix radix;
+} unravel_job;
+
+static int64_t unravel_range(const void *context, nds_range range) {
+    const unravel_job *job = context;
+    int64_t positions[NDS_BATCH], staged[NDS_BATCH];
+    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
+        int64_t n = nds_min(NDS_BATCH, range.end - first);
+        int64_t fault =
+            nds_read_indices(&job->indices, first, n, job->radix.size, NDS_STRICT, positions);
+        if (fault != NDS_NO_FAULT) {
+            return fault;
+        }
+        for (int digit = 0; digit < job->radix.ndim; digit++) {
+            int64_t shift = job->radix.axes[digit] * job->row_step;
+            char *target = nds_view_target(&job->row, shift, first, staged);
+            nds_radix_peel(&job->radix, digit, positions, n, target, job->row.width);
+            nds_view_commit(&job->row, shift, first, n, staged);
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
+nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *shape,
+                             bool fortran_order, const nds_array *out, nds_fault *fault) {
+    unravel_job job;
+    nds_view_init(&job.indices, indices);
+    nds_view_init_from(&job.row, out, 1);
+    job.row_step = out->strides[0];
+    nds_radix_init(&job.radix, ndim, shape, fortran_order);
+    int64_t position = nds_parallel_for(job.indices.walk.size, 8 * (ndim + 1), unravel_range, &job);
+    return nds_report(position, NDS_OUT_OF_BOUNDS, fault);
+}

@@ -1,0 +1,121 @@
+#include "find/hits.h"
+
+#include "find/truth.h"
+#include "runtime/memory.h"
+#include "runtime/parallel.h"
+#include "simd/simd.h"
+
+typedef struct {
+    nds_view mask;
+    uint64_t truth_bits;
+    nds_hits *hits;
+} pack_job;
+
+/* Packs the blocks that follow those already held, leaving each one's own count in `before`. */
+static int64_t pack_blocks(const void *context, nds_range range) {
+    const pack_job *job = context;
+    nds_hits *hits = job->hits;
+    int64_t staged[2 * NDS_BATCH];
+    int64_t batch = nds_min(NDS_TRUTH_BATCH, (int64_t)sizeof staged / job->mask.width);
+    for (int64_t block = hits->blocks + range.first; block < hits->blocks + range.end; block++) {
+        int64_t first = block * NDS_BLOCK_ITEMS;
+        int64_t end = first + nds_min(NDS_BLOCK_ITEMS, hits->size - first);
+        int64_t count = 0;
+        for (int64_t n; first < end; first += n) {
+            n = nds_min(batch, end - first);
+            const char *items = nds_view_read(&job->mask, first, n, staged);
+            count += nds_pack_truth(hits->words + first / 64, items, n, job->truth_bits,
+                                    job->mask.width);
+        }
+        hits->before[block + 1] = count;
+    }
+    return NDS_NO_FAULT;
+}
+
+static nds_status pack_wave(const pack_job *job, int64_t blocks) {
+    nds_hits *hits = job->hits;
+    int64_t end = hits->blocks + blocks;
+    int64_t word_count = nds_min(end * NDS_BLOCK_WORDS, nds_ceil_div(hits->size, 64));
+    uint64_t *words = nds_reallocate(hits->words, word_count, sizeof *words);
+    if (!words) {
+        return NDS_NO_MEMORY;
+    }
+    hits->words = words;
+    int64_t *before = nds_reallocate(hits->before, end + 1, sizeof *before);
+    if (!before) {
+        return NDS_NO_MEMORY;
+    }
+    hits->before = before;
+    before[hits->blocks] = hits->count;
+    int64_t item_cost = job->mask.contiguous ? job->mask.width : job->mask.width + 8;
+    nds_parallel_for(blocks, NDS_BLOCK_ITEMS * item_cost, pack_blocks, job);
+    for (; hits->blocks < end; hits->blocks++) {
+        before[hits->blocks + 1] += before[hits->blocks];
+    }
+    hits->count = before[end];
+    return NDS_OK;
+}
+
+nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **result) {
+    pack_job job;
+    nds_view_init(&job.mask, array);
+    job.truth_bits = nds_truth_bits(array);
+    nds_hits *hits = job.hits = nds_allocate(1, sizeof *hits);
+    if (!hits) {
+        return NDS_NO_MEMORY;
+    }
+    *hits = (nds_hits){.size = job.mask.walk.size};
+    int64_t all_blocks = nds_ceil_div(hits->size, NDS_BLOCK_ITEMS);
+    while (hits->blocks < all_blocks && hits->count < limit) {
+        /* Under a limit, each wave reads a quarter as much again, so little is read in vain. */
+        int64_t wave = limit < hits->size ? hits->blocks / 4 + 1 : all_blocks;
+        if (pack_wave(&job, nds_min(wave, all_blocks - hits->blocks)) != NDS_OK) {
+            nds_hits_free(hits);
+            return NDS_NO_MEMORY;
+        }
+    }
+    hits->count = nds_min(hits->count, limit);
+    *result = hits;
+    return NDS_OK;
+}
+
+int64_t nds_hits_count(const nds_hits *hits) {
+    return hits->count;
+}
+
+void nds_hits_free(nds_hits *hits) {
+    if (hits) {
+        free(hits->words);
+        free(hits->before);
+        free(hits);
+    }
+}
+
+static int64_t block_of_hit(const nds_hits *hits, int64_t hit) {
+    int64_t block = 0;
+    for (int64_t span = hits->blocks; span > 1; span -= span / 2) {
+        block += hits->before[block + span / 2] <= hit ? span / 2 : 0;
+    }
+    return block;
+}
+
+void nds_hits_read(const nds_hits *hits, int64_t first, int64_t n, int64_t *positions) {
+    int64_t end = first + n;
+    for (int64_t block = block_of_hit(hits, first); first < end; block++) {
+        const int64_t *before = hits->before + block;
+        int64_t wanted = nds_min(end, before[1]) - first;
+        if (wanted > 0) {
+            int64_t base = block * NDS_BLOCK_ITEMS;
+            int64_t items = nds_min(NDS_BLOCK_ITEMS, hits->size - base);
+            nds_simd->decode(positions, hits->words + block * NDS_BLOCK_WORDS, first - before[0],
+                             wanted, base, (before[1] - before[0]) * 1000 / items);
+            positions += wanted;
+            first += wanted;
+        }
+    }
+}
+
+int64_t nds_hits_read_cost(const nds_hits *hits) {
+    int64_t items_per_hit = hits->blocks * NDS_BLOCK_ITEMS / nds_max(hits->count, 1);
+    return 8 + nds_min(items_per_hit, NDS_BLOCK_ITEMS) / 2;
+}

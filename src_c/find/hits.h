@@ -1,0 +1,27 @@
+/* A mask packed to private bits, with a running count per block. Outputs are sized and filled from
+ * these alone, so a mask that another thread changes cannot overrun them. */
+#ifndef NDS_HITS_H
+#define NDS_HITS_H
+
+#include "array/view.h"
+
+enum {
+    NDS_BLOCK_ITEMS = 8192,
+    NDS_BLOCK_WORDS = NDS_BLOCK_ITEMS / 64
+};
+
+struct nds_hits {
+    int64_t size;  /* items in the mask */
+    int64_t count; /* hits, up to the limit */
+    int64_t blocks;
+    uint64_t *words;
+    int64_t *before; /* the hits before each block, and after the last the total */
+};
+
+/* Writes the flat positions of hits [first, first + n), and up to NDS_BATCH_SLACK values more. */
+void nds_hits_read(const nds_hits *hits, int64_t first, int64_t n, int64_t *positions);
+
+/* What reading one hit costs, which grows as they thin out. */
+int64_t nds_hits_read_cost(const nds_hits *hits);
+
+#endif

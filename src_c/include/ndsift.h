@@ -1,0 +1,146 @@
+/* The kernels of ndsift. Callers own all memory and pass shapes that agree, as each function
+ * describes; the kernels check every value that they read from an array. Outputs must not overlap
+ * inputs or themselves unless a function says so. */
+#ifndef NDSIFT_H
+#define NDSIFT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define NDS_MAX_DIMS 64
+#define NDS_MAX_THREADS 1024
+#define NDS_MAX_LANE (INT64_C(1) << 47) /* the longest lane that can be shuffled */
+
+typedef enum {
+    NDS_OK,
+    NDS_NO_MEMORY,
+    NDS_OUT_OF_BOUNDS,
+    NDS_REPEATED,
+    NDS_NO_SUCH_SIMD,
+} nds_status;
+
+/* Where a kernel met bad input: the lowest C-order position, and which operand held it. */
+typedef struct {
+    int64_t position;
+    int operand;
+} nds_fault;
+
+/* How to compare an item. Kernels that only move items look at the item size alone. */
+typedef enum {
+    NDS_OPAQUE,
+    NDS_BOOL,    /* 1 byte; any value but 0 is true */
+    NDS_INT,     /* 1, 2, 4 or 8 bytes */
+    NDS_UINT,    /* 1, 2, 4 or 8 bytes */
+    NDS_FLOAT,   /* IEEE 754: 2, 4 or 8 bytes */
+    NDS_BFLOAT,  /* 2 bytes */
+    NDS_COMPLEX, /* 8 or 16 bytes */
+    NDS_TIME,    /* int64 whose lowest value is "not a time" */
+} nds_kind;
+
+/* Any strided array. Strides are in bytes, and data need not be aligned. */
+typedef struct {
+    char *data;
+    nds_kind kind;
+    bool swapped; /* the byte order is not this machine's */
+    int64_t itemsize;
+    int ndim;
+    int64_t shape[NDS_MAX_DIMS];
+    int64_t strides[NDS_MAX_DIMS];
+} nds_array;
+
+/* `count` adjacent axes, read in C order as if they were one. */
+typedef struct {
+    int first;
+    int count;
+} nds_axes;
+
+/* What becomes of an index outside [0, n). */
+typedef enum {
+    NDS_STRICT,   /* a fault */
+    NDS_FROM_END, /* [-n, 0) counts from the end; anything else is a fault */
+    NDS_WRAP,
+    NDS_CLIP,
+} nds_mode;
+
+/* ---- Runtime ---- */
+
+/* Call once, before anything else. Fails if NDSIFT_SIMD names a tier that cannot run here. */
+nds_status nds_init(void);
+
+const char *nds_simd_name(void);
+/* The tiers that can run here, slowest first; NULL past the last. */
+const char *nds_simd_available(int index);
+nds_status nds_use_simd(const char *name);
+
+/* A count up to NDS_MAX_THREADS for the whole process; 0 restores the default. */
+void nds_set_num_threads(int count);
+int nds_get_num_threads(void);
+/* What decided the thread count, in words. */
+const char *nds_thread_reason(void);
+/* The OpenMP version as yyyymm, or 0 in a build without it. */
+int nds_openmp_version(void);
+
+/* ---- Coordinates. Results are native int32 or int64; a shape holds below 2**63 items. ---- */
+
+/* `out` has the shape (ndim, *indices.shape). */
+nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *shape,
+                             bool fortran_order, const nds_array *out, nds_fault *fault);
+
+/* `coords` and `modes` have `ndim` entries, and each of `coords` has the shape of `out`. */
+nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_t *shape,
+                                 const nds_mode *modes, bool fortran_order, const nds_array *out,
+                                 nds_fault *fault);
+
+/* ---- Find. The array that is searched has any kind but NDS_OPAQUE. ---- */
+
+/* A private record of where an array is nonzero, at one bit per item. */
+typedef struct nds_hits nds_hits;
+
+/* Finds the first `limit` hits at most; INT64_MAX finds them all. */
+nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **hits);
+int64_t nds_hits_count(const nds_hits *hits);
+void nds_hits_free(nds_hits *hits);
+
+/* Writes each hit's coordinates in `shape`, whose size is the searched array's, as integers of
+ * `width` 4 or 8. `out` is contiguous: (count, ndim) if `interleaved`, else (ndim, count). */
+void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bool interleaved,
+                     void *out, int64_t width);
+
+/* Bit k of `reduced` selects axis k. `out` is int64 and has the other axes. */
+nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out);
+
+/* ---- Select ---- */
+
+/* `hits` come from a mask over `axes`, found with no limit. In `out`, one axis of the hits'
+ * count replaces those axes. */
+void nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hits,
+                      const nds_array *out);
+
+/* In `out`, the axes of `indices` replace `axes`. */
+nds_status nds_take(const nds_array *array, nds_axes axes, const nds_array *indices, nds_mode mode,
+                    const nds_array *out, nds_fault *fault);
+
+/* ---- Shuffle, in the order that docs/shuffle.md defines. `out` has the shape of `array`, and may
+ * be the very same array. Nothing is written when a call fails. ---- */
+
+/* Fills `out` with a permutation of 0 .. n-1, as integers of `width` 4 or 8. */
+nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width);
+
+/* Puts the slices along `axes` in one new order. */
+nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key, const nds_array *out);
+
+/* Gives each lane along `axis` an order of its own. */
+nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nds_array *out);
+
+/* `out` has as many items as `permutation`, and is partly written when the call fails. */
+nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out, nds_fault *fault);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

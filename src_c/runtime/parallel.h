@@ -1,0 +1,45 @@
+/* The one parallel loop. */
+#ifndef NDS_PARALLEL_H
+#define NDS_PARALLEL_H
+
+#include "ndsift.h"
+#include "runtime/compiler.h"
+
+#define NDS_NO_FAULT INT64_MAX
+
+/* Consecutive units of work, and memory that no other running body uses. */
+typedef struct {
+    int64_t first;
+    int64_t end;
+    char *scratch;
+} nds_range;
+
+/* Returns the lowest position of bad input in its range, or NDS_NO_FAULT. */
+typedef int64_t (*nds_body)(const void *job, nds_range range);
+
+/* Covers units [0, count) and returns the lowest fault. `cost` is one unit's time, as the bytes
+ * that could be copied in that time; it decides whether threads pay, and never the result. */
+int64_t nds_parallel_for(int64_t count, int64_t cost, nds_body body, const void *job);
+
+/* The same, for a body that needs scratch and finds no faults. Fails before any unit runs. */
+nds_status nds_parallel_for_with_scratch(int64_t count, int64_t cost, int64_t scratch_bytes,
+                                         nds_body body, const void *job);
+
+/* How many threads the loop would use. */
+int nds_team_size(int64_t count, int64_t cost);
+
+/* The cost of the work that a thread takes at once. */
+int64_t nds_grain(void);
+
+/* Tests lower the grain to reach the threaded paths with small inputs; 0 restores it. */
+void nds_set_grain(int64_t cost);
+
+NDS_INLINE nds_status nds_report(int64_t position, nds_status status, nds_fault *fault) {
+    if (position == NDS_NO_FAULT) {
+        return NDS_OK;
+    }
+    *fault = (nds_fault){.position = position};
+    return status;
+}
+
+#endif

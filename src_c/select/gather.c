@@ -1,0 +1,150 @@
+#include "select/gather.h"
+
+#include "array/copy.h"
+#include "array/items.h"
+#include "runtime/parallel.h"
+
+enum {
+    CACHED_BYTES = 256 << 10, /* a lane up to this size is taken to stay in L2 */
+    ITEMS_AHEAD = 32,
+    WIDE_ITEMS_AHEAD = 12,
+    SHORT_RUN = 8,
+};
+
+/* A unit of work is one batch of positions, for one group of lanes. */
+typedef struct {
+    const nds_transfer *transfer;
+    nds_position_reader reader;
+    int64_t batch;
+    int64_t batches;
+    int64_t group;
+    bool lanes_innermost;
+    bool prefetch_items;
+} gather_job;
+
+NDS_INLINE void gather_lane(char *dst, int64_t dst_step, const char *src, int64_t src_step,
+                            const int64_t *positions, int64_t n, bool prefetch, int64_t width) {
+    int64_t i = 0;
+    if (prefetch) {
+        int64_t ahead = nds_min(width <= 16 ? ITEMS_AHEAD : WIDE_ITEMS_AHEAD, n);
+        for (int64_t k = 0; k < ahead; k++) {
+            nds_prefetch_item(src + positions[k] * src_step, width);
+        }
+        for (; i < n - ahead; i++) {
+            nds_prefetch_item(src + positions[i + ahead] * src_step, width);
+            nds_copy_item(dst + i * dst_step, src + positions[i] * src_step, width);
+        }
+    }
+    for (; i + 4 <= n; i += 4) {
+        for (int64_t k = i; k < i + 4; k++) {
+            nds_copy_item(dst + k * dst_step, src + positions[k] * src_step, width);
+        }
+    }
+    for (; i < n; i++) {
+        nds_copy_item(dst + i * dst_step, src + positions[i] * src_step, width);
+    }
+}
+
+/* In both grids, rows are lanes. */
+NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, int64_t lanes,
+                            const int64_t *positions, int64_t n, int64_t width) {
+    if (lanes >= SHORT_RUN && (job->lanes_innermost || n < SHORT_RUN)) {
+        for (int64_t i = 0; i < n; i++) {
+            nds_grid to = {dst.data + i * dst.step, 0, dst.row_step};
+            nds_grid from = {src.data + positions[i] * src.step, 0, src.row_step};
+            if (i + WIDE_ITEMS_AHEAD < n) {
+                NDS_PREFETCH(src.data + positions[i + WIDE_ITEMS_AHEAD] * src.step);
+            }
+            for (int64_t lane = 0; lane < lanes; lane++) {
+                nds_copy_item(to.data + lane * to.step, from.data + lane * from.step, width);
+            }
+        }
+        return;
+    }
+    bool packed = dst.step == width && src.step == width;
+    for (int64_t lane = 0; lane < lanes; lane++) {
+        char *to = dst.data + lane * dst.row_step;
+        const char *from = src.data + lane * src.row_step;
+        if (packed) {
+            gather_lane(to, width, from, width, positions, n, job->prefetch_items, width);
+        } else {
+            gather_lane(to, dst.step, from, src.step, positions, n, job->prefetch_items, width);
+        }
+    }
+}
+
+static void gather_batch(const gather_job *job, int64_t first_lane, int64_t first, int64_t n,
+                         int64_t *positions) {
+    const nds_transfer *transfer = job->transfer;
+    int64_t src_step = nds_walk_inner(&transfer->from).step[NDS_SRC];
+    if (transfer->from.ndim > 1) {
+        nds_walk_locate(&transfer->from, positions, n);
+        src_step = 1;
+    }
+    int64_t dst_step = nds_walk_inner(&transfer->to).step[NDS_DST];
+    nds_dim lane = nds_walk_inner(&transfer->lanes);
+    int64_t end_lane = nds_min(first_lane + job->group, transfer->lanes.size);
+    nds_cursor along, across;
+    nds_cursor_start(&along, &transfer->to, first, first + n);
+    for (nds_tile run; nds_next_run(&along, INT64_MAX, &run); positions += run.length) {
+        nds_cursor_start(&across, &transfer->lanes, first_lane, end_lane);
+        for (nds_tile lanes; nds_next_run(&across, INT64_MAX, &lanes);) {
+            nds_grid dst = {transfer->dst + run.offset[NDS_DST] + lanes.offset[NDS_DST],
+                            lane.step[NDS_DST], dst_step};
+            nds_grid src = {transfer->src + lanes.offset[NDS_SRC], lane.step[NDS_SRC], src_step};
+            NDS_BY_WIDTH(transfer->width, gather_grid, job, dst, src, lanes.length, positions,
+                         run.length)
+        }
+    }
+}
+
+static int64_t gather_units(const void *context, nds_range range) {
+    const gather_job *job = context;
+    int64_t positions[NDS_BATCH + NDS_BATCH_SLACK];
+    for (int64_t unit = range.first; unit < range.end; unit++) {
+        int64_t first = unit % job->batches * job->batch;
+        int64_t n = nds_min(job->batch, job->transfer->to.size - first);
+        int64_t fault = job->reader.read(job->reader.self, first, n, positions);
+        if (fault != NDS_NO_FAULT) {
+            return fault;
+        }
+        if (!nds_transfer_is_empty(job->transfer)) {
+            gather_batch(job, unit / job->batches * job->group, first, n, positions);
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
+/* Enough lanes to share the cost of reading a batch and to use whole cache lines, but few enough
+ * to stay in the cache from one batch to the next. */
+static int64_t lanes_per_group(const nds_transfer *transfer, int64_t width) {
+    int64_t longer = nds_clamp(nds_max(transfer->from.size, transfer->to.size), 1, CACHED_BYTES);
+    int64_t fit =
+        nds_min(nds_grain(), longer < SHORT_RUN * 4 ? 16384 : CACHED_BYTES) / width / longer;
+    int64_t least = 1;
+    if (nds_lanes_interleave(transfer, NDS_SRC)) {
+        least = 16 * NDS_CACHE_LINE / width;
+    } else if (nds_lanes_interleave(transfer, NDS_DST)) {
+        least = NDS_CACHE_LINE / width;
+    }
+    return nds_max(nds_min(nds_max(fit, least), transfer->lanes.size), 1);
+}
+
+int64_t nds_gather(const nds_transfer *transfer, nds_position_reader reader) {
+    int64_t width = nds_max(transfer->width, 1);
+    int64_t span = transfer->from.size * nds_abs(nds_walk_inner(&transfer->from).step[NDS_SRC]);
+    gather_job job = {
+        .transfer = transfer,
+        .reader = reader,
+        .group = lanes_per_group(transfer, width),
+        .lanes_innermost = nds_lanes_interleave(transfer, NDS_DST),
+        .prefetch_items = span > CACHED_BYTES || transfer->from.ndim > 1,
+    };
+    int64_t item_cost = 2 * width + (job.prefetch_items ? NDS_CACHE_LINE : 8);
+    job.batch = nds_clamp(nds_grain() / width, 1, NDS_BATCH);
+    job.batches = nds_ceil_div(transfer->to.size, job.batch);
+    int64_t groups = nds_max(nds_ceil_div(transfer->lanes.size, job.group), 1);
+    int64_t unit_cost =
+        nds_min(job.batch, transfer->to.size) * (reader.cost + job.group * item_cost);
+    return nds_parallel_for(groups * job.batches, unit_cost, gather_units, &job);
+}

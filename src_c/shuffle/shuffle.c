@@ -1,0 +1,45 @@
+/* Picks the way to shuffle an array: move the items themselves, or build the order and apply it. */
+#include "shuffle/lanes.h"
+#include "shuffle/order.h"
+
+nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key, const nds_array *out) {
+    nds_transfer transfer;
+    nds_transfer_init(&transfer, array, axes, out, axes);
+    if (nds_transfer_is_empty(&transfer)) {
+        return NDS_OK;
+    }
+    nds_stream stream = {key, transfer.from.size};
+    if (transfer.lanes.size == 1 && transfer.width <= NDS_NARROW_ITEM && transfer.from.ndim == 1 &&
+        transfer.to.ndim == 1) {
+        return nds_shuffle_lanes(&transfer, stream);
+    }
+    nds_order order;
+    nds_status status = nds_order_init(&order, stream, stream.total, array->data == out->data);
+    if (status == NDS_OK) {
+        nds_order_apply(&order, 0, &transfer);
+        nds_order_free(&order);
+    }
+    return status;
+}
+
+nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nds_array *out) {
+    /* Built by hand, because here the lanes' order matters and none may merge into an item. */
+    nds_transfer transfer;
+    transfer.src = array->data;
+    transfer.dst = out->data;
+    transfer.width = array->itemsize;
+    nds_walk_axes(&transfer.from, array, (nds_axes){axis, 1});
+    nds_walk_axes(&transfer.to, out, (nds_axes){axis, 1});
+    nds_walk_init(&transfer.lanes);
+    for (int other = 0; other < array->ndim; other++) {
+        if (other != axis) {
+            nds_walk_push(&transfer.lanes, array->shape[other], array->strides[other],
+                          out->strides[other]);
+        }
+    }
+    if (nds_transfer_is_empty(&transfer)) {
+        return NDS_OK;
+    }
+    return nds_shuffle_lanes(&transfer,
+                             (nds_stream){key, transfer.lanes.size * transfer.from.size});
+}

@@ -1,0 +1,107 @@
+/* The swaps of one lane depend on each other, so threads share out lanes, and strips of wide items.
+ */
+#include "shuffle/swaps.h"
+
+#include "array/copy.h"
+#include "array/items.h"
+#include "array/view.h"
+#include "runtime/parallel.h"
+#include "simd/simd.h"
+
+enum {
+    NARROWEST_STRIP = 512,
+    GROUP_BYTES = 128 << 10,
+    AHEAD = 16
+};
+
+/* A unit of work is one strip of one group of lanes. */
+typedef struct {
+    const nds_transfer *transfer;
+    const char *partners;
+    int64_t partner_width;
+    int64_t strip;
+    int64_t strips;
+    int64_t group;
+    bool lanes_innermost;
+} swap_job;
+
+/* Offsets along the axis, for one batch of swaps. */
+typedef struct {
+    int64_t n;
+    int64_t own[NDS_BATCH];
+    int64_t partner[NDS_BATCH];
+} swap_batch;
+
+NDS_INLINE void swap_side_by_side(const swap_batch *batch, char *data, int64_t lanes,
+                                  int64_t lane_step, int64_t width) {
+    for (int64_t i = 0, n = batch->n; i < n; i++) {
+        nds_prefetch_item(data + batch->partner[nds_min(i + AHEAD, n - 1)], width);
+        char *own = data + batch->own[i], *partner = data + batch->partner[i];
+        for (int64_t lane = 0; lane < lanes; lane++) {
+            nds_swap_items(own + lane * lane_step, partner + lane * lane_step, width);
+        }
+    }
+}
+
+NDS_INLINE void swap_lanes(const swap_job *job, const swap_batch *batch, char *data, int64_t lanes,
+                           int64_t width) {
+    int64_t lane_step = nds_walk_inner(&job->transfer->lanes).step[NDS_SRC];
+    if (job->lanes_innermost) {
+        swap_side_by_side(batch, data, lanes, lane_step, width);
+        return;
+    }
+    for (int64_t lane = 0; lane < lanes; lane++) {
+        swap_side_by_side(batch, data + lane * lane_step, 1, 0, width);
+    }
+}
+
+static void read_batch(const swap_job *job, int64_t first, swap_batch *batch) {
+    const nds_walk *axis = &job->transfer->from;
+    int64_t n = batch->n = nds_min(NDS_BATCH, axis->size - first);
+    nds_simd->widen(batch->partner, job->partners + first * job->partner_width, n, true,
+                    job->partner_width);
+    for (int64_t i = 0; i < n; i++) {
+        batch->own[i] = first + i;
+    }
+    nds_walk_locate(axis, batch->own, n);
+    nds_walk_locate(axis, batch->partner, n);
+}
+
+static int64_t swap_units(const void *context, nds_range range) {
+    const swap_job *job = context;
+    const nds_transfer *transfer = job->transfer;
+    swap_batch batch;
+    for (int64_t unit = range.first; unit < range.end; unit++) {
+        int64_t skipped = unit % job->strips * job->strip;
+        int64_t width = nds_min(job->strip, transfer->width - skipped);
+        int64_t first_lane = unit / job->strips * job->group;
+        int64_t end_lane = nds_min(first_lane + job->group, transfer->lanes.size);
+        for (int64_t first = 0; first < transfer->from.size; first += NDS_BATCH) {
+            read_batch(job, first, &batch);
+            nds_cursor cursor;
+            nds_cursor_start(&cursor, &transfer->lanes, first_lane, end_lane);
+            for (nds_tile lanes; nds_next_run(&cursor, INT64_MAX, &lanes);) {
+                char *data = transfer->dst + lanes.offset[NDS_DST] + skipped;
+                NDS_BY_WIDTH(width, swap_lanes, job, &batch, data, lanes.length)
+            }
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
+void nds_swap_slices(const nds_transfer *transfer, const char *partners, int64_t partner_width) {
+    int64_t n = transfer->from.size, width = transfer->width, lanes = transfer->lanes.size;
+    int threads = nds_team_size(n * lanes, 2 * width);
+    swap_job job = {.transfer = transfer, .partners = partners, .partner_width = partner_width};
+    job.strip =
+        nds_ceil_div(width, nds_clamp(width / NARROWEST_STRIP, 1, nds_ceil_div(threads, lanes)));
+    job.strips = nds_ceil_div(width, job.strip);
+    job.group = nds_min(GROUP_BYTES, nds_grain()) / (n * width);
+    job.lanes_innermost = nds_lanes_interleave(transfer, NDS_DST);
+    if (job.lanes_innermost) {
+        job.group = nds_max(nds_ceil_div(lanes, threads), NARROWEST_STRIP / width);
+    }
+    job.group = nds_clamp(job.group, 1, lanes);
+    nds_parallel_for(nds_ceil_div(lanes, job.group) * job.strips,
+                     n * job.group * (2 * job.strip + 16), swap_units, &job);
+}

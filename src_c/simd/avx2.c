@@ -1,0 +1,145 @@
+/* The tier for x86-64 with AVX2, BMI1, BMI2 and POPCNT. It avoids pdep and pext, which are
+ * microcoded on Zen 1 and 2. */
+#include <immintrin.h>
+
+#include "simd/philox.h"
+#include "simd/shared/tier.h"
+#include "simd/tables.h"
+
+NDS_INLINE __m256i load(const void *from) {
+    return _mm256_loadu_si256((const __m256i *)from);
+}
+
+NDS_INLINE void store(void *to, __m256i vector) {
+    _mm256_storeu_si256((__m256i *)to, vector);
+}
+
+NDS_INLINE __m128i load_half(const void *from) {
+    return _mm_loadu_si128((const __m128i *)from);
+}
+
+NDS_INLINE __m128i load_quarter(const void *from) {
+    return _mm_loadl_epi64((const __m128i *)from);
+}
+
+NDS_INLINE uint64_t pack_word(const uint8_t *flags) {
+    __m256i zero = _mm256_setzero_si256();
+    uint64_t low = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(flags), zero));
+    uint64_t high = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load(flags + 32), zero));
+    return ~(low | high << 32);
+}
+
+NDS_INLINE __m256i four_positions(const uint8_t *positions) {
+    return _mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)nds_load32((const char *)positions)));
+}
+
+NDS_INLINE void decode_word(int64_t *out, uint64_t word, int64_t base) {
+    __m256i bases = _mm256_set1_epi64x(base);
+    for (int byte = 0; byte < 8; byte++, word >>= 8) {
+        const uint8_t *positions = nds_bit_positions[word & 255];
+        store(out, _mm256_add_epi64(bases, four_positions(positions)));
+        store(out + 4, _mm256_add_epi64(bases, four_positions(positions + 4)));
+        out += nds_popcount(word & 255);
+        bases = _mm256_add_epi64(bases, _mm256_set1_epi64x(8));
+    }
+}
+
+/* Items of 4 and 8 bytes move 32 bytes at a time, as 32-bit lanes; the others 16, as bytes. */
+NDS_INLINE void compress_word(char *out, const char *items, uint64_t word, int64_t width) {
+    int group = width == 4 ? 8 : width == 8 ? 4 : nds_items_per_shuffle(width);
+#pragma GCC unroll 16
+    for (int done = 0; done < 64; done += group, word >>= group, items += group * width) {
+        uint64_t bits = word & ((1u << group) - 1);
+        if (width == 4 || width == 8) {
+            __m256i lanes =
+                _mm256_cvtepu8_epi32(load_quarter(nds_compress_shuffles[width / 8][bits]));
+            store(out, _mm256_permutevar8x32_epi32(load(items), lanes));
+        } else {
+            __m128i bytes = load_half(nds_compress_shuffles[width - 1][bits]);
+            _mm_storeu_si128((__m128i *)out, _mm_shuffle_epi8(load_half(items), bytes));
+        }
+        out += nds_popcount(bits) * width;
+    }
+}
+
+NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor, char *remainders,
+                                 int64_t width) {
+    __m256i multiplier = _mm256_set1_epi64x((int64_t)divisor.multiplier);
+    __m256i shift = _mm256_set1_epi64x(31 + divisor.log2);
+    __m256i by = _mm256_set1_epi64x((int64_t)divisor.value);
+    __m256i low_halves = _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6);
+    int64_t i = 0;
+#pragma GCC unroll 2
+    for (; i + 4 <= n; i += 4) {
+        __m256i value = load(values + i);
+        __m256i quotient = _mm256_srlv_epi64(_mm256_mul_epu32(value, multiplier), shift);
+        __m256i remainder = _mm256_sub_epi64(value, _mm256_mul_epu32(quotient, by));
+        store(values + i, quotient);
+        if (width == 8) {
+            store(remainders + 8 * i, remainder);
+        } else {
+            remainder = _mm256_permutevar8x32_epi32(remainder, low_halves);
+            _mm_storeu_si128((__m128i *)(remainders + 4 * i), _mm256_castsi256_si128(remainder));
+        }
+    }
+    divide_narrow_from(i, values, n, divisor, remainders, width);
+}
+
+/* Four blocks. Each word sits in the low half of a 64-bit lane, and the high half is junk that the
+ * multiply ignores. */
+typedef struct {
+    __m256i c0, c1, c2, c3;
+} philox_blocks;
+
+NDS_INLINE __m256i high_halves(__m256i lanes) {
+    return _mm256_shuffle_epi32(lanes, _MM_SHUFFLE(3, 3, 1, 1));
+}
+
+NDS_INLINE philox_blocks philox_round(philox_blocks in, const __m256i *keys) {
+    __m256i product0 = _mm256_mul_epu32(in.c0, _mm256_set1_epi64x(NDS_PHILOX_MULTIPLIER_0));
+    __m256i product1 = _mm256_mul_epu32(in.c2, _mm256_set1_epi64x(NDS_PHILOX_MULTIPLIER_1));
+    return (philox_blocks){
+        _mm256_xor_si256(high_halves(product1), _mm256_xor_si256(in.c1, keys[0])), product1,
+        _mm256_xor_si256(high_halves(product0), _mm256_xor_si256(in.c3, keys[1])), product0};
+}
+
+NDS_INLINE __m256i join_low_halves(__m256i low, __m256i high) {
+    return _mm256_blend_epi32(low, _mm256_slli_epi64(high, 32), 0xAA);
+}
+
+static void philox(uint32_t *words, uint64_t key, uint64_t first, uint32_t third, uint32_t fourth,
+                   int64_t blocks) {
+    enum {
+        CHAINS = NDS_PHILOX_GROUP / 4
+    }; /* independent, to hide the multiply's latency */
+    __m256i keys[NDS_PHILOX_ROUNDS][2];
+    for (int round = 0; round < NDS_PHILOX_ROUNDS; round++) {
+        keys[round][0] = _mm256_set1_epi32((int)nds_philox_round_key(key, round, 0));
+        keys[round][1] = _mm256_set1_epi32((int)nds_philox_round_key(key, round, 1));
+    }
+    /* In this lane order, the unpacking below leaves the blocks in sequence. */
+    __m256i counters =
+        _mm256_add_epi64(_mm256_set1_epi64x((int64_t)first), _mm256_setr_epi64x(0, 2, 1, 3));
+    for (int64_t done = 0; done < blocks; done += NDS_PHILOX_GROUP) {
+        philox_blocks chains[CHAINS];
+        for (int chain = 0; chain < CHAINS; chain++) {
+            chains[chain] = (philox_blocks){counters, high_halves(counters),
+                                            _mm256_set1_epi64x(third), _mm256_set1_epi64x(fourth)};
+            counters = _mm256_add_epi64(counters, _mm256_set1_epi64x(4));
+        }
+#pragma GCC unroll 10
+        for (int round = 0; round < NDS_PHILOX_ROUNDS; round++) {
+            for (int chain = 0; chain < CHAINS; chain++) {
+                chains[chain] = philox_round(chains[chain], keys[round]);
+            }
+        }
+        for (int chain = 0; chain < CHAINS; chain++, words += 16) {
+            __m256i front = join_low_halves(chains[chain].c0, chains[chain].c1);
+            __m256i back = join_low_halves(chains[chain].c2, chains[chain].c3);
+            store(words, _mm256_unpacklo_epi64(front, back));
+            store(words + 8, _mm256_unpackhi_epi64(front, back));
+        }
+    }
+}
+
+const nds_simd_table nds_simd_avx2 = NDS_TIER("avx2");

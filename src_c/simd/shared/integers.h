@@ -1,0 +1,75 @@
+/* Integer loops in plain C, which the compiler vectorises for the tier that includes them. */
+#include "array/items.h"
+#include "simd/simd.h"
+
+NDS_INLINE void swap_bytes_of(char *out, const char *items, int64_t n, int64_t width) {
+    for (int64_t at = 0; at < n * width; at += width) {
+        char item[8];
+        memcpy(item, items + at, (size_t)width);
+        for (int64_t byte = 0; byte < width; byte++) {
+            out[at + byte] = item[width - 1 - byte];
+        }
+    }
+}
+
+static void swap_bytes(char *out, const char *items, int64_t n, int64_t width) {
+    switch (width) {
+    case 2: swap_bytes_of(out, items, n, 2); break;
+    case 4: swap_bytes_of(out, items, n, 4); break;
+    case 8: swap_bytes_of(out, items, n, 8); break;
+    }
+}
+
+#define WIDEN(bits)                                                                                \
+    for (int64_t i = 0; i < n; i++) {                                                              \
+        uint##bits##_t value = nds_load##bits(items + i * (bits / 8));                             \
+        out[i] = is_signed ? (int64_t)(int##bits##_t)value : (int64_t)value;                       \
+    }
+
+static void widen(int64_t *restrict out, const char *items, int64_t n, bool is_signed,
+                  int64_t width) {
+    switch (width) {
+    case 1: WIDEN(8) break;
+    case 2: WIDEN(16) break;
+    case 4: WIDEN(32) break;
+    default: memcpy(out, items, (size_t)n * sizeof *out);
+    }
+}
+
+static void narrow(char *restrict out, const int64_t *values, int64_t n, int64_t width) {
+    if (width == 8) {
+        memcpy(out, values, (size_t)n * sizeof *values);
+        return;
+    }
+    for (int64_t i = 0; i < n; i++) {
+        nds_store_index(out, i, values[i], 4);
+    }
+}
+
+/* A value is in range if neither it nor its distance to the last index has the sign bit. */
+static bool all_below(const int64_t *values, int64_t n, int64_t bound) {
+    uint64_t signs = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < n; i++) {
+        signs |= (uint64_t)values[i] | ((uint64_t)bound - 1 - (uint64_t)values[i]);
+    }
+    return signs >> 63 == 0;
+}
+
+static void multiply_add(int64_t *restrict totals, const int64_t *values, int64_t n,
+                         int64_t factor) {
+    for (int64_t i = 0; i < n; i++) {
+        totals[i] = (int64_t)((uint64_t)totals[i] * (uint64_t)factor + (uint64_t)values[i]);
+    }
+}
+
+/* Divides values [first, n): all of them in the portable tier, and the tail in the others. */
+NDS_INLINE void divide_narrow_from(int64_t first, int64_t *values, int64_t n, nds_divisor divisor,
+                                   char *remainders, int64_t width) {
+    for (int64_t i = first; i < n; i++) {
+        uint64_t value = (uint64_t)values[i];
+        uint64_t quotient = value * divisor.multiplier >> (31 + divisor.log2);
+        values[i] = (int64_t)quotient;
+        nds_store_index(remainders, i, (int64_t)(value - quotient * divisor.value), width);
+    }
+}

@@ -1,0 +1,35 @@
+/* Everything that tiers have in common. A tier includes this, defines what is declared here and in
+ * masks.h, and fills its table with NDS_TIER. */
+#include "simd/shared/integers.h"
+#include "simd/shared/masks.h"
+
+NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor, char *remainders,
+                                 int64_t width);
+static void philox(uint32_t *words, uint64_t key, uint64_t first, uint32_t third, uint32_t fourth,
+                   int64_t blocks);
+
+static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,
+                          int64_t width) {
+    if (width == 4) {
+        divide_narrow_to(values, n, *divisor, remainders, 4);
+    } else {
+        divide_narrow_to(values, n, *divisor, remainders, 8);
+    }
+}
+
+#define NDS_TIER(tier_name)                                                                        \
+    {                                                                                              \
+        .name = tier_name,                                                                         \
+        .swap_bytes = swap_bytes,                                                                  \
+        .widen = widen,                                                                            \
+        .narrow = narrow,                                                                          \
+        .all_below = all_below,                                                                    \
+        .multiply_add = multiply_add,                                                              \
+        .divide_narrow = divide_narrow,                                                            \
+        .truth = truth,                                                                            \
+        .tally = tally,                                                                            \
+        .pack = pack,                                                                              \
+        .decode = decode,                                                                          \
+        .compress = compress,                                                                      \
+        .philox = philox,                                                                          \
+    }

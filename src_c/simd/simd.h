@@ -1,0 +1,59 @@
+/* The vector primitives. Each tier fills this table, and all tiers give the same results. Items are
+ * contiguous but need not be aligned. */
+#ifndef NDS_SIMD_H
+#define NDS_SIMD_H
+
+#include "array/divisor.h"
+#include "ndsift.h"
+
+/* The longest item that `compress` takes, and the granularity of `philox` in blocks. */
+enum {
+    NDS_COMPRESS_WIDEST = 8,
+    NDS_PHILOX_GROUP = 16
+};
+
+typedef struct {
+    const char *name;
+
+    /* Reverses the bytes of items of `width` 2, 4 or 8; `out` may be `items`. */
+    void (*swap_bytes)(char *out, const char *items, int64_t n, int64_t width);
+    /* Converts integers to int64, and back to `width` 4 or 8. */
+    void (*widen)(int64_t *out, const char *items, int64_t n, bool is_signed, int64_t width);
+    void (*narrow)(char *out, const int64_t *values, int64_t n, int64_t width);
+    /* Whether every value is in [0, bound). */
+    bool (*all_below)(const int64_t *values, int64_t n, int64_t bound);
+    /* totals = totals * factor + values, modulo 2**64. */
+    void (*multiply_add)(int64_t *totals, const int64_t *values, int64_t n, int64_t factor);
+    /* nds_divide() for a narrow divisor. */
+    void (*divide_narrow)(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,
+                          int64_t width);
+
+    /* Sets each flag to 1 if its item has any of `bits` set, else to 0; `tally` adds instead. An
+     * item of `width` 16 is two halves. */
+    void (*truth)(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width);
+    void (*tally)(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width);
+    /* One bit per byte, set if it is nonzero, padded with zeros to a word. Returns their count. */
+    int64_t (*pack)(uint64_t *words, const uint8_t *flags, int64_t n);
+    /* Writes `base` + the position of `n` set bits, after passing over `skip` of them. May write
+     * NDS_BATCH_SLACK more. `per_mille` is the share of bits that are set, which picks the method.
+     */
+    void (*decode)(int64_t *out, const uint64_t *words, int64_t skip, int64_t n, int64_t base,
+                   int64_t per_mille);
+    /* Copies the items of the first `count` set bits, which must end on a word's last set bit.
+     * Reads nothing past the last of them, and writes exactly `count`. */
+    void (*compress)(char *out, const char *items, const uint64_t *words, int64_t count,
+                     int64_t width);
+
+    /* Philox4x32-10 of the counters (first + i, third, fourth), for i below `blocks`. May go on to
+     * the next multiple of NDS_PHILOX_GROUP. */
+    void (*philox)(uint32_t *words, uint64_t key, uint64_t first, uint32_t third, uint32_t fourth,
+                   int64_t blocks);
+} nds_simd_table;
+
+extern const nds_simd_table *nds_simd;
+extern const nds_simd_table nds_simd_portable, nds_simd_avx2;
+
+/* Picks the tier that NDSIFT_SIMD names, or else the best. */
+nds_status nds_simd_init(void);
+
+#endif
