@@ -1,0 +1,27 @@
+"""Fast index kernels whose results never depend on threads, CPU or device."""
+
+from ._coords import ravel_multi_index, unravel_index
+from ._find import argwhere, count_nonzero, flatnonzero, nonzero
+from ._runtime import __version__, get_num_threads, set_num_threads, show_config
+from ._select import boolean_mask, take
+from ._shuffle import invert_permutation, permutation, permute_together, permuted, shuffle
+
+__all__ = [
+    "__version__",
+    "argwhere",
+    "boolean_mask",
+    "count_nonzero",
+    "flatnonzero",
+    "get_num_threads",
+    "invert_permutation",
+    "nonzero",
+    "permutation",
+    "permute_together",
+    "permuted",
+    "ravel_multi_index",
+    "set_num_threads",
+    "show_config",
+    "shuffle",
+    "take",
+    "unravel_index",
+]

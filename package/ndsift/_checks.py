@@ -1,0 +1,168 @@
+"""Checks on options, shapes and dtypes. They never look at data, so every engine can share them."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.exceptions import AxisError
+
+from . import _core
+from ._types import DType, Shape
+
+INT32 = np.dtype(np.int32)
+INT64 = np.dtype(np.int64)
+INT64_MAX = 2**63 - 1
+
+_MODES = {"wrap": _core.WRAP, "clip": _core.CLIP}
+
+
+def integer(value: Any, name: str) -> int:
+    if type(value) is int:
+        return value
+    if isinstance(value, bool | np.bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {value!r}") from None
+
+
+def axis_index(axis: Any, ndim: int) -> int:
+    index: int = axis if type(axis) is int else integer(axis, "axis")
+    if not -ndim <= index < ndim:
+        raise AxisError(index, ndim)
+    return index % ndim
+
+
+def axis_indices(axis: Any, ndim: int) -> Shape:
+    """Return the axes in the caller's order. None means all."""
+    if axis is None:
+        return tuple(range(ndim))
+    if not isinstance(axis, tuple | list):
+        # As in NumPy, a 0-d array may be reduced along axis 0.
+        index = axis_index(axis, ndim or 1)
+        return (index,) if ndim else ()
+    axes = tuple([axis_index(each, ndim) for each in axis])
+    if len(set(axes)) != len(axes):
+        raise ValueError(f"axis = {axis} names an axis twice")
+    return axes
+
+
+def axis_bits(axis: Any, ndim: int) -> int:
+    """Return the axes as a set: bit k stands for axis k."""
+    if axis is None:
+        return (1 << ndim) - 1
+    bits = 0
+    for index in axis_indices(axis, ndim):
+        bits |= 1 << index
+    return bits
+
+
+def kept_shape(shape: Shape, reduced: int) -> Shape:
+    """Return the shape that ``keepdims=True`` gives."""
+    return tuple([1 if reduced >> axis & 1 else extent for axis, extent in enumerate(shape)])
+
+
+def shape_tuple(shape: Any, name: str) -> Shape:
+    if type(shape) is not tuple:
+        shape = tuple(shape) if np.iterable(shape) else (shape,)
+    for extent in shape:
+        if type(extent) is not int or not 0 <= extent <= INT64_MAX:
+            shape = tuple(integer(each, f"{name}[{axis}]") for axis, each in enumerate(shape))
+            if min(shape) < 0 or max(shape) > INT64_MAX:
+                raise ValueError(f"{name} = {shape} has a dimension outside 0 to 2**63 - 1")
+            break
+    if len(shape) > _core.MAX_DIMS:
+        raise ValueError(f"{name} has {len(shape)} dimensions; the most is {_core.MAX_DIMS}")
+    if math.prod(shape) > INT64_MAX:
+        raise ValueError(f"{name} = {shape} has more than 2**63 - 1 elements")
+    checked: Shape = shape
+    return checked
+
+
+def broadcast_shape(shapes: list[Shape], name: str) -> Shape:
+    result: Shape = ()
+    for shape in shapes:
+        if shape == result or not shape:
+            continue
+        longer, shorter = (shape, result) if len(shape) > len(result) else (result, shape)
+        merged = list(longer)
+        for axis, extent in enumerate(shorter, len(longer) - len(shorter)):
+            if merged[axis] == 1:
+                merged[axis] = extent
+            elif extent not in (1, merged[axis]):
+                listed = ", ".join(map(str, shapes))
+                raise ValueError(f"the shapes of {name} do not broadcast together: {listed}")
+        result = tuple(merged)
+    return result
+
+
+def index_dtype(dtype: Any, bound: int) -> DType:
+    """Return the dtype for results below ``bound``."""
+    if dtype is np.intp or dtype is None:
+        return INT64
+    wanted = np.dtype(dtype)
+    if wanted == INT64:
+        return INT64
+    if wanted != INT32:
+        raise TypeError(f"dtype must be int32 or int64, not {wanted}")
+    if bound > 2**31:
+        raise OverflowError(f"results can reach {bound - 1}, which does not fit dtype int32")
+    return INT32
+
+
+def is_fortran_order(order: Any) -> bool:
+    if order not in ("C", "F", "c", "f", None):
+        raise ValueError(f"order must be 'C' or 'F', not {order!r}")
+    return order in ("F", "f")
+
+
+def index_mode(mode: Any, raising: int) -> int:
+    """Translate a mode. ``raising`` is what "raise" means to the caller."""
+    if mode is None or mode == "raise":
+        return raising
+    if not isinstance(mode, str) or mode not in _MODES:
+        raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
+    return _MODES[mode]
+
+
+def hit_limit(limit: Any) -> int:
+    if limit is None:
+        return INT64_MAX
+    count = integer(limit, "limit")
+    if count < 0:
+        raise ValueError(f"limit = {count} is negative")
+    return min(count, INT64_MAX)
+
+
+def masked_axis(shape: Shape, mask_shape: Shape, mask_dtype: DType, axis: Any) -> int:
+    """Return the first axis that a mask covers."""
+    if mask_dtype.kind != "b":
+        raise TypeError(
+            f"mask must have dtype bool, not {mask_dtype}; pass mask != 0, or use take for indices"
+        )
+    if not mask_shape:
+        raise ValueError("mask must have at least one dimension")
+    first = axis_index(axis, len(shape))
+    covered = shape[first : first + len(mask_shape)]
+    if covered != mask_shape:
+        raise ValueError(
+            f"mask has shape {mask_shape}, but the array of shape {shape} has {covered} "
+            f"from axis {first}"
+        )
+    return first
+
+
+def lane_length(n: int) -> int:
+    if not 0 <= n <= _core.MAX_LANE:
+        raise ValueError(f"cannot shuffle {n} items; the count must be from 0 to 2**47")
+    return n
+
+
+def coordinates(position: int, shape: Shape) -> list[int]:
+    coords: list[int] = []
+    for extent in reversed(shape):
+        position, coord = divmod(position, extent)
+        coords.insert(0, coord)
+    return coords

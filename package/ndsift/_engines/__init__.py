@@ -1,0 +1,1 @@
+"""Engines: one per kind of array, each with the public functions' names."""

@@ -1,0 +1,56 @@
+"""Where an array is nonzero, and how often."""
+
+from typing import Any
+
+import numpy as np
+
+from ... import _checks, _core
+from ..._inputs import as_array
+from ..._types import Array
+from .coords import rows
+
+
+def testable(a: Any, name: str) -> Array:
+    """Return an array that is nonzero where ``a`` is, in a dtype that the kernels can test."""
+    array = as_array(a, name)
+    if _core.is_comparable(array):
+        return array
+    if array.dtype.type not in (np.void, np.record):
+        return array.astype(bool)
+    truth = np.zeros(array.size, bool)
+    truth[np.flatnonzero(array)] = True
+    return truth.reshape(array.shape)
+
+
+def flatnonzero(a: Any, limit: Any, dtype: Any) -> Array:
+    a = testable(a, "a")
+    dtype = _checks.index_dtype(dtype, a.size)
+    return _core.Hits(a, _checks.hit_limit(limit)).flat(dtype)
+
+
+def _coordinates(a: Array, limit: Any, dtype: Any, interleaved: bool) -> Array:
+    dtype = _checks.index_dtype(dtype, max(a.shape) if a.ndim else 0)
+    return _core.Hits(a, _checks.hit_limit(limit)).coords(a.shape, interleaved, dtype)
+
+
+def nonzero(a: Any, limit: Any, dtype: Any) -> tuple[Array, ...]:
+    a = testable(a, "a")
+    if a.ndim == 1:
+        dtype = _checks.index_dtype(dtype, a.size)
+        return (_core.Hits(a, _checks.hit_limit(limit)).flat(dtype),)
+    if a.ndim == 0:
+        raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
+    return rows(_coordinates(a, limit, dtype, False))
+
+
+def argwhere(a: Any, limit: Any, dtype: Any) -> Array:
+    return _coordinates(testable(a, "a"), limit, dtype, True)
+
+
+def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
+    a = testable(a, "a")
+    reduced = _checks.axis_bits(axis, a.ndim)
+    counts = _core.count_nonzero(a, reduced)
+    if keepdims:
+        counts = counts.reshape(_checks.kept_shape(a.shape, reduced))
+    return counts if counts.ndim else counts[()]

@@ -1,0 +1,70 @@
+"""Picking slices by mask or by index."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ... import _checks, _core, _targets
+from ..._inputs import as_array, as_indices, as_mask, machine_indices, quote
+from ..._types import Array, DType, Shape
+
+
+def take_owned(a: Array, first: int, count: int, positions: Array, result: Array) -> None:
+    """Move items that own memory, such as objects. Only NumPy can count their references."""
+    end = first + count
+    merged = a.reshape(*a.shape[:first], math.prod(a.shape[first:end]), *a.shape[end:])
+    result[...] = merged.take(positions.ravel(), first).reshape(result.shape)
+
+
+def _filled_part(out: Any, shape: Shape, dtype: DType, axis: int) -> Any:
+    room = _targets.as_out(out, None, dtype).shape
+    fits = len(room) == len(shape) and room[axis] >= shape[axis]
+    if not fits or (*room[:axis], shape[axis], *room[axis + 1 :]) != shape:
+        raise ValueError(
+            f"out has shape {room}, but the result has shape {shape}; "
+            f"only axis {axis} may be longer"
+        )
+    return out[(slice(None),) * axis + (slice(shape[axis]),)]
+
+
+def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
+    a = as_array(a, "a")
+    mask = as_mask(mask, "mask")
+    shape = a.shape
+    first, count = _checks.masked_axis(shape, mask.shape, mask.dtype, axis), mask.ndim
+    hits = _core.Hits(mask, _checks.INT64_MAX)
+    shape = (*shape[:first], hits.count, *shape[first + count :])
+    if out is not None:
+        out = _filled_part(out, shape, a.dtype, first)
+    result = _targets.prepare(out, shape, a.dtype, a)
+    if a.dtype.hasobject:
+        take_owned(a, first, count, hits.flat(_checks.INT64), result)
+    else:
+        _core.boolean_mask(a, first, count, hits, result)
+    return _targets.deliver(result, out)
+
+
+def take(a: Any, indices: Any, axis: Any, out: Any, mode: Any) -> Any:
+    a = as_array(a, "a")
+    indices = as_indices(indices, "indices")
+    mode = _checks.index_mode(mode, _core.FROM_END)
+    if axis is None or (a.ndim == 0 and _checks.axis_index(axis, 1) == 0):
+        first, count, bound, shape = 0, a.ndim, a.size, indices.shape
+    else:
+        first, count = _checks.axis_index(axis, a.ndim), 1
+        bound, shape = a.shape[first], a.shape[:first] + indices.shape + a.shape[first + 1 :]
+    result = _targets.prepare(out, shape, a.dtype, a, indices)
+    readable = machine_indices(indices, bound, mode)
+    try:
+        if a.dtype.hasobject:
+            positions = np.empty(indices.shape, np.int64)
+            _core.ravel_multi_index([readable], (bound,), [mode], False, positions)
+            take_owned(a, first, count, positions, result)
+        else:
+            _core.take(a, first, count, readable, mode, result)
+    except _core.OutOfBounds as fault:
+        place = "the flattened array" if axis is None else f"axis {first}"
+        bad = quote("indices", indices, fault.position)
+        raise IndexError(f"{bad} is out of bounds for {place} with size {bound}") from None
+    return _targets.deliver_or_scalar(result, out)

@@ -1,0 +1,106 @@
+"""Seeded shuffles."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from ... import _checks, _core, _targets
+from ..._inputs import as_array, as_indices, machine_indices, quote
+from ..._seed import key_for
+from ..._types import Array
+from .gather import take_owned
+
+
+def _reorder(x: Array, axis: int, key: int, result: Array) -> Array:
+    if x.dtype.hasobject:
+        take_owned(x, axis, 1, _core.permutation(x.shape[axis], key, _checks.INT64), result)
+    else:
+        _core.shuffle(x, axis, 1, key, result)
+    return result
+
+
+def _lane_axis(x: Array, axis: Any) -> int:
+    index = _checks.axis_index(axis, x.ndim)
+    _checks.lane_length(x.shape[index])
+    return index
+
+
+def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Array:
+    if type(x) is not ndarray and isinstance(x, int | np.integer):
+        n = _checks.lane_length(_checks.integer(x, "x"))
+        _checks.axis_index(axis, 1)
+        dtype = _checks.index_dtype(dtype, n)
+        return _core.permutation(n, key_for(seed), dtype)
+    if dtype is not None:
+        raise TypeError("dtype applies only when x is an integer; an array keeps its own")
+    x = as_array(x, "x")
+    axis = _lane_axis(x, axis)
+    result = ndarray(x.shape, x.dtype)
+    return _reorder(x, axis, key_for(seed), result)
+
+
+def shuffle(x: Any, axis: Any, seed: Any) -> None:
+    if isinstance(x, list):
+        if _checks.integer(axis, "axis") != 0:
+            raise ValueError(f"a list is shuffled along axis 0, not {axis}; pass an array")
+        order = _core.permutation(len(x), key_for(seed), _checks.INT64)
+        x[:] = [x[source] for source in order.tolist()]
+    else:
+        x = _targets.as_target(x, "x")
+        _reorder(x, _lane_axis(x, axis), key_for(seed), x)
+
+
+def permute_together(arrays: tuple[Any, ...], axis: Any, seed: Any) -> tuple[Array, ...]:
+    sources = [as_array(each, f"arrays[{i}]") for i, each in enumerate(arrays)]
+    axes = [_lane_axis(each, axis) for each in sources]
+    lengths = [each.shape[index] for each, index in zip(sources, axes, strict=True)]
+    for i, length in enumerate(lengths):
+        if length != lengths[0]:
+            raise ValueError(
+                f"arrays[{i}] has {length} items along axis {axis}, but arrays[0] has {lengths[0]}"
+            )
+    key = key_for(seed)
+    return tuple(
+        _reorder(each, index, key, ndarray(each.shape, each.dtype))
+        for each, index in zip(sources, axes, strict=True)
+    )
+
+
+def _permute_lanes(x: Array, axis: int | None, key: int, result: Array) -> None:
+    if x.dtype.hasobject:
+        positions = np.arange(x.size).reshape(x.shape)
+        _permute_lanes(positions, axis, key, positions)
+        take_owned(x, 0, x.ndim, positions, result)
+    elif axis is None:
+        _core.shuffle(x, 0, x.ndim, key, result)
+    else:
+        _core.permuted(x, axis, key, result)
+
+
+def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
+    x = as_array(x, "x")
+    if axis is None:
+        _checks.lane_length(x.size)
+    else:
+        axis = _lane_axis(x, axis)
+    if out is not None and _targets.same_view(x, _targets.as_out(out, x.shape, x.dtype)):
+        _permute_lanes(x, axis, key_for(seed), x)
+        return out
+    result = _targets.prepare(out, x.shape, x.dtype, x)
+    _permute_lanes(x, axis, key_for(seed), result)
+    return _targets.deliver(result, out)
+
+
+def invert_permutation(p: Any) -> Array:
+    p = as_indices(p, "p")
+    if p.ndim != 1:
+        raise ValueError(f"p must have one dimension, not shape {p.shape}")
+    inverse = np.empty(len(p), np.int64)
+    try:
+        _core.invert_permutation(machine_indices(p, len(p), _core.STRICT), inverse)
+    except _core.Fault as fault:
+        flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
+        bad = quote("p", p, fault.position)
+        raise ValueError(f"p is not a permutation of range({len(p)}): {bad} {flaw}") from None
+    return inverse

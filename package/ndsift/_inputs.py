@@ -1,0 +1,148 @@
+"""Turning arguments into NumPy arrays, and refusing those that would lose something on the way."""
+
+import sys
+from itertools import chain
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from . import _checks, _core
+from ._types import Array, Shape
+
+_PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
+_NESTED = frozenset([list, tuple])
+
+_DATA_FRAME = "a data frame, whose labels would be lost; pass {0}.to_numpy()"
+_UNITS = "an array with units, which would be lost; pass {0}.%s and put the unit back"
+_SPARSE = "a sparse matrix; pass {0}.%s()"
+
+# (module, class, what it is and what to pass instead). A module that is not imported has no
+# instances, so none of these is ever imported here.
+_REFUSED = [
+    ("numpy.ma", "MaskedArray", "a masked array, whose mask would be lost; pass {0}.filled(value)"),
+    ("astropy.utils.masked", "Masked", "a masked array; pass {0}.filled(value)"),
+    ("astropy.units", "Quantity", _UNITS % "value"),
+    ("pint.facets.plain", "PlainQuantity", _UNITS % "magnitude"),
+    ("unyt", "unyt_array", _UNITS % "value"),
+    ("quantities", "Quantity", _UNITS % "magnitude"),
+    ("scipy.sparse", "sparray", _SPARSE % "toarray"),
+    ("scipy.sparse", "spmatrix", _SPARSE % "toarray"),
+    ("sparse", "SparseArray", _SPARSE % "todense"),
+    ("pandas", "DataFrame", _DATA_FRAME),
+    ("polars", "DataFrame", _DATA_FRAME),
+    ("polars", "LazyFrame", "a lazy data frame; pass {0}.collect().to_numpy()"),
+    ("pyarrow", "Table", "a table; pass its columns one by one"),
+    ("pyarrow", "RecordBatch", "a table; pass its columns one by one"),
+    ("torch", "Tensor", "a torch tensor, which is not supported; pass {0}.detach().numpy()"),
+    ("cupy", "ndarray", "a CuPy array, which is not supported; pass {0}.get()"),
+    ("dask.array", "Array", "a Dask array, which is not supported; pass {0}.compute()"),
+]
+
+
+def is_instance(value: object, module: str, class_name: str) -> bool:
+    """Test for a class of an optional library without importing it."""
+    cls = getattr(sys.modules.get(module), class_name, None)
+    return isinstance(cls, type) and isinstance(value, cls)
+
+
+def _has_nulls(value: Any) -> bool:
+    library = type(value).__module__.partition(".")[0]
+    if library == "pyarrow":
+        return bool(getattr(value, "null_count", 0) or not getattr(value, "is_valid", True))
+    if library == "polars":
+        return bool(value.has_nulls())
+    if library == "pandas":
+        # NaN in a NumPy dtype is a value. In an extension dtype it marks a missing one.
+        dtype = getattr(value, "dtype", None)
+        return dtype is not None and not isinstance(dtype, np.dtype) and bool(value.isna().any())
+    if library == "awkward":
+        awkward = sys.modules["awkward"]
+        depths = range(value.ndim)
+        return any(awkward.any(awkward.is_none(value, axis=depth), axis=None) for depth in depths)
+    return False
+
+
+def refuse_lossy(value: Any, name: str) -> None:
+    if type(value) in _PLAIN or isinstance(value, np.generic):
+        return
+    for module, class_name, advice in _REFUSED:
+        if module in sys.modules and is_instance(value, module, class_name):
+            raise TypeError(f"{name} is {advice.format(name)}")
+    if _has_nulls(value):
+        raise TypeError(f"{name} has nulls; fill or drop them first")
+    if is_instance(value, "xarray", "DataArray"):
+        refuse_lossy(value.data, f"{name}.data")
+
+
+def _refuse_lossy_items(items: Any) -> None:
+    """NumPy strips masks and units from the arrays inside a list, too."""
+    for _ in range(_core.MAX_DIMS):
+        types = set(map(type, items))
+        others = {cls for cls in types - _PLAIN - _NESTED if not issubclass(cls, np.generic)}
+        for item in items if others else ():
+            if type(item) in others:
+                refuse_lossy(item, "item")
+        if types.isdisjoint(_NESTED):
+            return
+        items = list(chain.from_iterable(item for item in items if type(item) in _NESTED))
+
+
+def as_array(value: Any, name: str) -> Array:
+    if type(value) is ndarray:
+        return value
+    if not isinstance(value, list | tuple):
+        refuse_lossy(value, name)
+        return np.asarray(value)
+    try:
+        _refuse_lossy_items(value)
+    except TypeError as error:
+        raise TypeError(f"{name} holds an item that cannot be read: {error}") from None
+    try:
+        return np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} has rows of uneven length") from error
+
+
+def as_mask(value: Any, name: str) -> Array:
+    mask = as_array(value, name)
+    # An empty list has no dtype of its own.
+    return mask.astype(bool) if mask is not value and _is_empty_list(value, mask) else mask
+
+
+def _is_empty_list(value: Any, array: Array) -> bool:
+    return array.size == 0 and isinstance(value, list | tuple | range)
+
+
+def as_indices(value: Any, name: str) -> Array:
+    """Return integers: as objects if some are Python ints that no one dtype holds."""
+    indices = value if type(value) is ndarray else as_array(value, name)
+    if indices.dtype.kind in "iu":
+        return indices
+    if _is_empty_list(value, indices):
+        return indices.astype(np.int64)
+    if indices.dtype.kind in "fO" and isinstance(value, int | list | tuple | range):
+        exact = np.array(value, dtype=object)
+        if all(isinstance(each, Integral) and not isinstance(each, bool) for each in exact.flat):
+            return exact
+    raise TypeError(f"{name} must be integers, not {indices.dtype}")
+
+
+def machine_indices(indices: Array, bound: int, mode: int) -> Array:
+    """Bring Python ints into int64 in a way that ``mode`` cannot tell from the originals."""
+    if not indices.dtype.hasobject:
+        return indices
+    if mode == _core.WRAP and bound > 0:
+        values = [int(each) % bound for each in indices.flat]
+    else:
+        largest = _checks.INT64_MAX
+        values = [max(-largest - 1, min(int(each), largest)) for each in indices.flat]
+    return np.array(values, np.int64).reshape(indices.shape)
+
+
+def quote(name: str, array: Array, position: int, broadcast_to: Shape | None = None) -> str:
+    """Spell the value at a flat position, such as ``indices[7] = 42``."""
+    coords = _checks.coordinates(position, array.shape if broadcast_to is None else broadcast_to)
+    own = [c % n for c, n in zip(coords[len(coords) - array.ndim :], array.shape, strict=True)]
+    return f"{name}{own or ''} = {array[tuple(own)]}"

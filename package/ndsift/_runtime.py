@@ -1,0 +1,62 @@
+"""Threads and build information."""
+
+import platform
+
+import numpy as np
+
+from . import _checks, _core
+
+__version__ = "0.1.0"
+
+
+def set_num_threads(n: int | None) -> None:
+    """Set how many threads ndsift uses in this process. Results never depend on it.
+
+    Parameters
+    ----------
+    n
+        From 1 to 1024. None restores the default, which follows ``OMP_NUM_THREADS``,
+        threadpoolctl, CPU affinity and the container's CPU quota.
+
+    Examples
+    --------
+    >>> ndsift.set_num_threads(1)
+    >>> ndsift.get_num_threads()
+    1
+    >>> ndsift.set_num_threads(None)
+    """
+    count = 0 if n is None else _checks.integer(n, "n")
+    if n is not None and not 1 <= count <= _core.MAX_THREADS:
+        raise ValueError(f"n = {count} is not a thread count from 1 to {_core.MAX_THREADS}")
+    _core.set_num_threads(count)
+
+
+def get_num_threads() -> int:
+    """Return how many threads a large call would use now. Small calls use the caller's alone.
+
+    Examples
+    --------
+    >>> ndsift.get_num_threads() >= 1
+    True
+    """
+    return _core.get_num_threads()
+
+
+def show_config() -> None:
+    """Print the version, the instruction set, and the thread count with its reason.
+
+    Examples
+    --------
+    >>> ndsift.show_config()  # doctest: +ELLIPSIS
+    ndsift ...
+    instruction set: ...
+    OpenMP: ...
+    threads: ...
+    """
+    print(
+        f"ndsift {__version__}, NumPy {np.__version__}, Python {platform.python_version()}, "
+        f"{platform.system()} {platform.machine()}\n"
+        f"instruction set: {_core.simd_name()} (available: {', '.join(_core.simd_available())})\n"
+        f"OpenMP: {_core.openmp_version() or 'not in this build'}\n"
+        f"threads: {_core.get_num_threads()} ({_core.thread_reason()})"
+    )

@@ -1,0 +1,14 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
+# cython: always_allow_keywords=False, binding=False
+"""The binding: arrays in, the GIL released around each kernel, and a status out as an exception.
+
+Callers have checked that shapes agree and that outputs are writable and overlap nothing.
+"""
+
+include "arrays.pxi"
+include "status.pxi"
+include "runtime.pxi"
+include "coords.pxi"
+include "find.pxi"
+include "select.pxi"
+include "shuffle.pxi"

@@ -1,0 +1,80 @@
+cimport numpy as cnp
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+cimport ndsift_h as c
+
+
+cdef class Hits:
+    """Where an array was nonzero at one moment, up to a limit."""
+
+    cdef c.nds_hits *hits
+    cdef int64_t size
+    cdef readonly int64_t count
+
+    def __cinit__(self, cnp.ndarray array not None, int64_t limit):
+        cdef c.nds_array source
+        cdef c.nds_status status
+        describe(array, &source)
+        with nogil:
+            status = c.nds_hits_find(&source, limit, &self.hits)
+        check(status)
+        self.size = cnp.PyArray_SIZE(array)
+        self.count = c.nds_hits_count(self.hits)
+
+    def __dealloc__(self):
+        c.nds_hits_free(self.hits)
+
+    def flat(self, cnp.dtype dtype not None):
+        """The flat positions."""
+        cdef cnp.ndarray out = allocate(1, &self.count, dtype)
+        if dtype.itemsize == 4:
+            write_flat[int32_t](self.hits, &self.size, out)
+        else:
+            write_flat[int64_t](self.hits, &self.size, out)
+        return out
+
+    def coords(self, tuple shape not None, bint interleaved, cnp.dtype dtype not None):
+        """The coordinates: (count, ndim) if interleaved, else (ndim, count)."""
+        cdef int64_t dims[c.NDS_MAX_DIMS]
+        cdef int64_t block[2]
+        cdef int ndim = read_shape(shape, dims)
+        block[interleaved], block[not interleaved] = ndim, self.count
+        cdef cnp.ndarray out = allocate(2, block, dtype)
+        if dtype.itemsize == 4:
+            write_coords[int32_t](self.hits, ndim, dims, interleaved, out)
+        else:
+            write_coords[int64_t](self.hits, ndim, dims, interleaved, out)
+        return out
+
+
+cdef void write_flat(const c.nds_hits *hits, const int64_t *shape, index_t[::1] out) noexcept:
+    with nogil:
+        c.nds_hits_coords(hits, 1, shape, False, &out[0], sizeof(index_t))
+
+
+cdef void write_coords(const c.nds_hits *hits, int ndim, const int64_t *shape, bint interleaved,
+                       index_t[:, ::1] out) noexcept:
+    with nogil:
+        c.nds_hits_coords(hits, ndim, shape, interleaved, &out[0, 0], sizeof(index_t))
+
+
+def count_nonzero(cnp.ndarray array not None, uint64_t reduced):
+    cdef c.nds_array source, target
+    cdef c.nds_status status
+    describe(array, &source)
+    cdef cnp.ndarray out = allocate_reduced(&source, reduced)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_count_nonzero(&source, reduced, &target)
+    check(status)
+    return out
+
+
+cdef cnp.ndarray allocate_reduced(const c.nds_array *source, uint64_t reduced):
+    cdef cnp.npy_intp shape[c.NDS_MAX_DIMS]
+    cdef int axis, ndim = 0
+    for axis in range(source.ndim):
+        if not reduced >> axis & 1:
+            shape[ndim] = source.shape[axis]
+            ndim += 1
+    return cnp.PyArray_EMPTY(ndim, shape, cnp.NPY_INT64, 0)

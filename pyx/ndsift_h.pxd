@@ -1,0 +1,87 @@
+from libc.stdint cimport int64_t, uint64_t
+
+
+cdef extern from "ndsift.h" nogil:
+    enum:
+        NDS_MAX_DIMS
+        NDS_MAX_THREADS
+    const int64_t NDS_MAX_LANE
+
+    ctypedef enum nds_status:
+        NDS_OK
+        NDS_NO_MEMORY
+        NDS_OUT_OF_BOUNDS
+        NDS_REPEATED
+
+    ctypedef enum nds_kind:
+        NDS_OPAQUE
+        NDS_BOOL
+        NDS_INT
+        NDS_UINT
+        NDS_FLOAT
+        NDS_BFLOAT
+        NDS_COMPLEX
+        NDS_TIME
+
+    ctypedef enum nds_mode:
+        NDS_STRICT
+        NDS_FROM_END
+        NDS_WRAP
+        NDS_CLIP
+
+    ctypedef struct nds_fault:
+        int64_t position
+        int operand
+
+    ctypedef struct nds_array:
+        char *data
+        nds_kind kind
+        bint swapped
+        int64_t itemsize
+        int ndim
+        int64_t shape[NDS_MAX_DIMS]
+        int64_t strides[NDS_MAX_DIMS]
+
+    ctypedef struct nds_axes:
+        int first
+        int count
+
+    ctypedef struct nds_hits:
+        pass
+
+    nds_status nds_init()
+    const char *nds_simd_name()
+    const char *nds_simd_available(int index)
+    nds_status nds_use_simd(const char *name)
+    void nds_set_num_threads(int count)
+    int nds_get_num_threads()
+    const char *nds_thread_reason()
+    int nds_openmp_version()
+
+    nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *shape,
+                                 bint fortran_order, const nds_array *out, nds_fault *fault)
+    nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_t *shape,
+                                     const nds_mode *modes, bint fortran_order,
+                                     const nds_array *out, nds_fault *fault)
+
+    nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **hits)
+    int64_t nds_hits_count(const nds_hits *hits)
+    void nds_hits_free(nds_hits *hits)
+    void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bint interleaved,
+                         void *out, int64_t width)
+    nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out)
+
+    void nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hits,
+                          const nds_array *out)
+    nds_status nds_take(const nds_array *array, nds_axes axes, const nds_array *indices,
+                        nds_mode mode, const nds_array *out, nds_fault *fault)
+
+    nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width)
+    nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key,
+                           const nds_array *out)
+    nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nds_array *out)
+    nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out, nds_fault *fault)
+
+
+cdef extern from "runtime/parallel.h" nogil:
+    void nds_set_grain(int64_t cost)

@@ -1,0 +1,54 @@
+import os
+
+from libc.stdint cimport int64_t
+
+cimport ndsift_h as c
+
+MAX_DIMS = c.NDS_MAX_DIMS
+MAX_THREADS = c.NDS_MAX_THREADS
+MAX_LANE = c.NDS_MAX_LANE
+
+
+def simd_name():
+    return c.nds_simd_name().decode()
+
+
+def simd_available():
+    names = []
+    while c.nds_simd_available(len(names)) != NULL:
+        names.append(c.nds_simd_available(len(names)).decode())
+    return names
+
+
+def use_simd(str name not None):
+    """For tests: switches the tier of this process."""
+    if c.nds_use_simd(name.encode()) != c.NDS_OK:
+        raise ValueError(f"no tier named {name!r} can run here")
+
+
+def set_grain(int64_t cost):
+    """For tests: a low grain makes small inputs run on threads, and 0 restores it."""
+    c.nds_set_grain(cost)
+
+
+def set_num_threads(int count):
+    c.nds_set_num_threads(count)
+
+
+def get_num_threads():
+    return c.nds_get_num_threads()
+
+
+def thread_reason():
+    return c.nds_thread_reason().decode()
+
+
+def openmp_version():
+    return c.nds_openmp_version()
+
+
+if c.nds_init() != c.NDS_OK:
+    raise ImportError(
+        f"NDSIFT_SIMD={os.environ.get('NDSIFT_SIMD')} is not an instruction set that ndsift can "
+        f"use on this CPU; unset it, or choose from: {', '.join(simd_available())}"
+    )
