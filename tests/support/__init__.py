@@ -1,0 +1,1 @@
+"""What the tests share: sample arrays, and plain reference code."""

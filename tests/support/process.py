@@ -1,0 +1,18 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+
+def run_python(code, *arguments, check=True, **environment):
+    """Run code in a new interpreter, with only the given thread and tier settings."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("OMP_", "NDSIFT_"))}
+    done = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(code), *map(str, arguments)],
+        env=inherited | environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert not check or done.returncode == 0, done.stderr
+    return done

@@ -1,0 +1,127 @@
+import os
+import platform
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ndsift
+from ndsift import _core
+from support.process import run_python
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+def test_thread_count_can_be_set_and_restored():
+    default = ndsift.get_num_threads()
+    ndsift.set_num_threads(5)
+    assert ndsift.get_num_threads() == (5 if _core.openmp_version() else 1)
+    ndsift.set_num_threads(None)
+    assert ndsift.get_num_threads() == default
+
+
+@pytest.mark.parametrize(("n", "error"), [(0, ValueError), (10**6, ValueError), (2.0, TypeError)])
+def test_bad_thread_count(n, error):
+    with pytest.raises(error, match=str(n)):
+        ndsift.set_num_threads(n)
+
+
+@linux_only
+def test_a_linux_build_has_openmp():
+    assert _core.openmp_version() > 0
+
+
+@linux_only
+def test_only_large_calls_start_threads():
+    script = """
+        import os, ndsift
+        ndsift.set_num_threads(4)
+        before = len(os.listdir("/proc/self/task"))
+        for n in (1000, 2**21):
+            ndsift.permutation(n)
+            print(len(os.listdir("/proc/self/task")) - before)
+    """
+    assert run_python(script).stdout.split() == ["0", "3"]
+
+
+@linux_only
+def test_the_best_tier_is_the_default():
+    has_avx2 = platform.machine() == "x86_64" and " avx2" in Path("/proc/cpuinfo").read_text()
+    shown = run_python("import ndsift; ndsift.show_config()").stdout
+    assert f"instruction set: {'avx2' if has_avx2 else _core.simd_available()[-1]}" in shown
+
+
+@pytest.mark.parametrize("tier", ["portable", "avx2", "neon", "sse9"])
+def test_forcing_a_tier(tier):
+    done = run_python("import ndsift; ndsift.show_config()", check=False, NDSIFT_SIMD=tier)
+    if tier in _core.simd_available():
+        assert f"instruction set: {tier}" in done.stdout
+    else:
+        assert f"ImportError: NDSIFT_SIMD={tier} is not" in done.stderr
+
+
+def test_import_loads_only_numpy_and_sets_no_variable():
+    script = """
+        import os, sys, numpy
+        modules, variables = set(sys.modules), dict(os.environ)
+        import ndsift
+        assert variables == os.environ
+        print(*{name.split(".")[0] for name in set(sys.modules) - modules} - sys.stdlib_module_names)
+    """
+    loaded = [name for name in run_python(script).stdout.split() if "cython" not in name]
+    assert set(loaded) - {"numpy"} == {"ndsift"}
+
+
+def test_the_gil_is_released():
+    """With switching all but off, the other thread can run only while a call lets go of the GIL."""
+    x = np.arange(2**18)
+    mask = x % 2 == 0
+    calls = [
+        lambda: ndsift.unravel_index(x, (2**9, 2**9)),
+        lambda: ndsift.count_nonzero(x),
+        lambda: ndsift.boolean_mask(x, mask),
+        lambda: ndsift.take(x, x),
+        lambda: ndsift.permutation(x, seed=1),
+    ]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        for call in calls:
+            go, ran = threading.Event(), []
+            other = threading.Thread(target=lambda go=go, ran=ran: ran.append(go.wait()))
+            other.start()
+            go.set()
+            for _ in range(2000):
+                if not ran:
+                    call()
+            overlapped = bool(ran)
+            other.join()
+            assert overlapped
+    finally:
+        sys.setswitchinterval(interval)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_gets_the_same_answer():
+    script = """
+        import os, signal, ndsift
+        ndsift.set_num_threads(2)
+        expected = ndsift.permutation(2**21, seed=1)
+        if os.fork() == 0:
+            signal.alarm(60)
+            os._exit(0 if (ndsift.permutation(2**21, seed=1) == expected).all() else 1)
+        print(os.wait()[1])
+    """
+    assert run_python(script).stdout.strip() == "0"
+
+
+@linux_only
+def test_fewer_threads_than_asked_for_still_finish():
+    script = """
+        import ndsift
+        print(ndsift.get_num_threads(), *ndsift.permutation(3_000_000, seed=42)[:2])
+    """
+    done = run_python(script, OMP_NUM_THREADS="8", OMP_THREAD_LIMIT="2")
+    assert done.stdout.split()[1:] == ["2255322", "2438738"]

@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+import ndsift
+from support.arrays import (
+    INTEGERS,
+    OWNING,
+    WIDTHS,
+    any_layout,
+    assert_same,
+    blank_like,
+    random_items,
+    random_shape,
+)
+
+
+@pytest.mark.parametrize("dtype", WIDTHS + OWNING, ids=str)
+def test_any_axis_mode_and_layout(every_runtime, rng, dtype):
+    for _ in range(25):
+        ndim = rng.integers(1, 5)
+        a = random_items(rng, random_shape(rng, ndim, rng.choice([10, 3000])), dtype)
+        axis = rng.choice([None, *range(-ndim, ndim)])
+        n = a.size if axis is None else a.shape[axis]
+        mode = rng.choice(["raise", "wrap", "clip"])
+        reach = n if mode == "raise" else 5 * n
+        indices = rng.integers(-reach, reach, random_shape(rng, rng.integers(1, 3), 2 * n))
+        expected = np.take(a, indices, axis, mode=mode)
+        a, indices = any_layout(rng, a), any_layout(rng, indices)
+        assert_same(ndsift.take(a, indices, axis, mode=mode), expected)
+        out = blank_like(rng, expected)
+        assert ndsift.take(a, indices, axis, out, mode) is out
+        assert_same(out, expected)
+
+
+@pytest.mark.parametrize(
+    ("shape", "axis"),
+    [((400_000,), 0), ((30_000, 16), 0), ((300, 2000), 1), ((150_000, 3), 1), ((5, 90_000), 0)],
+)
+@pytest.mark.parametrize("order", "CF")
+def test_large_input(every_runtime, rng, shape, axis, order):
+    a = rng.random(shape, np.float32).copy(order)
+    indices = rng.integers(shape[axis], size=shape[axis] + 1)
+    assert_same(ndsift.take(a, indices, axis), a.take(indices, axis))
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_any_index_dtype(every_runtime, rng, dtype):
+    limits = np.iinfo(dtype)
+    indices = rng.integers(max(limits.min, -300), min(limits.max + 1, 300), 2000)
+    assert_same(ndsift.take(np.arange(300), indices.astype(dtype)), indices % 300)
+    extremes = np.array([limits.min, limits.max], dtype)
+    assert ndsift.take(range(7), extremes, mode="wrap").tolist() == [limits.min % 7, limits.max % 7]
+    assert ndsift.take(range(7), extremes, mode="clip").tolist() == [0, 6]
+
+
+def test_narrow_indices_are_not_compared_in_their_own_width():
+    assert ndsift.take(np.arange(300), np.array([200], np.uint8)) == 200
+    assert ndsift.take(np.arange(300), np.array([-3], np.int8)) == 297
+
+
+def test_far_indices_wrap_at_once():
+    assert ndsift.take([1, 2, 3], [2**62], mode="wrap").tolist() == [2]
+    assert ndsift.take([1, 2, 3], [-1, 2**63, 10**30], mode="wrap").tolist() == [3, 3, 2]
+    assert ndsift.take([1, 2, 3], [-(10**30), 10**30], mode="clip").tolist() == [1, 3]
+
+
+@pytest.mark.parametrize("dtype", [float, object])
+def test_scalars_and_empty_input(dtype):
+    a = np.arange(6).reshape(2, 3).astype(dtype)
+    for arguments in [(a, 4), (a, 1, 1), (a, [], 1), (a[:0], [1], 1), (a[0, 0, ...], [0, 0], 0)]:
+        assert_same(ndsift.take(*arguments), np.take(*arguments))
+
+
+@pytest.mark.parametrize("index", [3, -4, 2**32 + 1, np.uint64(2**64 - 1), 2**64, -(10**30)])
+@pytest.mark.parametrize("dtype", [int, object])
+def test_out_of_bounds(index, dtype):
+    with pytest.raises(IndexError, match=rf"^indices\[0\] = {index} is out of bounds .* size 3$"):
+        ndsift.take(np.array([1, 2, 3], dtype), [index])
+
+
+def test_the_first_bad_index_is_named(every_runtime):
+    indices = np.zeros((100, 1000), np.int32)
+    indices[40, 7], indices[90, 0] = 11, 12
+    for lanes in (0, 1, 9):
+        with pytest.raises(IndexError, match=r"^indices\[40, 7\] = 11 .* axis 1 with size 5$"):
+            ndsift.take(np.zeros((lanes, 5), np.uint8), indices, axis=1)
+
+
+@pytest.mark.parametrize("mode", ["raise", "wrap", "clip"])
+def test_nothing_can_be_taken_from_an_empty_axis(mode):
+    with pytest.raises(IndexError, match="size 0"):
+        ndsift.take(np.zeros((2, 0)), [0], 1, mode=mode)
+
+
+@pytest.mark.parametrize("indices", [[1.7], [True], np.zeros(0), ["1"], None, [1, None]])
+def test_indices_must_be_integers(indices):
+    with pytest.raises(TypeError, match="indices must be integers"):
+        ndsift.take([1, 2, 3], indices)
+
+
+def test_out_may_be_an_input():
+    a = np.array([10, 20, 30, 40])
+    assert ndsift.take(a, [3, 2, 1, 0], out=a).tolist() == [40, 30, 20, 10]
+    indices = np.arange(5000)
+    ndsift.take(np.arange(5000) * 2, indices[::-1], out=indices)
+    assert_same(indices, np.arange(5000)[::-1] * 2)
+
+
+def test_a_failed_call_leaves_an_input_that_is_also_out():
+    a = np.arange(5000)
+    with pytest.raises(IndexError):
+        ndsift.take(a, [0] * 4999 + [5000], out=a)
+    assert_same(a, np.arange(5000))
