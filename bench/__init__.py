@@ -1,0 +1,1 @@
+"""ndsift beside its peers and the memory floor. Run ``python -m bench``."""

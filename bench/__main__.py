@@ -1,0 +1,45 @@
+"""Time ndsift beside its peers and the memory floor, and write a table."""
+
+import argparse
+import functools
+import re
+import sys
+from pathlib import Path
+
+from . import report
+from .cases import CASES
+from .measure import measure
+
+
+def show_progress(prefix: str, step: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\033[K{prefix}: {step}", end="\r", file=sys.stderr, flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument(
+        "pattern", nargs="?", default="", help="run the cases that match this regex"
+    )
+    parser.add_argument("--rounds", type=int, default=9, help="samples per median (default 9)")
+    parser.add_argument("--output", type=Path, default=Path("build/benchmark.md"))
+    options = parser.parse_args()
+    cases = [case for case in CASES if re.search(options.pattern, case.name)]
+    if not cases or options.rounds < 1:
+        parser.error("nothing to run: no case matches, or there are no rounds")
+
+    print(report.HEADER)
+    results = []
+    for number, case in enumerate(cases, 1):
+        progress = functools.partial(show_progress, f"[{number}/{len(cases)}] {case.name[:40]}")
+        results.append(measure(case, options.rounds, progress))
+        print(report.row(results[-1]), flush=True)
+    footer = report.footer(results)
+    print(footer)
+    options.output.parent.mkdir(parents=True, exist_ok=True)
+    options.output.write_text("\n".join([report.HEADER, *map(report.row, results), footer, ""]))
+    print(f"\nWrote {options.output}")
+
+
+if __name__ == "__main__":
+    main()

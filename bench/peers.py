@@ -1,0 +1,44 @@
+"""Loading the libraries to compare with."""
+
+import functools
+import importlib
+import importlib.util
+import os
+from typing import Any
+
+from .case import Call
+
+NAMES = {
+    "numpy": "NumPy",
+    "torch": "torch",
+    "polars": "Polars",
+    "pyarrow": "pyarrow",
+    "awkward": "Awkward",
+    "jax": "JAX",
+    "tensorflow": "TensorFlow",
+}
+
+
+@functools.cache
+def load(module: str) -> Any:
+    """Return the library, or None if it is not installed."""
+    if importlib.util.find_spec(module) is None:
+        return None
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    library = importlib.import_module(module)
+    if module == "jax":
+        library.config.update("jax_enable_x64", True)  # indices are int64 for everyone
+    if module == "pyarrow":
+        importlib.import_module("pyarrow.compute")
+    return library
+
+
+def jitted(jax: Any, function: Any, *arrays: Any) -> Call:
+    compiled = jax.jit(function)
+    placed = [jax.device_put(each) for each in arrays]
+    return lambda: jax.block_until_ready(compiled(*placed))
+
+
+def bound(convert: Any, function: Any, *arrays: Any) -> Call:
+    """Convert the arrays now, and call the function on them later."""
+    return functools.partial(function, *map(convert, arrays))
