@@ -2,9 +2,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum {
-    SLICE = 4096
-};
+enum { SLICE = 4096 };
 
 static uint64_t read_words(const uint64_t *words, int64_t n) {
     uint64_t seen = 0;

@@ -10,8 +10,8 @@ from . import peers
 from .measure import Result
 
 HEADER = (
-    "| Case | ndsift, ms | Fastest peer, ms | Ratio | Target | Floor, ms | Scratch, MiB | Verdict |\n"
-    "|---|--:|--:|--:|--:|--:|--:|---|"
+    "| Case | ndsift, ms | Fastest peer, ms | Ratio | Target | Floor, ms | Scratch, MiB "
+    "| Verdict |\n|---|--:|--:|--:|--:|--:|--:|---|"
 )
 
 

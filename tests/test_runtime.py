@@ -68,7 +68,8 @@ def test_import_loads_only_numpy_and_sets_no_variable():
         modules, variables = set(sys.modules), dict(os.environ)
         import ndsift
         assert variables == os.environ
-        print(*{name.split(".")[0] for name in set(sys.modules) - modules} - sys.stdlib_module_names)
+        packages = {name.split(".")[0] for name in set(sys.modules) - modules}
+        print(*packages - sys.stdlib_module_names)
     """
     loaded = [name for name in run_python(script).stdout.split() if "cython" not in name]
     assert set(loaded) - {"numpy"} == {"ndsift"}

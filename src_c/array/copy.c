@@ -2,12 +2,7 @@
 
 #include "array/items.h"
 
-enum {
-    SHORT_ROW = 8,
-    ROWS_PER_PASS = 256,
-    ROWS_AHEAD = 8,
-    FAR_APART = 512
-};
+enum { SHORT_ROW = 8, ROWS_PER_PASS = 256, ROWS_AHEAD = 8, FAR_APART = 512 };
 
 NDS_INLINE void copy_row(char *dst, int64_t dst_step, const char *src, int64_t src_step,
                          int64_t length, int64_t width) {

@@ -110,6 +110,13 @@ NDS_INLINE void nds_swap_items(char *a, char *b, int64_t width) {
     }
 }
 
+/* Fetches `bytes` from `distance` past `data`, where there need be no memory at all. */
+NDS_INLINE void nds_prefetch_span(const char *data, int64_t distance, int64_t bytes) {
+    for (int64_t offset = distance; offset < distance + bytes; offset += NDS_CACHE_LINE) {
+        NDS_PREFETCH((const char *)((uintptr_t)data + (uintptr_t)offset));
+    }
+}
+
 /* Fetches the start of an item; the hardware follows on through a longer one. */
 NDS_INLINE void nds_prefetch_item(const char *item, int64_t width) {
     NDS_PREFETCH(item);

@@ -6,10 +6,7 @@
 #include "array/walk.h"
 
 /* Items per batch, and room past them for whole-vector stores. */
-enum {
-    NDS_BATCH = 1024,
-    NDS_BATCH_SLACK = 80
-};
+enum { NDS_BATCH = 1024, NDS_BATCH_SLACK = 80 };
 
 typedef struct {
     char *data;

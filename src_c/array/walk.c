@@ -50,9 +50,7 @@ void nds_walk_sort(nds_walk *walk, int operand) {
 }
 
 void nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n) {
-    enum {
-        PIECE = 256
-    };
+    enum { PIECE = 256 };
     nds_divisor divisors[NDS_MAX_DIMS];
     int64_t bound = walk->size;
     for (int d = walk->ndim - 1; d > 0; d--) {

@@ -5,10 +5,7 @@
 #include "ndsift.h"
 #include "runtime/compiler.h"
 
-enum {
-    NDS_SRC,
-    NDS_DST
-};
+enum { NDS_SRC, NDS_DST };
 
 typedef struct {
     int64_t extent;

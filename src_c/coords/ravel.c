@@ -5,6 +5,9 @@
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
+/* Small, so that the next batch of every axis can be fetched into L1 while this one is summed. */
+enum { BATCH = 256 };
+
 typedef struct {
     int ndim;
     const int64_t *shape;
@@ -14,31 +17,58 @@ typedef struct {
     nds_view out;
 } ravel_job;
 
+static int axis_from_slowest(const ravel_job *job, int rank) {
+    return job->fortran_order ? job->ndim - 1 - rank : rank;
+}
+
+/* The usual case, in one pass over each axis: contiguous int64 coordinates, all of them in range.
+ * They need no private copy, since no address depends on them. */
+static bool ravel_directly(const ravel_job *job, int64_t first, int64_t n, int64_t *flat) {
+    for (int rank = 0; rank < job->ndim; rank++) {
+        int axis = axis_from_slowest(job, rank);
+        const nds_view *coords = &job->coords[axis];
+        if (!coords->contiguous || coords->width != 8 || coords->swapped ||
+            !nds_simd->append_digits(flat, coords->data + 8 * first, n, job->shape[axis])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* A fault is position * NDS_MAX_DIMS + axis, so that the lowest names both. */
+static int64_t ravel_with_modes(const ravel_job *job, int64_t first, int64_t n, int64_t *flat) {
+    int64_t coords[BATCH];
+    int64_t lowest = NDS_NO_FAULT;
+    for (int rank = 0; rank < job->ndim; rank++) {
+        int axis = axis_from_slowest(job, rank);
+        int64_t extent = job->shape[axis];
+        int64_t fault =
+            nds_read_indices(&job->coords[axis], first, n, extent, job->modes[axis], coords);
+        if (fault != NDS_NO_FAULT) {
+            lowest = nds_min(lowest, fault * NDS_MAX_DIMS + axis);
+        }
+        nds_simd->append_digits(flat, (const char *)coords, n, extent);
+    }
+    return lowest;
+}
+
 static int64_t ravel_range(const void *context, nds_range range) {
     const ravel_job *job = context;
-    int64_t flat[NDS_BATCH], coords[NDS_BATCH];
-    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
-        int64_t n = nds_min(NDS_BATCH, range.end - first);
-        int64_t lowest = NDS_NO_FAULT;
-        for (int slowest = 0; slowest < job->ndim; slowest++) {
-            int axis = job->fortran_order ? job->ndim - 1 - slowest : slowest;
-            int64_t fault = nds_read_indices(&job->coords[axis], first, n, job->shape[axis],
-                                             job->modes[axis], slowest == 0 ? flat : coords);
-            if (fault != NDS_NO_FAULT) {
-                lowest = nds_min(lowest, fault * NDS_MAX_DIMS + axis);
-            } else if (slowest > 0) {
-                nds_simd->multiply_add(flat, coords, n, job->shape[axis]);
-            }
-        }
-        if (lowest != NDS_NO_FAULT) {
-            return lowest;
-        }
-        if (job->ndim == 0) {
+    int64_t flat[BATCH], staged[BATCH];
+    bool direct = true;
+    for (int64_t first = range.first; first < range.end; first += BATCH) {
+        int64_t n = nds_min(BATCH, range.end - first);
+        memset(flat, 0, (size_t)n * sizeof *flat);
+        if (direct && !ravel_directly(job, first, n, flat)) {
+            direct = false;
             memset(flat, 0, (size_t)n * sizeof *flat);
         }
-        nds_simd->narrow(nds_view_target(&job->out, 0, first, coords), flat, n, job->out.width);
-        nds_view_commit(&job->out, 0, first, n, coords);
+        int64_t fault = direct ? NDS_NO_FAULT : ravel_with_modes(job, first, n, flat);
+        if (fault != NDS_NO_FAULT) {
+            return fault;
+        }
+        nds_simd->narrow(nds_view_target(&job->out, 0, first, staged), flat, n, job->out.width);
+        nds_view_commit(&job->out, 0, first, n, staged);
     }
     return NDS_NO_FAULT;
 }

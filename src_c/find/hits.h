@@ -5,10 +5,7 @@
 
 #include "array/view.h"
 
-enum {
-    NDS_BLOCK_ITEMS = 8192,
-    NDS_BLOCK_WORDS = NDS_BLOCK_ITEMS / 64
-};
+enum { NDS_BLOCK_ITEMS = 8192, NDS_BLOCK_WORDS = NDS_BLOCK_ITEMS / 64 };
 
 struct nds_hits {
     int64_t size;  /* items in the mask */

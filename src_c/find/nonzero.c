@@ -1,8 +1,13 @@
 /* The coordinates of a mask's hits. */
 #include "array/copy.h"
+#include "array/items.h"
 #include "coords/radix.h"
 #include "find/hits.h"
 #include "runtime/parallel.h"
+
+/* With so many hits in a row, dividing once per row beats dividing vectors of hits. */
+enum { MANY_PER_ROW = 32 };
+enum { WRITE_AHEAD = 2048 };
 
 typedef struct {
     const nds_hits *hits;
@@ -44,6 +49,52 @@ static int64_t write_interleaved(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
+/* Hits in one row of the mask share all coordinates but the last. */
+NDS_INLINE void write_by_row(const coords_job *job, const int64_t *positions, int64_t n, char *out,
+                             int64_t ndim, int64_t width) {
+    int64_t row_length = (int64_t)job->radix.divisors[0].value;
+    for (int64_t i = 0; i < n;) {
+        int64_t rest = positions[i] / row_length, row_start = rest * row_length;
+        char shared[NDS_MAX_DIMS * sizeof(int64_t)];
+        for (int64_t axis = ndim - 2; axis > 0; axis--) {
+            int64_t extent = (int64_t)job->radix.divisors[ndim - 1 - axis].value;
+            nds_store_index(shared, axis, rest % extent, width);
+            rest /= extent;
+        }
+        nds_store_index(shared, 0, rest, width);
+        for (; i < n && positions[i] - row_start < row_length; i++, out += ndim * width) {
+            nds_prefetch_span(out, WRITE_AHEAD, 1);
+            nds_copy_item(out, shared, (ndim - 1) * width);
+            nds_store_index(out, ndim - 1, positions[i] - row_start, width);
+        }
+    }
+}
+
+NDS_INLINE void write_by_row_of_width(const coords_job *job, const int64_t *positions, int64_t n,
+                                      char *out, int64_t width) {
+    switch (job->radix.ndim) {
+    case 2: write_by_row(job, positions, n, out, 2, width); break;
+    case 3: write_by_row(job, positions, n, out, 3, width); break;
+    default: write_by_row(job, positions, n, out, job->radix.ndim, width);
+    }
+}
+
+static int64_t write_interleaved_by_row(const void *context, nds_range range) {
+    const coords_job *job = context;
+    int64_t positions[NDS_BATCH + NDS_BATCH_SLACK];
+    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
+        int64_t n = nds_min(NDS_BATCH, range.end - first);
+        char *out = job->out + first * job->radix.ndim * job->width;
+        nds_hits_read(job->hits, first, n, positions);
+        if (job->width == 4) {
+            write_by_row_of_width(job, positions, n, out, 4);
+        } else {
+            write_by_row_of_width(job, positions, n, out, 8);
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
 void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bool interleaved,
                      void *out, int64_t width) {
     coords_job job;
@@ -51,6 +102,10 @@ void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bool 
     job.out = out;
     job.width = width;
     nds_radix_init(&job.radix, ndim, shape, false);
-    nds_parallel_for(hits->count, nds_hits_read_cost(hits) + ndim * width,
-                     interleaved && ndim > 1 ? write_interleaved : write_rows, &job);
+    nds_body write = write_rows;
+    if (interleaved && ndim > 1 && hits->count > 0) {
+        int64_t rows = job.radix.size / shape[ndim - 1];
+        write = hits->count / rows >= MANY_PER_ROW ? write_interleaved_by_row : write_interleaved;
+    }
+    nds_parallel_for(hits->count, nds_hits_read_cost(hits) + ndim * width, write, &job);
 }

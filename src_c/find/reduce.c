@@ -5,12 +5,7 @@
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
-enum {
-    STAGING_BYTES = 16384,
-    LONG_ENOUGH = 32,
-    STAGED_ROW = 256,
-    UNITS_PER_THREAD = 4
-};
+enum { STAGING_BYTES = 16384, LONG_ENOUGH = 32, STAGED_ROW = 256, UNITS_PER_THREAD = 4 };
 
 /* A unit of work is one part of the reduced positions, for one group of results. */
 typedef struct {

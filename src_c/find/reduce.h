@@ -6,10 +6,7 @@
 #include "array/walk.h"
 
 /* The most items in a row of `across`, and the most rows: their count fits in an int8. */
-enum {
-    NDS_ACROSS_LENGTH = 1024,
-    NDS_ACROSS_ROWS = 127
-};
+enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127 };
 
 /* What is known so far of consecutive results. */
 typedef struct {

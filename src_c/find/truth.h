@@ -7,9 +7,7 @@
 #include "runtime/compiler.h"
 
 /* The most items that nds_pack_truth() takes at once. */
-enum {
-    NDS_TRUTH_BATCH = 8192
-};
+enum { NDS_TRUTH_BATCH = 8192 };
 
 /* The bits that make an item nonzero: all but the signs of floats. */
 uint64_t nds_truth_bits(const nds_array *array);

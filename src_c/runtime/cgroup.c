@@ -6,9 +6,7 @@
 #include "ndsift.h"
 #include "runtime/compiler.h"
 
-enum {
-    PATH_SIZE = 4096
-};
+enum { PATH_SIZE = 4096 };
 
 static FILE *open_in(const char *folder, const char *name) {
     char path[PATH_SIZE];

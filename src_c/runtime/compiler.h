@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "ndsift needs a little-endian CPU"
+#endif
+
 /* Forced, so that a body called with a constant width is compiled for that width. */
 #define NDS_INLINE static inline __attribute__((always_inline))
 #define NDS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

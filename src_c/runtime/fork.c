@@ -11,9 +11,7 @@ static bool forked;
 
 /* Linux flags a process that was forked and has not called exec since. */
 static bool kernel_says_forked(void) {
-    enum {
-        PF_FORKNOEXEC = 0x40
-    };
+    enum { PF_FORKNOEXEC = 0x40 };
     FILE *file = fopen("/proc/self/stat", "r");
     if (!file) {
         return false;

@@ -7,10 +7,7 @@
 #include <sys/mman.h>
 #endif
 
-enum {
-    PAGE = 4096,
-    HUGE_PAGES_FROM = 4 << 20
-};
+enum { PAGE = 4096, HUGE_PAGES_FROM = 4 << 20 };
 
 static void ask_for_huge_pages(void *block, size_t bytes) {
 #ifdef __linux__

@@ -7,10 +7,7 @@
 #endif
 
 /* Waking a sleeping team takes about as long as copying a few grains. */
-enum {
-    DEFAULT_GRAIN = 256 << 10,
-    GRAINS_WORTH_A_TEAM = 4
-};
+enum { DEFAULT_GRAIN = 256 << 10, GRAINS_WORTH_A_TEAM = 4 };
 
 static int64_t grain = DEFAULT_GRAIN;
 

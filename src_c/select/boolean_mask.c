@@ -6,10 +6,7 @@
 #include "simd/simd.h"
 
 /* Below one hit in so many bytes, skipping cache lines beats streaming them. */
-enum {
-    DENSE_BYTES_PER_HIT = 64,
-    SHORTEST_STREAM = 128
-};
+enum { DENSE_BYTES_PER_HIT = 64, SHORTEST_STREAM = 128 };
 
 typedef struct {
     nds_transfer transfer;

@@ -6,9 +6,7 @@
 #include "shuffle/stream.h"
 
 /* One position's time, in the units of nds_parallel_for(). */
-enum {
-    NDS_SHUFFLE_COST = 32
-};
+enum { NDS_SHUFFLE_COST = 32 };
 
 /* Shuffles each row as a bucket of `n` items, in place. Addresses run on from row to row. */
 void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows, int64_t n,

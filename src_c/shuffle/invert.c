@@ -5,10 +5,7 @@
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
-enum {
-    UNSET = -1,
-    AHEAD = 32
-};
+enum { UNSET = -1, AHEAD = 32 };
 
 typedef struct {
     nds_view permutation;

@@ -4,10 +4,7 @@
 #include "shuffle/fisher_yates.h"
 #include "shuffle/order.h"
 
-enum {
-    L1_BYTES = 16 << 10,
-    STAGING_BYTES = 512 << 10
-};
+enum { L1_BYTES = 16 << 10, STAGING_BYTES = 512 << 10 };
 
 /* A unit of work is one group of lanes. */
 typedef struct {

@@ -5,10 +5,8 @@
 #include "runtime/parallel.h"
 #include "shuffle/fisher_yates.h"
 
-enum {
-    LABEL_BATCH = 2 * NDS_DRAW_WORDS,
-    CHUNKS_PER_THREAD = 2
-};
+enum { LABEL_BATCH = 2 * NDS_DRAW_WORDS };
+enum { ALL_TRAYS_BYTES = 2 << 20, SMALLEST_TRAY = 128, LARGEST_TRAY = 1024 };
 
 typedef struct {
     const nds_long_lane *lane;
@@ -39,12 +37,12 @@ static void start_chunk(label_reader *reader, const lane_job *job, int64_t chunk
 /* Returns the labels from the reader's position on, and how many in `n`. */
 static const uint16_t *read_labels(label_reader *reader, const lane_job *job, int64_t *n) {
     int64_t address = job->origin + reader->position;
-    int64_t count = NDS_DRAW_WORDS;
+    int64_t count = LABEL_BATCH / 2;
     const uint32_t *words = nds_draws_at(&reader->draws, address / 2, &count);
     int shift = 16 - job->lane->label_bits;
+    uint32_t both_labels = (0xFFFFu >> shift) * 0x10001u;
     for (int64_t i = 0; i < count; i++) {
-        reader->buffer[2 * i] = (uint16_t)((words[i] & 0xFFFF) >> shift);
-        reader->buffer[2 * i + 1] = (uint16_t)(words[i] >> 16 >> shift);
+        nds_store32((char *)(reader->buffer + 2 * i), words[i] >> shift & both_labels);
     }
     *n = nds_min(2 * count - address % 2, reader->end - reader->position);
     return reader->buffer + address % 2;
@@ -81,44 +79,72 @@ static void place_chunks(const nds_long_lane *lane) {
     }
 }
 
-/* There are too many streams for the hardware to follow, so each write fetches the next line. */
-NDS_INLINE char *next_slot(char *sorted, int64_t *cursor, int64_t width) {
-    char *slot = sorted + (*cursor)++ * width;
-    NDS_PREFETCH((const char *)((uintptr_t)slot + NDS_CACHE_LINE));
-    return slot;
+/* Writing items straight to hundreds of buckets would miss the TLB on each one. So every label has
+ * a tray in the cache, which is emptied into its bucket when full. */
+typedef struct {
+    char *sorted;
+    int64_t *cursors;
+    char *items;    /* [label][capacity] */
+    uint32_t *next; /* each tray's next free slot in `items` */
+    uint32_t capacity;
+} trays;
+
+static void empty_tray(const trays *self, uint32_t label, int64_t width) {
+    uint32_t first = label * self->capacity;
+    int64_t count = self->next[label] - first;
+    char *to = self->sorted + self->cursors[label] * width;
+    memcpy(to, self->items + first * width, (size_t)(count * width));
+    self->cursors[label] += count;
+    self->next[label] = first;
 }
 
-NDS_INLINE void deal_items(char *sorted, int64_t *cursors, const uint16_t *labels, int64_t n,
-                           const char *src, int64_t src_step, int64_t width) {
+/* With no `src`, the items are the integers from `first` on. */
+NDS_INLINE void deal(const trays *self, const uint16_t *labels, int64_t n, const char *src,
+                     int64_t src_step, int64_t first, bool integers, int64_t width) {
+    char *items = self->items;
+    uint32_t *next = self->next, last_slot = self->capacity - 1;
+#pragma GCC unroll 4
     for (int64_t i = 0; i < n; i++) {
-        nds_copy_item(next_slot(sorted, &cursors[labels[i]], width), src + i * src_step, width);
-    }
-}
-
-NDS_INLINE void deal_integers(char *sorted, int64_t *cursors, const uint16_t *labels, int64_t n,
-                              int64_t first, int64_t width) {
-    for (int64_t i = 0; i < n; i++) {
-        nds_store_index(next_slot(sorted, &cursors[labels[i]], width), 0, first + i, width);
+        uint32_t label = labels[i], slot = next[label]++;
+        if (integers) {
+            nds_store_index(items, slot, first + i, width);
+        } else {
+            nds_copy_item(items + slot * width, src + i * src_step, width);
+        }
+        if (NDS_UNLIKELY((~slot & last_slot) == 0)) {
+            empty_tray(self, label, width);
+        }
     }
 }
 
 static int64_t deal_chunks(const void *context, nds_range chunks) {
     const lane_job *job = context;
-    int64_t width = job->lane->width;
+    const nds_long_lane *lane = job->lane;
+    int64_t width = lane->width;
+    uint32_t label_count = UINT32_C(1) << lane->label_bits;
     label_reader reader;
     for (int64_t chunk = chunks.first; chunk < chunks.end; chunk++) {
-        int64_t *cursors = job->lane->cursors + (chunk << job->lane->label_bits);
+        char *memory = lane->trays + chunk * lane->tray_bytes;
+        trays self = {job->sorted, lane->cursors + (chunk << lane->label_bits),
+                      memory + label_count * sizeof(uint32_t), (uint32_t *)(void *)memory,
+                      lane->tray_capacity};
+        for (uint32_t label = 0; label < label_count; label++) {
+            self.next[label] = label * self.capacity;
+        }
         start_chunk(&reader, job, chunk);
         for (int64_t n; reader.position < reader.end; reader.position += n) {
             const uint16_t *labels = read_labels(&reader, job, &n);
             if (job->src) {
                 const char *src = job->src + reader.position * job->src_step;
-                NDS_BY_WIDTH(width, deal_items, job->sorted, cursors, labels, n, src, job->src_step)
+                NDS_BY_WIDTH(width, deal, &self, labels, n, src, job->src_step, 0, false)
             } else if (width == 4) {
-                deal_integers(job->sorted, cursors, labels, n, reader.position, 4);
+                deal(&self, labels, n, NULL, 0, reader.position, true, 4);
             } else {
-                deal_integers(job->sorted, cursors, labels, n, reader.position, 8);
+                deal(&self, labels, n, NULL, 0, reader.position, true, 8);
             }
+        }
+        for (uint32_t label = 0; label < label_count; label++) {
+            empty_tray(&self, label, width);
         }
     }
     return NDS_NO_FAULT;
@@ -145,17 +171,22 @@ static int64_t shuffle_buckets(const void *context, nds_range labels) {
 
 nds_status nds_long_lane_init(nds_long_lane *lane, nds_stream stream, int64_t n, int64_t width,
                               bool needs_scratch) {
-    int threads = nds_get_num_threads();
     *lane = (nds_long_lane){
         .stream = stream,
         .n = n,
         .width = width,
         .label_bits = (int)nds_min(16, nds_ceil_log2((uint64_t)n) - 16),
-        .chunks = threads == 1 ? 1 : threads * CHUNKS_PER_THREAD,
+        .chunks = nds_get_num_threads(),
     };
+    int64_t capacity =
+        nds_clamp(ALL_TRAYS_BYTES >> lane->label_bits, SMALLEST_TRAY, LARGEST_TRAY) / width;
+    lane->tray_capacity = UINT32_C(1) << nds_ceil_log2((uint64_t)capacity);
+    lane->tray_bytes = (lane->tray_capacity * width + (int64_t)sizeof(uint32_t))
+                       << lane->label_bits;
+    lane->trays = nds_allocate(lane->chunks, lane->tray_bytes);
     lane->cursors = nds_allocate(lane->chunks << lane->label_bits, sizeof *lane->cursors);
     lane->scratch = needs_scratch ? nds_allocate(n, width) : NULL;
-    if (!lane->cursors || (needs_scratch && !lane->scratch)) {
+    if (!lane->trays || !lane->cursors || (needs_scratch && !lane->scratch)) {
         nds_long_lane_free(lane);
         return NDS_NO_MEMORY;
     }
@@ -163,6 +194,7 @@ nds_status nds_long_lane_init(nds_long_lane *lane, nds_stream stream, int64_t n,
 }
 
 void nds_long_lane_free(nds_long_lane *lane) {
+    free(lane->trays);
     free(lane->cursors);
     free(lane->scratch);
 }

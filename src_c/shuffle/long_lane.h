@@ -6,9 +6,7 @@
 #include "shuffle/stream.h"
 
 /* The widest item that is moved directly. It bounds the scratch that a position needs. */
-enum {
-    NDS_NARROW_ITEM = 16
-};
+enum { NDS_NARROW_ITEM = 16 };
 
 /* Everything that lanes of one length and layout need, so that no lane can fail halfway. */
 typedef struct {
@@ -18,7 +16,10 @@ typedef struct {
     int label_bits;
     int64_t chunks;
     int64_t *cursors; /* [chunk][label] */
-    char *scratch;    /* NULL if the lane is sorted straight into its destination */
+    uint32_t tray_capacity;
+    int64_t tray_bytes; /* per chunk */
+    char *trays;
+    char *scratch; /* NULL if the lane is sorted straight into its destination */
 } nds_long_lane;
 
 /* `needs_scratch`: the destination is strided, or is the source. */

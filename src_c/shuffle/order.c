@@ -7,9 +7,7 @@
 #include "shuffle/fisher_yates.h"
 #include "shuffle/swaps.h"
 
-enum {
-    AHEAD = 32
-};
+enum { AHEAD = 32 };
 
 static void fill_short(nds_stream stream, int64_t origin, char *out, int64_t n, int64_t width) {
     for (int64_t i = 0; i < n; i++) {

@@ -7,14 +7,9 @@
 /* A longer lane is sorted into buckets first. */
 #define NDS_ONE_BUCKET (INT64_C(1) << 20)
 
-enum {
-    NDS_DRAW_WORDS = 1024
-};
+enum { NDS_DRAW_WORDS = 1024 };
 
-typedef enum {
-    NDS_FOR_PARTNERS,
-    NDS_FOR_LABELS
-} nds_purpose;
+typedef enum { NDS_FOR_PARTNERS, NDS_FOR_LABELS } nds_purpose;
 
 typedef struct {
     uint64_t key;

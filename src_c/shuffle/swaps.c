@@ -8,11 +8,7 @@
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
-enum {
-    NARROWEST_STRIP = 512,
-    GROUP_BYTES = 128 << 10,
-    AHEAD = 16
-};
+enum { NARROWEST_STRIP = 512, GROUP_BYTES = 128 << 10, AHEAD = 16 };
 
 /* A unit of work is one strip of one group of lanes. */
 typedef struct {

@@ -67,7 +67,7 @@ NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor
     __m256i multiplier = _mm256_set1_epi64x((int64_t)divisor.multiplier);
     __m256i shift = _mm256_set1_epi64x(31 + divisor.log2);
     __m256i by = _mm256_set1_epi64x((int64_t)divisor.value);
-    __m256i low_halves = _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6);
+    __m256i even_lanes = _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6);
     int64_t i = 0;
 #pragma GCC unroll 2
     for (; i + 4 <= n; i += 4) {
@@ -78,54 +78,77 @@ NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor
         if (width == 8) {
             store(remainders + 8 * i, remainder);
         } else {
-            remainder = _mm256_permutevar8x32_epi32(remainder, low_halves);
+            remainder = _mm256_permutevar8x32_epi32(remainder, even_lanes);
             _mm_storeu_si128((__m128i *)(remainders + 4 * i), _mm256_castsi256_si128(remainder));
         }
     }
     divide_narrow_from(i, values, n, divisor, remainders, width);
 }
 
-/* Four blocks. Each word sits in the low half of a 64-bit lane, and the high half is junk that the
- * multiply ignores. */
+/* Eight blocks, one to a lane. Pairing up halves swaps the middle two lanes of every four, so c2
+ * and c3 hold their blocks in that swapped order, and each round finds its operands lined up. */
 typedef struct {
     __m256i c0, c1, c2, c3;
 } philox_blocks;
 
-NDS_INLINE __m256i high_halves(__m256i lanes) {
-    return _mm256_shuffle_epi32(lanes, _MM_SHUFFLE(3, 3, 1, 1));
+NDS_INLINE __m256i low_halves(__m256i a, __m256i b) {
+    return _mm256_castps_si256(
+        _mm256_shuffle_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), _MM_SHUFFLE(2, 0, 2, 0)));
+}
+
+NDS_INLINE __m256i high_halves(__m256i a, __m256i b) {
+    return _mm256_castps_si256(
+        _mm256_shuffle_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), _MM_SHUFFLE(3, 1, 3, 1)));
+}
+
+/* Half a round: `high` and `low` get the product, and `high` is mixed with `other` and `key`. */
+NDS_INLINE void philox_mix(__m256i *high, __m256i *low, __m256i factor, uint32_t multiplier,
+                           __m256i other, __m256i key) {
+    __m256i by = _mm256_set1_epi64x(multiplier);
+    __m256i even = _mm256_mul_epu32(factor, by);
+    __m256i odd = _mm256_mul_epu32(_mm256_shuffle_epi32(factor, _MM_SHUFFLE(3, 3, 1, 1)), by);
+    *high = _mm256_xor_si256(high_halves(even, odd), _mm256_xor_si256(other, key));
+    *low = low_halves(even, odd);
 }
 
 NDS_INLINE philox_blocks philox_round(philox_blocks in, const __m256i *keys) {
-    __m256i product0 = _mm256_mul_epu32(in.c0, _mm256_set1_epi64x(NDS_PHILOX_MULTIPLIER_0));
-    __m256i product1 = _mm256_mul_epu32(in.c2, _mm256_set1_epi64x(NDS_PHILOX_MULTIPLIER_1));
-    return (philox_blocks){
-        _mm256_xor_si256(high_halves(product1), _mm256_xor_si256(in.c1, keys[0])), product1,
-        _mm256_xor_si256(high_halves(product0), _mm256_xor_si256(in.c3, keys[1])), product0};
+    philox_blocks out;
+    philox_mix(&out.c0, &out.c1, in.c2, NDS_PHILOX_MULTIPLIER_1, in.c1, keys[0]);
+    philox_mix(&out.c2, &out.c3, in.c0, NDS_PHILOX_MULTIPLIER_0, in.c3, keys[1]);
+    return out;
 }
 
-NDS_INLINE __m256i join_low_halves(__m256i low, __m256i high) {
-    return _mm256_blend_epi32(low, _mm256_slli_epi64(high, 32), 0xAA);
+NDS_INLINE void store_blocks(uint32_t *words, philox_blocks blocks) {
+    __m256i c2 = _mm256_shuffle_epi32(blocks.c2, _MM_SHUFFLE(3, 1, 2, 0));
+    __m256i c3 = _mm256_shuffle_epi32(blocks.c3, _MM_SHUFFLE(3, 1, 2, 0));
+    __m256i fronts[] = {_mm256_unpacklo_epi32(blocks.c0, blocks.c1),
+                        _mm256_unpackhi_epi32(blocks.c0, blocks.c1)};
+    __m256i backs[] = {_mm256_unpacklo_epi32(c2, c3), _mm256_unpackhi_epi32(c2, c3)};
+    for (int half = 0; half < 2; half++, words += 16) {
+        store(words, _mm256_unpacklo_epi64(fronts[half], backs[half]));
+        store(words + 8, _mm256_unpackhi_epi64(fronts[half], backs[half]));
+    }
 }
 
 static void philox(uint32_t *words, uint64_t key, uint64_t first, uint32_t third, uint32_t fourth,
                    int64_t blocks) {
-    enum {
-        CHAINS = NDS_PHILOX_GROUP / 4
-    }; /* independent, to hide the multiply's latency */
+    enum { CHAINS = NDS_PHILOX_GROUP / 8 }; /* independent, to hide the multiply's latency */
     __m256i keys[NDS_PHILOX_ROUNDS][2];
     for (int round = 0; round < NDS_PHILOX_ROUNDS; round++) {
         keys[round][0] = _mm256_set1_epi32((int)nds_philox_round_key(key, round, 0));
         keys[round][1] = _mm256_set1_epi32((int)nds_philox_round_key(key, round, 1));
     }
-    /* In this lane order, the unpacking below leaves the blocks in sequence. */
+    /* In this lane order, store_blocks() leaves the blocks in sequence. */
     __m256i counters =
         _mm256_add_epi64(_mm256_set1_epi64x((int64_t)first), _mm256_setr_epi64x(0, 2, 1, 3));
     for (int64_t done = 0; done < blocks; done += NDS_PHILOX_GROUP) {
         philox_blocks chains[CHAINS];
         for (int chain = 0; chain < CHAINS; chain++) {
-            chains[chain] = (philox_blocks){counters, high_halves(counters),
-                                            _mm256_set1_epi64x(third), _mm256_set1_epi64x(fourth)};
-            counters = _mm256_add_epi64(counters, _mm256_set1_epi64x(4));
+            __m256i next = _mm256_add_epi64(counters, _mm256_set1_epi64x(4));
+            chains[chain] =
+                (philox_blocks){low_halves(counters, next), high_halves(counters, next),
+                                _mm256_set1_epi32((int)third), _mm256_set1_epi32((int)fourth)};
+            counters = _mm256_add_epi64(next, _mm256_set1_epi64x(4));
         }
 #pragma GCC unroll 10
         for (int round = 0; round < NDS_PHILOX_ROUNDS; round++) {
@@ -133,11 +156,8 @@ static void philox(uint32_t *words, uint64_t key, uint64_t first, uint32_t third
                 chains[chain] = philox_round(chains[chain], keys[round]);
             }
         }
-        for (int chain = 0; chain < CHAINS; chain++, words += 16) {
-            __m256i front = join_low_halves(chains[chain].c0, chains[chain].c1);
-            __m256i back = join_low_halves(chains[chain].c2, chains[chain].c3);
-            store(words, _mm256_unpacklo_epi64(front, back));
-            store(words + 8, _mm256_unpackhi_epi64(front, back));
+        for (int chain = 0; chain < CHAINS; chain++, words += 32) {
+            store_blocks(words, chains[chain]);
         }
     }
 }

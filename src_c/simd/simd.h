@@ -7,10 +7,7 @@
 #include "ndsift.h"
 
 /* The longest item that `compress` takes, and the granularity of `philox` in blocks. */
-enum {
-    NDS_COMPRESS_WIDEST = 8,
-    NDS_PHILOX_GROUP = 16
-};
+enum { NDS_COMPRESS_WIDEST = 8, NDS_PHILOX_GROUP = 32 };
 
 typedef struct {
     const char *name;
@@ -22,8 +19,9 @@ typedef struct {
     void (*narrow)(char *out, const int64_t *values, int64_t n, int64_t width);
     /* Whether every value is in [0, bound). */
     bool (*all_below)(const int64_t *values, int64_t n, int64_t bound);
-    /* totals = totals * factor + values, modulo 2**64. */
-    void (*multiply_add)(int64_t *totals, const int64_t *values, int64_t n, int64_t factor);
+    /* totals = totals * base + digits, for int64 digits. Returns whether all are in [0, base).
+     * Fetches the next `n` digits meanwhile. */
+    bool (*append_digits)(int64_t *totals, const char *digits, int64_t n, int64_t base);
     /* nds_divide() for a narrow divisor. */
     void (*divide_narrow)(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,
                           int64_t width);

@@ -47,20 +47,39 @@ static void narrow(char *restrict out, const int64_t *values, int64_t n, int64_t
 }
 
 /* A value is in range if neither it nor its distance to the last index has the sign bit. */
+NDS_INLINE uint64_t range_signs(uint64_t value, int64_t bound) {
+    return value | ((uint64_t)bound - 1 - value);
+}
+
 static bool all_below(const int64_t *values, int64_t n, int64_t bound) {
     uint64_t signs = 0;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < n; i++) {
-        signs |= (uint64_t)values[i] | ((uint64_t)bound - 1 - (uint64_t)values[i]);
+        signs |= range_signs((uint64_t)values[i], bound);
     }
     return signs >> 63 == 0;
 }
 
-static void multiply_add(int64_t *restrict totals, const int64_t *values, int64_t n,
-                         int64_t factor) {
+NDS_INLINE uint64_t append_run(int64_t *restrict totals, const char *digits, int64_t n,
+                               int64_t base) {
+    uint64_t signs = 0;
     for (int64_t i = 0; i < n; i++) {
-        totals[i] = (int64_t)((uint64_t)totals[i] * (uint64_t)factor + (uint64_t)values[i]);
+        uint64_t digit = nds_load64(digits + 8 * i);
+        signs |= range_signs(digit, base);
+        totals[i] = (int64_t)((uint64_t)totals[i] * (uint64_t)base + digit);
     }
+    return signs;
+}
+
+static bool append_digits(int64_t *totals, const char *digits, int64_t n, int64_t base) {
+    enum { RUN = 64 };
+    uint64_t signs = 0;
+    int64_t i = 0;
+    for (; i + RUN <= n; i += RUN) {
+        nds_prefetch_span(digits + 8 * i, 8 * n, 8 * RUN);
+        signs |= append_run(totals + i, digits + 8 * i, RUN, base);
+    }
+    return (signs | append_run(totals + i, digits + 8 * i, n - i, base)) >> 63 == 0;
 }
 
 /* Divides values [first, n): all of them in the portable tier, and the tail in the others. */

@@ -9,9 +9,7 @@ NDS_INLINE void decode_word(int64_t *out, uint64_t word, int64_t base);
 /* Copies the items of the set bits. May read and write WORD_OVERRUN bytes past both. */
 NDS_INLINE void compress_word(char *out, const char *items, uint64_t word, int64_t width);
 
-enum {
-    WORD_OVERRUN = 32
-};
+enum { WORD_OVERRUN = 32 };
 
 NDS_INLINE bool has_bits(const char *item, uint64_t bits, int64_t width) {
     switch (width) {
@@ -69,12 +67,7 @@ NDS_INLINE void decode_blindly(int64_t *out, uint64_t word, int64_t base, int bl
     decode_bit_by_bit(out, word, base);
 }
 
-typedef enum {
-    RARE,
-    SPARSE,
-    SCATTERED,
-    DENSE
-} density;
+typedef enum { RARE, SPARSE, SCATTERED, DENSE } density;
 
 NDS_INLINE void decode_words(int64_t *out, const int64_t *end, uint64_t word,
                              const uint64_t *following, int64_t base, density method) {

@@ -24,7 +24,7 @@ static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor
         .widen = widen,                                                                            \
         .narrow = narrow,                                                                          \
         .all_below = all_below,                                                                    \
-        .multiply_add = multiply_add,                                                              \
+        .append_digits = append_digits,                                                            \
         .divide_narrow = divide_narrow,                                                            \
         .truth = truth,                                                                            \
         .tally = tally,                                                                            \

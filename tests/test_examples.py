@@ -1,0 +1,34 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def run(name, *arguments, cwd):
+    command = [sys.executable, EXAMPLES / name, *arguments]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
+
+
+def test_quickstart_on_the_photograph(tmp_path):
+    pytest.importorskip("skimage")
+    done = run("quickstart.py", cwd=tmp_path)
+    assert "of 1,990,921 are above the median" in done.stdout, done.stderr
+    assert "restores the data: True" in done.stdout
+
+
+def test_quickstart_on_a_file(tmp_path):
+    np.save(tmp_path / "x.npy", np.array([[1, np.nan, 9], [8, 2, 3]], ">f4", order="F"))
+    done = run("quickstart.py", "x.npy", cwd=tmp_path)
+    assert "at coordinates [[0, 2], [1, 0]]" in done.stdout, done.stderr
+    assert "restores the data: True" in done.stdout
+
+
+def test_quickstart_names_a_bad_file(tmp_path):
+    (tmp_path / "x.npy").write_text("1,2,3,4,5,6,7,8")
+    done = run("quickstart.py", "x.npy", cwd=tmp_path)
+    assert done.returncode == 1
+    assert done.stderr.startswith("cannot read x.npy")
