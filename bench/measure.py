@@ -95,7 +95,8 @@ def measure(case: Case, rounds: int, progress: Callable[[str], None]) -> Result:
     del ours
 
     floors = floor.calls(work.inputs, out_bytes, work.in_place)
-    our_times, floor_times = [], []
+    our_times: list[float] = []
+    floor_times: list[float] = []
     for done in range(rounds):
         progress(f"round {done + 1} of {rounds}")
         our_times.append(sample(work.ours))

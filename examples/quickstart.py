@@ -22,7 +22,7 @@ def load(path: str | None) -> Any:
 
         return skimage.data.retina()
     try:
-        data = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call]
+        data = np.lib.format.open_memmap(path, mode="r")
     except (OSError, ValueError) as error:
         sys.exit(f"cannot read {path} as a .npy file: {error}")
     if data.dtype.kind not in "biuf" or data.ndim == 0 or data.size == 0:

@@ -40,6 +40,11 @@ def is_comparable(cnp.ndarray array not None):
     return kind_of(array.descr) != c.NDS_OPAQUE
 
 
+def is_ordered(cnp.ndarray array not None):
+    """Whether the kernels can find this array's extremes."""
+    return kind_of(array.descr) not in (c.NDS_OPAQUE, c.NDS_COMPLEX)
+
+
 cdef int describe(cnp.ndarray array, c.nds_array *out) except -1:
     cdef cnp.dtype dtype = array.descr
     if PyDataType_REFCHK(dtype):

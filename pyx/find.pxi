@@ -58,23 +58,40 @@ cdef void write_coords(const c.nds_hits *hits, int ndim, const int64_t *shape, b
         c.nds_hits_coords(hits, ndim, shape, interleaved, &out[0, 0], sizeof(index_t))
 
 
-def count_nonzero(cnp.ndarray array not None, uint64_t reduced):
+def allocate_reduced(cnp.ndarray array not None, uint64_t reduced, bint keepdims):
+    """An int64 array with one place for each slice over the reduced axes."""
+    cdef cnp.npy_intp shape[c.NDS_MAX_DIMS]
+    cdef int axis, ndim = 0
+    for axis in range(array.ndim):
+        shape[ndim] = 1 if reduced >> axis & 1 else array.shape[axis]
+        ndim += keepdims or not reduced >> axis & 1
+    return cnp.PyArray_EMPTY(ndim, shape, cnp.NPY_INT64, 0)
+
+
+def count_nonzero(cnp.ndarray array not None, uint64_t reduced, cnp.ndarray out not None):
     cdef c.nds_array source, target
     cdef c.nds_status status
     describe(array, &source)
-    cdef cnp.ndarray out = allocate_reduced(&source, reduced)
     describe(out, &target)
     with nogil:
         status = c.nds_count_nonzero(&source, reduced, &target)
     check(status)
-    return out
 
 
-cdef cnp.ndarray allocate_reduced(const c.nds_array *source, uint64_t reduced):
-    cdef cnp.npy_intp shape[c.NDS_MAX_DIMS]
-    cdef int axis, ndim = 0
-    for axis in range(source.ndim):
-        if not reduced >> axis & 1:
-            shape[ndim] = source.shape[axis]
-            ndim += 1
-    return cnp.PyArray_EMPTY(ndim, shape, cnp.NPY_INT64, 0)
+cdef unsigned extremum_options(bint maximum, bint skipnan) noexcept nogil:
+    return maximum * c.NDS_MAXIMUM | skipnan * c.NDS_SKIP_NAN
+
+
+def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bint skipnan,
+                 cnp.ndarray out not None):
+    """Returns whether some slice had nothing to choose from, and so got -1."""
+    cdef c.nds_array source, target
+    cdef c.nds_status status
+    cdef c.c_bool any_empty = False
+    describe(array, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_arg_extremum(&source, reduced, extremum_options(maximum, skipnan), &target,
+                                    &any_empty)
+    check(status)
+    return any_empty

@@ -2,9 +2,13 @@ from libc.stdint cimport int64_t, uint64_t
 
 
 cdef extern from "ndsift.h" nogil:
+    ctypedef bint c_bool "bool"
+
     enum:
         NDS_MAX_DIMS
         NDS_MAX_THREADS
+        NDS_MAXIMUM
+        NDS_SKIP_NAN
     const int64_t NDS_MAX_LANE
 
     ctypedef enum nds_status:
@@ -70,11 +74,19 @@ cdef extern from "ndsift.h" nogil:
     void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bint interleaved,
                          void *out, int64_t width)
     nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out)
+    nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,
+                                const nds_array *out, c_bool *any_empty)
 
     void nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hits,
                           const nds_array *out)
     nds_status nds_take(const nds_array *array, nds_axes axes, const nds_array *indices,
                         nds_mode mode, const nds_array *out, nds_fault *fault)
+    void nds_where(const nds_array *condition, const nds_array *x, const nds_array *y,
+                   const nds_array *out)
+    nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array *indices,
+                              const void *fill, const nds_array *out, nds_fault *fault)
+    nds_status nds_scatter(const nds_array *indices, const nds_array *values, int batch_dims,
+                           const void *fill, const nds_array *out, nds_fault *fault)
 
     nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width)
     nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key,

@@ -1,4 +1,5 @@
 cimport numpy as cnp
+from libc.stdint cimport uint64_t
 
 cimport ndsift_h as c
 
@@ -23,4 +24,43 @@ def take(cnp.ndarray array not None, int first_axis, int axis_count, cnp.ndarray
     with nogil:
         status = c.nds_take(&source, c.nds_axes(first_axis, axis_count), &picks, mode, &target,
                             &fault)
+    check(status, &fault)
+
+
+def where(cnp.ndarray condition not None, cnp.ndarray x not None, cnp.ndarray y not None,
+          cnp.ndarray out not None):
+    cdef c.nds_array flags, if_true, if_false, target
+    describe(out, &target)
+    describe_as(condition, &target, &flags)
+    describe_as(x, &target, &if_true)
+    describe_as(y, &target, &if_false)
+    with nogil:
+        c.nds_where(&flags, &if_true, &if_false, &target)
+
+
+def take_along(cnp.ndarray array not None, uint64_t axes, cnp.ndarray indices not None,
+               cnp.ndarray fill, cnp.ndarray out not None):
+    cdef c.nds_array source, picks, target
+    cdef const void *item = NULL if fill is None else cnp.PyArray_DATA(fill)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(array, &source)
+    describe(out, &target)
+    describe_as(indices, &target, &picks)
+    with nogil:
+        status = c.nds_take_along(&source, axes, &picks, item, &target, &fault)
+    check(status, &fault)
+
+
+def scatter(cnp.ndarray indices not None, cnp.ndarray values not None, int batch_dims,
+            cnp.ndarray fill not None, cnp.ndarray out not None):
+    cdef c.nds_array places, source, target
+    cdef const void *item = cnp.PyArray_DATA(fill)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(indices, &places)
+    describe_as(values, &places, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_scatter(&places, &source, batch_dims, item, &target, &fault)
     check(status, &fault)

@@ -21,9 +21,12 @@ def assert_examples_pass(text, name):
     assert failed == 0
 
 
-@pytest.mark.parametrize("name", [name for name in ndsift.__all__ if name != "__version__"])
-def test_docstring(name):
-    assert_examples_pass(getattr(ndsift, name).__doc__, name)
+PUBLIC = [getattr(module, name) for module in (ndsift, ndsift.tf) for name in module.__all__]
+
+
+@pytest.mark.parametrize("function", list(filter(callable, PUBLIC)))
+def test_docstring(function):
+    assert_examples_pass(function.__doc__, function.__name__)
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)

@@ -32,3 +32,25 @@ def test_quickstart_names_a_bad_file(tmp_path):
     done = run("quickstart.py", "x.npy", cwd=tmp_path)
     assert done.returncode == 1
     assert done.stderr.startswith("cannot read x.npy")
+
+
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [
+        ("nearest_colour", "at row"),
+        ("batch_peaks", "image 11: peak"),
+        ("unpool", "maxima: True\neach is back in its place: True"),
+    ],
+)
+def test_examples_that_save_a_picture(tmp_path, name, printed):
+    pytest.importorskip("skimage")
+    done = run(f"{name}.py", cwd=tmp_path)
+    assert printed in done.stdout, done.stderr
+    assert (tmp_path / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_epoch_repeats_and_the_next_differs(tmp_path):
+    pytest.importorskip("skimage")
+    first, second, again = run("epoch_loader.py", cwd=tmp_path).stdout.splitlines()
+    assert first == again
+    assert first.partition("labelled")[2] != second.partition("labelled")[2]

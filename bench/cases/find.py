@@ -1,8 +1,9 @@
 from functools import partial
+from typing import Any
 
 import ndsift
 
-from ..case import Case, N, Work, mask
+from ..case import Case, N, Work, mask, values
 from ..peers import bound, jitted
 
 
@@ -42,9 +43,37 @@ def argwhere(share: float) -> Work:
     )
 
 
+def argmin_coords(axes: tuple[int, ...] | None) -> Work:
+    a = values(64, 64, 64, 64)
+    # The axes are adjacent, so the peers can merge them without a copy.
+    merged, axis = (a.reshape(64, -1, 64), 1) if axes else (a.ravel(), 0)
+    shape = (64,) * len(axes or a.shape)
+
+    def spelled(library: Any, a: Any) -> Any:
+        return library.unravel_index(library.argmin(a, axis), shape)
+
+    def in_tensorflow(tf: Any, a: Any) -> Any:
+        flat = tf.argmin(a, axis)
+        coords = tf.unravel_index(tf.reshape(flat, [-1]), tf.constant(shape, tf.int64))
+        return tf.reshape(coords, [len(shape), *flat.shape])
+
+    return Work(
+        [a],
+        lambda: ndsift.argmin_coords(a, axes),
+        {
+            "numpy": lambda np: [partial(spelled, np, merged)],
+            "torch": lambda torch: [partial(spelled, torch, torch.from_numpy(merged))],
+            "jax": lambda jax: [jitted(jax, partial(spelled, jax.numpy), merged)],
+            "tensorflow": lambda tf: [partial(in_tensorflow, tf, tf.constant(merged))],
+        },
+    )
+
+
 CASES = [
     Case("`flatnonzero`, N, 1%", 4, partial(flatnonzero, 0.01)),
     Case("`flatnonzero`, N, 50%", 2, partial(flatnonzero, 0.5)),
     Case("`argwhere`, (256, 256, 256), 1%", 8, partial(argwhere, 0.01)),
     Case("`argwhere`, (256, 256, 256), 50%", 8, partial(argwhere, 0.5)),
+    Case("`argmin_coords`, (64, 64, 64, 64), all axes", 1.8, partial(argmin_coords, None)),
+    Case("`argmin_coords`, (64, 64, 64, 64), axes (1, 2)", 5, partial(argmin_coords, (1, 2))),
 ]

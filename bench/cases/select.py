@@ -67,6 +67,25 @@ def take() -> Work:
     )
 
 
+def where() -> Work:
+    c, x = mask(0.5, N), values(N)
+    y = -x
+    return Work(
+        [c, x, y],
+        lambda: ndsift.where(c, x, y),
+        {
+            "numpy": lambda np: [lambda: np.where(c, x, y)],
+            "torch": lambda torch: [bound(torch.from_numpy, torch.where, c, x, y)],
+            "polars": lambda pl: [bound(pl.Series, lambda x, y: x.zip_with(pl.Series(c), y), x, y)],
+            "pyarrow": lambda pa: [
+                bound(pa.array, lambda x, y: pa.compute.if_else(pa.array(c), x, y), x, y)
+            ],
+            "jax": lambda jax: [jitted(jax, jax.numpy.where, c, x, y)],
+            "tensorflow": lambda tf: [bound(tf.constant, tf.where, c, x, y)],
+        },
+    )
+
+
 CASES = [
     Case("`boolean_mask`, N, 1%", 2, partial(mask_values, 0.01)),
     Case("`boolean_mask`, N, 50%", 1.5, partial(mask_values, 0.5)),
@@ -83,4 +102,5 @@ CASES = [
     ),
     Case("`boolean_mask`, pixels of (2160, 3840, 3) uint8, 50%", 4, mask_pixels),
     Case("`take`, N random indices", 2, take),
+    Case("`where`, N, 50%", 3, where),
 ]

@@ -1,13 +1,19 @@
 """Fast index kernels whose results never depend on threads, CPU or device."""
 
+from . import tf
 from ._coords import ravel_multi_index, unravel_index
+from ._extremum import argmax, argmax_coords, argmin, argmin_coords
 from ._find import argwhere, count_nonzero, flatnonzero, nonzero
 from ._runtime import __version__, get_num_threads, set_num_threads, show_config
-from ._select import boolean_mask, take
+from ._select import boolean_mask, scatter, take, take_along_axis, where, where_rows
 from ._shuffle import invert_permutation, permutation, permute_together, permuted, shuffle
 
 __all__ = [
     "__version__",
+    "argmax",
+    "argmax_coords",
+    "argmin",
+    "argmin_coords",
     "argwhere",
     "boolean_mask",
     "count_nonzero",
@@ -19,9 +25,14 @@ __all__ = [
     "permute_together",
     "permuted",
     "ravel_multi_index",
+    "scatter",
     "set_num_threads",
     "show_config",
     "shuffle",
     "take",
+    "take_along_axis",
+    "tf",
     "unravel_index",
+    "where",
+    "where_rows",
 ]

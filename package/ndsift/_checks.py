@@ -59,9 +59,17 @@ def axis_bits(axis: Any, ndim: int) -> int:
     return bits
 
 
-def kept_shape(shape: Shape, reduced: int) -> Shape:
-    """Return the shape that ``keepdims=True`` gives."""
-    return tuple([1 if reduced >> axis & 1 else extent for axis, extent in enumerate(shape)])
+def reduced_shape(shape: Shape, reduced: int, keepdims: bool) -> Shape:
+    if keepdims:
+        return tuple([1 if reduced >> axis & 1 else extent for axis, extent in enumerate(shape)])
+    return tuple([extent for axis, extent in enumerate(shape) if not reduced >> axis & 1])
+
+
+def empty_result(empty: Any) -> int:
+    value = integer(empty, "empty")
+    if not -INT64_MAX - 1 <= value <= INT64_MAX:
+        raise OverflowError(f"empty = {value} does not fit int64")
+    return value
 
 
 def shape_tuple(shape: Any, name: str) -> Shape:
@@ -152,6 +160,53 @@ def masked_axis(shape: Shape, mask_shape: Shape, mask_dtype: DType, axis: Any) -
             f"from axis {first}"
         )
     return first
+
+
+def row_choice_shape(condition: Shape, x: Shape, y: Shape) -> Shape:
+    """Return the shape at which a condition with one flag per row broadcasts."""
+    if len(condition) != 1:
+        raise ValueError(f"condition must have one dimension, not shape {condition}")
+    shape = broadcast_shape([x, y], "x and y")
+    if shape and shape[0] != condition[0]:
+        raise ValueError(f"condition has {condition[0]} flags, but x and y have {shape[0]} rows")
+    return condition + (1,) * (len(shape) - 1)
+
+
+def along_shape(shape: Shape, indices: Shape, axes: int) -> Shape:
+    """Return the shape that `take_along_axis` gives."""
+    if len(indices) != len(shape):
+        raise ValueError(
+            f"indices has shape {indices}, but must have the {len(shape)} dimensions of arr; "
+            "argmin and argmax give that with keepdims=True"
+        )
+    result = list(indices)
+    for axis, extent in enumerate(shape):
+        if not axes >> axis & 1 and extent != 1:
+            if indices[axis] not in (1, extent):
+                raise IndexError(
+                    f"indices of shape {indices} and arr of shape {shape} differ on axis {axis}"
+                )
+            result[axis] = extent
+    return tuple(result)
+
+
+def scatter_batch_dims(batch_dims: Any, indices: Shape, values: Shape, shape: Shape) -> int:
+    if broadcast_shape([indices, values], "indices and values") != indices:
+        raise ValueError(f"values of shape {values} do not broadcast to indices of shape {indices}")
+    if batch_dims is None:
+        if len(indices) > 1:
+            raise ValueError(
+                f"indices has shape {indices}, so batch_dims must be given: 0 if they count within "
+                "the whole array, 1 for TensorFlow's default pooling indices, 2 for torch's"
+            )
+        return 0
+    count = integer(batch_dims, "batch_dims")
+    if not 0 <= count <= min(len(indices), len(shape)) or indices[:count] != shape[:count]:
+        raise ValueError(
+            f"batch_dims = {count} is not a number of leading axes that indices of shape {indices} "
+            f"share with shape {shape}"
+        )
+    return count
 
 
 def lane_length(n: int) -> int:

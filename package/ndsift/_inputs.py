@@ -9,7 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from . import _checks, _core
-from ._types import Array, Shape
+from ._types import Array, DType, Shape
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
 _NESTED = frozenset([list, tuple])
@@ -127,6 +127,41 @@ def as_indices(value: Any, name: str) -> Array:
         if all(isinstance(each, Integral) and not isinstance(each, bool) for each in exact.flat):
             return exact
     raise TypeError(f"{name} must be integers, not {indices.dtype}")
+
+
+def as_item(value: Any, dtype: DType, name: str) -> Array:
+    """Return one item of ``dtype``. Floats may round; any other change of value is refused."""
+    item = np.zeros((), dtype)
+    if type(value) is int and value == 0:
+        return item  # the dtype's own zero, such as ""
+    if dtype.kind == "O":
+        item[()] = value
+        return item
+    given = as_array(value, name) if dtype.names is None else np.array(value, dtype)
+    if given.ndim:
+        raise ValueError(f"{name} must be a single value, not of shape {given.shape}")
+    numeric = dtype.kind in "biufc" or dtype.type.__name__ == "bfloat16"
+    try:
+        with np.errstate(invalid="ignore", over="raise"):
+            item[()] = given.real if numeric and dtype.kind != "c" else given
+    except (TypeError, ValueError, ArithmeticError):
+        kept = False
+    else:
+        if numeric:
+            exact = item.item() == given.item() if dtype.kind in "biu" else True
+            kept = exact and given.dtype.kind not in "SUTMm" and value is not None
+            kept = kept and (dtype.kind == "c" or given.imag == 0)
+        else:
+            kept = dtype.kind not in "SUMm" or _same_label_or_time(item, given)
+    if not kept:
+        error = OverflowError if numeric and isinstance(value, Integral) else ValueError
+        raise error(f"{name} = {value!r} does not fit dtype {dtype}")
+    return item
+
+
+def _same_label_or_time(item: Array, given: Array) -> bool:
+    exact = given.astype(item.dtype.kind if item.dtype.kind in "SU" else item.dtype.char + "8")
+    return bool(item == exact or exact != exact)
 
 
 def machine_indices(indices: Array, bound: int, mode: int) -> Array:

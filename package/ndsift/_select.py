@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from . import _checks, _core
 from ._engines import dense
+from ._types import ABSENT, Axes, ShapeLike
 
 
 def boolean_mask(a: Any, mask: Any, axis: int = 0, *, out: Any = None) -> Any:
@@ -57,4 +59,118 @@ def take(
     array([[3, 1],
            [6, 4]])
     """
-    return dense.take(a, indices, axis, out, mode)
+    return dense.take(a, indices, axis, out, _checks.index_mode(mode, _core.FROM_END))
+
+
+def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) -> Any:
+    """Take each item from ``x`` where ``condition`` is nonzero, and otherwise from ``y``.
+
+    The three broadcast together, and the dtype is NumPy's promotion of ``x`` and ``y``. A Python
+    integer that does not fit it is an OverflowError. ``where(condition)`` is `nonzero`.
+
+    Parameters
+    ----------
+    condition, x, y
+        Arrays or scalars. None is a value like any other.
+    out
+        An array of the result's shape and dtype to fill. It may be ``x`` or ``y``.
+
+    Examples
+    --------
+    >>> ndsift.where([True, False, True], [1, 2, 3], -1)
+    array([ 1, -1,  3])
+    """
+    if x is not ABSENT and y is not ABSENT:
+        return dense.where(condition, x, y, out)
+    if x is not y:
+        raise ValueError(f"{'x' if x is ABSENT else 'y'} is missing; give both x and y, or neither")
+    if out is not None:
+        raise ValueError("out needs x and y")
+    return dense.nonzero(condition, None, None)
+
+
+def where_rows(condition: Any, x: Any, y: Any) -> Any:
+    """Take row ``i`` from ``x`` if ``condition[i]`` is nonzero, and otherwise from ``y``.
+
+    ``x`` and ``y`` broadcast together, and the one-dimensional ``condition`` has a flag for each of
+    their rows.
+
+    Examples
+    --------
+    >>> ndsift.where_rows([True, False], [[1, 2], [3, 4]], 0)
+    array([[1, 2],
+           [0, 0]])
+    """
+    return dense.where_rows(condition, x, y)
+
+
+def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any = None) -> Any:
+    """Pick from each lane by that lane's own indices, as `numpy.take_along_axis` does.
+
+    This reads back what ``argmin(arr, axis, keepdims=True)`` found, for any ``axis``.
+
+    Parameters
+    ----------
+    arr
+        An array.
+    indices
+        Integers with as many dimensions as ``arr``, which broadcast against it on the other axes.
+    axis
+        An axis, or a tuple of axes within which an index counts in C order. None means all, and
+        then ``indices`` may have any shape.
+    fill_value
+        What a negative index gives, which pairs with ``empty=-1``. It must fit the dtype of
+        ``arr``. Without it, a negative index counts from the end.
+
+    Examples
+    --------
+    >>> images = np.array([[[1, 9], [3, 4]], [[5, 6], [8, 7]]])
+    >>> peaks = ndsift.argmax(images, axis=(1, 2), keepdims=True)
+    >>> ndsift.take_along_axis(images, peaks, axis=(1, 2)).ravel()
+    array([9, 8])
+    """
+    return dense.take_along_axis(arr, indices, axis, fill_value)
+
+
+def scatter(
+    indices: Any,
+    values: Any,
+    shape: ShapeLike,
+    *,
+    batch_dims: int | None = None,
+    fill_value: Any = 0,
+    out: Any = None,
+) -> Any:
+    """Put values at flat C-order indices of a new array: max-unpooling.
+
+    Where an index repeats, the last value wins.
+
+    Parameters
+    ----------
+    indices
+        Non-negative integers. For coordinates, pass them through `ravel_multi_index`.
+    values
+        They broadcast to ``indices``, and set the dtype.
+    shape
+        The result's shape.
+    batch_dims
+        Indices count within each entry of so many leading axes: 0 for the whole array, 1 for
+        TensorFlow's default pooling indices, 2 for torch's. Required if ``indices`` has more than
+        one dimension.
+    fill_value
+        What the other places hold. It must fit the dtype; 0 stands for any dtype's zero.
+    out
+        An array of the result's shape and dtype. All of it is overwritten.
+
+    Examples
+    --------
+    >>> ndsift.scatter([[2], [0]], [[7], [8]], (2, 3), batch_dims=1)
+    array([[0, 0, 7],
+           [8, 0, 0]])
+    """
+    if type(indices) is tuple:
+        raise TypeError(
+            "indices must be flat positions, not a tuple of coordinates; "
+            "pass ravel_multi_index(indices, shape)"
+        )
+    return dense.scatter(indices, values, shape, batch_dims, fill_value, out)

@@ -13,7 +13,7 @@ from ._types import Array, DType, Shape
 _OVERLAP_EFFORT = 100_000
 
 
-def _overlap(a: Array, b: Array) -> bool:
+def overlap(a: Array, b: Array) -> bool:
     try:
         return bool(np.shares_memory(a, b, _OVERLAP_EFFORT))  # type: ignore[arg-type]
     except TooHardError:
@@ -23,7 +23,7 @@ def _overlap(a: Array, b: Array) -> bool:
 def _overlaps_itself(array: Array) -> bool:
     # Two positions first differ on some axis, and shifting both keeps them as far apart.
     while array.ndim and array.size:
-        if _overlap(array[:1], array[1:]):
+        if overlap(array[:1], array[1:]):
             return True
         array = array[0, ...]
     return False
@@ -61,7 +61,7 @@ def prepare(out: Any, shape: Shape, dtype: DType, *inputs: Array) -> Array:
     """Return the array for a kernel to fill. `deliver` then gives the result."""
     if out is not None:
         target = as_out(out, shape, dtype)
-        if not any(_overlap(target, each) for each in inputs):
+        if not any(overlap(target, each) for each in inputs):
             return target
     return ndarray(shape, dtype)
 
@@ -82,5 +82,8 @@ def deliver_or_scalar(filled: Array, out: Any) -> Any:
 
 
 def same_view(a: Array, b: Array) -> bool:
-    """Whether two arrays of one shape and dtype are the same items in the same order."""
-    return a is b or (a.strides == b.strides and a.ctypes.data == b.ctypes.data)
+    """Whether two arrays are the same items in the same order."""
+    return a is b or (
+        (a.shape, a.strides, a.dtype) == (b.shape, b.strides, b.dtype)
+        and a.ctypes.data == b.ctypes.data
+    )

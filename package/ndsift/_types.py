@@ -14,3 +14,13 @@ Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
 Seed: TypeAlias = (
     "SupportsIndex | Sequence[int] | Array | np.random.SeedSequence | np.random.Generator | None"
 )
+
+
+class _Absent:
+    """The default of an argument for which None is a value."""
+
+    def __repr__(self) -> str:
+        return "<absent>"
+
+
+ABSENT = _Absent()

@@ -3,7 +3,6 @@
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
-/* `is_signed` is false for uint64, whose upper half reads as negative here. */
 static void wrap(int64_t *values, int64_t n, int64_t bound, bool is_signed) {
     for (int64_t i = 0; i < n; i++) {
         int64_t value = values[i];
@@ -31,32 +30,41 @@ static void count_from_end(int64_t *values, int64_t n, int64_t bound) {
     }
 }
 
-int64_t nds_read_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,
-                         nds_mode mode, int64_t *out) {
+void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t *out) {
     int64_t staged[NDS_BATCH];
-    bool is_signed = indices->kind == NDS_INT;
     const char *items = nds_view_read(indices, first, n, staged);
     if (indices->swapped) {
         nds_simd->swap_bytes((char *)staged, items, n, indices->width);
         items = (const char *)staged;
     }
-    nds_simd->widen(out, items, n, is_signed, indices->width);
-    if (nds_simd->all_below(out, n, bound)) {
-        return NDS_NO_FAULT;
+    nds_simd->widen(out, items, n, indices->kind == NDS_INT, indices->width);
+}
+
+int64_t nds_bound_indices(int64_t *values, int64_t n, bool is_signed, int64_t bound,
+                          nds_mode mode) {
+    if (nds_simd->all_below(values, n, bound)) {
+        return n;
     }
     if (mode == NDS_WRAP && bound > 0) {
-        wrap(out, n, bound, is_signed);
+        wrap(values, n, bound, is_signed);
     } else if (mode == NDS_CLIP && bound > 0) {
-        clip(out, n, bound, is_signed);
+        clip(values, n, bound, is_signed);
     } else if (mode == NDS_FROM_END && is_signed) {
-        count_from_end(out, n, bound);
+        count_from_end(values, n, bound);
     }
-    if (nds_simd->all_below(out, n, bound)) {
-        return NDS_NO_FAULT;
+    if (nds_simd->all_below(values, n, bound)) {
+        return n;
     }
-    int64_t i = 0;
-    while ((uint64_t)out[i] < (uint64_t)bound) {
+    int64_t i = 0, least = mode == NDS_MISSING && is_signed ? INT64_MIN : 0;
+    while (i < n && values[i] >= least && values[i] < bound) {
         i++;
     }
-    return first + i;
+    return i;
+}
+
+int64_t nds_read_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,
+                         nds_mode mode, int64_t *out) {
+    nds_load_indices(indices, first, n, out);
+    int64_t good = nds_bound_indices(out, n, indices->kind == NDS_INT, bound, mode);
+    return good == n ? NDS_NO_FAULT : first + good;
 }

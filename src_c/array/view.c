@@ -2,14 +2,18 @@
 
 #include "array/copy.h"
 
-void nds_view_init_from(nds_view *view, const nds_array *array, int first_axis) {
+void nds_view_over_walk(nds_view *view, const nds_array *array, int64_t width) {
     view->data = array->data;
     view->kind = array->kind;
     view->swapped = array->swapped;
-    view->width = array->itemsize;
+    view->width = width;
+    view->contiguous =
+        view->walk.size <= 1 || (view->walk.ndim == 1 && view->walk.dims[0].step[NDS_SRC] == width);
+}
+
+void nds_view_init_from(nds_view *view, const nds_array *array, int first_axis) {
     nds_walk_axes(&view->walk, array, (nds_axes){first_axis, array->ndim - first_axis});
-    view->contiguous = view->walk.size <= 1 ||
-                       (view->walk.ndim == 1 && view->walk.dims[0].step[NDS_SRC] == view->width);
+    nds_view_over_walk(view, array, array->itemsize);
 }
 
 void nds_view_init(nds_view *view, const nds_array *array) {

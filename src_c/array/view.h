@@ -21,6 +21,14 @@ void nds_view_init(nds_view *view, const nds_array *array);
 /* A view of the axes from `first_axis` on. */
 void nds_view_init_from(nds_view *view, const nds_array *array, int first_axis);
 
+/* Completes a view whose walk the caller has built. */
+void nds_view_over_walk(nds_view *view, const nds_array *array, int64_t width);
+
+/* What reading or writing one item costs, for nds_parallel_for(). */
+NDS_INLINE int64_t nds_view_cost(const nds_view *view) {
+    return view->contiguous ? view->width : view->width + 8;
+}
+
 /* Returns items [first, first + n), which are in `buffer` unless they were contiguous. */
 const char *nds_view_read(const nds_view *view, int64_t first, int64_t n, void *buffer);
 

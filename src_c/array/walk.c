@@ -49,7 +49,10 @@ void nds_walk_sort(nds_walk *walk, int operand) {
     }
 }
 
-void nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n) {
+int64_t nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n) {
+    if (walk->ndim == 1 || walk->size == 0) {
+        return walk->dims[0].step[NDS_SRC];
+    }
     enum { PIECE = 256 };
     nds_divisor divisors[NDS_MAX_DIMS];
     int64_t bound = walk->size;
@@ -71,6 +74,24 @@ void nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n) {
             positions[i] = offsets[i] + positions[i] * walk->dims[0].step[NDS_SRC];
         }
     }
+    return 1;
+}
+
+int64_t nds_walk_span(const nds_walk *walk) {
+    int64_t span = 0;
+    for (int d = 0; d < walk->ndim; d++) {
+        span += (walk->dims[d].extent - 1) * nds_abs(walk->dims[d].step[NDS_SRC]);
+    }
+    return span;
+}
+
+int64_t nds_shape_size(int ndim, const int64_t *shape) {
+    /* Unsigned, since the product may overflow on its way to a zero. */
+    uint64_t size = 1;
+    for (int axis = 0; axis < ndim; axis++) {
+        size *= (uint64_t)shape[axis];
+    }
+    return (int64_t)size;
 }
 
 void nds_cursor_start(nds_cursor *cursor, const nds_walk *walk, int64_t first, int64_t end) {

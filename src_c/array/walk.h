@@ -41,8 +41,13 @@ void nds_walk_push(nds_walk *walk, int64_t extent, int64_t src_step, int64_t dst
 void nds_walk_axes(nds_walk *walk, const nds_array *array, nds_axes axes);
 /* Puts the smallest step of `operand` innermost, for work whose order does not matter. */
 void nds_walk_sort(nds_walk *walk, int operand);
-/* Replaces positions by their source offsets. */
-void nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n);
+/* Rewrites positions so that, times the returned scale, they are source offsets. */
+int64_t nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n);
+/* How many bytes of the source lie between the walk's ends. */
+int64_t nds_walk_span(const nds_walk *walk);
+
+/* The product of a shape's extents. */
+int64_t nds_shape_size(int ndim, const int64_t *shape);
 
 NDS_INLINE nds_dim nds_walk_inner(const nds_walk *walk) {
     return walk->dims[walk->ndim - 1];

@@ -1,15 +1,7 @@
 #include "coords/radix.h"
 
+#include "array/walk.h"
 #include "simd/simd.h"
-
-int64_t nds_shape_size(int ndim, const int64_t *shape) {
-    /* Unsigned, since the product may overflow on its way to a zero. */
-    uint64_t size = 1;
-    for (int axis = 0; axis < ndim; axis++) {
-        size *= (uint64_t)shape[axis];
-    }
-    return (int64_t)size;
-}
 
 void nds_radix_init(nds_radix *radix, int ndim, const int64_t *shape, bool fortran_order) {
     radix->ndim = ndim;

@@ -20,7 +20,4 @@ void nds_radix_init(nds_radix *radix, int ndim, const int64_t *shape, bool fortr
 void nds_radix_peel(const nds_radix *radix, int digit, int64_t *positions, int64_t n, char *out,
                     int64_t width);
 
-/* The product of a shape's extents. */
-int64_t nds_shape_size(int ndim, const int64_t *shape);
-
 #endif

@@ -10,8 +10,8 @@ typedef struct {
     int64_t width;
 } counter;
 
-static void count_along(const nds_reducer *reducer, nds_partials result, const char *items,
-                        int64_t n, nds_series series) {
+static void count_along(nds_reducer *reducer, nds_partials result, const char *items, int64_t n,
+                        nds_series series) {
     (void)series;
     const counter *self = (const counter *)reducer;
     uint64_t words[NDS_TRUTH_BATCH / 64];
@@ -23,8 +23,8 @@ static void count_along(const nds_reducer *reducer, nds_partials result, const c
     *result.values += count;
 }
 
-static void count_across(const nds_reducer *reducer, nds_partials results, const char *items,
-                         int64_t n, int64_t rows, int64_t row_step, nds_series series) {
+static void count_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
+                         int64_t rows, int64_t row_step, nds_series series) {
     (void)series;
     const counter *self = (const counter *)reducer;
     uint8_t counts[NDS_ACROSS_LENGTH];
@@ -43,9 +43,17 @@ static void add_counts(nds_partials results, nds_partials others, int64_t n) {
     }
 }
 
+static const int64_t *finish_counts(nds_reducer *reducer, nds_partials results, int64_t n) {
+    (void)reducer, (void)n;
+    return results.values;
+}
+
 nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out) {
     counter self = {
-        .base = {.along = count_along, .across = count_across, .merge = add_counts},
+        .base = {.along = count_along,
+                 .across = count_across,
+                 .merge = add_counts,
+                 .finish = finish_counts},
         .truth_bits = nds_truth_bits(array),
         .width = array->itemsize,
     };

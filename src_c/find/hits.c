@@ -47,8 +47,7 @@ static nds_status pack_wave(const pack_job *job, int64_t blocks) {
     }
     hits->before = before;
     before[hits->blocks] = hits->count;
-    int64_t item_cost = job->mask.contiguous ? job->mask.width : job->mask.width + 8;
-    nds_parallel_for(blocks, NDS_BLOCK_ITEMS * item_cost, pack_blocks, job);
+    nds_parallel_for(blocks, NDS_BLOCK_ITEMS * nds_view_cost(&job->mask), pack_blocks, job);
     for (; hits->blocks < end; hits->blocks++) {
         before[hits->blocks + 1] += before[hits->blocks];
     }

@@ -9,7 +9,7 @@ enum { STAGING_BYTES = 16384, LONG_ENOUGH = 32, STAGED_ROW = 256, UNITS_PER_THRE
 
 /* A unit of work is one part of the reduced positions, for one group of results. */
 typedef struct {
-    const nds_reducer *reducer;
+    nds_reducer *reducer;
     char *data;
     char *out;
     int64_t width;
@@ -46,7 +46,7 @@ static const char *stage(const reduce_job *job, nds_grid items, int64_t rows, in
 /* Folds reduced positions [first, end) into a run of `n` results, whose items start at `data`. */
 static void fold(const reduce_job *job, nds_partials results, char *data, int64_t n, int64_t first,
                  int64_t end) {
-    const nds_reducer *reducer = job->reducer;
+    nds_reducer *reducer = job->reducer;
     int64_t result_step = nds_walk_inner(&job->kept).step[NDS_SRC];
     nds_dim inner = nds_walk_inner(&job->reduced);
     int64_t staging[STAGING_BYTES / 8];
@@ -77,7 +77,7 @@ static void fold(const reduce_job *job, nds_partials results, char *data, int64_
 
 static void write_results(const reduce_job *job, nds_partials results, nds_tile run) {
     nds_grid out = {job->out + run.offset[NDS_DST], 0, nds_walk_inner(&job->kept).step[NDS_DST]};
-    int64_t *answers = job->reducer->uses_positions ? results.positions : results.values;
+    const int64_t *answers = job->reducer->finish(job->reducer, results, run.length);
     nds_copy_grid(out, (nds_grid){(char *)answers, 0, 8}, 1, run.length, 8);
 }
 
@@ -136,7 +136,8 @@ static void split_axes(reduce_job *job, const nds_array *array, uint64_t reduced
         bool is_reduced = reduced >> axis & 1;
         nds_walk_push(is_reduced ? &job->reduced : &job->kept, array->shape[axis],
                       array->strides[axis],
-                      is_reduced ? position_steps[axis] : out->strides[out_axis++]);
+                      is_reduced ? position_steps[axis] : out->strides[out_axis]);
+        out_axis += !is_reduced || out->ndim == array->ndim;
     }
     nds_walk_sort(&job->kept, NDS_SRC);
     nds_walk_sort(&job->reduced, NDS_SRC);
@@ -193,7 +194,7 @@ static int64_t divide_work(reduce_job *job) {
     return group_cost / job->parts;
 }
 
-nds_status nds_reduce(const nds_array *array, uint64_t reduced, const nds_reducer *reducer,
+nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *reducer,
                       const nds_array *out) {
     reduce_job job;
     job.reducer = reducer;

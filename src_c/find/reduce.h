@@ -4,9 +4,7 @@
 #define NDS_REDUCE_H
 
 #include "array/walk.h"
-
-/* The most items in a row of `across`, and the most rows: their count fits in an int8. */
-enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127 };
+#include "simd/simd.h"
 
 /* What is known so far of consecutive results. */
 typedef struct {
@@ -23,20 +21,23 @@ typedef struct {
 typedef struct nds_reducer nds_reducer;
 struct nds_reducer {
     int64_t initial_value;
-    bool uses_positions; /* the result is a position, which starts as INT64_MAX, not a value */
+    bool uses_positions; /* they start as INT64_MAX */
     bool needs_native_order;
     /* Folds `n` items into one result. */
-    void (*along)(const nds_reducer *self, nds_partials result, const char *items, int64_t n,
+    void (*along)(nds_reducer *self, nds_partials result, const char *items, int64_t n,
                   nds_series series);
     /* Folds item i of each row into result i. The series numbers the rows. */
-    void (*across)(const nds_reducer *self, nds_partials results, const char *items, int64_t n,
+    void (*across)(nds_reducer *self, nds_partials results, const char *items, int64_t n,
                    int64_t rows, int64_t row_step, nds_series series);
     /* Folds results for other items into these. */
     void (*merge)(nds_partials results, nds_partials others, int64_t n);
+    /* Returns the answers, once every item has been folded. */
+    const int64_t *(*finish)(nds_reducer *self, nds_partials results, int64_t n);
 };
 
-/* Bit k of `reduced` selects axis k. `out` is int64 and has the other axes. */
-nds_status nds_reduce(const nds_array *array, uint64_t reduced, const nds_reducer *reducer,
+/* Bit k of `reduced` selects axis k. `out` is int64; it lacks those axes, or has them with
+ * length 1. */
+nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *reducer,
                       const nds_array *out);
 
 #endif

@@ -64,6 +64,7 @@ typedef enum {
     NDS_FROM_END, /* [-n, 0) counts from the end; anything else is a fault */
     NDS_WRAP,
     NDS_CLIP,
+    NDS_MISSING, /* a negative index is no fault, and stands for "none" */
 } nds_mode;
 
 /* ---- Runtime ---- */
@@ -86,7 +87,7 @@ int nds_openmp_version(void);
 
 /* ---- Coordinates. Results are native int32 or int64; a shape holds below 2**63 items. ---- */
 
-/* `out` has the shape (ndim, *indices.shape). */
+/* `out` has the shape (ndim, *indices.shape). One of its rows may be `indices` itself. */
 nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *shape,
                              bool fortran_order, const nds_array *out, nds_fault *fault);
 
@@ -110,8 +111,17 @@ void nds_hits_free(nds_hits *hits);
 void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bool interleaved,
                      void *out, int64_t width);
 
-/* Bit k of `reduced` selects axis k. `out` is int64 and has the other axes. */
+/* Bit k of `reduced` selects axis k. `out` is int64; it lacks those axes, or has them with
+ * length 1. */
 nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out);
+
+enum { NDS_MAXIMUM = 1, NDS_SKIP_NAN = 2 };
+
+/* Writes the C-order position, among the reduced axes, of each first minimum or maximum; the rest
+ * is as for nds_count_nonzero(). NaN and NaT win unless they are skipped. A slice with nothing to
+ * choose from gets -1, and sets `any_empty`. Complex items have no order. */
+nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,
+                            const nds_array *out, bool *any_empty);
 
 /* ---- Select ---- */
 
@@ -123,6 +133,22 @@ void nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hit
 /* In `out`, the axes of `indices` replace `axes`. */
 nds_status nds_take(const nds_array *array, nds_axes axes, const nds_array *indices, nds_mode mode,
                     const nds_array *out, nds_fault *fault);
+
+/* All four have one shape. `out` may be the very same array as `x` or `y`. */
+void nds_where(const nds_array *condition, const nds_array *x, const nds_array *y,
+               const nds_array *out);
+
+/* Each index counts in C order within the axes whose bits are set in `axes`. `indices` has the
+ * shape of `out`, and on the other axes so has `array`, or else length 1. A negative index gives
+ * the item at `fill`, or if that is NULL counts from the end. */
+nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array *indices,
+                          const void *fill, const nds_array *out, nds_fault *fault);
+
+/* Sets `out` to the item at `fill`, then writes `values` at `indices`, which have one shape. An
+ * index counts in C order within its entry of the first `batch_dims` axes, which `indices` and
+ * `out` share. Of the values for one place, the last wins. */
+nds_status nds_scatter(const nds_array *indices, const nds_array *values, int batch_dims,
+                       const void *fill, const nds_array *out, nds_fault *fault);
 
 /* ---- Shuffle, in the order that docs/shuffle.md defines. `out` has the shape of `array`, and may
  * be the very same array. Nothing is written when a call fails. ---- */

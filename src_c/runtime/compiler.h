@@ -14,6 +14,11 @@
 #define NDS_INLINE static inline __attribute__((always_inline))
 #define NDS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define NDS_PREFETCH(address) __builtin_prefetch(address)
+#ifdef __clang__
+#define NDS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define NDS_INDEPENDENT _Pragma("GCC ivdep") /* no iteration of this loop depends on another */
+#endif
 #define NDS_CACHE_LINE 64
 
 NDS_INLINE int nds_popcount(uint64_t word) {

@@ -76,11 +76,7 @@ NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, i
 static void gather_batch(const gather_job *job, int64_t first_lane, int64_t first, int64_t n,
                          int64_t *positions) {
     const nds_transfer *transfer = job->transfer;
-    int64_t src_step = nds_walk_inner(&transfer->from).step[NDS_SRC];
-    if (transfer->from.ndim > 1) {
-        nds_walk_locate(&transfer->from, positions, n);
-        src_step = 1;
-    }
+    int64_t src_step = nds_walk_locate(&transfer->from, positions, n);
     int64_t dst_step = nds_walk_inner(&transfer->to).step[NDS_DST];
     nds_dim lane = nds_walk_inner(&transfer->lanes);
     int64_t end_lane = nds_min(first_lane + job->group, transfer->lanes.size);
@@ -132,13 +128,12 @@ static int64_t lanes_per_group(const nds_transfer *transfer, int64_t width) {
 
 int64_t nds_gather(const nds_transfer *transfer, nds_position_reader reader) {
     int64_t width = nds_max(transfer->width, 1);
-    int64_t span = transfer->from.size * nds_abs(nds_walk_inner(&transfer->from).step[NDS_SRC]);
     gather_job job = {
         .transfer = transfer,
         .reader = reader,
         .group = lanes_per_group(transfer, width),
         .lanes_innermost = nds_lanes_interleave(transfer, NDS_DST),
-        .prefetch_items = span > CACHED_BYTES || transfer->from.ndim > 1,
+        .prefetch_items = nds_walk_span(&transfer->from) > CACHED_BYTES,
     };
     int64_t item_cost = 2 * width + (job.prefetch_items ? NDS_CACHE_LINE : 8);
     job.batch = nds_clamp(nds_grain() / width, 1, NDS_BATCH);

@@ -21,18 +21,19 @@ typedef struct {
     bool lanes_innermost;
 } swap_job;
 
-/* Offsets along the axis, for one batch of swaps. */
+/* Offsets along the axis in steps of `scale`, for one batch of swaps. */
 typedef struct {
     int64_t n;
+    int64_t scale;
     int64_t own[NDS_BATCH];
     int64_t partner[NDS_BATCH];
 } swap_batch;
 
 NDS_INLINE void swap_side_by_side(const swap_batch *batch, char *data, int64_t lanes,
                                   int64_t lane_step, int64_t width) {
-    for (int64_t i = 0, n = batch->n; i < n; i++) {
-        nds_prefetch_item(data + batch->partner[nds_min(i + AHEAD, n - 1)], width);
-        char *own = data + batch->own[i], *partner = data + batch->partner[i];
+    for (int64_t i = 0, n = batch->n, scale = batch->scale; i < n; i++) {
+        nds_prefetch_item(data + batch->partner[nds_min(i + AHEAD, n - 1)] * scale, width);
+        char *own = data + batch->own[i] * scale, *partner = data + batch->partner[i] * scale;
         for (int64_t lane = 0; lane < lanes; lane++) {
             nds_swap_items(own + lane * lane_step, partner + lane * lane_step, width);
         }
@@ -60,7 +61,7 @@ static void read_batch(const swap_job *job, int64_t first, swap_batch *batch) {
         batch->own[i] = first + i;
     }
     nds_walk_locate(axis, batch->own, n);
-    nds_walk_locate(axis, batch->partner, n);
+    batch->scale = nds_walk_locate(axis, batch->partner, n);
 }
 
 static int64_t swap_units(const void *context, nds_range range) {

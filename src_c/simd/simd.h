@@ -5,9 +5,13 @@
 
 #include "array/divisor.h"
 #include "ndsift.h"
+#include "simd/ranking.h"
 
 /* The longest item that `compress` takes, and the granularity of `philox` in blocks. */
 enum { NDS_COMPRESS_WIDEST = 8, NDS_PHILOX_GROUP = 32 };
+
+/* The most items in a row of `lowest_across`, and the most rows: their count fits in an int8. */
+enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127 };
 
 typedef struct {
     const char *name;
@@ -41,6 +45,18 @@ typedef struct {
      * Reads nothing past the last of them, and writes exactly `count`. */
     void (*compress)(char *out, const char *items, const uint64_t *words, int64_t count,
                      int64_t width);
+
+    /* Takes each item from `x` if its flag is nonzero, else from `y`; `out` may be either. The
+     * width is 1, 2, 4 or 8. */
+    void (*blend)(char *out, const uint8_t *flags, const char *x, const char *y, int64_t n,
+                  int64_t width);
+
+    /* The lowest key of n >= 1 items, and the first position of a key. */
+    int64_t (*lowest_key)(const char *items, int64_t n, const nds_ranking *by);
+    int64_t (*find_key)(const char *items, int64_t n, int64_t key, const nds_ranking *by);
+    /* For each of `n` columns, the lowest key and the first row that has it. */
+    void (*lowest_across)(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
+                          int64_t rows, int64_t row_step, const nds_ranking *by);
 
     /* Philox4x32-10 of the counters (first + i, third, fourth), for i below `blocks`. May go on to
      * the next multiple of NDS_PHILOX_GROUP. */

@@ -1,4 +1,7 @@
 /* Integer loops in plain C, which the compiler vectorises for the tier that includes them. */
+#ifndef NDS_SHARED_INTEGERS_H
+#define NDS_SHARED_INTEGERS_H
+
 #include "array/items.h"
 #include "simd/simd.h"
 
@@ -92,3 +95,5 @@ NDS_INLINE void divide_narrow_from(int64_t first, int64_t *values, int64_t n, nd
         nds_store_index(remainders, i, (int64_t)(value - quotient * divisor.value), width);
     }
 }
+
+#endif

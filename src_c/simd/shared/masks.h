@@ -1,4 +1,7 @@
 /* The loops over a mask's words. The tier that includes them supplies the work on one word. */
+#ifndef NDS_SHARED_MASKS_H
+#define NDS_SHARED_MASKS_H
+
 #include "array/items.h"
 #include "simd/simd.h"
 
@@ -140,3 +143,5 @@ static void compress(char *out, const char *items, const uint64_t *words, int64_
     default: compress_words(out, items, words, count, nds_clamp(width, 5, 7));
     }
 }
+
+#endif

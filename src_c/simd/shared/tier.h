@@ -1,6 +1,11 @@
 /* Everything that tiers have in common. A tier includes this, defines what is declared here and in
  * masks.h, and fills its table with NDS_TIER. */
+#ifndef NDS_SHARED_TIER_H
+#define NDS_SHARED_TIER_H
+
+#include "simd/shared/blend.h"
 #include "simd/shared/integers.h"
+#include "simd/shared/lowest.h"
 #include "simd/shared/masks.h"
 
 NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor, char *remainders,
@@ -31,5 +36,11 @@ static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor
         .pack = pack,                                                                              \
         .decode = decode,                                                                          \
         .compress = compress,                                                                      \
+        .blend = blend,                                                                            \
+        .lowest_key = lowest_key,                                                                  \
+        .find_key = find_key,                                                                      \
+        .lowest_across = lowest_across,                                                            \
         .philox = philox,                                                                          \
     }
+
+#endif

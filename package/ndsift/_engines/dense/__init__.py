@@ -1,11 +1,16 @@
 """The engine for NumPy arrays, and for whatever NumPy can read as one."""
 
+from .along import scatter, take_along_axis
+from .choose import where, where_rows, where_v1
 from .coords import ravel_multi_index, unravel_index
+from .extremum import arg_extremum, arg_extremum_coords
 from .find import argwhere, count_nonzero, flatnonzero, nonzero
 from .gather import boolean_mask, take
 from .shuffles import invert_permutation, permutation, permute_together, permuted, shuffle
 
 __all__ = [
+    "arg_extremum",
+    "arg_extremum_coords",
     "argwhere",
     "boolean_mask",
     "count_nonzero",
@@ -16,7 +21,12 @@ __all__ = [
     "permute_together",
     "permuted",
     "ravel_multi_index",
+    "scatter",
     "shuffle",
     "take",
+    "take_along_axis",
     "unravel_index",
+    "where",
+    "where_rows",
+    "where_v1",
 ]

@@ -50,7 +50,6 @@ def argwhere(a: Any, limit: Any, dtype: Any) -> Array:
 def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
     a = testable(a, "a")
     reduced = _checks.axis_bits(axis, a.ndim)
-    counts = _core.count_nonzero(a, reduced)
-    if keepdims:
-        counts = counts.reshape(_checks.kept_shape(a.shape, reduced))
+    counts = _core.allocate_reduced(a, reduced, keepdims)
+    _core.count_nonzero(a, reduced, counts)
     return counts if counts.ndim else counts[()]

@@ -1,20 +1,13 @@
 """Picking slices by mask or by index."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from ... import _checks, _core, _targets
 from ..._inputs import as_array, as_indices, as_mask, machine_indices, quote
-from ..._types import Array, DType, Shape
-
-
-def take_owned(a: Array, first: int, count: int, positions: Array, result: Array) -> None:
-    """Move items that own memory, such as objects. Only NumPy can count their references."""
-    end = first + count
-    merged = a.reshape(*a.shape[:first], math.prod(a.shape[first:end]), *a.shape[end:])
-    result[...] = merged.take(positions.ravel(), first).reshape(result.shape)
+from ..._types import DType, Shape
+from .owned import take_owned
 
 
 def _filled_part(out: Any, shape: Shape, dtype: DType, axis: int) -> Any:
@@ -45,10 +38,9 @@ def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
     return _targets.deliver(result, out)
 
 
-def take(a: Any, indices: Any, axis: Any, out: Any, mode: Any) -> Any:
+def take(a: Any, indices: Any, axis: Any, out: Any, mode: int) -> Any:
     a = as_array(a, "a")
     indices = as_indices(indices, "indices")
-    mode = _checks.index_mode(mode, _core.FROM_END)
     if axis is None or (a.ndim == 0 and _checks.axis_index(axis, 1) == 0):
         first, count, bound, shape = 0, a.ndim, a.size, indices.shape
     else:

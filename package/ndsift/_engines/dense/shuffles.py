@@ -9,7 +9,7 @@ from ... import _checks, _core, _targets
 from ..._inputs import as_array, as_indices, machine_indices, quote
 from ..._seed import key_for
 from ..._types import Array
-from .gather import take_owned
+from .owned import numbered, take_owned
 
 
 def _reorder(x: Array, axis: int, key: int, result: Array) -> Array:
@@ -69,7 +69,7 @@ def permute_together(arrays: tuple[Any, ...], axis: Any, seed: Any) -> tuple[Arr
 
 def _permute_lanes(x: Array, axis: int | None, key: int, result: Array) -> None:
     if x.dtype.hasobject:
-        positions = np.arange(x.size).reshape(x.shape)
+        positions = numbered(x)
         _permute_lanes(positions, axis, key, positions)
         take_owned(x, 0, x.ndim, positions, result)
     elif axis is None:

@@ -1,0 +1,111 @@
+"""Choosing between two arrays by a condition."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from ... import _checks, _core, _targets
+from ..._inputs import as_array
+from ..._types import Array, DType, Shape
+from .find import testable
+
+# Their type yields to an array's, as in NumPy.
+PYTHON_SCALARS = (bool, int, float, complex)
+# An operand of another dtype is cast so many bytes at a time.
+_CAST_BYTES = 1 << 17
+
+
+def as_operand(value: Any, name: str) -> Any:
+    return value if type(value) in PYTHON_SCALARS else as_array(value, name)
+
+
+def promoted(x: Any, y: Any) -> DType:
+    """Return the dtype that `numpy.where` gives for two arrays or Python scalars."""
+    if all(type(each) is not ndarray or each.dtype.kind in "biufc" for each in (x, y)):
+        return np.result_type(x, y)
+    samples = [np.zeros(0, each.dtype) if type(each) is ndarray else each for each in (x, y)]
+    return np.where(False, *samples).dtype
+
+
+def typed(value: Any, dtype: DType, name: str) -> Array:
+    """Return an array, cast to ``dtype`` now if that takes little memory."""
+    if type(value) is ndarray:
+        small = value.size * dtype.itemsize <= _CAST_BYTES
+        return value.astype(dtype) if small and value.dtype != dtype else value
+    try:
+        return np.array(value, dtype)
+    except OverflowError:
+        raise OverflowError(f"{name} = {value} does not fit the result's dtype {dtype}") from None
+
+
+def _allocate(shape: Shape, dtype: DType, *operands: Array) -> Array:
+    """Lay the result out as the operands are, so that all are read in memory order."""
+    if len(shape) > 1:
+        whole = [each for each in operands if each.shape == shape and 0 not in each.strides]
+        if whole and not any(each.flags.c_contiguous for each in whole):
+            return np.empty_like(whole[0], dtype)
+    return ndarray(shape, dtype)
+
+
+def _choose_with_casts(condition: Array, x: Array, y: Array, result: Array) -> None:
+    with np.nditer(
+        [condition, x, y, result],
+        ["external_loop", "buffered", "zerosize_ok"],
+        [["readonly"], ["readonly"], ["readonly"], ["writeonly"]],
+        [condition.dtype, result.dtype, result.dtype, result.dtype],
+        casting="unsafe",
+        buffersize=_CAST_BYTES // max(result.itemsize, 1) + 1,
+    ) as pieces:
+        for piece in pieces:
+            _core.where(*piece)
+
+
+def where(condition: Any, x: Any, y: Any, out: Any) -> Any:
+    condition = testable(condition, "condition")
+    if type(x) is type(y) is ndarray and x.dtype is y.dtype and x.dtype.isbuiltin == 1:
+        dtype, needs_casts = x.dtype, False
+    else:
+        x, y = as_operand(x, "x"), as_operand(y, "y")
+        dtype = promoted(x, y)
+        x, y = typed(x, dtype, "x"), typed(y, dtype, "y")
+        needs_casts = x.dtype != dtype or y.dtype != dtype
+    shape = condition.shape
+    if x.shape != shape or y.shape != shape:
+        shape = _checks.broadcast_shape([shape, x.shape, y.shape], "condition, x and y")
+    if out is None:
+        result = _allocate(shape, dtype, x, y, condition)
+    else:
+        # A cast can fail halfway, so only a plain choice is made in place.
+        target = _targets.as_out(out, shape, dtype)
+        others = [each for each in (x, y) if needs_casts or not _targets.same_view(each, target)]
+        result = _targets.prepare(out, shape, dtype, condition, *others)
+    if dtype.hasobject:
+        result[...] = np.where(condition, x, y)
+    elif needs_casts:
+        _choose_with_casts(condition, x, y, result)
+    else:
+        _core.where(condition, x, y, result)
+    return _targets.deliver(result, out)
+
+
+def where_rows(condition: Any, x: Any, y: Any) -> Any:
+    condition, x, y = as_array(condition, "condition"), as_operand(x, "x"), as_operand(y, "y")
+    shape = _checks.row_choice_shape(condition.shape, np.shape(x), np.shape(y))
+    return where(condition.reshape(shape), x, y, None)
+
+
+def where_v1(condition: Any, x: Any, y: Any) -> Any:
+    condition, x, y = as_array(condition, "condition"), as_operand(x, "x"), as_operand(y, "y")
+    shape = np.shape(x)
+    if np.shape(y) != shape:
+        raise ValueError(f"x has shape {shape}, but y has shape {np.shape(y)}")
+    # TensorFlow takes a scalar condition too.
+    if condition.shape in (shape, ()):
+        return where(condition, x, y, None)
+    if condition.shape != shape[:1]:
+        raise ValueError(
+            f"condition has shape {condition.shape}, but x and y have shape {shape}; "
+            "it must match them, or have one flag per row"
+        )
+    return where_rows(condition, x, y)

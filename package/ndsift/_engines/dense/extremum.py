@@ -1,0 +1,89 @@
+"""The first minimum or maximum over any set of axes."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+
+from ... import _checks, _core, _targets
+from ..._inputs import as_array
+from ..._types import Array
+
+
+def search_with_numpy(a: Array, reduced: int, maximum: bool, skipnan: bool, result: Array) -> bool:
+    """Do as `_core.arg_extremum` does, for dtypes that only NumPy can order."""
+    axes = [axis for axis in range(a.ndim) if reduced >> axis & 1]
+    length = math.prod(a.shape[axis] for axis in axes)
+    if length == 0:
+        result[...] = -1
+        return result.size > 0
+    others = [axis for axis in range(a.ndim) if axis not in axes]
+    lanes = a.transpose(*others, *axes).reshape(result.size, length)
+    search = np.argmax if maximum else np.argmin
+    if not skipnan:
+        result[...] = search(lanes, 1).reshape(result.shape)
+        return False
+    # A NaN is replaced by its lane's first valid item, and so can at most tie with that.
+    valid = ~np.isnan(lanes) if lanes.dtype.kind == "T" else lanes == lanes
+    first_valid = valid.argmax(1)
+    stand_ins = np.take_along_axis(lanes, first_valid[:, None], 1)
+    found = np.maximum(search(np.where(valid, lanes, stand_ins), 1), first_valid)
+    found[~valid.any(1)] = -1
+    result[...] = found.reshape(result.shape)
+    return bool((found < 0).any())
+
+
+def _search(a: Array, reduced: int, maximum: bool, skipnan: bool, result: Array) -> bool:
+    search = _core.arg_extremum if _core.is_ordered(a) else search_with_numpy
+    return search(a, reduced, maximum, skipnan, result)
+
+
+def empty_slices(found: Array, empty: int | None) -> Array:
+    """Return where a search found nothing, if the caller has said what that should give."""
+    missing: Array = np.asarray(found < 0)
+    if empty is None:
+        coords = _checks.coordinates(int(missing.argmax()), missing.shape)
+        which = f"the slice of a for result {coords}" if coords else "a"
+        raise ValueError(
+            f"{which} is empty, or all of it is skipped as NaN; pass empty=-1 to allow that"
+        )
+    return missing
+
+
+def arg_extremum(
+    a: Any, axis: Any, out: Any, keepdims: bool, maximum: bool, skipnan: bool, empty: Any
+) -> Any:
+    a = as_array(a, "a")
+    reduced = _checks.axis_bits(axis, a.ndim)
+    empty = empty if empty is None else _checks.empty_result(empty)
+    if out is None:
+        found = _core.allocate_reduced(a, reduced, keepdims)
+    else:
+        shape = _checks.reduced_shape(a.shape, reduced, keepdims)
+        found = _targets.prepare(out, shape, _checks.INT64, a)
+    if _search(a, reduced, maximum, skipnan, found) and empty != -1:
+        found[empty_slices(found, empty)] = empty
+    return _targets.deliver_or_scalar(found, out)
+
+
+def arg_extremum_coords(
+    a: Any, axis: Any, keepdims: bool, maximum: bool, skipnan: bool, empty: Any
+) -> tuple[Any, ...]:
+    a = as_array(a, "a")
+    axes = _checks.axis_indices(axis, a.ndim)
+    reduced = _checks.axis_bits(axes, a.ndim)
+    empty = empty if empty is None else _checks.empty_result(empty)
+    if not axes:
+        return ()
+    block = ndarray((len(axes), *_checks.reduced_shape(a.shape, reduced, keepdims)), np.int64)
+    found = block[0, ...]
+    missing = empty_slices(found, empty) if _search(a, reduced, maximum, skipnan, found) else None
+    ascending = sorted(axes)
+    if missing is not None:
+        found[missing] = 0
+    if len(axes) > 1 and a.size:
+        _core.unravel_index(found, tuple([a.shape[axis] for axis in ascending]), False, block)
+    if missing is not None:
+        np.copyto(block, empty, where=missing)
+    return tuple([block[ascending.index(axis)] for axis in axes])

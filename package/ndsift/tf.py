@@ -1,0 +1,85 @@
+"""TensorFlow's argument names and results, on ndsift's kernels. It does not need TensorFlow."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _checks, _core, _find, _inputs, _select
+from ._engines import dense
+from ._types import ShapeLike
+
+__all__ = ["boolean_mask", "gather", "unravel_index", "where", "where_v1"]
+
+
+def unravel_index(indices: Any, dims: ShapeLike) -> Any:
+    """Return coordinates as one array: ``(ndim,)`` for a scalar, ``(ndim, n)`` for a vector.
+
+    They are int32 for int32 indices, and otherwise int64.
+
+    Examples
+    --------
+    >>> ndsift.tf.unravel_index([2, 5, 7], [3, 3])
+    array([[0, 1, 2],
+           [2, 2, 1]])
+    """
+    indices = _inputs.as_indices(indices, "indices")
+    if indices.ndim > 1:
+        raise ValueError(f"indices must be a scalar or a vector, not of shape {indices.shape}")
+    shape = _checks.shape_tuple(dims, "dims")
+    narrow = indices.dtype.kind == "i" and indices.itemsize == 4 and max(shape, default=0) <= 2**31
+    block = np.empty((len(shape), *indices.shape), np.int32 if narrow else np.int64)
+    dense.unravel_index(indices, shape, "C", block.dtype, block)
+    return block
+
+
+def where(condition: Any, x: Any = None, y: Any = None) -> Any:
+    """Choose from ``x`` and ``y`` with broadcasting, or alone give the ``(count, ndim)`` matrix.
+
+    Examples
+    --------
+    >>> ndsift.tf.where([[True, False], [False, True]])
+    array([[0, 0],
+           [1, 1]])
+    """
+    if x is None and y is None:
+        return _find.argwhere(condition)
+    if x is None or y is None:
+        raise ValueError(f"{'x' if x is None else 'y'} is missing; give both x and y, or neither")
+    return _select.where(condition, x, y)
+
+
+def where_v1(condition: Any, x: Any = None, y: Any = None) -> Any:
+    """As `where`, but nothing broadcasts: the shapes are equal, or a 1-D condition picks rows.
+
+    Examples
+    --------
+    >>> ndsift.tf.where_v1([True, False], [[1, 2], [3, 4]], [[5, 6], [7, 8]])
+    array([[1, 2],
+           [7, 8]])
+    """
+    if x is None or y is None:
+        return where(condition, x, y)
+    return dense.where_v1(condition, x, y)
+
+
+def boolean_mask(tensor: Any, mask: Any, axis: int | None = None) -> Any:
+    """Keep the slices where ``mask`` is true.
+
+    Examples
+    --------
+    >>> ndsift.tf.boolean_mask([0, 1, 2, 3], [True, False, True, False])
+    array([0, 2])
+    """
+    return _select.boolean_mask(tensor, mask, 0 if axis is None else axis)
+
+
+def gather(params: Any, indices: Any, *, axis: int = 0) -> Any:
+    """Pick slices along an axis. A negative index is an IndexError.
+
+    Examples
+    --------
+    >>> ndsift.tf.gather(np.arange(10).reshape(5, 2), [1, 0], axis=1)[:2]
+    array([[1, 0],
+           [3, 2]])
+    """
+    return dense.take(params, indices, 0 if axis is None else axis, None, _core.STRICT)

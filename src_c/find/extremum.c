@@ -1,0 +1,143 @@
+#include "find/extremum.h"
+
+#include "simd/simd.h"
+
+/* Only the block that holds the lowest key is read twice. */
+enum { FIRST_BLOCK_BYTES = 1024, BLOCK_BYTES = 8192 };
+
+/* Ties go to the lowest position, whatever order the items came in. */
+NDS_INLINE void keep_lower(nds_partials results, int64_t i, int64_t key, int64_t position) {
+    bool lower = (key < results.values[i]) |
+                 ((key == results.values[i]) & (position < results.positions[i]));
+    int64_t all = -(int64_t)lower;
+    results.values[i] ^= (results.values[i] ^ key) & all;
+    results.positions[i] ^= (results.positions[i] ^ position) & all;
+}
+
+static void search_along(nds_reducer *reducer, nds_partials result, const char *items, int64_t n,
+                         nds_series series) {
+    nds_extremum *self = (nds_extremum *)reducer;
+    const nds_ranking *ranking = &self->ranking;
+    if (*result.values == self->unbeatable && *result.positions < series.first) {
+        return;
+    }
+    int narrowing = nds_lowest_bit((uint64_t)ranking->width);
+    int64_t lowest = 0, lowest_first = 0, lowest_count = 0;
+    int64_t count = FIRST_BLOCK_BYTES >> narrowing;
+    for (int64_t first = 0; first < n; first += count, count = BLOCK_BYTES >> narrowing) {
+        if (self->settled_at < series.first + first * series.step) {
+            break;
+        }
+        count = nds_min(count, n - first);
+        int64_t key = nds_simd->lowest_key(items + first * ranking->width, count, ranking);
+        if (first == 0 || key < lowest) {
+            lowest = key, lowest_first = first, lowest_count = count;
+        }
+        if (lowest == self->unbeatable) {
+            break;
+        }
+    }
+    if (lowest_count == 0 || lowest > *result.values) {
+        return;
+    }
+    const char *block = items + lowest_first * ranking->width;
+    int64_t i = lowest_first + nds_simd->find_key(block, lowest_count, lowest, ranking);
+    keep_lower(result, 0, lowest, series.first + i * series.step);
+    if (self->one_result && lowest == self->unbeatable) {
+        self->settled_at = *result.positions;
+    }
+}
+
+static void search_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
+                          int64_t rows, int64_t row_step, nds_series series) {
+    const nds_extremum *self = (const nds_extremum *)reducer;
+    if (*results.positions == INT64_MAX) {
+        nds_simd->lowest_across(results.values, results.positions, items, n, rows, row_step,
+                                &self->ranking);
+        bool renumber = series.first != 0 || series.step != 1;
+        for (int64_t i = 0; renumber && i < n; i++) {
+            results.positions[i] = series.first + results.positions[i] * series.step;
+        }
+        return;
+    }
+    int64_t keys[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
+    nds_simd->lowest_across(keys, found, items, n, rows, row_step, &self->ranking);
+    for (int64_t i = 0; i < n; i++) {
+        keep_lower(results, i, keys[i], series.first + found[i] * series.step);
+    }
+}
+
+static void merge_searches(nds_partials results, nds_partials others, int64_t n) {
+    for (int64_t i = 0; i < n; i++) {
+        keep_lower(results, i, others.values[i], others.positions[i]);
+    }
+}
+
+static const int64_t *finish_searches(nds_reducer *reducer, nds_partials results, int64_t n) {
+    nds_extremum *self = (nds_extremum *)reducer;
+    if (!self->skips && nds_simd->all_below(results.positions, n, INT64_MAX)) {
+        return results.positions;
+    }
+    for (int64_t i = 0; i < n; i++) {
+        if (results.positions[i] == INT64_MAX ||
+            (self->skips && results.values[i] == self->skipped_key)) {
+            results.positions[i] = -1;
+            self->any_empty = true;
+        }
+    }
+    return results.positions;
+}
+
+static int64_t infinity_bits(const nds_array *array) {
+    switch (array->itemsize) {
+    case 2: return array->kind == NDS_BFLOAT ? 0x7F80 : 0x7C00;
+    case 4: return 0x7F800000;
+    default: return INT64_C(0x7FF0000000000000);
+    }
+}
+
+void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned options) {
+    bool maximum = options & NDS_MAXIMUM, skip = options & NDS_SKIP_NAN;
+    int64_t highest = INT64_MAX >> (64 - 8 * array->itemsize), lowest = ~highest;
+    *self = (nds_extremum){
+        .base = {.initial_value = INT64_MAX,
+                 .uses_positions = true,
+                 .needs_native_order = true,
+                 .along = search_along,
+                 .across = search_across,
+                 .merge = merge_searches,
+                 .finish = finish_searches},
+        .ranking = {.kind = NDS_KEY_INTEGER, .width = array->itemsize, .flip = maximum ? -1 : 0},
+        .unbeatable = lowest,
+        .skipped_key = highest,
+        .settled_at = INT64_MAX,
+    };
+    nds_ranking *ranking = &self->ranking;
+    if (array->kind == NDS_BOOL) {
+        ranking->kind = NDS_KEY_BOOL;
+        ranking->flip = maximum;
+        self->unbeatable = 0;
+    } else if (array->kind == NDS_UINT) {
+        ranking->flip ^= lowest;
+    } else if (array->kind == NDS_TIME) {
+        /* NaT has the lowest key, or once flipped the highest. A shift wraps it to the other end.
+         */
+        ranking->shift = maximum == skip ? 0 : maximum ? 1 : -1;
+        self->skips = skip;
+    } else if (array->kind != NDS_INT) {
+        ranking->kind = NDS_KEY_FLOAT;
+        ranking->infinity = infinity_bits(array);
+        ranking->nan_key = skip ? highest : lowest;
+        self->skips = skip;
+    }
+}
+
+nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,
+                            const nds_array *out, bool *any_empty) {
+    nds_extremum self;
+    nds_extremum_init(&self, array, options);
+    self.one_result = nds_shape_size(out->ndim, out->shape) == 1;
+    nds_status status = nds_reduce(array, reduced, &self.base, out);
+    *any_empty = self.any_empty;
+    return status;
+}

@@ -1,0 +1,22 @@
+/* The reducer behind argmin and argmax. */
+#ifndef NDS_EXTREMUM_H
+#define NDS_EXTREMUM_H
+
+#include "find/reduce.h"
+#include "simd/ranking.h"
+
+typedef struct {
+    nds_reducer base;
+    nds_ranking ranking;
+    int64_t unbeatable;  /* the lowest key there can be */
+    int64_t skipped_key; /* with `skips`, the key of what may not be chosen */
+    bool skips;
+    bool one_result;
+    /* Threads share these two. Whichever store wins is right, so they need no lock. */
+    volatile int64_t settled_at; /* with `one_result`, a position that holds the unbeatable key */
+    volatile bool any_empty;
+} nds_extremum;
+
+void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned options);
+
+#endif

@@ -1,0 +1,119 @@
+/* Each cell is written by one thread, which reads the indices in order, so the last value wins.
+ * Threads share out the batch entries. If those are too few, they share out each entry's cells, and
+ * all of them read its indices. */
+#include "array/copy.h"
+#include "array/indices.h"
+#include "array/items.h"
+#include "runtime/parallel.h"
+
+enum { AHEAD = 24, ENTRIES_PER_THREAD = 4 };
+
+/* A unit of work is one part of one group of entries. */
+typedef struct {
+    nds_view indices;
+    nds_view values;
+    nds_view out;
+    const void *fill;
+    int64_t entries;
+    int64_t cells;   /* per entry */
+    int64_t written; /* indices per entry */
+    int64_t group;
+    int64_t parts;
+} scatter_job;
+
+static void fill_cells(const scatter_job *job, int64_t first, int64_t end) {
+    const nds_walk *walk = &job->out.walk;
+    nds_cursor cursor;
+    nds_cursor_start(&cursor, walk, first, end);
+    for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
+        nds_grid cells = {job->out.data + tile.offset[NDS_SRC], nds_walk_row_step(walk, NDS_SRC),
+                          nds_walk_inner(walk).step[NDS_SRC]};
+        nds_copy_grid(cells, (nds_grid){(char *)job->fill, 0, 0}, tile.rows, tile.length,
+                      job->out.width);
+    }
+}
+
+/* Makes indices count from the start of the array, not of their entry. */
+static void add_entry_starts(const scatter_job *job, int64_t *cells, int64_t first, int64_t n) {
+    int64_t entry = first / job->written;
+    for (int64_t i = 0; i < n; entry++) {
+        int64_t start = entry * job->cells;
+        for (int64_t end = nds_min(n, (entry + 1) * job->written - first); i < end; i++) {
+            cells[i] += start;
+        }
+    }
+}
+
+/* Keeps the cells in [low, high), noting the position of each. Returns how many. */
+static int64_t keep_own(int64_t *cells, int64_t *positions, int64_t first, int64_t n, int64_t low,
+                        int64_t high) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < n; i++) {
+        int64_t cell = cells[kept] = cells[i];
+        positions[kept] = first + i;
+        kept += (uint64_t)(cell - low) < (uint64_t)(high - low);
+    }
+    return kept;
+}
+
+NDS_INLINE void write_cells(const scatter_job *job, int64_t *cells, int64_t *positions, int64_t n,
+                            int64_t width) {
+    int64_t cell_scale = nds_walk_locate(&job->out.walk, cells, n);
+    int64_t value_scale = nds_walk_locate(&job->values.walk, positions, n);
+    char *out = job->out.data;
+    const char *values = job->values.data;
+    for (int64_t i = 0; i < n; i++) {
+        NDS_PREFETCH(out + cells[nds_min(i + AHEAD, n - 1)] * cell_scale);
+        nds_copy_item(out + cells[i] * cell_scale, values + positions[i] * value_scale, width);
+    }
+}
+
+static int64_t scatter_units(const void *context, nds_range range) {
+    const scatter_job *job = context;
+    int64_t cells[NDS_BATCH], positions[NDS_BATCH];
+    for (int64_t unit = range.first; unit < range.end; unit++) {
+        int64_t entry = unit / job->parts * job->group;
+        int64_t end_entry = nds_min(entry + job->group, job->entries);
+        int64_t share = nds_ceil_div((end_entry - entry) * job->cells, job->parts);
+        int64_t low = entry * job->cells + unit % job->parts * share;
+        int64_t high = nds_max(low, nds_min(low + share, end_entry * job->cells));
+        fill_cells(job, low, high);
+        int64_t end = end_entry * job->written;
+        for (int64_t first = entry * job->written; first < end; first += NDS_BATCH) {
+            int64_t n = nds_min(NDS_BATCH, end - first);
+            int64_t fault =
+                nds_read_indices(&job->indices, first, n, job->cells, NDS_STRICT, cells);
+            if (fault != NDS_NO_FAULT) {
+                return fault;
+            }
+            if (job->entries > 1) {
+                add_entry_starts(job, cells, first, n);
+            }
+            n = keep_own(cells, positions, first, n, low, high);
+            NDS_BY_WIDTH(job->out.width, write_cells, job, cells, positions, n)
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
+nds_status nds_scatter(const nds_array *indices, const nds_array *values, int batch_dims,
+                       const void *fill, const nds_array *out, nds_fault *fault) {
+    scatter_job job;
+    nds_view_init(&job.indices, indices);
+    nds_view_init(&job.values, values);
+    nds_view_init(&job.out, out);
+    job.fill = fill;
+    job.entries = nds_shape_size(batch_dims, out->shape);
+    if (job.entries == 0) {
+        return NDS_OK;
+    }
+    job.cells = job.out.walk.size / job.entries;
+    job.written = job.indices.walk.size / job.entries;
+    int64_t entry_cost = 1 + job.cells * job.out.width + nds_min(job.written, INT32_MAX) * 32;
+    int team = nds_team_size(2 * job.entries, entry_cost / 2);
+    job.parts = job.entries >= ENTRIES_PER_THREAD * team || job.entries % team == 0 ? 1 : team;
+    job.group = nds_max(nds_grain() / entry_cost, 1);
+    int64_t position = nds_parallel_for(nds_ceil_div(job.entries, job.group) * job.parts,
+                                        job.group * entry_cost / job.parts, scatter_units, &job);
+    return nds_report(position, NDS_OUT_OF_BOUNDS, fault);
+}

@@ -1,0 +1,85 @@
+#include "array/indices.h"
+#include "array/items.h"
+#include "runtime/parallel.h"
+
+enum { CACHED_BYTES = 256 << 10, AHEAD = 24 };
+
+typedef struct {
+    char *src;
+    char *dst;
+    const char *fill;
+    int64_t width;
+    nds_view indices;
+    nds_walk within; /* the indexed axes */
+    nds_walk result; /* each result's offset in `dst`, and its lane's in `src` */
+    bool prefetch;
+} along_job;
+
+/* `offsets` count in steps of `scale`, and `indices` are negative where the fill goes. */
+NDS_INLINE void copy_tile(const along_job *job, nds_tile tile, const int64_t *offsets,
+                          int64_t scale, const int64_t *indices, int64_t width) {
+    nds_dim inner = nds_walk_inner(&job->result);
+    const char *fill = job->fill;
+    int64_t prefetched = job->prefetch ? tile.length - AHEAD : 0;
+    for (int64_t row = 0; row < tile.rows; row++, offsets += tile.length, indices += tile.length) {
+        const char *src =
+            job->src + tile.offset[NDS_SRC] + row * nds_walk_row_step(&job->result, NDS_SRC);
+        char *dst =
+            job->dst + tile.offset[NDS_DST] + row * nds_walk_row_step(&job->result, NDS_DST);
+        for (int64_t i = 0; i < tile.length; i++) {
+            if (i < prefetched) {
+                NDS_PREFETCH(src + (i + AHEAD) * inner.step[NDS_SRC] + offsets[i + AHEAD] * scale);
+            }
+            const char *item = src + i * inner.step[NDS_SRC] + offsets[i] * scale;
+            nds_copy_item(dst + i * inner.step[NDS_DST], indices[i] < 0 ? fill : item, width);
+        }
+    }
+}
+
+static int64_t take_range(const void *context, nds_range range) {
+    const along_job *job = context;
+    int64_t indices[NDS_BATCH], clamped[NDS_BATCH];
+    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
+        int64_t n = nds_min(NDS_BATCH, range.end - first);
+        int64_t fault = nds_read_indices(&job->indices, first, n, job->within.size,
+                                         job->fill ? NDS_MISSING : NDS_FROM_END, indices);
+        if (fault != NDS_NO_FAULT) {
+            return fault;
+        }
+        int64_t *offsets = job->fill || job->within.ndim > 1 ? clamped : indices;
+        for (int64_t i = 0; offsets == clamped && i < n; i++) {
+            clamped[i] = indices[i] & ~(indices[i] >> 63);
+        }
+        int64_t scale = nds_walk_locate(&job->within, offsets, n), done = 0;
+        nds_cursor cursor;
+        nds_cursor_start(&cursor, &job->result, first, first + n);
+        for (nds_tile tile; nds_next_tile(&cursor, &tile); done += tile.rows * tile.length) {
+            NDS_BY_WIDTH(job->width, copy_tile, job, tile, offsets + done, scale, indices + done)
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
+nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array *indices,
+                          const void *fill, const nds_array *out, nds_fault *fault) {
+    along_job job;
+    job.src = array->data;
+    job.dst = out->data;
+    job.fill = fill;
+    job.width = array->itemsize;
+    nds_view_init(&job.indices, indices);
+    nds_walk_init(&job.within);
+    nds_walk_init(&job.result);
+    for (int axis = 0; axis < array->ndim; axis++) {
+        bool indexed = axes >> axis & 1;
+        int64_t stride = array->shape[axis] == 1 ? 0 : array->strides[axis];
+        if (indexed) {
+            nds_walk_push(&job.within, array->shape[axis], stride, stride);
+        }
+        nds_walk_push(&job.result, out->shape[axis], indexed ? 0 : stride, out->strides[axis]);
+    }
+    job.prefetch = nds_walk_span(&job.within) > CACHED_BYTES;
+    int64_t cost = 16 + 2 * job.width + (job.prefetch ? NDS_CACHE_LINE : 0);
+    return nds_report(nds_parallel_for(job.result.size, cost, take_range, &job), NDS_OUT_OF_BOUNDS,
+                      fault);
+}

@@ -1,0 +1,104 @@
+/* The searches for items of BITS bits. lowest.h includes this once per width. */
+#define KEY PASTE(PASTE(int, BITS), _t)
+#define UNSIGNED PASTE(PASTE(uint, BITS), _t)
+#define KEY_MAX PASTE(PASTE(INT, BITS), _MAX)
+#define NAMED(name) PASTE(name, BITS)
+
+NDS_INLINE KEY NAMED(key_at)(const char *items, int64_t i, nds_ranking by) {
+    KEY item = (KEY)NAMED(nds_load)(items + i * (BITS / 8));
+    if (by.kind == NDS_KEY_BOOL) {
+        return (KEY)((item != 0) ^ (KEY)by.flip);
+    }
+    KEY flipped = (KEY)(item ^ (KEY)by.flip);
+    if (by.kind == NDS_KEY_INTEGER) {
+        return (KEY)((UNSIGNED)flipped + (UNSIGNED)by.shift);
+    }
+    KEY magnitude = item & KEY_MAX, sign = (KEY) - (flipped < 0);
+    KEY key = (KEY)((magnitude ^ sign) - sign);
+    return magnitude > (KEY)by.infinity ? (KEY)by.nan_key : key;
+}
+
+/* A float's key needs many operations, but the lowest belongs to one of three extremes of the raw
+ * bits. Fails if one of those is a NaN to be skipped, which may hide the answer. */
+NDS_INLINE bool NAMED(lowest_of_extremes)(int64_t *result, const char *items, int64_t n,
+                                          nds_ranking by) {
+    KEY least = KEY_MAX, most = -KEY_MAX - 1;
+    UNSIGNED most_negative = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < n; i++) {
+        UNSIGNED bits = NAMED(nds_load)(items + i * (BITS / 8));
+        least = (KEY)bits < least ? (KEY)bits : least;
+        most = (KEY)bits > most ? (KEY)bits : most;
+        most_negative = bits > most_negative ? bits : most_negative;
+    }
+    const KEY extremes[] = {least, most, (KEY)most_negative};
+    int64_t highest = INT64_MIN;
+    *result = INT64_MAX;
+    for (int i = 0; i < 3; i++) {
+        KEY key = NAMED(key_at)((const char *)extremes, i, by);
+        *result = nds_min(*result, key);
+        highest = nds_max(highest, key);
+    }
+    return highest != KEY_MAX;
+}
+
+NDS_INLINE void NAMED(lowest_key)(int64_t *result, const char *items, int64_t n, nds_ranking by) {
+    if (BITS < 64 && by.kind == NDS_KEY_FLOAT && NAMED(lowest_of_extremes)(result, items, n, by)) {
+        return;
+    }
+    KEY lowest = KEY_MAX;
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < n; i++) {
+        KEY key = NAMED(key_at)(items, i, by);
+        lowest = key < lowest ? key : lowest;
+    }
+    *result = lowest;
+}
+
+NDS_INLINE void NAMED(find_key)(int64_t *result, const char *items, int64_t n, int64_t wanted,
+                                nds_ranking by) {
+    for (int64_t first = 0; first < n; first += 64) {
+        uint8_t flags[64] = {0};
+        int64_t count = nds_min(64, n - first);
+        for (int64_t i = 0; i < count; i++) {
+            flags[i] = NAMED(key_at)(items, first + i, by) == (KEY)wanted;
+        }
+        uint64_t found = pack_word(flags);
+        if (found) {
+            *result = first + nds_lowest_bit(found);
+            return;
+        }
+    }
+    *result = 0; /* another thread has changed the items */
+}
+
+NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict rows_found,
+                                     const char *items, int64_t n, int64_t rows, int64_t row_step,
+                                     nds_ranking by) {
+    KEY lowest[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
+    for (int64_t i = 0; i < n; i++) {
+        lowest[i] = NAMED(key_at)(items, i, by);
+        found[i] = 0;
+    }
+    for (KEY row = 1; row < rows; row++) {
+        items += row_step;
+        nds_prefetch_span(items, ROWS_AHEAD * row_step, nds_min(n * (BITS / 8), 512));
+        for (int64_t i = 0; i < n; i++) {
+            KEY key = NAMED(key_at)(items, i, by), old = lowest[i];
+            /* Rows only count up, so a maximum records the last improvement without a branch. */
+            KEY candidate = (KEY)(-(key < old) & row);
+            found[i] = candidate > found[i] ? candidate : found[i];
+            lowest[i] = key < old ? key : old;
+        }
+    }
+    for (int64_t i = 0; i < n; i++) {
+        keys[i] = lowest[i];
+        rows_found[i] = found[i];
+    }
+}
+
+#undef KEY
+#undef UNSIGNED
+#undef KEY_MAX
+#undef NAMED
+#undef BITS
