@@ -32,8 +32,11 @@ def main() -> None:
     results = []
     for number, case in enumerate(cases, 1):
         progress = functools.partial(show_progress, f"[{number}/{len(cases)}] {case.name[:40]}")
-        results.append(measure(case, options.rounds, progress))
-        print(report.row(results[-1]), flush=True)
+        result = measure(case, options.rounds, progress)
+        results += [result] if result else []
+        print(report.row(result) if result else f"| {case.name} | skipped: no peer |", flush=True)
+    if not results:
+        return
     footer = report.footer(results)
     print(footer)
     options.output.parent.mkdir(parents=True, exist_ok=True)

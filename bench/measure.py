@@ -62,6 +62,8 @@ def sample(call: Call) -> float:
 
 
 def _nbytes(result: Any) -> int:
+    if isinstance(result, ndsift.Ragged):
+        result = result.values, result.offsets
     return sum(map(_nbytes, result)) if isinstance(result, tuple) else int(result.nbytes)
 
 
@@ -80,7 +82,8 @@ def peak_growth(call: Call) -> int | None:
     return _resident("VmHWM") - before
 
 
-def measure(case: Case, rounds: int, progress: Callable[[str], None]) -> Result:
+def measure(case: Case, rounds: int, progress: Callable[[str], None]) -> Result | None:
+    """Return None if no peer for the case is installed."""
     work = case.prepare()
     ours = work.ours()
     rivals: list[tuple[str, Call, list[float]]] = []
@@ -91,6 +94,8 @@ def measure(case: Case, rounds: int, progress: Callable[[str], None]) -> Result:
             if not work.agrees(ours, call()):
                 raise SystemExit(f"{case.name}: the results of ndsift and {module} differ")
             rivals.append((peers.NAMES[module], call, []))
+    if not rivals:
+        return None
     out_bytes = _nbytes(ours)
     del ours
 

@@ -53,6 +53,15 @@ cdef extern from "ndsift.h" nogil:
     ctypedef struct nds_hits:
         pass
 
+    ctypedef struct nds_rows:
+        const int64_t *offsets
+        int64_t count
+
+    ctypedef struct nds_spans:
+        nds_rows rows
+        const int64_t *starts
+        bint repeat
+
     nds_status nds_init()
     const char *nds_simd_name()
     const char *nds_simd_available(int index)
@@ -93,6 +102,24 @@ cdef extern from "ndsift.h" nogil:
                            const nds_array *out)
     nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nds_array *out)
     nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out, nds_fault *fault)
+
+    nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *out,
+                                int64_t *base, nds_fault *fault)
+    nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t items,
+                                    int64_t *offsets, nds_fault *fault)
+    void nds_offsets_of_hits(const nds_hits *hits, nds_rows rows, int64_t *out)
+    void nds_copy_spans(const nds_array *sources, int source_count, nds_spans spans, int64_t first,
+                        const nds_array *out)
+    void nds_ragged_coords(const nds_hits *hits, int depth, const nds_rows *levels, int ndim,
+                           const int64_t *shape, bint interleaved, void *out, int64_t width)
+    nds_status nds_ragged_positions(nds_rows rows, const nds_array *indices, nds_rows index_rows,
+                                    bint allow_missing, int64_t *out, nds_fault *fault)
+    nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows rows,
+                                        const nds_array *out)
+    nds_status nds_ragged_arg_extremum(const nds_array *values, nds_rows rows, unsigned options,
+                                       const nds_array *out, c_bool *any_empty)
+    nds_status nds_ragged_permuted(const nds_array *values, nds_rows rows, uint64_t key,
+                                   const nds_array *out)
 
 
 cdef extern from "runtime/parallel.h" nogil:

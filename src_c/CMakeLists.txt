@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS array/*.c coords/*.c find/*.c runtime/*.c select/*.c shuffle/*.c)
+file(GLOB sources CONFIGURE_DEPENDS array/*.c coords/*.c find/*.c ragged/*.c
+  runtime/*.c select/*.c shuffle/*.c)
 add_library(ndsift STATIC ${sources} simd/dispatch.c simd/portable.c simd/tables.c)
 target_include_directories(ndsift PUBLIC include PRIVATE .)
 set_target_properties(ndsift PROPERTIES

@@ -144,12 +144,16 @@ def hit_limit(limit: Any) -> int:
     return min(count, INT64_MAX)
 
 
-def masked_axis(shape: Shape, mask_shape: Shape, mask_dtype: DType, axis: Any) -> int:
-    """Return the first axis that a mask covers."""
+def bool_mask(mask_dtype: DType) -> None:
     if mask_dtype.kind != "b":
         raise TypeError(
             f"mask must have dtype bool, not {mask_dtype}; pass mask != 0, or use take for indices"
         )
+
+
+def masked_axis(shape: Shape, mask_shape: Shape, mask_dtype: DType, axis: Any) -> int:
+    """Return the first axis that a mask covers."""
+    bool_mask(mask_dtype)
     if not mask_shape:
         raise ValueError("mask must have at least one dimension")
     first = axis_index(axis, len(shape))
@@ -207,6 +211,26 @@ def scatter_batch_dims(batch_dims: Any, indices: Shape, values: Shape, shape: Sh
             f"share with shape {shape}"
         )
     return count
+
+
+def nothing_to_choose(which: str) -> ValueError:
+    return ValueError(
+        f"{which} is empty, or all of it is skipped as NaN; pass empty=-1 to allow that"
+    )
+
+
+def no_dtype(dtype: Any) -> None:
+    if dtype is not None:
+        raise TypeError("dtype applies only when x is an integer; an array keeps its own")
+
+
+def common_length(lengths: list[int], axis: Any) -> int:
+    for i, length in enumerate(lengths):
+        if length != lengths[0]:
+            raise ValueError(
+                f"arrays[{i}] has {length} items along axis {axis}, but arrays[0] has {lengths[0]}"
+            )
+    return lengths[0] if lengths else 0
 
 
 def lane_length(n: int) -> int:

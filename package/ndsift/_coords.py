@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._engines import dense
+from ._dispatch import engine_for
 from ._types import ShapeLike
 
 
 def unravel_index(
     indices: Any, shape: ShapeLike, order: str = "C", *, dtype: DTypeLike = np.intp, out: Any = None
-) -> tuple[Any, ...]:
+) -> Any:
     """Turn flat indices into coordinates, as `numpy.unravel_index` does.
 
     Parameters
@@ -38,7 +38,7 @@ def unravel_index(
     >>> ndsift.unravel_index([22, 41, 37], (7, 6))
     (array([3, 6, 6]), array([4, 5, 1]))
     """
-    return dense.unravel_index(indices, shape, order, dtype, out)
+    return engine_for(indices, out).unravel_index(indices, shape, order, dtype, out)
 
 
 def ravel_multi_index(
@@ -75,4 +75,5 @@ def ravel_multi_index(
     >>> ndsift.ravel_multi_index(([3, 9], [4, -1]), (7, 6), mode=("clip", "wrap"))
     array([22, 41])
     """
-    return dense.ravel_multi_index(multi_index, dims, mode, order, dtype, out)
+    parts = multi_index if isinstance(multi_index, tuple | list) else (multi_index,)
+    return engine_for(*parts, out).ravel_multi_index(multi_index, dims, mode, order, dtype, out)

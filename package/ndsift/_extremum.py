@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ._engines import dense
+from ._dispatch import engine_for
 from ._types import Axes
 
 
@@ -41,7 +41,7 @@ def argmin(
     >>> ndsift.argmin([[np.nan, 5], [np.nan, np.nan]], axis=1, skipnan=True, empty=-1)
     array([ 1, -1])
     """
-    return dense.arg_extremum(a, axis, out, keepdims, False, skipnan, empty)
+    return engine_for(a, out).arg_extremum(a, axis, out, keepdims, False, skipnan, empty)
 
 
 def argmax(
@@ -60,7 +60,7 @@ def argmax(
     >>> ndsift.argmax([[[1, 9], [3, 4]], [[5, 6], [8, 7]]], axis=(1, 2))
     array([1, 2])
     """
-    return dense.arg_extremum(a, axis, out, keepdims, True, skipnan, empty)
+    return engine_for(a, out).arg_extremum(a, axis, out, keepdims, True, skipnan, empty)
 
 
 def argmin_coords(
@@ -82,7 +82,7 @@ def argmin_coords(
     >>> print(row, column)
     1 2
     """
-    return dense.arg_extremum_coords(a, axis, keepdims, False, skipnan, empty)
+    return engine_for(a).arg_extremum_coords(a, axis, keepdims, False, skipnan, empty)
 
 
 def argmax_coords(
@@ -100,4 +100,4 @@ def argmax_coords(
     >>> ndsift.argmax_coords([[[1, 9], [3, 4]], [[5, 6], [8, 7]]], axis=(1, 2))
     (array([0, 1]), array([1, 0]))
     """
-    return dense.arg_extremum_coords(a, axis, keepdims, True, skipnan, empty)
+    return engine_for(a).arg_extremum_coords(a, axis, keepdims, True, skipnan, empty)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._engines import dense
+from ._dispatch import engine_for
 from ._types import Axes
 
 
-def nonzero(a: Any, *, limit: int | None = None, dtype: DTypeLike = np.intp) -> tuple[Any, ...]:
+def nonzero(a: Any, *, limit: int | None = None, dtype: DTypeLike = np.intp) -> Any:
     """Return the coordinates of the nonzero items in C order, one array per dimension.
 
     Parameters
@@ -26,7 +26,7 @@ def nonzero(a: Any, *, limit: int | None = None, dtype: DTypeLike = np.intp) -> 
     >>> ndsift.nonzero([[3, 0, 0], [0, 4, 5]])
     (array([0, 1, 1]), array([0, 1, 2]))
     """
-    return dense.nonzero(a, limit, dtype)
+    return engine_for(a).nonzero(a, limit, dtype)
 
 
 def flatnonzero(a: Any, *, limit: int | None = None, dtype: DTypeLike = np.intp) -> Any:
@@ -39,7 +39,7 @@ def flatnonzero(a: Any, *, limit: int | None = None, dtype: DTypeLike = np.intp)
     >>> ndsift.flatnonzero([[3, 0, 0], [0, 4, 5]], limit=2)
     array([0, 4])
     """
-    return dense.flatnonzero(a, limit, dtype)
+    return engine_for(a).flatnonzero(a, limit, dtype)
 
 
 def argwhere(a: Any, *, limit: int | None = None, dtype: DTypeLike = np.intp) -> Any:
@@ -54,7 +54,7 @@ def argwhere(a: Any, *, limit: int | None = None, dtype: DTypeLike = np.intp) ->
            [1, 1],
            [1, 2]])
     """
-    return dense.argwhere(a, limit, dtype)
+    return engine_for(a).argwhere(a, limit, dtype)
 
 
 def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
@@ -74,4 +74,4 @@ def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
     >>> ndsift.count_nonzero([[3, 0, 0], [0, 4, 5]], axis=1)
     array([1, 2])
     """
-    return dense.count_nonzero(a, axis, keepdims)
+    return engine_for(a).count_nonzero(a, axis, keepdims)

@@ -102,7 +102,9 @@ def as_array(value: Any, name: str) -> Array:
     try:
         return np.asarray(value)
     except ValueError as error:
-        raise ValueError(f"{name} has rows of uneven length") from error
+        raise ValueError(
+            f"{name} is a list with rows of uneven length; pass asragged({name})"
+        ) from error
 
 
 def as_mask(value: Any, name: str) -> Array:

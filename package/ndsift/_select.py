@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from . import _checks, _core
-from ._engines import dense
+from . import _checks, _core, _inputs
+from ._dispatch import engine, engine_for
 from ._types import ABSENT, Axes, ShapeLike
 
 
-def boolean_mask(a: Any, mask: Any, axis: int = 0, *, out: Any = None) -> Any:
+def boolean_mask(
+    a: Any, mask: Any, axis: int = 0, *, keep_rows: bool = False, out: Any = None
+) -> Any:
     """Keep the slices of ``a`` where ``mask`` is true.
 
     Parameters
@@ -19,6 +21,9 @@ def boolean_mask(a: Any, mask: Any, axis: int = 0, *, out: Any = None) -> Any:
         ``a``. Those axes become one axis of the kept slices, in C order.
     axis
         The first axis that the mask covers. A negative one counts from the end of ``a``.
+    keep_rows
+        Shrink only the mask's last axis, so that for K >= 2 the result is a `Ragged`. This needs
+        axis 0. On ragged input, rows are always kept.
     out
         An array to fill, which may be longer than needed on the new axis. The result is a view of
         the filled part.
@@ -30,8 +35,16 @@ def boolean_mask(a: Any, mask: Any, axis: int = 0, *, out: Any = None) -> Any:
     >>> ndsift.boolean_mask([[1, 2, 3], [4, 5, 6]], [True, False, True], axis=-1)
     array([[1, 3],
            [4, 6]])
+    >>> ndsift.boolean_mask(np.array([[1, 2], [3, 4]]), np.eye(2) == 0, keep_rows=True)
+    Ragged([[2], [3]], dtype=int64)
     """
-    return dense.boolean_mask(a, mask, axis, out)
+    chosen = engine_for(a, mask, out)
+    if keep_rows and chosen is not engine("ragged"):
+        a, mask = _inputs.as_array(a, "a"), _inputs.as_mask(mask, "mask")
+        if _checks.masked_axis(a.shape, mask.shape, mask.dtype, axis) != 0:
+            raise ValueError(f"keep_rows needs axis 0, not {axis}")
+        chosen = engine("ragged") if mask.ndim > 1 else chosen
+    return chosen.boolean_mask(a, mask, axis, out)
 
 
 def take(
@@ -59,7 +72,9 @@ def take(
     array([[3, 1],
            [6, 4]])
     """
-    return dense.take(a, indices, axis, out, _checks.index_mode(mode, _core.FROM_END))
+    return engine_for(a, indices, out).take(
+        a, indices, axis, out, _checks.index_mode(mode, _core.FROM_END)
+    )
 
 
 def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) -> Any:
@@ -81,12 +96,12 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
     array([ 1, -1,  3])
     """
     if x is not ABSENT and y is not ABSENT:
-        return dense.where(condition, x, y, out)
+        return engine_for(condition, x, y, out).where(condition, x, y, out)
     if x is not y:
         raise ValueError(f"{'x' if x is ABSENT else 'y'} is missing; give both x and y, or neither")
     if out is not None:
         raise ValueError("out needs x and y")
-    return dense.nonzero(condition, None, None)
+    return engine_for(condition).nonzero(condition, None, None)
 
 
 def where_rows(condition: Any, x: Any, y: Any) -> Any:
@@ -101,7 +116,7 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     array([[1, 2],
            [0, 0]])
     """
-    return dense.where_rows(condition, x, y)
+    return engine_for(condition, x, y).where_rows(condition, x, y)
 
 
 def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any = None) -> Any:
@@ -129,7 +144,7 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
     >>> ndsift.take_along_axis(images, peaks, axis=(1, 2)).ravel()
     array([9, 8])
     """
-    return dense.take_along_axis(arr, indices, axis, fill_value)
+    return engine_for(arr, indices).take_along_axis(arr, indices, axis, fill_value)
 
 
 def scatter(
@@ -173,4 +188,6 @@ def scatter(
             "indices must be flat positions, not a tuple of coordinates; "
             "pass ravel_multi_index(indices, shape)"
         )
-    return dense.scatter(indices, values, shape, batch_dims, fill_value, out)
+    return engine_for(indices, values, out).scatter(
+        indices, values, shape, batch_dims, fill_value, out
+    )

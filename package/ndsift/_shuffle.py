@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
-from ._engines import dense
+from ._dispatch import engine_for
 from ._types import Seed
 
 
@@ -34,7 +34,7 @@ def permutation(x: Any, axis: int = 0, *, seed: Seed = None, dtype: DTypeLike | 
     array([[ 2,  1,  0],
            [12, 11, 10]])
     """
-    return dense.permutation(x, axis, seed, dtype)
+    return engine_for(x).permutation(x, axis, seed, dtype)
 
 
 def shuffle(x: Any, axis: int = 0, *, seed: Seed = None) -> None:
@@ -47,7 +47,7 @@ def shuffle(x: Any, axis: int = 0, *, seed: Seed = None) -> None:
     >>> x
     array([4, 5, 3, 0, 6, 1, 8, 2, 9, 7])
     """
-    dense.shuffle(x, axis, seed)
+    engine_for(x).shuffle(x, axis, seed)
 
 
 def permuted(x: Any, axis: int | None = None, *, seed: Seed = None, out: Any = None) -> Any:
@@ -71,10 +71,10 @@ def permuted(x: Any, axis: int | None = None, *, seed: Seed = None, out: Any = N
            [2, 0, 3, 4, 1],
            [1, 2, 3, 4, 0]])
     """
-    return dense.permuted(x, axis, seed, out)
+    return engine_for(x, out).permuted(x, axis, seed, out)
 
 
-def permute_together(*arrays: Any, axis: int = 0, seed: Seed = None) -> tuple[Any, ...]:
+def permute_together(*arrays: Any, axis: int = 0, seed: Seed = None) -> Any:
     """Return copies of arrays, all shuffled along an axis into the order of `permutation`.
 
     Examples
@@ -82,7 +82,7 @@ def permute_together(*arrays: Any, axis: int = 0, seed: Seed = None) -> tuple[An
     >>> ndsift.permute_together(np.arange(10), list("abcdefghij"), seed=42)[1]
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
-    return dense.permute_together(arrays, axis, seed)
+    return engine_for(*arrays).permute_together(arrays, axis, seed)
 
 
 def invert_permutation(p: Any) -> Any:
@@ -95,4 +95,4 @@ def invert_permutation(p: Any) -> Any:
     >>> ndsift.take(shuffled, ndsift.invert_permutation(order))
     array([10, 20, 30, 40])
     """
-    return dense.invert_permutation(p)
+    return engine_for(p).invert_permutation(p)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import _checks, _core, _find, _inputs, _select
-from ._engines import dense
+from ._dispatch import engine_for
 from ._types import ShapeLike
 
 __all__ = ["boolean_mask", "gather", "unravel_index", "where", "where_v1"]
@@ -28,7 +28,7 @@ def unravel_index(indices: Any, dims: ShapeLike) -> Any:
     shape = _checks.shape_tuple(dims, "dims")
     narrow = indices.dtype.kind == "i" and indices.itemsize == 4 and max(shape, default=0) <= 2**31
     block = np.empty((len(shape), *indices.shape), np.int32 if narrow else np.int64)
-    dense.unravel_index(indices, shape, "C", block.dtype, block)
+    engine_for(indices).unravel_index(indices, shape, "C", block.dtype, block)
     return block
 
 
@@ -59,7 +59,7 @@ def where_v1(condition: Any, x: Any = None, y: Any = None) -> Any:
     """
     if x is None or y is None:
         return where(condition, x, y)
-    return dense.where_v1(condition, x, y)
+    return engine_for(condition, x, y).where_v1(condition, x, y)
 
 
 def boolean_mask(tensor: Any, mask: Any, axis: int | None = None) -> Any:
@@ -82,4 +82,6 @@ def gather(params: Any, indices: Any, *, axis: int = 0) -> Any:
     array([[1, 0],
            [3, 2]])
     """
-    return dense.take(params, indices, 0 if axis is None else axis, None, _core.STRICT)
+    return engine_for(params, indices).take(
+        params, indices, 0 if axis is None else axis, None, _core.STRICT
+    )

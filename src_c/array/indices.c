@@ -40,7 +40,8 @@ void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t
     nds_simd->widen(out, items, n, indices->kind == NDS_INT, indices->width);
 }
 
-int64_t nds_bound_indices(int64_t *values, int64_t n, bool is_signed, int64_t bound,
+/* Returns how many values come before the first bad one. */
+static int64_t apply_mode(int64_t *values, int64_t n, bool is_signed, int64_t bound,
                           nds_mode mode) {
     if (nds_simd->all_below(values, n, bound)) {
         return n;
@@ -65,6 +66,6 @@ int64_t nds_bound_indices(int64_t *values, int64_t n, bool is_signed, int64_t bo
 int64_t nds_read_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,
                          nds_mode mode, int64_t *out) {
     nds_load_indices(indices, first, n, out);
-    int64_t good = nds_bound_indices(out, n, indices->kind == NDS_INT, bound, mode);
+    int64_t good = apply_mode(out, n, indices->kind == NDS_INT, bound, mode);
     return good == n ? NDS_NO_FAULT : first + good;
 }

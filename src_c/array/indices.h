@@ -10,9 +10,7 @@
 int64_t nds_read_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,
                          nds_mode mode, int64_t *out);
 
-/* Its two steps. The upper half of uint64 loads as negative, which `is_signed` false accounts for.
- * Bounding returns how many values come before the first bad one. */
+/* The same with no check. The upper half of uint64 loads as negative. */
 void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t *out);
-int64_t nds_bound_indices(int64_t *values, int64_t n, bool is_signed, int64_t bound, nds_mode mode);
 
 #endif

@@ -43,6 +43,10 @@ const char *nds_view_read(const nds_view *view, int64_t first, int64_t n, void *
     return buffer;
 }
 
+void nds_view_copy(const nds_view *view, int64_t first, int64_t n, void *buffer) {
+    stage(view, 0, first, n, buffer, true);
+}
+
 void nds_view_commit(const nds_view *view, int64_t shift, int64_t first, int64_t n, void *buffer) {
     if (!view->contiguous) {
         stage(view, shift, first, n, buffer, false);

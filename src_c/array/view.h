@@ -32,6 +32,9 @@ NDS_INLINE int64_t nds_view_cost(const nds_view *view) {
 /* Returns items [first, first + n), which are in `buffer` unless they were contiguous. */
 const char *nds_view_read(const nds_view *view, int64_t first, int64_t n, void *buffer);
 
+/* The same, but always into `buffer`. */
+void nds_view_copy(const nds_view *view, int64_t first, int64_t n, void *buffer);
+
 /* Where to put the items from `first` on; nds_view_commit() then completes the write. `shift`
  * moves the whole view by so many bytes. */
 NDS_INLINE char *nds_view_target(const nds_view *view, int64_t shift, int64_t first, void *buffer) {

@@ -1,19 +1,13 @@
+#include "find/count.h"
+
 #include <string.h>
 
-#include "find/reduce.h"
 #include "find/truth.h"
-#include "simd/simd.h"
-
-typedef struct {
-    nds_reducer base;
-    uint64_t truth_bits;
-    int64_t width;
-} counter;
 
 static void count_along(nds_reducer *reducer, nds_partials result, const char *items, int64_t n,
                         nds_series series) {
     (void)series;
-    const counter *self = (const counter *)reducer;
+    const nds_counter *self = (const nds_counter *)reducer;
     uint64_t words[NDS_TRUTH_BATCH / 64];
     int64_t count = 0;
     for (int64_t first = 0; first < n; first += NDS_TRUTH_BATCH) {
@@ -26,7 +20,7 @@ static void count_along(nds_reducer *reducer, nds_partials result, const char *i
 static void count_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
                          int64_t rows, int64_t row_step, nds_series series) {
     (void)series;
-    const counter *self = (const counter *)reducer;
+    const nds_counter *self = (const nds_counter *)reducer;
     uint8_t counts[NDS_ACROSS_LENGTH];
     memset(counts, 0, (size_t)n);
     for (int64_t row = 0; row < rows; row++) {
@@ -34,6 +28,29 @@ static void count_across(nds_reducer *reducer, nds_partials results, const char 
     }
     for (int64_t i = 0; i < n; i++) {
         results.values[i] += counts[i];
+    }
+}
+
+static void count_rows(nds_reducer *reducer, nds_partials results, const char *items,
+                       const int64_t *offsets, int64_t count) {
+    const nds_counter *self = (const nds_counter *)reducer;
+    uint64_t words[NDS_TRUTH_BATCH / 64 + 1];
+    int64_t row = 0, seen = 0;
+    /* First the hits before each row's end, a batch of items at a time. */
+    for (int64_t first = offsets[0]; row < count; first += NDS_TRUTH_BATCH) {
+        int64_t n = nds_min(NDS_TRUTH_BATCH, offsets[count] - first), end = row;
+        words[n / 64] = 0;
+        int64_t hits = nds_pack_truth(words, items + (first - offsets[0]) * self->width, n,
+                                      self->truth_bits, self->width);
+        while (end < count && offsets[end + 1] <= first + n) {
+            end++;
+        }
+        nds_simd->rank(results.values + row, offsets + row + 1, end - row, words, first, seen);
+        seen += hits;
+        row = end;
+    }
+    for (row = count - 1; row > 0; row--) {
+        results.values[row] -= results.values[row - 1];
     }
 }
 
@@ -48,14 +65,20 @@ static const int64_t *finish_counts(nds_reducer *reducer, nds_partials results, 
     return results.values;
 }
 
-nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out) {
-    counter self = {
+void nds_counter_init(nds_counter *self, const nds_array *array) {
+    *self = (nds_counter){
         .base = {.along = count_along,
                  .across = count_across,
+                 .rows = count_rows,
                  .merge = add_counts,
                  .finish = finish_counts},
         .truth_bits = nds_truth_bits(array),
         .width = array->itemsize,
     };
+}
+
+nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out) {
+    nds_counter self;
+    nds_counter_init(&self, array);
     return nds_reduce(array, reduced, &self.base, out);
 }

@@ -67,6 +67,21 @@ static void search_across(nds_reducer *reducer, nds_partials results, const char
     }
 }
 
+static void search_rows(nds_reducer *reducer, nds_partials results, const char *items,
+                        const int64_t *offsets, int64_t count) {
+    const nds_ranking *ranking = &((const nds_extremum *)reducer)->ranking;
+    nds_simd->lowest_of_short_rows(results.values, results.positions, items, offsets, count,
+                                   ranking);
+    for (int64_t row = 0; row < count; row++) {
+        if (NDS_UNLIKELY(results.positions[row] < 0)) {
+            nds_partials result = {results.values + row, results.positions + row};
+            *result.values = *result.positions = INT64_MAX;
+            search_along(reducer, result, items + (offsets[row] - offsets[0]) * ranking->width,
+                         offsets[row + 1] - offsets[row], (nds_series){0, 1});
+        }
+    }
+}
+
 static void merge_searches(nds_partials results, nds_partials others, int64_t n) {
     for (int64_t i = 0; i < n; i++) {
         keep_lower(results, i, others.values[i], others.positions[i]);
@@ -78,12 +93,15 @@ static const int64_t *finish_searches(nds_reducer *reducer, nds_partials results
     if (!self->skips && nds_simd->all_below(results.positions, n, INT64_MAX)) {
         return results.positions;
     }
+    bool any_empty = false, skips = self->skips;
     for (int64_t i = 0; i < n; i++) {
-        if (results.positions[i] == INT64_MAX ||
-            (self->skips && results.values[i] == self->skipped_key)) {
-            results.positions[i] = -1;
-            self->any_empty = true;
-        }
+        bool empty = (results.positions[i] == INT64_MAX) |
+                     (skips & (results.values[i] == self->skipped_key));
+        results.positions[i] |= -(int64_t)empty;
+        any_empty |= empty;
+    }
+    if (any_empty && !self->any_empty) {
+        self->any_empty = true;
     }
     return results.positions;
 }
@@ -105,6 +123,7 @@ void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned opti
                  .needs_native_order = true,
                  .along = search_along,
                  .across = search_across,
+                 .rows = search_rows,
                  .merge = merge_searches,
                  .finish = finish_searches},
         .ranking = {.kind = NDS_KEY_INTEGER, .width = array->itemsize, .flip = maximum ? -1 : 0},

@@ -29,6 +29,9 @@ struct nds_reducer {
     /* Folds item i of each row into result i. The series numbers the rows. */
     void (*across)(nds_reducer *self, nds_partials results, const char *items, int64_t n,
                    int64_t rows, int64_t row_step, nds_series series);
+    /* Sets one result for each of `count` consecutive rows. `items` starts at offsets[0]. */
+    void (*rows)(nds_reducer *self, nds_partials results, const char *items, const int64_t *offsets,
+                 int64_t count);
     /* Folds results for other items into these. */
     void (*merge)(nds_partials results, nds_partials others, int64_t n);
     /* Returns the answers, once every item has been folded. */

@@ -165,6 +165,60 @@ nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nd
 /* `out` has as many items as `permutation`, and is partly written when the call fails. */
 nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out, nds_fault *fault);
 
+/* ---- Ragged. `values` holds exactly the rows' items along its first axis, and every `out` is
+ * contiguous. ---- */
+
+/* Row i is items [offsets[i], offsets[i + 1]). The offsets start at 0, never fall, and do not
+ * change during a call: the nds_offsets functions make such offsets from untrusted ones. */
+typedef struct {
+    const int64_t *offsets;
+    int64_t count;
+} nds_rows;
+
+/* Copies integers, less the first, which goes to `base`. They must stay in [0, items] and not fall.
+ */
+nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *out, int64_t *base,
+                            nds_fault *fault);
+
+/* On entry, span i runs from starts[i], or 0 if `starts` is NULL, to offsets[i + 1], and must lie
+ * within [0, items]. On return, `offsets` lays the spans end to end. */
+nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t items,
+                                int64_t *offsets, nds_fault *fault);
+
+/* The offsets of the rows once only the hits are left. They were found with no limit. */
+void nds_offsets_of_hits(const nds_hits *hits, nds_rows rows, int64_t *out);
+
+/* Row i is filled from source item starts[i] on, or with `repeat` by that one item. NULL `starts`
+ * stand for 0, 1, 2 and so on. */
+typedef struct {
+    nds_rows rows;
+    const int64_t *starts;
+    bool repeat;
+} nds_spans;
+
+/* Writes the items from `first` on, as many as `out` has. Two sources are numbered as if joined,
+ * and no span crosses the join. With none, the items are their own int64 numbers. */
+void nds_copy_spans(const nds_array *sources, int source_count, nds_spans spans, int64_t first,
+                    const nds_array *out);
+
+/* As nds_hits_coords(), for values of `shape` under `depth` levels of rows, the outermost first. */
+void nds_ragged_coords(const nds_hits *hits, int depth, const nds_rows *levels, int ndim,
+                       const int64_t *shape, bool interleaved, void *out, int64_t width);
+
+/* Turns the indices in each of `index_rows`, which count within that one of `rows`, into positions
+ * among all items. A negative index counts from the end, or with `allow_missing` gives -1. */
+nds_status nds_ragged_positions(nds_rows rows, const nds_array *indices, nds_rows index_rows,
+                                bool allow_missing, int64_t *out, nds_fault *fault);
+
+/* One result per row and inner element. */
+nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows rows, const nds_array *out);
+nds_status nds_ragged_arg_extremum(const nds_array *values, nds_rows rows, unsigned options,
+                                   const nds_array *out, bool *any_empty);
+
+/* Gives each row an order of its own. `out` is partly written when the call fails. */
+nds_status nds_ragged_permuted(const nds_array *values, nds_rows rows, uint64_t key,
+                               const nds_array *out);
+
 #ifdef __cplusplus
 }
 #endif

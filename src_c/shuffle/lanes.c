@@ -10,6 +10,7 @@ enum { L1_BYTES = 16 << 10, STAGING_BYTES = 512 << 10 };
 typedef struct {
     const nds_transfer *transfer;
     nds_stream stream;
+    int64_t origin;
     int64_t group;
     int64_t staging_pitch; /* 0 if lanes are shuffled where they land */
 } lanes_job;
@@ -32,7 +33,7 @@ static int64_t shuffle_groups(const void *context, nds_range range) {
     int64_t end_lane = nds_min(range.end * job->group, transfer->lanes.size);
     nds_dim across = nds_walk_inner(&transfer->lanes);
     nds_draws draws;
-    nds_draws_init(&draws, job->stream, NDS_FOR_PARTNERS, end_lane * n);
+    nds_draws_init(&draws, job->stream, NDS_FOR_PARTNERS, job->origin + end_lane * n);
     nds_cursor cursor;
     nds_cursor_start(&cursor, &transfer->lanes, lane, end_lane);
     for (nds_tile run; nds_next_run(&cursor, job->group, &run); lane += run.length) {
@@ -45,7 +46,7 @@ static int64_t shuffle_groups(const void *context, nds_range range) {
         if (work.data != src.data) {
             copy_lanes(work, src, src, run.length, n, width);
         }
-        nds_fisher_yates(&draws, lane * n, work, run.length, n, width);
+        nds_fisher_yates(&draws, job->origin + lane * n, work, run.length, n, width);
         if (work.data != dst.data) {
             copy_lanes(dst, work, dst, run.length, n, width);
         }
@@ -55,11 +56,12 @@ static int64_t shuffle_groups(const void *context, nds_range range) {
 
 /* Lanes whose items are far apart would use one item of each cache line, so a few at a time are
  * packed into a buffer: within a small one per thread, or NDS_NARROW_ITEM bytes per position. */
-static nds_status shuffle_short_lanes(const nds_transfer *transfer, nds_stream stream) {
+static nds_status shuffle_short_lanes(const nds_transfer *transfer, nds_stream stream,
+                                      int64_t origin) {
     int64_t n = transfer->from.size, width = transfer->width, lanes = transfer->lanes.size;
     int64_t lane_cost = n * (NDS_SHUFFLE_COST + width);
     int64_t per_line = nds_max(2 * NDS_CACHE_LINE / width, 1);
-    lanes_job job = {transfer, stream, nds_min(L1_BYTES, nds_grain()) / (n * width), 0};
+    lanes_job job = {transfer, stream, origin, nds_min(L1_BYTES, nds_grain()) / (n * width), 0};
     if (nds_lanes_interleave(transfer, NDS_SRC)) {
         job.group = nds_max(job.group, nds_min(per_line, STAGING_BYTES / (n * width)));
     }
@@ -80,8 +82,9 @@ static nds_status shuffle_short_lanes(const nds_transfer *transfer, nds_stream s
                                          job.group * job.staging_pitch, shuffle_groups, &job);
 }
 
-static nds_status shuffle_long_narrow_lanes(const nds_transfer *transfer, nds_stream stream) {
-    int64_t n = transfer->from.size, origin = 0;
+static nds_status shuffle_long_narrow_lanes(const nds_transfer *transfer, nds_stream stream,
+                                            int64_t origin) {
+    int64_t n = transfer->from.size;
     int64_t src_step = transfer->from.dims[0].step[NDS_SRC];
     int64_t dst_step = transfer->to.dims[0].step[NDS_DST];
     bool needs_scratch = transfer->src == transfer->dst || dst_step != transfer->width;
@@ -99,8 +102,9 @@ static nds_status shuffle_long_narrow_lanes(const nds_transfer *transfer, nds_st
     return NDS_OK;
 }
 
-static nds_status shuffle_long_wide_lanes(const nds_transfer *transfer, nds_stream stream) {
-    int64_t n = transfer->from.size, origin = 0;
+static nds_status shuffle_long_wide_lanes(const nds_transfer *transfer, nds_stream stream,
+                                          int64_t origin) {
+    int64_t n = transfer->from.size;
     nds_order order;
     if (nds_order_init(&order, stream, n, transfer->src == transfer->dst) != NDS_OK) {
         return NDS_NO_MEMORY;
@@ -118,10 +122,10 @@ static nds_status shuffle_long_wide_lanes(const nds_transfer *transfer, nds_stre
     return NDS_OK;
 }
 
-nds_status nds_shuffle_lanes(const nds_transfer *transfer, nds_stream stream) {
+nds_status nds_shuffle_lanes(const nds_transfer *transfer, nds_stream stream, int64_t origin) {
     if (transfer->from.size <= NDS_ONE_BUCKET) {
-        return shuffle_short_lanes(transfer, stream);
+        return shuffle_short_lanes(transfer, stream, origin);
     }
-    return transfer->width <= NDS_NARROW_ITEM ? shuffle_long_narrow_lanes(transfer, stream)
-                                              : shuffle_long_wide_lanes(transfer, stream);
+    return transfer->width <= NDS_NARROW_ITEM ? shuffle_long_narrow_lanes(transfer, stream, origin)
+                                              : shuffle_long_wide_lanes(transfer, stream, origin);
 }

@@ -1,25 +1,33 @@
 /* Picks the way to shuffle an array: move the items themselves, or build the order and apply it. */
+#include "shuffle/shuffle.h"
+
 #include "shuffle/lanes.h"
 #include "shuffle/order.h"
 
-nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key, const nds_array *out) {
+nds_status nds_shuffle_slices(const nds_array *array, nds_axes axes, nds_stream stream,
+                              int64_t origin, const nds_array *out) {
     nds_transfer transfer;
     nds_transfer_init(&transfer, array, axes, out, axes);
     if (nds_transfer_is_empty(&transfer)) {
         return NDS_OK;
     }
-    nds_stream stream = {key, transfer.from.size};
     if (transfer.lanes.size == 1 && transfer.width <= NDS_NARROW_ITEM && transfer.from.ndim == 1 &&
         transfer.to.ndim == 1) {
-        return nds_shuffle_lanes(&transfer, stream);
+        return nds_shuffle_lanes(&transfer, stream, origin);
     }
     nds_order order;
-    nds_status status = nds_order_init(&order, stream, stream.total, array->data == out->data);
+    nds_status status =
+        nds_order_init(&order, stream, transfer.from.size, array->data == out->data);
     if (status == NDS_OK) {
-        nds_order_apply(&order, 0, &transfer);
+        nds_order_apply(&order, origin, &transfer);
         nds_order_free(&order);
     }
     return status;
+}
+
+nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key, const nds_array *out) {
+    nds_stream stream = {key, nds_shape_size(axes.count, array->shape + axes.first)};
+    return nds_shuffle_slices(array, axes, stream, 0, out);
 }
 
 nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nds_array *out) {
@@ -40,6 +48,6 @@ nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nd
     if (nds_transfer_is_empty(&transfer)) {
         return NDS_OK;
     }
-    return nds_shuffle_lanes(&transfer,
-                             (nds_stream){key, transfer.lanes.size * transfer.from.size});
+    return nds_shuffle_lanes(&transfer, (nds_stream){key, transfer.lanes.size * transfer.from.size},
+                             0);
 }

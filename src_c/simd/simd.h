@@ -13,6 +13,8 @@ enum { NDS_COMPRESS_WIDEST = 8, NDS_PHILOX_GROUP = 32 };
 /* The most items in a row of `lowest_across`, and the most rows: their count fits in an int8. */
 enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127 };
 
+enum { NDS_RANK_WORDS = 129 };
+
 typedef struct {
     const char *name;
 
@@ -41,6 +43,10 @@ typedef struct {
      */
     void (*decode)(int64_t *out, const uint64_t *words, int64_t skip, int64_t n, int64_t base,
                    int64_t per_mille);
+    /* For ascending positions within NDS_RANK_WORDS words that start at bit `base`, writes `before`
+     * plus the set bits below each. Reads no word past that of the last position. */
+    void (*rank)(int64_t *out, const int64_t *positions, int64_t n, const uint64_t *words,
+                 int64_t base, int64_t before);
     /* Copies the items of the first `count` set bits, which must end on a word's last set bit.
      * Reads nothing past the last of them, and writes exactly `count`. */
     void (*compress)(char *out, const char *items, const uint64_t *words, int64_t count,
@@ -57,6 +63,11 @@ typedef struct {
     /* For each of `n` columns, the lowest key and the first row that has it. */
     void (*lowest_across)(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
                           int64_t rows, int64_t row_step, const nds_ranking *by);
+    /* The same for rows between `offsets`, where `items` starts at offsets[0]. An empty row gets
+     * the position INT64_MAX. A row that is too long, or too near the end, is left to the caller as
+     * -1. */
+    void (*lowest_of_short_rows)(int64_t *keys, int64_t *positions, const char *items,
+                                 const int64_t *offsets, int64_t count, const nds_ranking *by);
 
     /* Philox4x32-10 of the counters (first + i, third, fourth), for i below `blocks`. May go on to
      * the next multiple of NDS_PHILOX_GROUP. */

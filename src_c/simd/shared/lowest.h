@@ -8,7 +8,7 @@
 #define PASTE_EXPANDED(a, b) a##b
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 
-enum { ROWS_AHEAD = 4 };
+enum { ROWS_AHEAD = 4, WINDOW = 32 };
 
 #define BITS 8
 #include "simd/shared/lowest_of_width.h"
@@ -52,6 +52,11 @@ static int64_t find_key(const char *items, int64_t n, int64_t key, const nds_ran
 static void lowest_across(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
                           int64_t rows, int64_t row_step, const nds_ranking *by) {
     BY_RANKING(by, lowest_across, keys, rows_found, items, n, rows, row_step)
+}
+
+static void lowest_of_short_rows(int64_t *keys, int64_t *positions, const char *items,
+                                 const int64_t *offsets, int64_t count, const nds_ranking *by) {
+    BY_RANKING(by, lowest_of_short_rows, keys, positions, items, offsets, count)
 }
 
 #endif

@@ -97,6 +97,34 @@ NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict r
     }
 }
 
+/* Reads a whole window whatever the row's length, so that no branch depends on that length. */
+NDS_INLINE void NAMED(lowest_of_short_rows)(int64_t *restrict lowest_keys,
+                                            int64_t *restrict positions, const char *items,
+                                            const int64_t *offsets, int64_t count, nds_ranking by) {
+    for (int64_t row = 0; row < count; row++) {
+        int64_t n = offsets[row + 1] - offsets[row];
+        if (n > WINDOW || offsets[row] + WINDOW > offsets[count]) {
+            positions[row] = -1;
+            continue;
+        }
+        const char *window = items + (offsets[row] - offsets[0]) * (BITS / 8);
+        KEY keys[WINDOW], lowest = KEY_MAX, found = WINDOW;
+#pragma GCC unroll 4
+        for (KEY i = 0; i < WINDOW; i++) {
+            KEY key = NAMED(key_at)(window, i, by);
+            keys[i] = i < (KEY)n ? key : KEY_MAX;
+            lowest = keys[i] < lowest ? keys[i] : lowest;
+        }
+#pragma GCC unroll 4
+        for (KEY i = 0; i < WINDOW; i++) {
+            KEY candidate = (KEY)(i | (-(keys[i] != lowest) & WINDOW));
+            found = candidate < found ? candidate : found;
+        }
+        lowest_keys[row] = lowest;
+        positions[row] = found | (-(int64_t)(n == 0) & INT64_MAX);
+    }
+}
+
 #undef KEY
 #undef UNSIGNED
 #undef KEY_MAX

@@ -107,6 +107,19 @@ static void decode(int64_t *out, const uint64_t *words, int64_t skip, int64_t n,
     }
 }
 
+static void rank(int64_t *out, const int64_t *positions, int64_t n, const uint64_t *words,
+                 int64_t base, int64_t before) {
+    int64_t before_word[NDS_RANK_WORDS];
+    for (int64_t word = 0; n > 0 && word <= (positions[n - 1] - base) / 64; word++) {
+        before_word[word] = before;
+        before += nds_popcount(words[word]);
+    }
+    for (int64_t i = 0; i < n; i++) {
+        uint64_t bit = (uint64_t)(positions[i] - base), below = (UINT64_C(1) << bit % 64) - 1;
+        out[i] = before_word[bit / 64] + nds_popcount(words[bit / 64] & below);
+    }
+}
+
 NDS_INLINE void compress_bit_by_bit(char *out, const char *items, uint64_t word, int64_t width) {
     for (; word; word &= word - 1, out += width) {
         nds_copy_item(out, items + nds_lowest_bit(word) * width, width);

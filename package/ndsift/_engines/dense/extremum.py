@@ -44,10 +44,7 @@ def empty_slices(found: Array, empty: int | None) -> Array:
     missing: Array = np.asarray(found < 0)
     if empty is None:
         coords = _checks.coordinates(int(missing.argmax()), missing.shape)
-        which = f"the slice of a for result {coords}" if coords else "a"
-        raise ValueError(
-            f"{which} is empty, or all of it is skipped as NaN; pass empty=-1 to allow that"
-        )
+        raise _checks.nothing_to_choose(f"the slice of a for result {coords}" if coords else "a")
     return missing
 
 

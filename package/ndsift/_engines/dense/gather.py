@@ -6,7 +6,7 @@ import numpy as np
 
 from ... import _checks, _core, _targets
 from ..._inputs import as_array, as_indices, as_mask, machine_indices, quote
-from ..._types import DType, Shape
+from ..._types import Array, DType, Shape
 from .owned import take_owned
 
 
@@ -21,12 +21,9 @@ def _filled_part(out: Any, shape: Shape, dtype: DType, axis: int) -> Any:
     return out[(slice(None),) * axis + (slice(shape[axis]),)]
 
 
-def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
-    a = as_array(a, "a")
-    mask = as_mask(mask, "mask")
+def keep_hits(a: Array, first: int, count: int, hits: _core.Hits, out: Any) -> Any:
+    """Keep the slices along ``count`` axes from ``first`` that a mask hit."""
     shape = a.shape
-    first, count = _checks.masked_axis(shape, mask.shape, mask.dtype, axis), mask.ndim
-    hits = _core.Hits(mask, _checks.INT64_MAX)
     shape = (*shape[:first], hits.count, *shape[first + count :])
     if out is not None:
         out = _filled_part(out, shape, a.dtype, first)
@@ -36,6 +33,13 @@ def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
     else:
         _core.boolean_mask(a, first, count, hits, result)
     return _targets.deliver(result, out)
+
+
+def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
+    a = as_array(a, "a")
+    mask = as_mask(mask, "mask")
+    first = _checks.masked_axis(a.shape, mask.shape, mask.dtype, axis)
+    return keep_hits(a, first, mask.ndim, _core.Hits(mask, _checks.INT64_MAX), out)
 
 
 def take(a: Any, indices: Any, axis: Any, out: Any, mode: int) -> Any:

@@ -32,8 +32,7 @@ def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Array:
         _checks.axis_index(axis, 1)
         dtype = _checks.index_dtype(dtype, n)
         return _core.permutation(n, key_for(seed), dtype)
-    if dtype is not None:
-        raise TypeError("dtype applies only when x is an integer; an array keeps its own")
+    _checks.no_dtype(dtype)
     x = as_array(x, "x")
     axis = _lane_axis(x, axis)
     result = ndarray(x.shape, x.dtype)
@@ -54,12 +53,7 @@ def shuffle(x: Any, axis: Any, seed: Any) -> None:
 def permute_together(arrays: tuple[Any, ...], axis: Any, seed: Any) -> tuple[Array, ...]:
     sources = [as_array(each, f"arrays[{i}]") for i, each in enumerate(arrays)]
     axes = [_lane_axis(each, axis) for each in sources]
-    lengths = [each.shape[index] for each, index in zip(sources, axes, strict=True)]
-    for i, length in enumerate(lengths):
-        if length != lengths[0]:
-            raise ValueError(
-                f"arrays[{i}] has {length} items along axis {axis}, but arrays[0] has {lengths[0]}"
-            )
+    _checks.common_length([x.shape[index] for x, index in zip(sources, axes, strict=True)], axis)
     key = key_for(seed)
     return tuple(
         _reorder(each, index, key, ndarray(each.shape, each.dtype))

@@ -1,0 +1,49 @@
+"""Seeded shuffles of rows, and within rows."""
+
+from typing import Any
+
+import numpy as np
+
+from ... import _checks, _core
+from ..._ragged.array import operand, wrap
+from ..._ragged.nest import checked
+from ..._ragged.spans import take_rows
+from ..._seed import key_for
+from .. import dense
+from ..dense.owned import take_owned
+from .find import require_no_out, require_row_axis
+
+
+def permute_together(arrays: tuple[Any, ...], axis: Any, seed: Any) -> tuple[Any, ...]:
+    nests = [operand(each, f"arrays[{i}]") for i, each in enumerate(arrays)]
+    if any(_checks.axis_index(axis, nest.ndim) for nest in nests):
+        raise ValueError(
+            f"axis = {axis} is not supported: ragged rows are reordered on axis 0, "
+            "and permuted shuffles within them"
+        )
+    rows = _checks.common_length([nest.count(0) for nest in nests], axis)
+    order = _core.permutation(rows, key_for(seed), _checks.INT32 if rows < 2**31 else _checks.INT64)
+    return tuple(wrap(take_rows(nest, order, _core.STRICT)) for nest in nests)
+
+
+def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
+    _checks.no_dtype(dtype)
+    return permute_together((x,), axis, seed)[0]
+
+
+def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
+    require_no_out(out)
+    nest = checked(operand(x, "x"))
+    values = nest.values
+    if axis is None:
+        return wrap(nest.around(dense.permuted(values, None, seed, None)))
+    require_row_axis(nest, axis)
+    _checks.lane_length(len(values))
+    result = np.ndarray(values.shape, values.dtype)
+    if values.dtype.hasobject:
+        positions = np.empty(len(values), np.int64)
+        _core.ragged_permuted(np.arange(len(values)), nest.levels[-1], key_for(seed), positions)
+        take_owned(values, 0, 1, positions, result)
+    else:
+        _core.ragged_permuted(values, nest.levels[-1], key_for(seed), result)
+    return wrap(nest.around(result))

@@ -1,0 +1,1 @@
+"""The `Ragged` type: its storage, its broadcasting, and its conversions."""

@@ -1,0 +1,118 @@
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint64_t
+
+cimport ndsift_h as c
+
+
+cdef inline c.nds_rows rows_of(const int64_t[::1] offsets) noexcept nogil:
+    return c.nds_rows(&offsets[0], offsets.shape[0] - 1)
+
+
+cdef inline const int64_t *first_or_null(const int64_t[::1] values) noexcept:
+    if values is None:
+        return NULL
+    return &values[0]
+
+
+def offsets_copy(cnp.ndarray offsets not None, int64_t items, int64_t[::1] out not None):
+    """Returns the first offset."""
+    cdef c.nds_array source
+    cdef int64_t base = 0
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(offsets, &source)
+    with nogil:
+        status = c.nds_offsets_copy(&source, items, &out[0], &base, &fault)
+    check(status, &fault)
+    return base
+
+
+def offsets_of_spans(const int64_t[::1] starts, int64_t items, int64_t[::1] offsets not None):
+    cdef const int64_t *first = first_or_null(starts)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    with nogil:
+        status = c.nds_offsets_of_spans(first, offsets.shape[0] - 1, items, &offsets[0], &fault)
+    check(status, &fault)
+
+
+def offsets_of_hits(Hits hits not None, const int64_t[::1] offsets not None,
+                    int64_t[::1] out not None):
+    with nogil:
+        c.nds_offsets_of_hits(hits.hits, rows_of(offsets), &out[0])
+
+
+def copy_spans(tuple sources not None, const int64_t[::1] offsets not None,
+               const int64_t[::1] starts, bint repeat, int64_t first, cnp.ndarray out not None):
+    cdef c.nds_array described[2]
+    cdef c.nds_array target
+    cdef c.nds_spans spans
+    spans.rows, spans.repeat = rows_of(offsets), repeat
+    spans.starts = first_or_null(starts)
+    cdef int k, count = min(len(sources), 2)
+    for k in range(count):
+        describe(sources[k], &described[k])
+    describe(out, &target)
+    with nogil:
+        c.nds_copy_spans(described, count, spans, first, &target)
+
+
+def ragged_coords(Hits hits not None, tuple levels not None, tuple shape not None,
+                  bint interleaved, index_t[:, ::1] out not None):
+    cdef c.nds_rows rows[c.NDS_MAX_DIMS]
+    cdef int64_t dims[c.NDS_MAX_DIMS]
+    cdef int level, depth = min(len(levels), c.NDS_MAX_DIMS), ndim = read_shape(shape, dims)
+    for level in range(depth):
+        rows[level] = rows_of(levels[level])
+    with nogil:
+        c.nds_ragged_coords(hits.hits, depth, rows, ndim, dims, interleaved, &out[0, 0],
+                            sizeof(index_t))
+
+
+def ragged_positions(const int64_t[::1] offsets not None, cnp.ndarray indices not None,
+                     const int64_t[::1] index_offsets not None, bint allow_missing,
+                     int64_t[::1] out not None):
+    cdef c.nds_array source
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(indices, &source)
+    with nogil:
+        status = c.nds_ragged_positions(rows_of(offsets), &source, rows_of(index_offsets),
+                                        allow_missing, &out[0], &fault)
+    check(status, &fault)
+
+
+def ragged_count_nonzero(cnp.ndarray values not None, const int64_t[::1] offsets not None,
+                         cnp.ndarray out not None):
+    cdef c.nds_array source, target
+    cdef c.nds_status status
+    describe(values, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_ragged_count_nonzero(&source, rows_of(offsets), &target)
+    check(status)
+
+
+def ragged_arg_extremum(cnp.ndarray values not None, const int64_t[::1] offsets not None,
+                        bint maximum, bint skipnan, cnp.ndarray out not None):
+    cdef c.nds_array source, target
+    cdef c.nds_status status
+    cdef c.c_bool any_empty = False
+    describe(values, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_ragged_arg_extremum(&source, rows_of(offsets),
+                                           extremum_options(maximum, skipnan), &target, &any_empty)
+    check(status)
+    return any_empty
+
+
+def ragged_permuted(cnp.ndarray values not None, const int64_t[::1] offsets not None, uint64_t key,
+                    cnp.ndarray out not None):
+    cdef c.nds_array source, target
+    cdef c.nds_status status
+    describe(values, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_ragged_permuted(&source, rows_of(offsets), key, &target)
+    check(status)

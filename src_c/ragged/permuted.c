@@ -1,0 +1,56 @@
+/* A shuffle of each row. A row's offset is the origin of its lane. */
+#include "array/view.h"
+#include "ragged/rows.h"
+#include "shuffle/fisher_yates.h"
+#include "shuffle/shuffle.h"
+
+enum { PASS_BYTES = 16 << 10 };
+
+typedef struct {
+    const nds_array *values;
+    nds_view view;
+    nds_rows rows;
+    nds_stream stream;
+    const nds_array *out;
+    int64_t inner; /* elements in an item */
+} permuted_job;
+
+static nds_status shuffle_short_rows(const void *context, int64_t first, int64_t end) {
+    const permuted_job *job = context;
+    const int64_t *offsets = job->rows.offsets;
+    int64_t width = job->inner * job->view.width, copied = offsets[first];
+    nds_draws draws;
+    nds_draws_init(&draws, job->stream, NDS_FOR_PARTNERS, offsets[end]);
+    for (int64_t row = first; row < end; row++) {
+        if (copied < offsets[row + 1]) {
+            int64_t stop = nds_clamp(copied + PASS_BYTES / width, offsets[row + 1], offsets[end]);
+            nds_view_copy(&job->view, copied * job->inner, (stop - copied) * job->inner,
+                          job->out->data + copied * width);
+            copied = stop;
+        }
+        nds_grid bucket = {job->out->data + offsets[row] * width, 0, width};
+        nds_fisher_yates(&draws, offsets[row], bucket, 1, offsets[row + 1] - offsets[row], width);
+    }
+    return NDS_OK;
+}
+
+static nds_status shuffle_long_row(const void *context, int64_t row) {
+    const permuted_job *job = context;
+    const int64_t *offsets = job->rows.offsets + row;
+    nds_array src = *job->values, dst = *job->out;
+    nds_narrow_to(&src, job->values, offsets[0], offsets[1]);
+    nds_narrow_to(&dst, job->out, offsets[0], offsets[1]);
+    return nds_shuffle_slices(&src, (nds_axes){0, 1}, job->stream, offsets[0], &dst);
+}
+
+nds_status nds_ragged_permuted(const nds_array *values, nds_rows rows, uint64_t key,
+                               const nds_array *out) {
+    permuted_job job = {.values = values, .rows = rows, .out = out};
+    job.stream = (nds_stream){key, rows.offsets[rows.count]};
+    job.inner = nds_shape_size(values->ndim - 1, values->shape + 1);
+    nds_view_init(&job.view, values);
+    int64_t width = job.inner * values->itemsize;
+    nds_row_work work = {NDS_SHUFFLE_COST + width, NDS_ONE_BUCKET + 1, shuffle_short_rows,
+                         shuffle_long_row};
+    return width > 0 ? nds_for_rows(rows, &work, &job) : NDS_OK;
+}

@@ -1,0 +1,28 @@
+/* Sharing rows of uneven length among threads. */
+#ifndef NDS_ROWS_H
+#define NDS_ROWS_H
+
+#include "runtime/parallel.h"
+
+/* The last row that starts at or before `item`: the one that holds it, if any does. */
+int64_t nds_row_of(nds_rows rows, int64_t item);
+
+typedef struct {
+    int64_t item_cost;
+    int64_t long_from; /* a row of so many items can use every thread by itself */
+    /* Runs on any thread, for consecutive rows that are all short. */
+    nds_status (*short_rows)(const void *job, int64_t first, int64_t end);
+    /* Runs on the calling thread, for one row at a time. */
+    nds_status (*long_row)(const void *job, int64_t row);
+} nds_row_work;
+
+/* Threads get equal shares of items, not of rows. The only failure is NDS_NO_MEMORY. */
+nds_status nds_for_rows(nds_rows rows, const nds_row_work *work, const void *job);
+
+/* Makes `row`, a copy of `values`, describe items [first, end) of its first axis. */
+NDS_INLINE void nds_narrow_to(nds_array *row, const nds_array *values, int64_t first, int64_t end) {
+    row->data = values->data + first * values->strides[0];
+    row->shape[0] = end - first;
+}
+
+#endif
