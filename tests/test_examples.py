@@ -54,3 +54,15 @@ def test_an_epoch_repeats_and_the_next_differs(tmp_path):
     first, second, again = run("epoch_loader.py", cwd=tmp_path).stdout.splitlines()
     assert first == again
     assert first.partition("labelled")[2] != second.partition("labelled")[2]
+
+
+def test_each_sentence_keeps_its_own_words(tmp_path):
+    done = run("tokens.py", cwd=tmp_path)
+    _, *samples = done.stdout.split("\n\n")
+    assert len(samples) == 3, done.stderr
+    for sample in samples:
+        filtered, shuffled, rarest = (line.split()[1:] for line in sample.splitlines())
+        assert sorted(filtered) == sorted(shuffled)
+        assert filtered != shuffled
+        assert "the" not in filtered
+        assert rarest[0] in filtered

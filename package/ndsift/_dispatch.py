@@ -30,7 +30,9 @@ def engine(name: str) -> Any:
     module = importlib.import_module(f"{__package__}._engines.{name}")
     return SimpleNamespace(
         **{
-            function: getattr(module, function, functools.partial(_refuse, function, name))
+            function: getattr(module, function)
+            if function in module.__all__
+            else functools.partial(_refuse, function, name)
             for function in dense.__all__
         }
     )

@@ -1,5 +1,6 @@
 #include "find/hits.h"
 
+#include "array/offsets.h"
 #include "find/truth.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
@@ -90,17 +91,10 @@ void nds_hits_free(nds_hits *hits) {
     }
 }
 
-static int64_t block_of_hit(const nds_hits *hits, int64_t hit) {
-    int64_t block = 0;
-    for (int64_t span = hits->blocks; span > 1; span -= span / 2) {
-        block += hits->before[block + span / 2] <= hit ? span / 2 : 0;
-    }
-    return block;
-}
-
 void nds_hits_read(const nds_hits *hits, int64_t first, int64_t n, int64_t *positions) {
     int64_t end = first + n;
-    for (int64_t block = block_of_hit(hits, first); first < end; block++) {
+    nds_rows blocks = {hits->before, hits->blocks};
+    for (int64_t block = nds_row_of(blocks, first); first < end; block++) {
         const int64_t *before = hits->before + block;
         int64_t wanted = nds_min(end, before[1]) - first;
         if (wanted > 0) {

@@ -3,6 +3,7 @@
 #include "coords/radix.h"
 #include "find/hits.h"
 #include "ragged/rows.h"
+#include "simd/simd.h"
 
 typedef struct {
     const nds_hits *hits;
@@ -13,25 +14,6 @@ typedef struct {
     int64_t width;
 } coords_job;
 
-/* Replaces ascending items by their rows, and writes where each stands in its row. */
-static void split_by_row(nds_rows rows, int64_t *items, int64_t n, int64_t *within) {
-    enum { NEARBY = 64 };
-    const int64_t *offsets = rows.offsets;
-    int64_t row = nds_row_of(rows, items[0]);
-    for (int64_t i = 0; i < n;) {
-        if (row + NEARBY < rows.count && offsets[row + NEARBY] <= items[i]) {
-            row = nds_row_of(rows, items[i]);
-        }
-        while (offsets[row + 1] <= items[i]) {
-            row++;
-        }
-        for (int64_t start = offsets[row], end = offsets[row + 1]; i < n && items[i] < end; i++) {
-            within[i] = items[i] - start;
-            items[i] = row;
-        }
-    }
-}
-
 static void write_axis(const coords_job *job, int axis, int64_t first, int64_t n, int64_t *coords) {
     /* The CPU is little-endian, so an int32 is the start of an int64. */
     nds_grid to = {job->out.data + axis * job->out.row_step + first * job->out.step, 0,
@@ -41,17 +23,19 @@ static void write_axis(const coords_job *job, int axis, int64_t first, int64_t n
 
 static int64_t write_coords(const void *context, nds_range range) {
     const coords_job *job = context;
-    int64_t positions[NDS_BATCH + NDS_BATCH_SLACK], coords[NDS_BATCH];
+    int64_t buffers[2][NDS_BATCH + NDS_BATCH_SLACK], coords[NDS_BATCH + NDS_BATCH_SLACK];
     for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
-        int64_t n = nds_min(NDS_BATCH, range.end - first);
+        int64_t n = nds_min(NDS_BATCH, range.end - first), *positions = buffers[job->depth % 2];
         nds_hits_read(job->hits, first, n, positions);
         for (int digit = 0; digit < job->radix.ndim - 1; digit++) {
             nds_radix_peel(&job->radix, digit, positions, n, (char *)coords, sizeof *coords);
             write_axis(job, job->depth + job->radix.axes[digit], first, n, coords);
         }
         for (int axis = job->depth; axis > 0; axis--) {
-            split_by_row(job->levels[axis - 1], positions, n, coords);
+            int64_t *rows = buffers[(axis - 1) % 2];
+            nds_simd->split_by_row(rows, coords, positions, n, job->levels[axis - 1]);
             write_axis(job, axis, first, n, coords);
+            positions = rows;
         }
         write_axis(job, 0, first, n, positions);
     }

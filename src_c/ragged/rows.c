@@ -11,20 +11,6 @@ typedef struct {
     const void *job;
 } rows_job;
 
-/* The last row whose start, with `weight` added for each row before it, is at most `point`. */
-static int64_t last_row_by(nds_rows rows, int64_t weight, int64_t point) {
-    int64_t row = 0;
-    for (int64_t span = rows.count + 1; span > 1; span -= span / 2) {
-        int64_t middle = row + span / 2;
-        row = rows.offsets[middle] + weight * middle <= point ? middle : row;
-    }
-    return row;
-}
-
-int64_t nds_row_of(nds_rows rows, int64_t item) {
-    return last_row_by(rows, 0, item);
-}
-
 static int64_t next_long_row(const rows_job *self, int64_t row, int64_t end) {
     const int64_t *offsets = self->rows.offsets, long_from = self->work->long_from;
     if (offsets[end] - offsets[row] < long_from) {
@@ -38,9 +24,9 @@ static int64_t next_long_row(const rows_job *self, int64_t row, int64_t end) {
 
 static int64_t run_short_rows(const void *context, nds_range range) {
     const rows_job *self = context;
-    int64_t end = last_row_by(self->rows, ROW_WEIGHT, range.end);
+    int64_t end = nds_last_row_by(self->rows, ROW_WEIGHT, range.end);
     int64_t first_long = NDS_NO_FAULT;
-    for (int64_t row = last_row_by(self->rows, ROW_WEIGHT, range.first), stop; row < end;
+    for (int64_t row = nds_last_row_by(self->rows, ROW_WEIGHT, range.first), stop; row < end;
          row = stop + 1) {
         stop = next_long_row(self, row, end);
         if (stop > row && self->work->short_rows(self->job, row, stop) != NDS_OK) {

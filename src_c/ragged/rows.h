@@ -2,10 +2,8 @@
 #ifndef NDS_ROWS_H
 #define NDS_ROWS_H
 
+#include "array/offsets.h"
 #include "runtime/parallel.h"
-
-/* The last row that starts at or before `item`: the one that holds it, if any does. */
-int64_t nds_row_of(nds_rows rows, int64_t item);
 
 typedef struct {
     int64_t item_cost;

@@ -4,13 +4,13 @@
 #include "array/view.h"
 #include "ragged/rows.h"
 
-enum { ROWS_AHEAD = 8 };
+enum { ROWS_AHEAD = 16, WINDOW = 128 };
 
 typedef struct {
     nds_spans spans;
     nds_view sources[2];
     int source_count;
-    int64_t second_from; /* the items of the first source */
+    int64_t second_from; /* the first item of the second source, or past every start */
     int64_t inner;       /* elements in an item */
     int64_t width;       /* bytes in an item */
     int64_t first;
@@ -42,22 +42,40 @@ static void fill_span(const spans_job *job, char *out, int64_t start, int64_t sk
     }
 }
 
-static void prefetch_span(const spans_job *job, int64_t start) {
-    bool second = start >= job->second_from;
-    if (second < job->source_count && job->sources[second].contiguous) {
-        nds_prefetch_span(job->sources[second].data,
-                          (start - second * job->second_from) * job->width, 2 * NDS_CACHE_LINE);
+/* The usual case. A short span is copied as a whole window, so that no branch depends on its
+ * length; the next span then overwrites the excess. */
+static int64_t fill_from_contiguous(const void *context, nds_range range) {
+    const spans_job *job = context;
+    const int64_t *offsets = job->spans.rows.offsets, *starts = job->spans.starts;
+    const int64_t width = job->width, last_row = job->spans.rows.count - 1;
+    const int64_t end = job->first + range.end, join = job->second_from * width;
+    int64_t item = job->first + range.first;
+    char *out = job->out + range.first * width;
+    for (int64_t row = nds_row_of(job->spans.rows, item); item < end; row++) {
+        int64_t soon = starts[nds_min(row + ROWS_AHEAD, last_row)] * width;
+        nds_prefetch_span(job->sources[soon >= join].data, soon - (soon >= join) * join,
+                          WINDOW + 1);
+        int64_t n = nds_min(offsets[row + 1], end) - item;
+        int64_t at = (starts[row] + item - offsets[row]) * width;
+        const nds_view *source = &job->sources[at >= join];
+        at -= (at >= join) * join;
+        if (n * width <= WINDOW && (end - item) * width >= WINDOW &&
+            at + WINDOW <= source->walk.size * source->width) {
+            memcpy(out, source->data + at, WINDOW);
+        } else if (n > 0) {
+            memcpy(out, source->data + at, (size_t)(n * width));
+        }
+        item += n;
+        out += n * width;
     }
+    return NDS_NO_FAULT;
 }
 
-static int64_t fill_range(const void *context, nds_range range) {
+static int64_t fill_from_any(const void *context, nds_range range) {
     const spans_job *job = context;
     const int64_t *offsets = job->spans.rows.offsets, *starts = job->spans.starts;
     int64_t item = job->first + range.first, end = job->first + range.end;
     for (int64_t row = nds_row_of(job->spans.rows, item); item < end; row++) {
-        if (starts && row + ROWS_AHEAD < job->spans.rows.count) {
-            prefetch_span(job, starts[row + ROWS_AHEAD]);
-        }
         int64_t n = nds_min(offsets[row + 1], end) - item;
         if (n > 0) {
             fill_span(job, job->out + (item - job->first) * job->width, starts ? starts[row] : row,
@@ -73,15 +91,18 @@ void nds_copy_spans(const nds_array *sources, int source_count, nds_spans spans,
     spans_job job;
     job.spans = spans;
     job.source_count = source_count;
+    bool contiguous = source_count > 0 && spans.starts && !spans.repeat;
     for (int k = 0; k < source_count; k++) {
         nds_view_init(&job.sources[k], &sources[k]);
+        contiguous &= job.sources[k].contiguous;
     }
-    job.second_from = source_count == 2 ? sources[0].shape[0] : INT64_MAX;
+    job.second_from = source_count > 0 ? sources[0].shape[0] + (source_count == 1) : 0;
     job.inner = nds_shape_size(out->ndim - 1, out->shape + 1);
     job.width = job.inner * out->itemsize;
     job.first = first;
     job.out = out->data;
     if (job.width > 0) {
-        nds_parallel_for(out->shape[0], 2 * job.width + 4, fill_range, &job);
+        nds_parallel_for(out->shape[0], 2 * job.width + 4,
+                         contiguous ? fill_from_contiguous : fill_from_any, &job);
     }
 }

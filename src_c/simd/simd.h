@@ -32,6 +32,11 @@ typedef struct {
     void (*divide_narrow)(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,
                           int64_t width);
 
+    /* Finds the row of each of the ascending items, and where in it the item stands. All three
+     * arrays need NDS_BATCH_SLACK to spare. */
+    void (*split_by_row)(int64_t *row_numbers, int64_t *within, int64_t *items, int64_t n,
+                         nds_rows rows);
+
     /* Sets each flag to 1 if its item has any of `bits` set, else to 0; `tally` adds instead. An
      * item of `width` 16 is two halves. */
     void (*truth)(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width);

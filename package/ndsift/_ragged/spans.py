@@ -83,8 +83,12 @@ def joined_levels(nests: list[Nest]) -> tuple[Array, ...]:
 
 
 def choose_rows(condition: Array, x: Nest, y: Nest) -> Nest:
-    """Take each row from one of two checked nests of the same depth, dtype and inner shape."""
-    x_offsets, y_offsets = x.levels[0], y.levels[0] + x.count(1)
+    """Take each row from one of two checked nests of the same depth, dtype and inner shape.
+
+    The outermost offsets of ``y`` are used up.
+    """
+    x_offsets, y_offsets = x.levels[0], y.levels[0]
+    y_offsets += x.count(1)
     starts = dense.where(condition, x_offsets[:-1], y_offsets[:-1], None)
     offsets = np.empty(len(starts) + 1, np.int64)
     dense.where(condition, x_offsets[1:], y_offsets[1:], offsets[1:])

@@ -3,6 +3,7 @@
 #define NDS_SHARED_INTEGERS_H
 
 #include "array/items.h"
+#include "array/offsets.h"
 #include "simd/simd.h"
 
 NDS_INLINE void swap_bytes_of(char *out, const char *items, int64_t n, int64_t width) {
@@ -83,6 +84,33 @@ static bool append_digits(int64_t *totals, const char *digits, int64_t n, int64_
         signs |= append_run(totals + i, digits + 8 * i, RUN, base);
     }
     return (signs | append_run(totals + i, digits + 8 * i, n - i, base)) >> 63 == 0;
+}
+
+/* Handles a whole window whatever the row's length, so that no branch depends on that length. */
+static void split_by_row(int64_t *restrict row_numbers, int64_t *restrict within,
+                         int64_t *restrict items, int64_t n, nds_rows rows) {
+    enum { WINDOW = 16, NEARBY = 64 };
+    const int64_t *offsets = rows.offsets;
+    for (int k = 0; k < WINDOW; k++) {
+        items[n + k] = INT64_MAX;
+    }
+    for (int64_t i = 0, row = 0, count; i < n; i += count) {
+        if (row + NEARBY < rows.count && offsets[row + NEARBY] <= items[i]) {
+            row = nds_row_of(rows, items[i]);
+        }
+        while (offsets[row + 1] <= items[i]) {
+            row++;
+        }
+        int64_t start = offsets[row], end = offsets[row + 1];
+        count = 0;
+#pragma GCC unroll 4
+        for (int k = 0; k < WINDOW; k++) {
+            row_numbers[i + k] = row;
+            within[i + k] = items[i + k] - start;
+            count += items[i + k] < end;
+        }
+        row += count < WINDOW;
+    }
 }
 
 /* Divides values [first, n): all of them in the portable tier, and the tail in the others. */

@@ -111,8 +111,8 @@ NDS_INLINE void NAMED(lowest_of_short_rows)(int64_t *restrict lowest_keys,
         KEY keys[WINDOW], lowest = KEY_MAX, found = WINDOW;
 #pragma GCC unroll 4
         for (KEY i = 0; i < WINDOW; i++) {
-            KEY key = NAMED(key_at)(window, i, by);
-            keys[i] = i < (KEY)n ? key : KEY_MAX;
+            KEY beyond = (KEY) - (i >= (KEY)n);
+            keys[i] = (KEY)((NAMED(key_at)(window, i, by) & ~beyond) | (KEY_MAX & beyond));
             lowest = keys[i] < lowest ? keys[i] : lowest;
         }
 #pragma GCC unroll 4

@@ -31,6 +31,7 @@ static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor
         .all_below = all_below,                                                                    \
         .append_digits = append_digits,                                                            \
         .divide_narrow = divide_narrow,                                                            \
+        .split_by_row = split_by_row,                                                              \
         .truth = truth,                                                                            \
         .tally = tally,                                                                            \
         .pack = pack,                                                                              \
