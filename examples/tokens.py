@@ -1,4 +1,4 @@
-"""Filter and shuffle the words of each sentence of the language reference that ships with Python."""
+"""Filter and shuffle the words of each sentence in Python's own language reference."""
 
 import re
 from pydoc_data.topics import topics
@@ -8,7 +8,7 @@ import numpy as np
 import ndsift
 
 text = " ".join(topics.values())
-sentences = re.findall(r"(?<=\. )[A-Z][A-Za-z,\s]{30,}\.", text)
+sentences = re.findall(r"(?<=\. )[A-Z][A-Za-z,\s]{30,}\.(?=\s)", text)
 words = ndsift.asragged([re.findall(r"[a-z]+", sentence.lower()) for sentence in sentences])
 
 vocabulary, ids, counts = np.unique(words.flat_values, return_inverse=True, return_counts=True)

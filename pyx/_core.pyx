@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
-# cython: always_allow_keywords=False, binding=False
+# cython: always_allow_keywords=False, binding=False, freethreading_compatible=True
 """The binding: arrays in, the GIL released around each kernel, and a status out as an exception.
 
 Callers have checked that shapes agree and that outputs are writable and overlap nothing.
@@ -13,3 +13,4 @@ include "find.pxi"
 include "select.pxi"
 include "shuffle.pxi"
 include "ragged.pxi"
+include "capi.pxi"

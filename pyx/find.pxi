@@ -13,11 +13,12 @@ cdef class Hits:
 
     def __cinit__(self, cnp.ndarray array not None, int64_t limit):
         cdef c.nds_array source
+        cdef c.nds_fault fault
         cdef c.nds_status status
         describe(array, &source)
         with nogil:
-            status = c.nds_hits_find(&source, limit, &self.hits)
-        check(status)
+            status = c.nds_hits_find(&source, limit, &self.hits, &fault)
+        check(status, &fault)
         self.size = cnp.PyArray_SIZE(array)
         self.count = c.nds_hits_count(self.hits)
 
@@ -47,15 +48,22 @@ cdef class Hits:
         return out
 
 
-cdef void write_flat(const c.nds_hits *hits, const int64_t *shape, index_t[::1] out) noexcept:
+cdef int write_flat(const c.nds_hits *hits, const int64_t *shape, index_t[::1] out) except -1:
+    cdef c.nds_fault fault
+    cdef c.nds_status status
     with nogil:
-        c.nds_hits_coords(hits, 1, shape, False, &out[0], sizeof(index_t))
+        status = c.nds_hits_coords(hits, 1, shape, False, &out[0], sizeof(index_t), &fault)
+    return check(status, &fault)
 
 
-cdef void write_coords(const c.nds_hits *hits, int ndim, const int64_t *shape, bint interleaved,
-                       index_t[:, ::1] out) noexcept:
+cdef int write_coords(const c.nds_hits *hits, int ndim, const int64_t *shape, bint interleaved,
+                      index_t[:, ::1] out) except -1:
+    cdef c.nds_fault fault
+    cdef c.nds_status status
     with nogil:
-        c.nds_hits_coords(hits, ndim, shape, interleaved, &out[0, 0], sizeof(index_t))
+        status = c.nds_hits_coords(hits, ndim, shape, interleaved, &out[0, 0], sizeof(index_t),
+                                   &fault)
+    return check(status, &fault)
 
 
 def allocate_reduced(cnp.ndarray array not None, uint64_t reduced, bint keepdims):
@@ -70,12 +78,13 @@ def allocate_reduced(cnp.ndarray array not None, uint64_t reduced, bint keepdims
 
 def count_nonzero(cnp.ndarray array not None, uint64_t reduced, cnp.ndarray out not None):
     cdef c.nds_array source, target
+    cdef c.nds_fault fault
     cdef c.nds_status status
     describe(array, &source)
     describe(out, &target)
     with nogil:
-        status = c.nds_count_nonzero(&source, reduced, &target)
-    check(status)
+        status = c.nds_count_nonzero(&source, reduced, &target, &fault)
+    check(status, &fault)
 
 
 cdef unsigned extremum_options(bint maximum, bint skipnan) noexcept nogil:
@@ -86,12 +95,13 @@ def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bin
                  cnp.ndarray out not None):
     """Returns whether some slice had nothing to choose from, and so got -1."""
     cdef c.nds_array source, target
+    cdef c.nds_fault fault
     cdef c.nds_status status
-    cdef c.c_bool any_empty = False
+    cdef c.nds_bool any_empty = False
     describe(array, &source)
     describe(out, &target)
     with nogil:
         status = c.nds_arg_extremum(&source, reduced, extremum_options(maximum, skipnan), &target,
-                                    &any_empty)
-    check(status)
+                                    &any_empty, &fault)
+    check(status, &fault)
     return any_empty

@@ -1,126 +1,96 @@
 from libc.stdint cimport int64_t, uint64_t
 
+from ndsift.capi_types cimport *  # no-cython-lint
+
 
 cdef extern from "ndsift.h" nogil:
-    ctypedef bint c_bool "bool"
+    nds_array nds_contiguous(
+        const void *data, nds_kind kind, int64_t itemsize, int ndim, const int64_t *shape)
+    const char *nds_status_text(nds_status status)
+    const char *nds_simd_name()
+    void nds_set_num_threads(int count)
+    int nds_get_num_threads()
+    nds_status nds_unravel_index(
+        const nds_array *indices, int ndim, const int64_t *shape, nds_bool fortran_order,
+        const nds_array *out, nds_fault *fault)
+    nds_status nds_ravel_multi_index(
+        const nds_array *coords, int ndim, const int64_t *shape, const nds_mode *modes,
+        nds_bool fortran_order, const nds_array *out, nds_fault *fault)
+    nds_status nds_hits_find(
+        const nds_array *array, int64_t limit, nds_hits **hits, nds_fault *fault)
+    int64_t nds_hits_count(const nds_hits *hits)
+    void nds_hits_free(nds_hits *hits)
+    nds_status nds_hits_coords(
+        const nds_hits *hits, int ndim, const int64_t *shape, nds_bool interleaved, void *out,
+        int64_t width, nds_fault *fault)
+    nds_status nds_count_nonzero(
+        const nds_array *array, uint64_t reduced, const nds_array *out, nds_fault *fault)
+    nds_status nds_arg_extremum(
+        const nds_array *array, uint64_t reduced, unsigned options, const nds_array *out,
+        nds_bool *any_empty, nds_fault *fault)
+    nds_status nds_boolean_mask(
+        const nds_array *array, nds_axes axes, const nds_hits *hits, const nds_array *out,
+        nds_fault *fault)
+    nds_status nds_take(
+        const nds_array *array, nds_axes axes, const nds_array *indices, nds_mode mode,
+        const nds_array *out, nds_fault *fault)
+    nds_status nds_where(
+        const nds_array *condition, const nds_array *x, const nds_array *y, const nds_array *out,
+        nds_fault *fault)
+    nds_status nds_take_along(
+        const nds_array *array, uint64_t axes, const nds_array *indices, const void *fill,
+        const nds_array *out, nds_fault *fault)
+    nds_status nds_scatter(
+        const nds_array *indices, const nds_array *values, int batch_dims, const void *fill,
+        const nds_array *out, nds_fault *fault)
+    nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nds_fault *fault)
+    nds_status nds_shuffle(
+        const nds_array *array, nds_axes axes, uint64_t key, const nds_array *out, nds_fault *fault)
+    nds_status nds_permuted(
+        const nds_array *array, int axis, uint64_t key, const nds_array *out, nds_fault *fault)
+    nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out, nds_fault *fault)
+    nds_status nds_ragged_kept_offsets(
+        const nds_hits *hits, nds_rows rows, int64_t *out, nds_fault *fault)
+    nds_status nds_ragged_coords(
+        const nds_hits *hits, int depth, const nds_rows *levels, int ndim, const int64_t *shape,
+        nds_bool interleaved, void *out, int64_t width, nds_fault *fault)
+    nds_status nds_ragged_count_nonzero(
+        const nds_array *values, nds_rows rows, const nds_array *out, nds_fault *fault)
+    nds_status nds_ragged_arg_extremum(
+        const nds_array *values, nds_rows rows, unsigned options, const nds_array *out,
+        nds_bool *any_empty, nds_fault *fault)
+    nds_status nds_ragged_permuted(
+        const nds_array *values, nds_rows rows, uint64_t key, const nds_array *out,
+        nds_fault *fault)
 
-    enum:
-        NDS_MAX_DIMS
-        NDS_MAX_THREADS
-        NDS_MAXIMUM
-        NDS_SKIP_NAN
-    const int64_t NDS_MAX_LANE
 
-    ctypedef enum nds_status:
-        NDS_OK
-        NDS_NO_MEMORY
-        NDS_OUT_OF_BOUNDS
-        NDS_REPEATED
-
-    ctypedef enum nds_kind:
-        NDS_OPAQUE
-        NDS_BOOL
-        NDS_INT
-        NDS_UINT
-        NDS_FLOAT
-        NDS_BFLOAT
-        NDS_COMPLEX
-        NDS_TIME
-
-    ctypedef enum nds_mode:
-        NDS_STRICT
-        NDS_FROM_END
-        NDS_WRAP
-        NDS_CLIP
-
-    ctypedef struct nds_fault:
-        int64_t position
-        int operand
-
-    ctypedef struct nds_array:
-        char *data
-        nds_kind kind
-        bint swapped
-        int64_t itemsize
-        int ndim
-        int64_t shape[NDS_MAX_DIMS]
-        int64_t strides[NDS_MAX_DIMS]
-
-    ctypedef struct nds_axes:
-        int first
-        int count
-
-    ctypedef struct nds_hits:
-        pass
-
-    ctypedef struct nds_rows:
-        const int64_t *offsets
-        int64_t count
-
+cdef extern from "ragged/steps.h" nogil:
     ctypedef struct nds_spans:
         nds_rows rows
         const int64_t *starts
-        bint repeat
+        nds_bool repeat
 
-    nds_status nds_init()
-    const char *nds_simd_name()
-    const char *nds_simd_available(int index)
-    nds_status nds_use_simd(const char *name)
-    void nds_set_num_threads(int count)
-    int nds_get_num_threads()
-    const char *nds_thread_reason()
-    int nds_openmp_version()
-
-    nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *shape,
-                                 bint fortran_order, const nds_array *out, nds_fault *fault)
-    nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_t *shape,
-                                     const nds_mode *modes, bint fortran_order,
-                                     const nds_array *out, nds_fault *fault)
-
-    nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **hits)
-    int64_t nds_hits_count(const nds_hits *hits)
-    void nds_hits_free(nds_hits *hits)
-    void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bint interleaved,
-                         void *out, int64_t width)
-    nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out)
-    nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,
-                                const nds_array *out, c_bool *any_empty)
-
-    void nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hits,
-                          const nds_array *out)
-    nds_status nds_take(const nds_array *array, nds_axes axes, const nds_array *indices,
-                        nds_mode mode, const nds_array *out, nds_fault *fault)
-    void nds_where(const nds_array *condition, const nds_array *x, const nds_array *y,
-                   const nds_array *out)
-    nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array *indices,
-                              const void *fill, const nds_array *out, nds_fault *fault)
-    nds_status nds_scatter(const nds_array *indices, const nds_array *values, int batch_dims,
-                           const void *fill, const nds_array *out, nds_fault *fault)
-
-    nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width)
-    nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key,
-                           const nds_array *out)
-    nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nds_array *out)
-    nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out, nds_fault *fault)
-
-    nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *out,
-                                int64_t *base, nds_fault *fault)
-    nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t items,
-                                    int64_t *offsets, nds_fault *fault)
-    void nds_offsets_of_hits(const nds_hits *hits, nds_rows rows, int64_t *out)
-    void nds_copy_spans(const nds_array *sources, int source_count, nds_spans spans, int64_t first,
-                        const nds_array *out)
-    void nds_ragged_coords(const nds_hits *hits, int depth, const nds_rows *levels, int ndim,
-                           const int64_t *shape, bint interleaved, void *out, int64_t width)
-    nds_status nds_ragged_positions(nds_rows rows, const nds_array *indices, nds_rows index_rows,
-                                    bint allow_missing, int64_t *out, nds_fault *fault)
-    nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows rows,
-                                        const nds_array *out)
-    nds_status nds_ragged_arg_extremum(const nds_array *values, nds_rows rows, unsigned options,
-                                       const nds_array *out, c_bool *any_empty)
-    nds_status nds_ragged_permuted(const nds_array *values, nds_rows rows, uint64_t key,
-                                   const nds_array *out)
+    nds_status nds_offsets_copy(
+        const nds_array *offsets, int64_t items, int64_t *out, int64_t *base, nds_fault *fault)
+    nds_status nds_offsets_of_spans(
+        const int64_t *starts, int64_t count, int64_t items, int64_t *offsets, nds_fault *fault)
+    void nds_copy_spans(
+        const nds_array *sources, int source_count, nds_spans spans, int64_t first,
+        const nds_array *out)
+    nds_status nds_ragged_positions(
+        nds_rows rows, const nds_array *indices, nds_rows index_rows, nds_bool allow_missing,
+        int64_t *out, nds_fault *fault)
 
 
 cdef extern from "runtime/parallel.h" nogil:
     void nds_set_grain(int64_t cost)
+
+
+cdef extern from "runtime/threads.h" nogil:
+    const char *nds_thread_reason()
+    int nds_openmp_version()
+
+
+cdef extern from "simd/simd.h" nogil:
+    const char *nds_simd_available(int index)
+    nds_bool nds_use_simd(const char *name)

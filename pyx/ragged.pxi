@@ -36,10 +36,13 @@ def offsets_of_spans(const int64_t[::1] starts, int64_t items, int64_t[::1] offs
     check(status, &fault)
 
 
-def offsets_of_hits(Hits hits not None, const int64_t[::1] offsets not None,
-                    int64_t[::1] out not None):
+def kept_offsets(Hits hits not None, const int64_t[::1] offsets not None,
+                 int64_t[::1] out not None):
+    cdef c.nds_fault fault
+    cdef c.nds_status status
     with nogil:
-        c.nds_offsets_of_hits(hits.hits, rows_of(offsets), &out[0])
+        status = c.nds_ragged_kept_offsets(hits.hits, rows_of(offsets), &out[0], &fault)
+    check(status, &fault)
 
 
 def copy_spans(tuple sources not None, const int64_t[::1] offsets not None,
@@ -62,11 +65,14 @@ def ragged_coords(Hits hits not None, tuple levels not None, tuple shape not Non
     cdef c.nds_rows rows[c.NDS_MAX_DIMS]
     cdef int64_t dims[c.NDS_MAX_DIMS]
     cdef int level, depth = min(len(levels), c.NDS_MAX_DIMS), ndim = read_shape(shape, dims)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
     for level in range(depth):
         rows[level] = rows_of(levels[level])
     with nogil:
-        c.nds_ragged_coords(hits.hits, depth, rows, ndim, dims, interleaved, &out[0, 0],
-                            sizeof(index_t))
+        status = c.nds_ragged_coords(hits.hits, depth, rows, ndim, dims, interleaved, &out[0, 0],
+                                     sizeof(index_t), &fault)
+    check(status, &fault)
 
 
 def ragged_positions(const int64_t[::1] offsets not None, cnp.ndarray indices not None,
@@ -85,34 +91,38 @@ def ragged_positions(const int64_t[::1] offsets not None, cnp.ndarray indices no
 def ragged_count_nonzero(cnp.ndarray values not None, const int64_t[::1] offsets not None,
                          cnp.ndarray out not None):
     cdef c.nds_array source, target
+    cdef c.nds_fault fault
     cdef c.nds_status status
     describe(values, &source)
     describe(out, &target)
     with nogil:
-        status = c.nds_ragged_count_nonzero(&source, rows_of(offsets), &target)
-    check(status)
+        status = c.nds_ragged_count_nonzero(&source, rows_of(offsets), &target, &fault)
+    check(status, &fault)
 
 
 def ragged_arg_extremum(cnp.ndarray values not None, const int64_t[::1] offsets not None,
                         bint maximum, bint skipnan, cnp.ndarray out not None):
     cdef c.nds_array source, target
+    cdef c.nds_fault fault
     cdef c.nds_status status
-    cdef c.c_bool any_empty = False
+    cdef c.nds_bool any_empty = False
     describe(values, &source)
     describe(out, &target)
     with nogil:
         status = c.nds_ragged_arg_extremum(&source, rows_of(offsets),
-                                           extremum_options(maximum, skipnan), &target, &any_empty)
-    check(status)
+                                           extremum_options(maximum, skipnan), &target, &any_empty,
+                                           &fault)
+    check(status, &fault)
     return any_empty
 
 
 def ragged_permuted(cnp.ndarray values not None, const int64_t[::1] offsets not None, uint64_t key,
                     cnp.ndarray out not None):
     cdef c.nds_array source, target
+    cdef c.nds_fault fault
     cdef c.nds_status status
     describe(values, &source)
     describe(out, &target)
     with nogil:
-        status = c.nds_ragged_permuted(&source, rows_of(offsets), key, &target)
-    check(status)
+        status = c.nds_ragged_permuted(&source, rows_of(offsets), key, &target, &fault)
+    check(status, &fault)

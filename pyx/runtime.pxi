@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 
 cimport ndsift_h as c
 
+VERSION = f"{c.NDS_VERSION_MAJOR:d}.{c.NDS_VERSION_MINOR:d}.{c.NDS_VERSION_PATCH:d}"
 MAX_DIMS = c.NDS_MAX_DIMS
 MAX_THREADS = c.NDS_MAX_THREADS
 MAX_LANE = c.NDS_MAX_LANE
@@ -22,7 +23,7 @@ def simd_available():
 
 def use_simd(str name not None):
     """For tests: switches the tier of this process."""
-    if c.nds_use_simd(name.encode()) != c.NDS_OK:
+    if not c.nds_use_simd(name.encode()):
         raise ValueError(f"no tier named {name!r} can run here")
 
 
@@ -47,7 +48,7 @@ def openmp_version():
     return c.nds_openmp_version()
 
 
-if c.nds_init() != c.NDS_OK:
+if os.environ.get("NDSIFT_SIMD", "") not in ("", *simd_available()):
     raise ImportError(
         f"NDSIFT_SIMD={os.environ.get('NDSIFT_SIMD')} is not an instruction set that ndsift can "
         f"use on this CPU; unset it, or choose from: {', '.join(simd_available())}"

@@ -7,10 +7,14 @@ cimport ndsift_h as c
 def boolean_mask(cnp.ndarray array not None, int first_axis, int axis_count, Hits hits not None,
                  cnp.ndarray out not None):
     cdef c.nds_array source, target
+    cdef c.nds_fault fault
+    cdef c.nds_status status
     describe(array, &source)
     describe(out, &target)
     with nogil:
-        c.nds_boolean_mask(&source, c.nds_axes(first_axis, axis_count), hits.hits, &target)
+        status = c.nds_boolean_mask(&source, c.nds_axes(first_axis, axis_count), hits.hits, &target,
+                                    &fault)
+    check(status, &fault)
 
 
 def take(cnp.ndarray array not None, int first_axis, int axis_count, cnp.ndarray indices not None,
@@ -30,12 +34,15 @@ def take(cnp.ndarray array not None, int first_axis, int axis_count, cnp.ndarray
 def where(cnp.ndarray condition not None, cnp.ndarray x not None, cnp.ndarray y not None,
           cnp.ndarray out not None):
     cdef c.nds_array flags, if_true, if_false, target
+    cdef c.nds_fault fault
+    cdef c.nds_status status
     describe(out, &target)
     describe_as(condition, &target, &flags)
     describe_as(x, &target, &if_true)
     describe_as(y, &target, &if_false)
     with nogil:
-        c.nds_where(&flags, &if_true, &if_false, &target)
+        status = c.nds_where(&flags, &if_true, &if_false, &target, &fault)
+    check(status, &fault)
 
 
 def take_along(cnp.ndarray array not None, uint64_t axes, cnp.ndarray indices not None,

@@ -4,39 +4,44 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 cimport ndsift_h as c
 
 
-cdef c.nds_status write_permutation(uint64_t key, index_t[::1] out) noexcept:
+cdef int write_permutation(uint64_t key, index_t[::1] out) except -1:
+    cdef c.nds_fault fault
+    cdef c.nds_status status
     with nogil:
-        return c.nds_permutation(out.shape[0], key, &out[0], sizeof(index_t))
+        status = c.nds_permutation(out.shape[0], key, &out[0], sizeof(index_t), &fault)
+    return check(status, &fault)
 
 
 def permutation(int64_t n, uint64_t key, cnp.dtype dtype not None):
     cdef cnp.ndarray out = allocate(1, &n, dtype)
     if dtype.itemsize == 4:
-        check(write_permutation[int32_t](key, out))
+        write_permutation[int32_t](key, out)
     else:
-        check(write_permutation[int64_t](key, out))
+        write_permutation[int64_t](key, out)
     return out
 
 
 def shuffle(cnp.ndarray array not None, int first_axis, int axis_count, uint64_t key,
             cnp.ndarray out not None):
     cdef c.nds_array source, target
+    cdef c.nds_fault fault
     cdef c.nds_status status
     describe(array, &source)
     describe(out, &target)
     with nogil:
-        status = c.nds_shuffle(&source, c.nds_axes(first_axis, axis_count), key, &target)
-    check(status)
+        status = c.nds_shuffle(&source, c.nds_axes(first_axis, axis_count), key, &target, &fault)
+    check(status, &fault)
 
 
 def permuted(cnp.ndarray array not None, int axis, uint64_t key, cnp.ndarray out not None):
     cdef c.nds_array source, target
+    cdef c.nds_fault fault
     cdef c.nds_status status
     describe(array, &source)
     describe(out, &target)
     with nogil:
-        status = c.nds_permuted(&source, axis, key, &target)
-    check(status)
+        status = c.nds_permuted(&source, axis, key, &target, &fault)
+    check(status, &fault)
 
 
 def invert_permutation(cnp.ndarray order not None, int64_t[::1] out not None):

@@ -23,7 +23,7 @@ class Repeated(Fault):
     pass
 
 
-cdef int check(c.nds_status status, const c.nds_fault *fault=NULL) except -1:
+cdef int check(c.nds_status status, const c.nds_fault *fault) except -1:
     if status == c.NDS_OK:
         return 0
     if status == c.NDS_NO_MEMORY:
@@ -32,4 +32,4 @@ cdef int check(c.nds_status status, const c.nds_fault *fault=NULL) except -1:
         raise OutOfBounds(fault.position, fault.operand)
     if status == c.NDS_REPEATED:
         raise Repeated(fault.position, fault.operand)
-    raise SystemError(f"unexpected ndsift status {<int>status}")
+    raise ValueError(fault.message.decode())

@@ -1,22 +1,48 @@
-file(GLOB sources CONFIGURE_DEPENDS array/*.c coords/*.c find/*.c ragged/*.c
-  runtime/*.c select/*.c shuffle/*.c)
-add_library(ndsift STATIC ${sources} simd/dispatch.c simd/portable.c simd/tables.c)
-target_include_directories(ndsift PUBLIC include PRIVATE .)
+file(GLOB sources CONFIGURE_DEPENDS
+  array/*.c coords/*.c find/*.c ragged/*.c runtime/*.c select/*.c shuffle/*.c)
+add_library(ndsift ${sources} simd/dispatch.c simd/portable.c simd/tables.c)
+add_library(ndsift::ndsift ALIAS ndsift)
+target_include_directories(ndsift PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  PRIVATE .)
 set_target_properties(ndsift PROPERTIES
   C_STANDARD 11 C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON
+  DEFINE_SYMBOL NDS_BUILDING_SHARED SOVERSION ${ndsift_ABI_VERSION}
   COMPILE_WARNING_AS_ERROR ${NDSIFT_WERROR})
-target_compile_options(ndsift PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 
-# Only a tier's own file gets its flags, so the library loads on any CPU.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  target_sources(ndsift PRIVATE simd/avx2.c)
-  set_source_files_properties(simd/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt")
-  target_compile_definitions(ndsift PRIVATE NDS_HAVE_AVX2)
+if(MSVC)
+  target_compile_options(ndsift PRIVATE /W3 /wd4068) # it does not know the unroll hints
+  target_compile_definitions(ndsift PRIVATE _CRT_SECURE_NO_WARNINGS)
+  set(avx2_flags /arch:AVX2)
+  set(avx512_flags /arch:AVX512)
+else()
+  target_compile_options(ndsift PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+    $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>) # a loop hint is only a hint
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi
+    -mavx512vbmi2 -mprefer-vector-width=512)
+endif()
+
+# Only a tier's own file gets its flags, so the library loads on any CPU. The compiler is asked for
+# the architecture, since a cross build for macOS or Windows reports the host's.
+include(CheckSourceCompiles)
+check_source_compiles(C "#if !__x86_64__ && !_M_X64\n#error\n#endif\nint main(void) {}" NDSIFT_X86)
+check_source_compiles(C "#if !__aarch64__ && !_M_ARM64\n#error\n#endif\nint main(void) {}" NDSIFT_ARM)
+if(NDSIFT_X86)
+  target_sources(ndsift PRIVATE simd/avx2.c simd/avx512.c)
+  set_source_files_properties(simd/avx2.c PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
+  set_source_files_properties(simd/avx512.c PROPERTIES COMPILE_OPTIONS "${avx512_flags}")
+  target_compile_definitions(ndsift PRIVATE NDS_X86_TIERS)
+elseif(NDSIFT_ARM)
+  target_sources(ndsift PRIVATE simd/neon.c)
+  target_compile_definitions(ndsift PRIVATE NDS_NEON_TIER)
 endif()
 
 find_package(Threads REQUIRED)
-target_link_libraries(ndsift PRIVATE Threads::Threads)
-find_package(OpenMP COMPONENTS C)
-if(OpenMP_C_FOUND)
-  target_link_libraries(ndsift PRIVATE OpenMP::OpenMP_C)
+target_link_libraries(ndsift PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+if(NDSIFT_OPENMP)
+  find_package(OpenMP COMPONENTS C)
+  if(OpenMP_C_FOUND)
+    target_link_libraries(ndsift PRIVATE OpenMP::OpenMP_C)
+    set(ndsift_USES_OPENMP ON PARENT_SCOPE)
+  endif()
 endif()

@@ -1,5 +1,3 @@
-import os
-import platform
 import sys
 import threading
 from pathlib import Path
@@ -9,9 +7,7 @@ import pytest
 
 import ndsift
 from ndsift import _core
-from support.process import run_python
-
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+from support.process import linux_only, run_python
 
 
 def test_thread_count_can_be_set_and_restored():
@@ -48,12 +44,14 @@ def test_only_large_calls_start_threads():
 
 @linux_only
 def test_the_best_tier_is_the_default():
-    has_avx2 = platform.machine() == "x86_64" and " avx2" in Path("/proc/cpuinfo").read_text()
+    flags = Path("/proc/cpuinfo").read_text().split()
+    tiers = [("avx512_vbmi2", "avx512"), ("avx2", "avx2"), ("asimd", "neon")]
+    best = next((tier for flag, tier in tiers if flag in flags), "portable")
     shown = run_python("import ndsift; ndsift.show_config()").stdout
-    assert f"instruction set: {'avx2' if has_avx2 else _core.simd_available()[-1]}" in shown
+    assert f"instruction set: {best}" in shown
 
 
-@pytest.mark.parametrize("tier", ["portable", "avx2", "neon", "sse9"])
+@pytest.mark.parametrize("tier", ["portable", "avx2", "avx512", "neon", "sse9"])
 def test_forcing_a_tier(tier):
     done = run_python("import ndsift; ndsift.show_config()", check=False, NDSIFT_SIMD=tier)
     if tier in _core.simd_available():
@@ -102,27 +100,3 @@ def test_the_gil_is_released():
             assert overlapped
     finally:
         sys.setswitchinterval(interval)
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_child_gets_the_same_answer():
-    script = """
-        import os, signal, ndsift
-        ndsift.set_num_threads(2)
-        expected = ndsift.permutation(2**21, seed=1)
-        if os.fork() == 0:
-            signal.alarm(60)
-            os._exit(0 if (ndsift.permutation(2**21, seed=1) == expected).all() else 1)
-        print(os.wait()[1])
-    """
-    assert run_python(script).stdout.strip() == "0"
-
-
-@linux_only
-def test_fewer_threads_than_asked_for_still_finish():
-    script = """
-        import ndsift
-        print(ndsift.get_num_threads(), *ndsift.permutation(3_000_000, seed=42)[:2])
-    """
-    done = run_python(script, OMP_NUM_THREADS="8", OMP_THREAD_LIMIT="2")
-    assert done.stdout.split()[1:] == ["2255322", "2438738"]

@@ -5,7 +5,7 @@ from ._coords import ravel_multi_index, unravel_index
 from ._extremum import argmax, argmax_coords, argmin, argmin_coords
 from ._find import argwhere, count_nonzero, flatnonzero, nonzero
 from ._ragged.array import Ragged, asragged
-from ._runtime import __version__, get_num_threads, set_num_threads, show_config
+from ._runtime import __version__, get_include, get_num_threads, set_num_threads, show_config
 from ._select import boolean_mask, scatter, take, take_along_axis, where, where_rows
 from ._shuffle import invert_permutation, permutation, permute_together, permuted, shuffle
 
@@ -21,6 +21,7 @@ __all__ = [
     "boolean_mask",
     "count_nonzero",
     "flatnonzero",
+    "get_include",
     "get_num_threads",
     "invert_permutation",
     "nonzero",

@@ -1,12 +1,13 @@
 """Threads and build information."""
 
+import os
 import platform
 
 import numpy as np
 
 from . import _checks, _core
 
-__version__ = "0.1.0"
+__version__ = _core.VERSION
 
 
 def set_num_threads(n: int | None) -> None:
@@ -60,3 +61,15 @@ def show_config() -> None:
         f"OpenMP: {_core.openmp_version() or 'not in this build'}\n"
         f"threads: {_core.get_num_threads()} ({_core.thread_reason()})"
     )
+
+
+def get_include() -> str:
+    """Return the folder of ``ndsift.h``, which a module needs to ``cimport ndsift.capi``.
+
+    Examples
+    --------
+    >>> import os
+    >>> os.listdir(ndsift.get_include())
+    ['ndsift.h']
+    """
+    return os.path.join(os.path.dirname(_core.__file__), "include")

@@ -5,6 +5,9 @@
 
 #include "array/view.h"
 
+/* A mode for kernels only: a negative index is no fault, and stands for "none". */
+#define NDS_MISSING ((nds_mode)(NDS_CLIP + 1))
+
 /* Fills `out` with up to NDS_BATCH indices from `first` on, brought into [0, bound) by `mode`.
  * Returns the position of the first that cannot be, or NDS_NO_FAULT. */
 int64_t nds_read_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,

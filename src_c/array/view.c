@@ -2,6 +2,21 @@
 
 #include "array/copy.h"
 
+nds_array nds_contiguous(const void *data, nds_kind kind, int64_t itemsize, int ndim,
+                         const int64_t *shape) {
+    /* A bad rank or shape is passed on, for the kernel to refuse. */
+    nds_array array = {(char *)data, kind, false, itemsize, ndim && !shape ? -1 : ndim, {0}, {0}};
+    uint64_t stride = (uint64_t)itemsize;
+    for (int axis = (int)nds_clamp(array.ndim, 0, NDS_MAX_DIMS) - 1; axis >= 0; axis--) {
+        array.shape[axis] = shape[axis];
+        array.strides[axis] = (int64_t)stride;
+        stride *= (uint64_t)shape[axis];
+    }
+    static char nowhere;
+    array.data = !data && stride == 0 ? &nowhere : array.data;
+    return array;
+}
+
 void nds_view_over_walk(nds_view *view, const nds_array *array, int64_t width) {
     view->data = array->data;
     view->kind = array->kind;

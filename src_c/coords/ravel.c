@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "array/check.h"
 #include "array/indices.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
@@ -76,6 +77,15 @@ static int64_t ravel_range(const void *context, nds_range range) {
 nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_t *shape,
                                  const nds_mode *modes, bool fortran_order, const nds_array *out,
                                  nds_fault *fault) {
+    NDS_REQUIRE(nds_is_shape(ndim, shape), "shape is not valid");
+    NDS_REQUIRE(nds_can_hold_indices(out, nds_shape_size(ndim, shape)),
+                "out is not a valid int32 or int64 array that is wide enough");
+    for (int axis = 0; axis < ndim; axis++) {
+        NDS_REQUIRE(coords && nds_holds_integers(&coords[axis]) &&
+                        nds_have_one_shape(&coords[axis], out),
+                    "coords are not valid arrays of integers with the shape of out");
+        NDS_REQUIRE(modes && nds_is_mode(modes[axis]), "modes are not valid");
+    }
     ravel_job job = {.ndim = ndim, .shape = shape, .modes = modes, .fortran_order = fortran_order};
     job.coords = nds_allocate(ndim, sizeof *job.coords);
     if (!job.coords) {
@@ -90,6 +100,6 @@ nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_
     if (lowest == NDS_NO_FAULT) {
         return NDS_OK;
     }
-    *fault = (nds_fault){lowest / NDS_MAX_DIMS, (int)(lowest % NDS_MAX_DIMS)};
-    return NDS_OUT_OF_BOUNDS;
+    nds_fault details = {lowest / NDS_MAX_DIMS, (int)(lowest % NDS_MAX_DIMS), NULL};
+    return nds_fail(NDS_OUT_OF_BOUNDS, details, fault);
 }

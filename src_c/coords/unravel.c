@@ -1,3 +1,4 @@
+#include "array/check.h"
 #include "array/indices.h"
 #include "coords/radix.h"
 #include "runtime/parallel.h"
@@ -31,6 +32,12 @@ static int64_t unravel_range(const void *context, nds_range range) {
 
 nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *shape,
                              bool fortran_order, const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_holds_integers(indices), "indices is not a valid array of integers");
+    NDS_REQUIRE(nds_is_shape(ndim, shape), "shape is not valid");
+    NDS_REQUIRE(nds_can_hold_indices(out, nds_longest_extent(ndim, shape, 0)),
+                "out is not a valid int32 or int64 array that is wide enough");
+    NDS_REQUIRE(nds_has_shape_of(out, indices, (nds_axes){0, 0}, 1, &(int64_t){ndim}),
+                "out does not have the shape (ndim, *indices.shape)");
     unravel_job job;
     nds_view_init(&job.indices, indices);
     nds_view_init_from(&job.row, out, 1);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "array/check.h"
 #include "find/truth.h"
 
 static void count_along(nds_reducer *reducer, nds_partials result, const char *items, int64_t n,
@@ -77,7 +78,11 @@ void nds_counter_init(nds_counter *self, const nds_array *array) {
     };
 }
 
-nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out) {
+nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds_array *out,
+                             nds_fault *fault) {
+    NDS_REQUIRE(nds_is_searchable(array), "array is not valid, or its kind is opaque");
+    NDS_TRY(nds_check_reduction(array, reduced, out, fault));
+
     nds_counter self;
     nds_counter_init(&self, array);
     return nds_reduce(array, reduced, &self.base, out);

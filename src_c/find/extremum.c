@@ -1,5 +1,6 @@
 #include "find/extremum.h"
 
+#include "array/check.h"
 #include "simd/simd.h"
 
 /* Only the block that holds the lowest key is read twice. */
@@ -152,11 +153,17 @@ void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned opti
 }
 
 nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,
-                            const nds_array *out, bool *any_empty) {
+                            const nds_array *out, bool *any_empty, nds_fault *fault) {
+    NDS_REQUIRE(nds_is_ordered(array), "array is not valid, or its kind has no order");
+    NDS_REQUIRE(options <= (NDS_MAXIMUM | NDS_SKIP_NAN), "options are not valid");
+    NDS_TRY(nds_check_reduction(array, reduced, out, fault));
+
     nds_extremum self;
     nds_extremum_init(&self, array, options);
     self.one_result = nds_shape_size(out->ndim, out->shape) == 1;
     nds_status status = nds_reduce(array, reduced, &self.base, out);
-    *any_empty = self.any_empty;
+    if (any_empty) {
+        *any_empty = self.any_empty;
+    }
     return status;
 }

@@ -1,5 +1,6 @@
 #include "find/hits.h"
 
+#include "array/check.h"
 #include "array/offsets.h"
 #include "find/truth.h"
 #include "runtime/memory.h"
@@ -56,7 +57,10 @@ static nds_status pack_wave(const pack_job *job, int64_t blocks) {
     return NDS_OK;
 }
 
-nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **result) {
+nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **result,
+                         nds_fault *fault) {
+    NDS_REQUIRE(nds_is_searchable(array), "array is not valid, or its kind is opaque");
+    NDS_REQUIRE(limit >= 0 && result, "limit is negative, or hits is NULL");
     pack_job job;
     nds_view_init(&job.mask, array);
     job.truth_bits = nds_truth_bits(array);
@@ -80,7 +84,12 @@ nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **resul
 }
 
 int64_t nds_hits_count(const nds_hits *hits) {
-    return hits->count;
+    return hits ? hits->count : 0;
+}
+
+bool nds_hits_are_all_of(const nds_hits *hits, int64_t size) {
+    return hits && hits->size == size && hits->blocks == nds_ceil_div(size, NDS_BLOCK_ITEMS) &&
+           (size == 0 || hits->count == hits->before[hits->blocks]);
 }
 
 void nds_hits_free(nds_hits *hits) {

@@ -15,6 +15,14 @@ struct nds_hits {
     int64_t *before; /* the hits before each block, and after the last the total */
 };
 
+/* Whether these are the hits of a mask of `size` items, with none cut off by a limit. */
+bool nds_hits_are_all_of(const nds_hits *hits, int64_t size);
+
+/* Checks the arguments that say where coordinates go. Those from `first_axis` on are written as
+ * they are. */
+nds_status nds_check_coords(const nds_hits *hits, int ndim, const int64_t *shape, int first_axis,
+                            const void *out, int64_t width, nds_fault *fault);
+
 /* Writes the flat positions of hits [first, first + n), and up to NDS_BATCH_SLACK values more. */
 void nds_hits_read(const nds_hits *hits, int64_t first, int64_t n, int64_t *positions);
 

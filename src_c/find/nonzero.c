@@ -1,4 +1,5 @@
 /* The coordinates of a mask's hits. */
+#include "array/check.h"
 #include "array/copy.h"
 #include "array/items.h"
 #include "coords/radix.h"
@@ -95,8 +96,19 @@ static int64_t write_interleaved_by_row(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bool interleaved,
-                     void *out, int64_t width) {
+nds_status nds_check_coords(const nds_hits *hits, int ndim, const int64_t *shape, int first_axis,
+                            const void *out, int64_t width, nds_fault *fault) {
+    NDS_REQUIRE(hits && nds_is_shape(ndim, shape) && nds_shape_size(ndim, shape) == hits->size,
+                "shape does not have the size of the array that the hits are from");
+    NDS_REQUIRE(nds_is_index_width(width, nds_longest_extent(ndim, shape, first_axis)),
+                "width is not 4 or 8, or is too narrow");
+    NDS_REQUIRE(out || hits->count == 0 || ndim == 0, "out is NULL");
+    return NDS_OK;
+}
+
+nds_status nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bool interleaved,
+                           void *out, int64_t width, nds_fault *fault) {
+    NDS_TRY(nds_check_coords(hits, ndim, shape, 0, out, width, fault));
     coords_job job;
     job.hits = hits;
     job.out = out;
@@ -108,4 +120,5 @@ void nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape, bool 
         write = hits->count / rows >= MANY_PER_ROW ? write_interleaved_by_row : write_interleaved;
     }
     nds_parallel_for(hits->count, nds_hits_read_cost(hits) + ndim * width, write, &job);
+    return NDS_OK;
 }

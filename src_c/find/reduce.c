@@ -1,5 +1,6 @@
 #include "find/reduce.h"
 
+#include "array/check.h"
 #include "array/copy.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
@@ -192,6 +193,22 @@ static int64_t divide_work(reduce_job *job) {
     int64_t wanted = team > 1 ? UNITS_PER_THREAD * team / job->groups : 1;
     job->parts = nds_max(nds_min(wanted, job->reduced.size), 1);
     return group_cost / job->parts;
+}
+
+nds_status nds_check_reduction(const nds_array *array, uint64_t reduced, const nds_array *out,
+                               nds_fault *fault) {
+    NDS_REQUIRE(nds_has_axis_bits(array, reduced), "reduced names an axis that is out of range");
+    NDS_REQUIRE(nds_can_hold_indices(out, INT64_MAX), "out is not a valid int64 array");
+    bool keeps_axes = out->ndim == array->ndim;
+    bool fits = keeps_axes || out->ndim == array->ndim - nds_popcount(reduced);
+    for (int axis = 0, out_axis = 0; fits && axis < array->ndim; axis++) {
+        bool is_reduced = reduced >> axis & 1;
+        if (keeps_axes || !is_reduced) {
+            fits = out->shape[out_axis++] == (is_reduced ? 1 : array->shape[axis]);
+        }
+    }
+    NDS_REQUIRE(fits, "out does not have the shape of the axes that are kept");
+    return NDS_OK;
 }
 
 nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *reducer,

@@ -38,8 +38,10 @@ struct nds_reducer {
     const int64_t *(*finish)(nds_reducer *self, nds_partials results, int64_t n);
 };
 
-/* Bit k of `reduced` selects axis k. `out` is int64; it lacks those axes, or has them with
- * length 1. */
+/* Checks `reduced` and `out` as nds_count_nonzero() describes them, for a valid array. */
+nds_status nds_check_reduction(const nds_array *array, uint64_t reduced, const nds_array *out,
+                               nds_fault *fault);
+
 nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *reducer,
                       const nds_array *out);
 

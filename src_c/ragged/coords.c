@@ -1,4 +1,5 @@
 /* The coordinates of a ragged mask's hits. */
+#include "array/check.h"
 #include "array/copy.h"
 #include "coords/radix.h"
 #include "find/hits.h"
@@ -42,12 +43,43 @@ static int64_t write_coords(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-void nds_ragged_coords(const nds_hits *hits, int depth, const nds_rows *levels, int ndim,
-                       const int64_t *shape, bool interleaved, void *out, int64_t width) {
+/* Only a level of very many items can have a row too long for int32. */
+static bool rows_fit(nds_rows rows, int64_t width) {
+    bool fit = true, may_not = !nds_is_index_width(width, rows.offsets[rows.count]);
+    for (int64_t row = 0; may_not && row < rows.count; row++) {
+        fit &= nds_is_index_width(width, rows.offsets[row + 1] - rows.offsets[row]);
+    }
+    return fit;
+}
+
+static nds_status check_levels(int depth, const nds_rows *levels, int64_t items, int64_t width,
+                               nds_fault *fault) {
+    for (int level = depth - 1; level >= 0; items = levels[level--].count) {
+        nds_status status = nds_check_rows(levels[level], items, fault);
+        if (status != NDS_OK) {
+            if (fault) {
+                fault->operand = level;
+            }
+            return status;
+        }
+        NDS_REQUIRE(rows_fit(levels[level], width), "width is too narrow");
+    }
+    NDS_REQUIRE(nds_is_index_width(width, items), "width is too narrow");
+    return NDS_OK;
+}
+
+nds_status nds_ragged_coords(const nds_hits *hits, int depth, const nds_rows *levels, int ndim,
+                             const int64_t *shape, bool interleaved, void *out, int64_t width,
+                             nds_fault *fault) {
+    NDS_REQUIRE(levels && ndim > 0 && depth > 0 && depth <= NDS_MAX_DIMS - ndim,
+                "there are no levels, or no axes, or more than NDS_MAX_DIMS in all");
+    NDS_TRY(nds_check_coords(hits, ndim, shape, 1, out, width, fault));
+    NDS_TRY(check_levels(depth, levels, shape[0], width, fault));
     coords_job job = {.hits = hits, .levels = levels, .depth = depth, .width = width};
     job.out = interleaved ? (nds_grid){out, width, (depth + ndim) * width}
                           : (nds_grid){out, hits->count * width, width};
     nds_radix_init(&job.radix, ndim, shape, false);
     nds_parallel_for(hits->count, nds_hits_read_cost(hits) + 16 * (depth + ndim), write_coords,
                      &job);
+    return NDS_OK;
 }

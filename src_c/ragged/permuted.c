@@ -1,4 +1,5 @@
 /* A shuffle of each row. A row's offset is the origin of its lane. */
+#include "array/check.h"
 #include "array/view.h"
 #include "ragged/rows.h"
 #include "shuffle/fisher_yates.h"
@@ -44,7 +45,11 @@ static nds_status shuffle_long_row(const void *context, int64_t row) {
 }
 
 nds_status nds_ragged_permuted(const nds_array *values, nds_rows rows, uint64_t key,
-                               const nds_array *out) {
+                               const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_have_like_items(values, out),
+                "values and out are not valid arrays of one item size");
+    NDS_TRY(nds_check_row_work(values, rows, out, values->shape[0], fault));
+    NDS_REQUIRE(values->shape[0] <= NDS_MAX_LANE, "there are more than NDS_MAX_LANE items");
     permuted_job job = {.values = values, .rows = rows, .out = out};
     job.stream = (nds_stream){key, rows.offsets[rows.count]};
     job.inner = nds_shape_size(values->ndim - 1, values->shape + 1);

@@ -1,6 +1,7 @@
 /* From indices that count within rows to positions among all items. */
 #include "array/indices.h"
 #include "ragged/rows.h"
+#include "ragged/steps.h"
 
 typedef struct {
     nds_rows rows;

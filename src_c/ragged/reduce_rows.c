@@ -1,4 +1,5 @@
 /* A reduction of each row. */
+#include "array/check.h"
 #include "array/view.h"
 #include "find/count.h"
 #include "find/extremum.h"
@@ -65,7 +66,9 @@ static nds_status reduce_in_batches(const void *context, int64_t first, int64_t 
 }
 
 static nds_status reduce_rows(const nds_array *values, nds_rows rows, nds_reducer *reducer,
-                              const nds_array *out) {
+                              const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_can_hold_indices(out, INT64_MAX), "out is not a valid int64 array");
+    NDS_TRY(nds_check_row_work(values, rows, out, rows.count, fault));
     reduce_job job = {.values = values, .rows = rows, .reducer = reducer, .out = out};
     job.swap = values->swapped && reducer->needs_native_order;
     nds_view_init(&job.view, values);
@@ -76,17 +79,25 @@ static nds_status reduce_rows(const nds_array *values, nds_rows rows, nds_reduce
     return nds_for_rows(rows, &work, &job);
 }
 
-nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows rows, const nds_array *out) {
+nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows rows, const nds_array *out,
+                                    nds_fault *fault) {
+    NDS_REQUIRE(nds_is_searchable(values), "values is not valid, or its kind is opaque");
+
     nds_counter counter;
     nds_counter_init(&counter, values);
-    return reduce_rows(values, rows, &counter.base, out);
+    return reduce_rows(values, rows, &counter.base, out, fault);
 }
 
 nds_status nds_ragged_arg_extremum(const nds_array *values, nds_rows rows, unsigned options,
-                                   const nds_array *out, bool *any_empty) {
+                                   const nds_array *out, bool *any_empty, nds_fault *fault) {
+    NDS_REQUIRE(nds_is_ordered(values), "values is not valid, or its kind has no order");
+    NDS_REQUIRE(options <= (NDS_MAXIMUM | NDS_SKIP_NAN), "options are not valid");
+
     nds_extremum extremum;
     nds_extremum_init(&extremum, values, options);
-    nds_status status = reduce_rows(values, rows, &extremum.base, out);
-    *any_empty = extremum.any_empty;
+    nds_status status = reduce_rows(values, rows, &extremum.base, out, fault);
+    if (any_empty) {
+        *any_empty = extremum.any_empty;
+    }
     return status;
 }

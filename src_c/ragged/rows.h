@@ -5,6 +5,13 @@
 #include "array/offsets.h"
 #include "runtime/parallel.h"
 
+/* Checks that a caller's offsets rise from 0 to `items`. */
+nds_status nds_check_rows(nds_rows rows, int64_t items, nds_fault *fault);
+/* The same for the rows of valid `values`. Valid `out` must be contiguous, with their inner shape
+ * and `length` items. */
+nds_status nds_check_row_work(const nds_array *values, nds_rows rows, const nds_array *out,
+                              int64_t length, nds_fault *fault);
+
 typedef struct {
     int64_t item_cost;
     int64_t long_from; /* a row of so many items can use every thread by itself */

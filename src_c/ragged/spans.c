@@ -3,6 +3,7 @@
 #include "array/items.h"
 #include "array/view.h"
 #include "ragged/rows.h"
+#include "ragged/steps.h"
 
 enum { ROWS_AHEAD = 16, WINDOW = 128 };
 

@@ -35,7 +35,8 @@ static void note_fork(void) {
 void nds_watch_forks(void) {
     forked = kernel_says_forked();
 #ifndef _WIN32
-    pthread_atfork(NULL, NULL, note_fork);
+    /* A team left behind would hang the child in any other library that shares this OpenMP. */
+    pthread_atfork(nds_dismiss_team, NULL, note_fork);
 #endif
 }
 

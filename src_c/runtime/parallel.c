@@ -1,5 +1,6 @@
 #include "runtime/parallel.h"
 
+#include "runtime/host.h"
 #include "runtime/memory.h"
 
 #ifdef _OPENMP
@@ -28,7 +29,7 @@ int nds_team_size(int64_t count, int64_t cost) {
 static int64_t run(int team, nds_range all, int64_t cost, int64_t scratch_bytes, nds_body body,
                    const void *job) {
 #ifdef _OPENMP
-    if (team > 1) {
+    if (team > 1 && nds_can_start_team(team)) {
         int64_t units = nds_max(grain / nds_max(cost, 1), 1);
         int64_t blocks = nds_ceil_div(all.end, units);
         int64_t lowest = NDS_NO_FAULT;

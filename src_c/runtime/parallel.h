@@ -2,10 +2,7 @@
 #ifndef NDS_PARALLEL_H
 #define NDS_PARALLEL_H
 
-#include "ndsift.h"
-#include "runtime/compiler.h"
-
-#define NDS_NO_FAULT INT64_MAX
+#include "runtime/status.h"
 
 /* Consecutive units of work, and memory that no other running body uses. */
 typedef struct {
@@ -33,13 +30,5 @@ int64_t nds_grain(void);
 
 /* Tests lower the grain to reach the threaded paths with small inputs; 0 restores it. */
 void nds_set_grain(int64_t cost);
-
-NDS_INLINE nds_status nds_report(int64_t position, nds_status status, nds_fault *fault) {
-    if (position == NDS_NO_FAULT) {
-        return NDS_OK;
-    }
-    *fault = (nds_fault){.position = position};
-    return status;
-}
 
 #endif

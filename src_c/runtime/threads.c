@@ -1,48 +1,56 @@
-/* Start-up, and how many threads a call may use. */
+/* How many threads a call may use. */
+#include "runtime/threads.h"
+
 #include <stdlib.h>
 
 #include "ndsift.h"
 #include "runtime/compiler.h"
 #include "runtime/host.h"
-#include "simd/simd.h"
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
-typedef struct {
-    int count;
-    const char *reason;
-} decision;
-
 static volatile int chosen_count;
+static bool environment_chose;
 static int cpu_quota;
 
-nds_status nds_init(void) {
+NDS_ON_LOAD(read_host_limits) {
     nds_watch_forks();
-    const char *from_environment = getenv("OMP_NUM_THREADS");
-    cpu_quota = from_environment && *from_environment ? 0 : nds_cpu_quota("");
-    return nds_simd_init();
+    const char *count = getenv("OMP_NUM_THREADS");
+    environment_chose = count && *count;
+    cpu_quota = nds_cpu_quota("");
 }
 
-static decision decide(void) {
+nds_decision nds_default_threads(nds_limits limits) {
+    nds_decision best = {(int)nds_min(limits.openmp, NDS_MAX_THREADS), "the OpenMP setting"};
+    if (limits.chosen_by_environment) {
+        return best;
+    }
+    if (limits.cpus < best.count) {
+        best = (nds_decision){limits.cpus, "the CPU affinity"};
+    }
+    if (limits.quota > 0 && limits.quota < best.count) {
+        best = (nds_decision){limits.quota, "the cgroup CPU quota"};
+    }
+    return best;
+}
+
+static nds_decision decide(void) {
 #ifdef _OPENMP
     /* libgomp's threads do not survive a fork, and it would wait for them for ever. */
     if (nds_is_forked_child()) {
-        return (decision){1, "this process is a forked child, where OpenMP can hang"};
+        return (nds_decision){1, "this process is a forked child, where OpenMP can hang"};
     }
     int count = chosen_count;
     if (count > 0) {
-        return (decision){count, "set_num_threads"};
+        return (nds_decision){count, "set_num_threads"};
     }
-    /* Read on each call, so that threadpoolctl works. Any count but the CPUs' was a choice. */
-    count = omp_get_max_threads();
-    if (cpu_quota > 0 && cpu_quota < count && count >= omp_get_num_procs()) {
-        return (decision){cpu_quota, "the cgroup CPU quota"};
-    }
-    return (decision){(int)nds_min(count, NDS_MAX_THREADS), "the OpenMP setting"};
+    /* Read on each call, so that threadpoolctl and a change of affinity work. */
+    return nds_default_threads(
+        (nds_limits){omp_get_max_threads(), omp_get_num_procs(), cpu_quota, environment_chose});
 #else
-    return (decision){1, "this build has no OpenMP"};
+    return (nds_decision){1, "this build has no OpenMP"};
 #endif
 }
 

@@ -1,5 +1,6 @@
 /* Dense masks over narrow contiguous items stream through vector permutes. Everything else is a
  * gather from the positions of the hits. */
+#include "array/check.h"
 #include "find/hits.h"
 #include "runtime/parallel.h"
 #include "select/gather.h"
@@ -46,13 +47,20 @@ static bool streams(const nds_transfer *transfer, const nds_hits *hits) {
            transfer->to.dims[0].step[NDS_DST] == width;
 }
 
-void nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hits,
-                      const nds_array *out) {
+nds_status nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hits,
+                            const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_have_like_items(array, out),
+                "array and out are not valid arrays of one item size");
+    NDS_REQUIRE(nds_has_axes(array, axes), "axes are out of range");
+    NDS_REQUIRE(nds_hits_are_all_of(hits, nds_shape_size(axes.count, array->shape + axes.first)),
+                "hits are not all those of a mask over axes");
+    NDS_REQUIRE(nds_has_shape_of(out, array, axes, 1, &hits->count),
+                "out does not have the shape of array with the hits' count in place of axes");
     mask_job job;
     job.hits = hits;
     nds_transfer_init(&job.transfer, array, axes, out, (nds_axes){axes.first, 1});
     if (nds_transfer_is_empty(&job.transfer)) {
-        return;
+        return NDS_OK;
     }
     if (streams(&job.transfer, hits)) {
         int64_t block_cost = 2 * nds_min(hits->size, NDS_BLOCK_ITEMS) * job.transfer.width;
@@ -60,4 +68,5 @@ void nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hit
     } else {
         nds_gather(&job.transfer, (nds_position_reader){read_hits, hits, nds_hits_read_cost(hits)});
     }
+    return NDS_OK;
 }

@@ -1,6 +1,7 @@
 /* Each cell is written by one thread, which reads the indices in order, so the last value wins.
  * Threads share out the batch entries. If those are too few, they share out each entry's cells, and
  * all of them read its indices. */
+#include "array/check.h"
 #include "array/copy.h"
 #include "array/indices.h"
 #include "array/items.h"
@@ -98,6 +99,14 @@ static int64_t scatter_units(const void *context, nds_range range) {
 
 nds_status nds_scatter(const nds_array *indices, const nds_array *values, int batch_dims,
                        const void *fill, const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_holds_integers(indices), "indices is not a valid array of integers");
+    NDS_REQUIRE(nds_have_like_items(values, out),
+                "values and out are not valid arrays of one item size");
+    NDS_REQUIRE(nds_have_one_shape(indices, values), "indices and values differ in shape");
+    NDS_REQUIRE(batch_dims >= 0 && batch_dims <= nds_min(indices->ndim, out->ndim) &&
+                    memcmp(indices->shape, out->shape, (size_t)batch_dims * sizeof(int64_t)) == 0,
+                "batch_dims is not a number of leading axes that indices and out share");
+    NDS_REQUIRE(fill, "fill is NULL");
     scatter_job job;
     nds_view_init(&job.indices, indices);
     nds_view_init(&job.values, values);

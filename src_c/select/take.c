@@ -1,3 +1,4 @@
+#include "array/check.h"
 #include "array/indices.h"
 #include "runtime/parallel.h"
 #include "select/gather.h"
@@ -15,6 +16,13 @@ static int64_t read_indices(const void *self, int64_t first, int64_t n, int64_t 
 
 nds_status nds_take(const nds_array *array, nds_axes axes, const nds_array *indices, nds_mode mode,
                     const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_have_like_items(array, out),
+                "array and out are not valid arrays of one item size");
+    NDS_REQUIRE(nds_has_axes(array, axes), "axes are out of range");
+    NDS_REQUIRE(nds_holds_integers(indices), "indices is not a valid array of integers");
+    NDS_REQUIRE(nds_is_mode(mode), "mode is not valid");
+    NDS_REQUIRE(nds_has_shape_of(out, array, axes, indices->ndim, indices->shape),
+                "out does not have the shape of array with that of indices in place of axes");
     nds_transfer transfer;
     nds_transfer_init(&transfer, array, axes, out, (nds_axes){axes.first, indices->ndim});
     index_reader reader;

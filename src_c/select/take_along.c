@@ -1,3 +1,4 @@
+#include "array/check.h"
 #include "array/indices.h"
 #include "array/items.h"
 #include "runtime/parallel.h"
@@ -62,6 +63,12 @@ static int64_t take_range(const void *context, nds_range range) {
 
 nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array *indices,
                           const void *fill, const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_have_like_items(array, out),
+                "array and out are not valid arrays of one item size");
+    NDS_REQUIRE(nds_holds_integers(indices), "indices is not a valid array of integers");
+    NDS_REQUIRE(nds_has_axis_bits(array, axes), "axes are out of range");
+    NDS_REQUIRE(nds_have_one_shape(indices, out) && array->ndim == out->ndim,
+                "indices and out differ in shape, or array in rank");
     along_job job;
     job.src = array->data;
     job.dst = out->data;
@@ -72,6 +79,8 @@ nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array
     nds_walk_init(&job.result);
     for (int axis = 0; axis < array->ndim; axis++) {
         bool indexed = axes >> axis & 1;
+        NDS_REQUIRE(indexed || array->shape[axis] == 1 || array->shape[axis] == out->shape[axis],
+                    "array and out differ on an axis that is not indexed");
         int64_t stride = array->shape[axis] == 1 ? 0 : array->strides[axis];
         if (indexed) {
             nds_walk_push(&job.within, array->shape[axis], stride, stride);

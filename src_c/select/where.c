@@ -1,3 +1,4 @@
+#include "array/check.h"
 #include "array/items.h"
 #include "array/view.h"
 #include "find/truth.h"
@@ -147,13 +148,19 @@ static void plan_views(where_job *job, const nds_array *const *arrays) {
     }
 }
 
-void nds_where(const nds_array *condition, const nds_array *x, const nds_array *y,
-               const nds_array *out) {
+nds_status nds_where(const nds_array *condition, const nds_array *x, const nds_array *y,
+                     const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_is_searchable(condition), "condition is not valid, or its kind is opaque");
+    NDS_REQUIRE(nds_have_like_items(x, out) && nds_have_like_items(y, out),
+                "x, y and out are not valid arrays of one item size");
+    NDS_REQUIRE(nds_have_one_shape(condition, out) && nds_have_one_shape(x, out) &&
+                    nds_have_one_shape(y, out),
+                "condition, x, y and out differ in shape");
     where_job job;
     plan_views(&job, (const nds_array *[]){condition, x, y, out});
     int64_t width = job.views[OUT].width;
     if (width == 0) {
-        return;
+        return NDS_OK;
     }
     bool wide = width > WIDEST_STAGED;
     job.truth_bits = nds_truth_bits(condition);
@@ -163,4 +170,5 @@ void nds_where(const nds_array *condition, const nds_array *x, const nds_array *
         cost += is_scalar(&job.views[k]) ? 0 : nds_view_cost(&job.views[k]);
     }
     nds_parallel_for(job.views[OUT].walk.size, cost, wide ? choose_wide : choose_narrow, &job);
+    return NDS_OK;
 }

@@ -1,6 +1,7 @@
 /* n values in range are a permutation exactly if writing each one's position leaves no gap. */
 #include <string.h>
 
+#include "array/check.h"
 #include "array/indices.h"
 #include "runtime/parallel.h"
 #include "simd/simd.h"
@@ -52,10 +53,12 @@ static int64_t find_gap(const void *context, nds_range range) {
 }
 
 nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_holds_integers(permutation), "permutation is not a valid array of integers");
     invert_job job;
     nds_view_init(&job.permutation, permutation);
     job.n = job.permutation.walk.size;
     job.out = out;
+    NDS_REQUIRE(out || job.n == 0, "out is NULL");
     nds_parallel_for(job.n, sizeof *out, clear, &job);
     int64_t position = nds_parallel_for(job.n, 32, invert, &job);
     if (position != NDS_NO_FAULT) {

@@ -1,5 +1,6 @@
 #include "shuffle/order.h"
 
+#include "array/check.h"
 #include "array/items.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
@@ -18,7 +19,10 @@ static void fill_short(nds_stream stream, int64_t origin, char *out, int64_t n, 
     nds_fisher_yates(&draws, origin, (nds_grid){out, 0, width}, 1, n, width);
 }
 
-nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width) {
+nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nds_fault *fault) {
+    NDS_REQUIRE(n >= 0 && n <= NDS_MAX_LANE, "n is not from 0 to NDS_MAX_LANE");
+    NDS_REQUIRE(nds_is_index_width(width, n), "width is not 4 or 8, or is too narrow");
+    NDS_REQUIRE(out || n == 0, "out is NULL");
     nds_stream stream = {key, n};
     if (n <= NDS_ONE_BUCKET) {
         fill_short(stream, 0, out, n, width);

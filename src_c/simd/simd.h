@@ -18,7 +18,7 @@ enum { NDS_RANK_WORDS = 129 };
 typedef struct {
     const char *name;
 
-    /* Reverses the bytes of items of `width` 2, 4 or 8; `out` may be `items`. */
+    /* Reverses the bytes of items of `width` 1, 2, 4 or 8; `out` may be `items`. */
     void (*swap_bytes)(char *out, const char *items, int64_t n, int64_t width);
     /* Converts integers to int64, and back to `width` 4 or 8. */
     void (*widen)(int64_t *out, const char *items, int64_t n, bool is_signed, int64_t width);
@@ -81,9 +81,10 @@ typedef struct {
 } nds_simd_table;
 
 extern const nds_simd_table *nds_simd;
-extern const nds_simd_table nds_simd_portable, nds_simd_avx2;
 
-/* Picks the tier that NDSIFT_SIMD names, or else the best. */
-nds_status nds_simd_init(void);
+/* The tiers that can run here, slowest first; NULL past the last. */
+const char *nds_simd_available(int index);
+/* For tests: switches the tier, if it can run here. No kernel may be running. */
+bool nds_use_simd(const char *name);
 
 #endif

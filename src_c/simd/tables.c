@@ -1,5 +1,6 @@
 #include "simd/tables.h"
 
+uint8_t nds_bit_counts[256];
 uint8_t nds_bit_positions[256][8];
 uint8_t nds_compress_shuffles[NDS_COMPRESS_WIDEST][256][16];
 
@@ -14,6 +15,7 @@ static void list_bytes(uint8_t *out, unsigned bits, int width) {
 
 void nds_fill_tables(void) {
     for (unsigned bits = 0; bits < 256; bits++) {
+        nds_bit_counts[bits] = (uint8_t)nds_popcount(bits);
         list_bytes(nds_bit_positions[bits], bits, 1);
     }
     for (int width = 1; width <= NDS_COMPRESS_WIDEST; width++) {

@@ -4,7 +4,8 @@
 
 #include "simd/simd.h"
 
-/* The positions of the set bits of a byte. */
+/* The number and the positions of the set bits of a byte. */
+extern uint8_t nds_bit_counts[256];
 extern uint8_t nds_bit_positions[256][8];
 
 /* [width - 1][bits]: the byte shuffle that moves the selected items of 16 bytes to the front. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "ndsift.h"
+#include "simd/simd.h"
 
 #define CHECK(condition)                                                                           \
     do {                                                                                           \
@@ -15,9 +15,17 @@
         }                                                                                          \
     } while (0)
 
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        hash = (hash + ((const uint8_t *)bytes)[i] + 1) * UINT64_C(0x9E3779B97F4A7C15);
+        hash ^= hash >> 29;
+    }
+    return hash;
+}
+
 static inline void on_every_tier(void (*test)(void)) {
     for (int tier = 0; nds_simd_available(tier); tier++) {
-        CHECK(nds_use_simd(nds_simd_available(tier)) == NDS_OK);
+        CHECK(nds_use_simd(nds_simd_available(tier)));
         printf("tier %s\n", nds_simd_name());
         test();
     }

@@ -43,7 +43,6 @@ static void bounded_draws_have_no_bias(void) {
 }
 
 int main(void) {
-    CHECK(nds_init() == NDS_OK);
     on_every_tier(known_answer);
     on_every_tier(counter_carries_into_its_second_word);
     on_every_tier(bounded_draws_have_no_bias);

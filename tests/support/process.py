@@ -3,6 +3,10 @@ import subprocess
 import sys
 import textwrap
 
+import pytest
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
 
 def run_python(code, *arguments, check=True, **environment):
     """Run code in a new interpreter, with only the given thread and tier settings."""

@@ -99,7 +99,7 @@ def choose_rows(condition: Array, x: Nest, y: Nest) -> Nest:
 
 def kept_offsets(hits: _core.Hits, offsets: Array) -> Array:
     kept = np.empty(len(offsets), np.int64)
-    _core.offsets_of_hits(hits, offsets, kept)
+    _core.kept_offsets(hits, offsets, kept)
     return kept
 
 

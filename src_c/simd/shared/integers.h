@@ -21,6 +21,7 @@ static void swap_bytes(char *out, const char *items, int64_t n, int64_t width) {
     case 2: swap_bytes_of(out, items, n, 2); break;
     case 4: swap_bytes_of(out, items, n, 4); break;
     case 8: swap_bytes_of(out, items, n, 8); break;
+    default: memmove(out, items, (size_t)n);
     }
 }
 

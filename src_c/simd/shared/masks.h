@@ -7,12 +7,12 @@
 
 /* One bit for each of 64 flags. */
 NDS_INLINE uint64_t pack_word(const uint8_t *flags);
-/* Writes `base` + the position of each set bit, and up to 8 values more. */
+/* Writes `base` + the position of each set bit, and other values up to 72 in all. */
 NDS_INLINE void decode_word(int64_t *out, uint64_t word, int64_t base);
 /* Copies the items of the set bits. May read and write WORD_OVERRUN bytes past both. */
 NDS_INLINE void compress_word(char *out, const char *items, uint64_t word, int64_t width);
 
-enum { WORD_OVERRUN = 32 };
+enum { WORD_OVERRUN = 64 };
 
 NDS_INLINE bool has_bits(const char *item, uint64_t bits, int64_t width) {
     switch (width) {
@@ -153,7 +153,9 @@ static void compress(char *out, const char *items, const uint64_t *words, int64_
     case 3: compress_words(out, items, words, count, 3); break;
     case 4: compress_words(out, items, words, count, 4); break;
     case 8: compress_words(out, items, words, count, 8); break;
-    default: compress_words(out, items, words, count, nds_clamp(width, 5, 7));
+    case 5: compress_words(out, items, words, count, 5); break;
+    case 6: compress_words(out, items, words, count, 6); break;
+    default: compress_words(out, items, words, count, 7);
     }
 }
 

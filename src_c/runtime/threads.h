@@ -1,0 +1,26 @@
+#ifndef NDS_THREADS_H
+#define NDS_THREADS_H
+
+#include <stdbool.h>
+
+typedef struct {
+    int count;
+    const char *reason;
+} nds_decision;
+
+typedef struct {
+    int openmp;
+    int cpus;
+    int quota; /* 0 for none */
+    bool chosen_by_environment;
+} nds_limits;
+
+nds_decision nds_default_threads(nds_limits limits);
+
+/* What decided nds_get_num_threads(), in words. */
+const char *nds_thread_reason(void);
+
+/* The OpenMP version as yyyymm, or 0 in a build without it. */
+int nds_openmp_version(void);
+
+#endif

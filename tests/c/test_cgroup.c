@@ -1,0 +1,72 @@
+/* Reading CPU quotas from made-up /proc and /sys trees. */
+#define _DEFAULT_SOURCE
+#include <string.h>
+#include <sys/stat.h>
+
+#include "check.h"
+#include "runtime/host.h"
+#include "runtime/threads.h"
+
+static char root[32];
+
+static void write_file(const char *name, const char *text) {
+    char path[256];
+    snprintf(path, sizeof path, "%s/%s", root, name);
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0700);
+    }
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static void new_tree(const char *groups) {
+    CHECK(mkdtemp(strcpy(root, "tree-XXXXXX")));
+    CHECK(nds_cpu_quota(root) == 0);
+    write_file("proc/self/cgroup", groups);
+}
+
+static void version_2(void) {
+    new_tree("0::/jobs/mine\n");
+    write_file("sys/fs/cgroup/jobs/mine/cpu.max", "max 100000\n");
+    CHECK(nds_cpu_quota(root) == 0);
+    write_file("sys/fs/cgroup/jobs/mine/cpu.max", "350000 100000\n");
+    CHECK(nds_cpu_quota(root) == 4);
+    write_file("sys/fs/cgroup/jobs/cpu.max", "200000 100000\n");
+    CHECK(nds_cpu_quota(root) == 2);
+}
+
+static void version_1_in_a_container(void) {
+    new_tree("5:cpuset:/other\n4:cpu,cpuacct:/docker/abc\n0::/\n");
+    write_file("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    write_file("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    CHECK(nds_cpu_quota(root) == 0);
+    write_file("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+    CHECK(nds_cpu_quota(root) == 1);
+}
+
+static void nonsense(void) {
+    new_tree("no colons\n:\n0::/");
+    write_file("sys/fs/cgroup/cpu.max", "100000 0");
+    CHECK(nds_cpu_quota(root) == 0);
+}
+
+/* OpenMP's own default stands for the host's cores. */
+static void a_quota_caps_the_default(void) {
+    nds_limits limits = {.openmp = 64, .cpus = 64, .quota = 2};
+    CHECK(nds_default_threads(limits).count == 2);
+    limits.openmp = 32; /* as torch leaves it */
+    CHECK(nds_default_threads(limits).count == 2);
+    limits.cpus = 1;
+    CHECK(nds_default_threads(limits).count == 1);
+    limits.chosen_by_environment = true;
+    CHECK(nds_default_threads(limits).count == 32);
+}
+
+int main(void) {
+    version_2();
+    version_1_in_a_container();
+    nonsense();
+    a_quota_caps_the_default();
+    return 0;
+}

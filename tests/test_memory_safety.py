@@ -1,0 +1,216 @@
+"""No access out of bounds: at guard pages, under racing writers, and when memory runs out."""
+
+import ctypes
+import mmap
+import os
+import threading
+
+import numpy as np
+import pytest
+
+import ndsift
+from support.arrays import assert_same, random_items
+from support.process import linux_only, run_python
+
+uncapped_by_sanitizer = pytest.mark.skipif(
+    "asan" in os.environ.get("LD_PRELOAD", ""), reason="AddressSanitizer owns the address space"
+)
+
+
+def guarded(a, at_end):
+    """Copy an array so that it ends at, or starts after, a page that cannot be touched."""
+    page = mmap.PAGESIZE
+    room = -(-a.nbytes // page) * page
+    memory = np.frombuffer(mmap.mmap(-1, room + 2 * page), np.uint8)
+    for start in 0, page + room:
+        address = ctypes.c_void_p(memory.ctypes.data + start)
+        assert ctypes.CDLL(None).mprotect(address, ctypes.c_size_t(page), 0) == 0
+    copy = np.ndarray(a.shape, a.dtype, memory, page + (room - a.nbytes if at_end else 0))
+    copy[...] = a
+    return copy
+
+
+def check_at_guard_pages(function, *arrays, takes_out=False):
+    expected = function(*arrays)
+    for at_end in True, False:
+        fenced = [guarded(a, at_end) for a in arrays]
+        options = {"out": guarded(np.zeros_like(expected), at_end)} if takes_out else {}
+        assert_same(function(*fenced, **options), expected)
+
+
+LENGTHS = [1, 7, 31, 33, 63, 64, 65, 127, 129, 200, 255, 257, 1023, 1025, 8191, 8257]
+
+
+@linux_only
+@pytest.mark.usefixtures("every_runtime")
+@pytest.mark.parametrize("width", [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 40])
+def test_moves_stay_inside_their_buffers(rng, width):
+    for n in LENGTHS:
+        a, picks = random_items(rng, (n,), f"S{width}"), rng.integers(n, size=n, dtype="i4")
+        for share in 0.5, 1:
+            check_at_guard_pages(ndsift.boolean_mask, a, rng.random(n) < share, takes_out=True)
+        for function, *arrays in [
+            (ndsift.take, a, picks),
+            (ndsift.where, picks % 2 == 0, a, a[::-1]),
+            (lambda a, out=None: ndsift.permuted(a, seed=1, out=out), a),
+            (lambda i, a, out=None: ndsift.scatter(i, a, len(a), out=out), picks, a),
+        ]:
+            check_at_guard_pages(function, *arrays, takes_out=True)
+        offsets = np.r_[0, np.sort(picks[::4]), n]
+        for move in lambda r: r[::-1], lambda r: ndsift.permuted(r, 1, seed=1):
+            check_at_guard_pages(lambda *s, f=move: f(ndsift.Ragged(*s)).values, a, offsets)
+
+
+@linux_only
+@pytest.mark.usefixtures("every_runtime")
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "f2", "i4", ">f4", "f4", "i8", "f8"])
+def test_searches_stay_inside_their_buffers(rng, dtype):
+    for n in LENGTHS:
+        a = rng.integers(3, size=(3, n)).astype(dtype)
+        offsets = np.r_[0, np.sort(rng.integers(n, size=n // 4)), n]
+        check_at_guard_pages(ndsift.argwhere, a)
+        check_at_guard_pages(ndsift.flatnonzero, a)
+        for search in ndsift.argmin, ndsift.count_nonzero:
+            for axis in None, 0, 1:
+                for layout in a, a.T:
+                    check_at_guard_pages(lambda a, f=search, axis=axis: f(a, axis), layout)
+        for search in lambda r: ndsift.argmax(r, 1, empty=-1), lambda r: ndsift.count_nonzero(r, 1):
+            check_at_guard_pages(lambda *s, f=search: f(ndsift.Ragged(*s)), a[0], offsets)
+
+
+@linux_only
+@pytest.mark.usefixtures("every_runtime")
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_coordinates_stay_inside_their_buffers(rng, dtype):
+    def unravel(flat, out=None):
+        return np.array(ndsift.unravel_index(flat, (7, 9), dtype=dtype, out=out))
+
+    def ravel(rows, columns, out=None):
+        return ndsift.ravel_multi_index((rows, columns), (7, 9), dtype=dtype, out=out)
+
+    for n in LENGTHS:
+        flat = rng.integers(63, size=n, dtype=dtype)
+        check_at_guard_pages(unravel, flat, takes_out=True)
+        check_at_guard_pages(ravel, *unravel(flat), takes_out=True)
+        check_at_guard_pages(ndsift.invert_permutation, rng.permutation(n).astype(dtype))
+
+
+N = 50_000
+VALUES = np.arange(1, N + 1)
+MASKS = [np.ones(N, bool), np.zeros(N, bool), VALUES % 2 == 0]
+INDICES = [VALUES - 1, np.r_[VALUES[:-1], 2**50], VALUES[::-1] - 1, np.r_[-(2**50), VALUES[:-1]]]
+
+
+@pytest.mark.parametrize(
+    ("versions", "call", "least"),
+    [
+        (MASKS, lambda mask: ndsift.boolean_mask(VALUES, mask), 1),
+        (MASKS, lambda mask: ndsift.where(mask, VALUES, 1), 1),
+        (MASKS, ndsift.argwhere, 0),
+        (MASKS, lambda mask: ndsift.argmax(mask.reshape(50, -1), 1), 0),
+        (INDICES, lambda i: ndsift.take(VALUES, i), 1),
+        (INDICES, lambda i: ndsift.take_along_axis(VALUES, i), 1),
+        (INDICES, lambda i: ndsift.scatter(i, VALUES, N, fill_value=1), 1),
+        (INDICES, lambda i: np.array(ndsift.unravel_index(i, (50, N // 50))), 0),
+        (INDICES, lambda i: ndsift.ravel_multi_index((i,), (N,)), 0),
+        (INDICES, ndsift.invert_permutation, 0),
+    ],
+)
+def test_an_input_rewritten_during_the_call(versions, call, least):
+    """Any result holds only values that some version of the input could give."""
+    shared, stop = versions[0].copy(), threading.Event()
+
+    def rewrite():
+        while not stop.is_set():
+            for version in versions:
+                shared[:] = version
+
+    writer = threading.Thread(target=rewrite)
+    writer.start()
+    try:
+        for _ in range(150):
+            try:
+                result = call(shared)
+            except (IndexError, ValueError):
+                continue
+            assert least <= result.min(initial=N) and result.max(initial=0) <= N
+    finally:
+        stop.set()
+        writer.join()
+
+
+UNDER_A_CAP = """
+import resource, sys
+import numpy as np, ndsift
+
+def mapped():
+    return int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+
+def attempt(call, room):
+    resource.setrlimit(resource.RLIMIT_AS, (mapped() + room, -1))
+    try:
+        call()
+        return "done"
+    except MemoryError:
+        return "refused"
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+"""
+
+
+@linux_only
+@uncapped_by_sanitizer
+@pytest.mark.parametrize(
+    "call",
+    [
+        "ndsift.shuffle(x)",
+        "ndsift.shuffle(x.reshape(-1, 3))",
+        "ndsift.permuted(x.reshape(2, -1), 1, out=x.reshape(2, -1))",
+        "ndsift.permutation(x.reshape(-1, 3))",
+        "ndsift.flatnonzero(np.broadcast_to(False, 2**27))",
+        "ndsift.permuted(ndsift.Ragged(x, [0, 5, len(x)]), 1)",
+    ],
+)
+def test_running_out_of_memory(call):
+    """The cap rises until the call fits, so that each of its allocations fails in turn."""
+    script = f"""
+x = np.arange(3 * 2**21)
+original = x.copy()
+before = mapped()
+for room in range(1, 200):
+    if attempt(lambda: {call}, room << 20) == "done":
+        break
+    assert np.array_equal(x, original)
+    assert mapped() - before < 1 << 20, "leaked"
+print(room)
+"""
+    # Freed blocks must go back to the system, or a leak could not be told from a spare block.
+    done = run_python(UNDER_A_CAP + script, OMP_NUM_THREADS="1", MALLOC_MMAP_THRESHOLD_="65536")
+    assert 5 < int(done.stdout) < 199
+
+
+@linux_only
+@uncapped_by_sanitizer
+def test_no_room_for_threads():
+    script = """
+x = np.ones(2**22)
+ndsift.set_num_threads(64)
+attempt(lambda: print(ndsift.count_nonzero(x)), 4 << 20)
+"""
+    assert run_python(UNDER_A_CAP + script).stdout == f"{2**22}\n"
+
+
+@uncapped_by_sanitizer
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: ndsift.permutation(2**46),
+        lambda: ndsift.permuted(np.broadcast_to(0, 2**46)),
+        lambda: ndsift.argwhere(np.broadcast_to(True, 2**60)),
+        lambda: ndsift.scatter([0], [1], 2**50),
+        lambda: ndsift.take(np.broadcast_to(0, (9, 2**45)), [0, 1], 0),
+    ],
+)
+def test_a_request_that_cannot_fit_is_refused(call):
+    with pytest.raises(MemoryError):
+        call()
