@@ -5,8 +5,9 @@ from libc.stdint cimport int64_t, uint64_t
 
 from ndsift.capi_types cimport *  # no-cython-lint
 
-# Fetched first, and named for NDS_ABI_VERSION, so that a module built for another cannot import.
-cdef int built_for_ndsift_abi_version_1
+# Named for NDS_ABI_VERSION, so that a module built for another cannot import. Cython fetches in
+# order of type, which puts this first.
+cdef char built_for_ndsift_abi_version_1
 
 cdef nds_array (*nds_contiguous)(
     const void *data, nds_kind kind, int64_t itemsize, int ndim,

@@ -32,24 +32,26 @@ static int64_t run(int team, nds_range all, int64_t cost, int64_t scratch_bytes,
     if (team > 1 && nds_can_start_team(team)) {
         int64_t units = nds_max(grain / nds_max(cost, 1), 1);
         int64_t blocks = nds_ceil_div(all.end, units);
-        int64_t lowest = NDS_NO_FAULT;
-        int64_t block;
+        int64_t block, lowest[NDS_MAX_THREADS];
+        for (int thread = 0; thread < team; thread++) {
+            lowest[thread] = NDS_NO_FAULT;
+        }
         /* Guided: threads get long stretches, so they seldom fault in the same huge page, and a
          * late thread's share is taken over by the others. */
 #pragma omp parallel for schedule(guided) num_threads(team)
         for (block = 0; block < blocks; block++) {
-            int64_t first = block * units;
-            nds_range range = {first, first + nds_min(units, all.end - first), NULL};
-            if (all.scratch) {
-                range.scratch = all.scratch + omp_get_thread_num() * scratch_bytes;
-            }
-            int64_t fault = body(job, range);
-            if (fault != NDS_NO_FAULT) {
-#pragma omp critical(nds_fault)
-                lowest = nds_min(lowest, fault);
+            int64_t first = block * units, thread = omp_get_thread_num();
+            char *scratch = all.scratch ? all.scratch + thread * scratch_bytes : NULL;
+            int64_t fault =
+                body(job, (nds_range){first, first + nds_min(units, all.end - first), scratch});
+            if (fault < lowest[thread]) {
+                lowest[thread] = fault;
             }
         }
-        return lowest;
+        for (int thread = 1; thread < team; thread++) {
+            lowest[0] = nds_min(lowest[0], lowest[thread]);
+        }
+        return lowest[0];
     }
 #else
     (void)team, (void)cost, (void)scratch_bytes;
