@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint16_t, uint64_t
 
 from ndsift.capi_types cimport *  # no-cython-lint
 
@@ -87,8 +87,21 @@ cdef extern from "runtime/parallel.h" nogil:
 
 
 cdef extern from "runtime/threads.h" nogil:
+    void nds_work_alone(nds_bool alone)
     const char *nds_thread_reason()
     int nds_openmp_version()
+
+
+cdef extern from "shuffle/parts.h" nogil:
+    ctypedef struct nds_stream:
+        uint64_t key
+        int64_t total
+
+    int nds_label_bits(int64_t n)
+    void nds_labels(nds_stream stream, int64_t address, int64_t n, int bits, uint16_t *out)
+    void nds_bucket_order(nds_stream stream, int64_t address, char *out, int64_t n, int64_t width)
+    nds_status nds_permuted_lanes(
+        const nds_array *array, int axis, nds_stream stream, int64_t origin, const nds_array *out)
 
 
 cdef extern from "simd/simd.h" nogil:

@@ -36,6 +36,10 @@ def set_num_threads(int count):
     c.nds_set_num_threads(count)
 
 
+def work_alone(bint alone):
+    c.nds_work_alone(alone)
+
+
 def get_num_threads():
     return c.nds_get_num_threads()
 

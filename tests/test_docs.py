@@ -1,6 +1,7 @@
 """Every example in a docstring or a Markdown page runs."""
 
 import doctest
+import re
 from pathlib import Path
 
 import numpy as np
@@ -31,4 +32,6 @@ def test_docstring(function):
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
 def test_page(page):
+    for library in re.findall(r">>> (?:import|from) ([\w.]+)", page.read_text()):
+        pytest.importorskip(library)
     assert_examples_pass(page.read_text().replace("```", ""), page.name)

@@ -135,6 +135,11 @@ def index_mode(mode: Any, raising: int) -> int:
     return _MODES[mode]
 
 
+def has_coordinates(ndim: int) -> None:
+    if ndim == 0:
+        raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
+
+
 def hit_limit(limit: Any) -> int:
     if limit is None:
         return INT64_MAX
@@ -224,13 +229,13 @@ def no_dtype(dtype: Any) -> None:
         raise TypeError("dtype applies only when x is an integer; an array keeps its own")
 
 
-def common_length(lengths: list[int], axis: Any) -> int:
+def one_length(lengths: list[Any], axis: Any) -> None:
+    """A length that is not an integer is ragged or unknown, which its engine will refuse."""
     for i, length in enumerate(lengths):
-        if length != lengths[0]:
+        if type(length) is type(lengths[0]) is int and length != lengths[0]:
             raise ValueError(
                 f"arrays[{i}] has {length} items along axis {axis}, but arrays[0] has {lengths[0]}"
             )
-    return lengths[0] if lengths else 0
 
 
 def lane_length(n: int) -> int:

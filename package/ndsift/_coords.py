@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._dispatch import engine_for
-from ._types import ShapeLike
+from ._types import ShapeLike, rows
 
 
 def unravel_index(
@@ -38,7 +38,7 @@ def unravel_index(
     >>> ndsift.unravel_index([22, 41, 37], (7, 6))
     (array([3, 6, 6]), array([4, 5, 1]))
     """
-    return engine_for(indices, out).unravel_index(indices, shape, order, dtype, out)
+    return rows(engine_for(indices, out).unravel_index(indices, shape, order, dtype, out))
 
 
 def ravel_multi_index(

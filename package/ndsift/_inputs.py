@@ -16,6 +16,7 @@ _NESTED = frozenset([list, tuple])
 
 _DATA_FRAME = "a data frame, whose labels would be lost; pass {0}.to_numpy()"
 _UNITS = "an array with units, which would be lost; pass {0}.%s and put the unit back"
+_TRACED = "being traced, so it has no values yet; call ndsift inside %s"
 _SPARSE = "a sparse matrix; pass {0}.%s()"
 
 # (module, class, what it is and what to pass instead). A module that is not imported has no
@@ -35,9 +36,11 @@ _REFUSED = [
     ("polars", "LazyFrame", "a lazy data frame; pass {0}.collect().to_numpy()"),
     ("pyarrow", "Table", "a table; pass its columns one by one"),
     ("pyarrow", "RecordBatch", "a table; pass its columns one by one"),
-    ("torch", "Tensor", "a torch tensor, which is not supported; pass {0}.detach().numpy()"),
-    ("cupy", "ndarray", "a CuPy array, which is not supported; pass {0}.get()"),
-    ("dask.array", "Array", "a Dask array, which is not supported; pass {0}.compute()"),
+    ("tensorflow", "SparseTensor", "a sparse tensor; pass tf.sparse.to_dense({0})"),
+    ("jax.experimental.sparse", "JAXSparse", _SPARSE % "todense"),
+    ("jax.core", "Tracer", _TRACED % "jax.pure_callback"),
+    ("cupy", "ndarray", "a CuPy array, where a host array is needed; pass {0}.get()"),
+    ("dask.array", "Array", "a Dask array, where one in memory is needed; pass {0}.compute()"),
 ]
 
 
@@ -45,6 +48,24 @@ def is_instance(value: object, module: str, class_name: str) -> bool:
     """Test for a class of an optional library without importing it."""
     cls = getattr(sys.modules.get(module), class_name, None)
     return isinstance(cls, type) and isinstance(value, cls)
+
+
+def is_tracked(tensor: Any) -> bool:
+    """Whether torch is recording a gradient, backward or forward, through a tensor."""
+    torch = sys.modules["torch"]
+    if tensor.requires_grad and torch.is_grad_enabled():
+        return True
+    return torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+
+
+def _is_traced_by_tensorflow(value: Any) -> bool:
+    tensorflow = sys.modules.get("tensorflow")
+    if tensorflow is None or not type(value).__module__.startswith("tensorflow."):
+        return False
+    is_variable = isinstance(value, tensorflow.Variable)
+    return (
+        not tensorflow.executing_eagerly() if is_variable else tensorflow.is_symbolic_tensor(value)
+    )
 
 
 def _has_nulls(value: Any) -> bool:
@@ -70,6 +91,13 @@ def refuse_lossy(value: Any, name: str) -> None:
     for module, class_name, advice in _REFUSED:
         if module in sys.modules and is_instance(value, module, class_name):
             raise TypeError(f"{name} is {advice.format(name)}")
+    if is_instance(value, "torch", "Tensor") and (is_tracked(value) or not value.is_cpu):
+        raise TypeError(
+            f"{name} is a tensor with a gradient or on a device, where plain values are needed; "
+            f"pass {name}.detach().cpu()"
+        )
+    if _is_traced_by_tensorflow(value):
+        raise TypeError(f"{name} is {_TRACED % 'tf.numpy_function'}")
     if _has_nulls(value):
         raise TypeError(f"{name} has nulls; fill or drop them first")
     if is_instance(value, "xarray", "DataArray"):
@@ -94,7 +122,9 @@ def as_array(value: Any, name: str) -> Array:
         return value
     if not isinstance(value, list | tuple):
         refuse_lossy(value, name)
-        return np.asarray(value)
+        return np.asarray(
+            value.numpy(force=True) if is_instance(value, "torch", "Tensor") else value
+        )
     try:
         _refuse_lossy_items(value)
     except TypeError as error:

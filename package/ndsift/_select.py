@@ -3,8 +3,8 @@
 from typing import Any
 
 from . import _checks, _core, _inputs
-from ._dispatch import engine, engine_for
-from ._types import ABSENT, Axes, ShapeLike
+from ._dispatch import engine, engine_for, with_shapes
+from ._types import ABSENT, Axes, ShapeLike, shape_of
 
 
 def boolean_mask(
@@ -40,10 +40,13 @@ def boolean_mask(
     """
     chosen = engine_for(a, mask, out)
     if keep_rows and chosen is not engine("ragged"):
-        a, mask = _inputs.as_array(a, "a"), _inputs.as_mask(mask, "mask")
-        if _checks.masked_axis(a.shape, mask.shape, mask.dtype, axis) != 0:
+        a, flags = with_shapes({"a": a, "mask": mask})
+        if _checks.axis_index(axis, len(shape_of(a))) != 0:
             raise ValueError(f"keep_rows needs axis 0, not {axis}")
-        chosen = engine("ragged") if mask.ndim > 1 else chosen
+        if len(shape_of(flags)) > 1:
+            a, mask = _inputs.as_array(a, "a"), _inputs.as_mask(mask, "mask")
+            _checks.masked_axis(a.shape, mask.shape, mask.dtype, 0)
+            chosen = engine("ragged")
     return chosen.boolean_mask(a, mask, axis, out)
 
 
@@ -116,7 +119,12 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     array([[1, 2],
            [0, 0]])
     """
-    return engine_for(condition, x, y).where_rows(condition, x, y)
+    chosen = engine_for(condition, x, y)
+    if chosen is engine("ragged"):
+        return chosen.where_rows(condition, x, y)
+    condition, x, y = with_shapes({"condition": condition, "x": x, "y": y})
+    shape = _checks.row_choice_shape(*map(shape_of, (condition, x, y)))
+    return chosen.where(condition.reshape(shape), x, y, None)
 
 
 def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any = None) -> Any:

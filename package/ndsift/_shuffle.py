@@ -4,8 +4,10 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
-from ._dispatch import engine_for
-from ._types import Seed
+from . import _checks
+from ._dispatch import engine_for, with_shapes
+from ._seed import key_for
+from ._types import Seed, shape_of
 
 
 def permutation(x: Any, axis: int = 0, *, seed: Seed = None, dtype: DTypeLike | None = None) -> Any:
@@ -82,7 +84,12 @@ def permute_together(*arrays: Any, axis: int = 0, seed: Seed = None) -> Any:
     >>> ndsift.permute_together(np.arange(10), list("abcdefghij"), seed=42)[1]
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
-    return engine_for(*arrays).permute_together(arrays, axis, seed)
+    sources = with_shapes({f"arrays[{i}]": each for i, each in enumerate(arrays)})
+    _checks.one_length(
+        [shape[_checks.axis_index(axis, len(shape))] for shape in map(shape_of, sources)], axis
+    )
+    key = key_for(seed)
+    return tuple([engine_for(x).permutation(x, axis, key, None) for x in sources])
 
 
 def invert_permutation(p: Any) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 from numpy.exceptions import TooHardError
+from numpy.lib.stride_tricks import as_strided
 
 from . import _inputs
 from ._types import Array, DType, Shape
@@ -20,13 +21,35 @@ def overlap(a: Array, b: Array) -> bool:
         return True
 
 
-def _overlaps_itself(array: Array) -> bool:
+def require_no_self_overlap(name: str, shape: Shape, strides: Any, itemsize: int) -> None:
+    # Only the layout is looked at, so this need not be the memory in question.
+    layout = as_strided(np.empty(1, f"V{itemsize}"), shape, strides)
     # Two positions first differ on some axis, and shifting both keeps them as far apart.
-    while array.ndim and array.size:
-        if overlap(array[:1], array[1:]):
-            return True
-        array = array[0, ...]
-    return False
+    while layout.ndim and layout.size:
+        if overlap(layout[:1], layout[1:]):
+            raise ValueError(f"{name} overlaps itself (strides {tuple(strides)}); pass a copy")
+        layout = layout[0, ...]
+
+
+def require_dtype(given: Any, wanted: Any) -> None:
+    if given != wanted:
+        raise TypeError(f"out has dtype {given}, but the result has dtype {wanted}")
+
+
+def require_shape(given: Shape, wanted: Shape) -> None:
+    if given != wanted:
+        raise ValueError(f"out has shape {given}, but the result has shape {wanted}")
+
+
+def filled_part(room: Shape, shape: Shape, axis: int) -> tuple[slice, ...]:
+    """Return the subscript of a result within an ``out`` that may be longer on one axis."""
+    fits = len(room) == len(shape) and room[axis] >= shape[axis]
+    if not fits or (*room[:axis], shape[axis], *room[axis + 1 :]) != shape:
+        raise ValueError(
+            f"out has shape {room}, but the result has shape {shape}; "
+            f"only axis {axis} may be longer"
+        )
+    return (slice(None),) * axis + (slice(shape[axis]),)
 
 
 def as_target(value: Any, name: str) -> Array:
@@ -35,25 +58,23 @@ def as_target(value: Any, name: str) -> Array:
         _inputs.refuse_lossy(value, name)
         if not isinstance(value, ndarray):
             raise TypeError(
-                f"{name} must be a writable NumPy array, not {type(value).__name__}, "
+                f"{name} must be a writable array, not {type(value).__name__}, "
                 "which would be copied and left unchanged"
             )
         value = np.asarray(value)
     target: Array = value
     flags = target.flags
-    if not flags.forc and _overlaps_itself(target):
-        raise ValueError(f"{name} overlaps itself (strides {target.strides}); pass a copy")
+    if not flags.forc:
+        require_no_self_overlap(name, target.shape, target.strides, target.itemsize)
     if not flags.writeable:
         raise ValueError(f"{name} is read-only")
     return target
 
 
-def as_out(out: Any, shape: Shape | None, dtype: DType) -> Array:
+def as_out(out: Any, shape: Shape, dtype: DType) -> Array:
     target = as_target(out, "out")
-    if target.dtype != dtype:
-        raise TypeError(f"out has dtype {target.dtype}, but the result has dtype {dtype}")
-    if shape is not None and target.shape != shape:
-        raise ValueError(f"out has shape {target.shape}, but the result has shape {shape}")
+    require_dtype(target.dtype, dtype)
+    require_shape(target.shape, shape)
     return target
 
 

@@ -1,4 +1,4 @@
-"""Type aliases."""
+"""The types of arguments and results."""
 
 from collections.abc import Sequence
 from typing import Any, SupportsIndex, TypeAlias
@@ -24,3 +24,14 @@ class _Absent:
 
 
 ABSENT = _Absent()
+
+
+def rows(block: Any) -> tuple[Any, ...]:
+    """Split a block of coordinates, of any library, into one array per dimension."""
+    # Indexing is several times quicker than iterating over an array.
+    return tuple([block[row] for row in range(len(block))])
+
+
+def shape_of(operand: Any) -> Shape:
+    """Return the shape of an array of any library, or of a Python scalar."""
+    return tuple(getattr(operand, "shape", ()))

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _checks, _core, _find, _inputs, _select
-from ._dispatch import engine_for
-from ._types import ShapeLike
+from . import _checks, _core, _find, _select
+from ._dispatch import engine, engine_for, with_shapes
+from ._types import ShapeLike, shape_of
 
 __all__ = ["boolean_mask", "gather", "unravel_index", "where", "where_v1"]
 
@@ -22,14 +22,17 @@ def unravel_index(indices: Any, dims: ShapeLike) -> Any:
     array([[0, 1, 2],
            [2, 2, 1]])
     """
-    indices = _inputs.as_indices(indices, "indices")
-    if indices.ndim > 1:
-        raise ValueError(f"indices must be a scalar or a vector, not of shape {indices.shape}")
+    (given,) = with_shapes({"indices": indices})
+    if len(shape_of(given)) > 1:
+        raise ValueError(f"indices must be a scalar or a vector, not of shape {given.shape}")
     shape = _checks.shape_tuple(dims, "dims")
-    narrow = indices.dtype.kind == "i" and indices.itemsize == 4 and max(shape, default=0) <= 2**31
-    block = np.empty((len(shape), *indices.shape), np.int32 if narrow else np.int64)
-    engine_for(indices).unravel_index(indices, shape, "C", block.dtype, block)
-    return block
+    narrow = (
+        str(getattr(given, "dtype", "")) in ("int32", ">i4", "torch.int32")
+        and max(shape, default=0) <= 2**31
+    )
+    return engine_for(indices).unravel_index(
+        indices, shape, "C", np.int32 if narrow else None, None
+    )
 
 
 def where(condition: Any, x: Any = None, y: Any = None) -> Any:
@@ -59,7 +62,22 @@ def where_v1(condition: Any, x: Any = None, y: Any = None) -> Any:
     """
     if x is None or y is None:
         return where(condition, x, y)
-    return engine_for(condition, x, y).where_v1(condition, x, y)
+    chosen = engine_for(condition, x, y)
+    if chosen is engine("ragged"):
+        return chosen.where_v1(condition, x, y)
+    condition, x, y = with_shapes({"condition": condition, "x": x, "y": y})
+    flags, shape = shape_of(condition), shape_of(x)
+    if shape_of(y) != shape:
+        raise ValueError(f"x has shape {shape}, but y has shape {shape_of(y)}")
+    # TensorFlow takes a scalar condition too.
+    if flags in (shape, ()):
+        return _select.where(condition, x, y)
+    if flags != shape[:1]:
+        raise ValueError(
+            f"condition has shape {flags}, but x and y have shape {shape}; "
+            "it must match them, or have one flag per row"
+        )
+    return _select.where_rows(condition, x, y)
 
 
 def boolean_mask(tensor: Any, mask: Any, axis: int | None = None) -> Any:

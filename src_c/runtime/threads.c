@@ -12,6 +12,7 @@
 #endif
 
 static volatile int chosen_count;
+static NDS_THREAD_LOCAL bool works_alone;
 static bool environment_chose;
 static int cpu_quota;
 
@@ -42,6 +43,9 @@ static nds_decision decide(void) {
     if (nds_is_forked_child()) {
         return (nds_decision){1, "this process is a forked child, where OpenMP can hang"};
     }
+    if (works_alone) {
+        return (nds_decision){1, "this thread is running a Dask task"};
+    }
     int count = chosen_count;
     if (count > 0) {
         return (nds_decision){count, "set_num_threads"};
@@ -56,6 +60,10 @@ static nds_decision decide(void) {
 
 void nds_set_num_threads(int count) {
     chosen_count = (int)nds_clamp(count, 0, NDS_MAX_THREADS);
+}
+
+void nds_work_alone(bool alone) {
+    works_alone = alone;
 }
 
 int nds_get_num_threads(void) {

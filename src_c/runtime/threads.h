@@ -17,6 +17,9 @@ typedef struct {
 
 nds_decision nds_default_threads(nds_limits limits);
 
+/* While `alone`, this thread's calls start no team: another scheduler is filling the CPUs. */
+void nds_work_alone(bool alone);
+
 /* What decided nds_get_num_threads(), in words. */
 const char *nds_thread_reason(void);
 

@@ -175,7 +175,7 @@ nds_status nds_long_lane_init(nds_long_lane *lane, nds_stream stream, int64_t n,
         .stream = stream,
         .n = n,
         .width = width,
-        .label_bits = (int)nds_min(16, nds_ceil_log2((uint64_t)n) - 16),
+        .label_bits = nds_label_bits(n),
         .chunks = nds_get_num_threads(),
     };
     int64_t capacity =

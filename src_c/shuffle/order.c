@@ -6,18 +6,10 @@
 #include "runtime/parallel.h"
 #include "select/gather.h"
 #include "shuffle/fisher_yates.h"
+#include "shuffle/parts.h"
 #include "shuffle/swaps.h"
 
 enum { AHEAD = 32 };
-
-static void fill_short(nds_stream stream, int64_t origin, char *out, int64_t n, int64_t width) {
-    for (int64_t i = 0; i < n; i++) {
-        nds_store_index(out, i, i, width);
-    }
-    nds_draws draws;
-    nds_draws_init(&draws, stream, NDS_FOR_PARTNERS, origin + n);
-    nds_fisher_yates(&draws, origin, (nds_grid){out, 0, width}, 1, n, width);
-}
 
 nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nds_fault *fault) {
     NDS_REQUIRE(n >= 0 && n <= NDS_MAX_LANE, "n is not from 0 to NDS_MAX_LANE");
@@ -25,7 +17,7 @@ nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nd
     NDS_REQUIRE(out || n == 0, "out is NULL");
     nds_stream stream = {key, n};
     if (n <= NDS_ONE_BUCKET) {
-        fill_short(stream, 0, out, n, width);
+        nds_bucket_order(stream, 0, out, n, width);
         return NDS_OK;
     }
     nds_long_lane lane;
@@ -102,7 +94,7 @@ void nds_order_apply(const nds_order *order, int64_t origin, const nds_transfer 
     if (is_long) {
         nds_long_lane_shuffle(&order->long_lane, origin, order->sources, order->width, NULL, 0);
     } else if (order->sources) {
-        fill_short(order->stream, origin, order->sources, order->n, order->width);
+        nds_bucket_order(order->stream, origin, order->sources, order->n, order->width);
     }
     if (!order->partners) {
         nds_gather(transfer, (nds_position_reader){read_sources, order, 8});

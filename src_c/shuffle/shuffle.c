@@ -4,6 +4,7 @@
 #include "array/check.h"
 #include "shuffle/lanes.h"
 #include "shuffle/order.h"
+#include "shuffle/parts.h"
 
 nds_status nds_shuffle_slices(const nds_array *array, nds_axes axes, nds_stream stream,
                               int64_t origin, const nds_array *out) {
@@ -48,23 +49,6 @@ nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key, cons
 nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nds_array *out,
                         nds_fault *fault) {
     NDS_TRY(check_shuffle(array, (nds_axes){axis, 1}, out, fault));
-    /* Built by hand, because here the lanes' order matters and none may merge into an item. */
-    nds_transfer transfer;
-    transfer.src = array->data;
-    transfer.dst = out->data;
-    transfer.width = array->itemsize;
-    nds_walk_axes(&transfer.from, array, (nds_axes){axis, 1});
-    nds_walk_axes(&transfer.to, out, (nds_axes){axis, 1});
-    nds_walk_init(&transfer.lanes);
-    for (int other = 0; other < array->ndim; other++) {
-        if (other != axis) {
-            nds_walk_push(&transfer.lanes, array->shape[other], array->strides[other],
-                          out->strides[other]);
-        }
-    }
-    if (nds_transfer_is_empty(&transfer)) {
-        return NDS_OK;
-    }
-    return nds_shuffle_lanes(&transfer, (nds_stream){key, transfer.lanes.size * transfer.from.size},
-                             0);
+    nds_stream stream = {key, nds_shape_size(array->ndim, array->shape)};
+    return nds_permuted_lanes(array, axis, stream, 0, out);
 }

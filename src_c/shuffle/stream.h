@@ -7,6 +7,11 @@
 /* A longer lane is sorted into buckets first. */
 #define NDS_ONE_BUCKET (INT64_C(1) << 20)
 
+/* How many bits a label has in a lane of `n` items; 0 if it is one bucket. */
+NDS_INLINE int nds_label_bits(int64_t n) {
+    return n <= NDS_ONE_BUCKET ? 0 : (int)nds_min(16, nds_ceil_log2((uint64_t)n) - 16);
+}
+
 enum { NDS_DRAW_WORDS = 1024 };
 
 typedef enum { NDS_FOR_PARTNERS, NDS_FOR_LABELS } nds_purpose;

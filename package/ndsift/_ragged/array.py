@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .. import _checks, _core
-from .._engines.dense.choose import PYTHON_SCALARS
+from .._dtypes import PYTHON_SCALARS
 from .._inputs import as_array, as_indices, as_item, machine_indices, quote
 from .._types import Array, DType
 from . import arrow, awkward, convert

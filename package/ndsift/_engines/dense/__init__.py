@@ -1,12 +1,12 @@
 """The engine for NumPy arrays, and for whatever NumPy can read as one."""
 
 from .along import scatter, take_along_axis
-from .choose import where, where_rows, where_v1
+from .choose import where
 from .coords import ravel_multi_index, unravel_index
 from .extremum import arg_extremum, arg_extremum_coords
 from .find import argwhere, count_nonzero, flatnonzero, nonzero
 from .gather import boolean_mask, take
-from .shuffles import invert_permutation, permutation, permute_together, permuted, shuffle
+from .shuffles import invert_permutation, permutation, permuted, shuffle
 
 __all__ = [
     "arg_extremum",
@@ -18,7 +18,6 @@ __all__ = [
     "invert_permutation",
     "nonzero",
     "permutation",
-    "permute_together",
     "permuted",
     "ravel_multi_index",
     "scatter",
@@ -27,6 +26,4 @@ __all__ = [
     "take_along_axis",
     "unravel_index",
     "where",
-    "where_rows",
-    "where_v1",
 ]

@@ -6,26 +6,17 @@ import numpy as np
 from numpy import ndarray
 
 from ... import _checks, _core, _targets
+from ..._dtypes import PYTHON_SCALARS, promoted, type_of
 from ..._inputs import as_array
 from ..._types import Array, DType, Shape
 from .find import testable
 
-# Their type yields to an array's, as in NumPy.
-PYTHON_SCALARS = (bool, int, float, complex)
 # An operand of another dtype is cast so many bytes at a time.
 _CAST_BYTES = 1 << 17
 
 
 def as_operand(value: Any, name: str) -> Any:
     return value if type(value) in PYTHON_SCALARS else as_array(value, name)
-
-
-def promoted(x: Any, y: Any) -> DType:
-    """Return the dtype that `numpy.where` gives for two arrays or Python scalars."""
-    if all(type(each) is not ndarray or each.dtype.kind in "biufc" for each in (x, y)):
-        return np.result_type(x, y)
-    samples = [np.zeros(0, each.dtype) if type(each) is ndarray else each for each in (x, y)]
-    return np.where(False, *samples).dtype
 
 
 def typed(value: Any, dtype: DType, name: str) -> Array:
@@ -67,7 +58,7 @@ def where(condition: Any, x: Any, y: Any, out: Any) -> Any:
         dtype, needs_casts = x.dtype, False
     else:
         x, y = as_operand(x, "x"), as_operand(y, "y")
-        dtype = promoted(x, y)
+        dtype = promoted(type_of(x), type_of(y))
         x, y = typed(x, dtype, "x"), typed(y, dtype, "y")
         needs_casts = x.dtype != dtype or y.dtype != dtype
     shape = condition.shape
@@ -87,25 +78,3 @@ def where(condition: Any, x: Any, y: Any, out: Any) -> Any:
     else:
         _core.where(condition, x, y, result)
     return _targets.deliver(result, out)
-
-
-def where_rows(condition: Any, x: Any, y: Any) -> Any:
-    condition, x, y = as_array(condition, "condition"), as_operand(x, "x"), as_operand(y, "y")
-    shape = _checks.row_choice_shape(condition.shape, np.shape(x), np.shape(y))
-    return where(condition.reshape(shape), x, y, None)
-
-
-def where_v1(condition: Any, x: Any, y: Any) -> Any:
-    condition, x, y = as_array(condition, "condition"), as_operand(x, "x"), as_operand(y, "y")
-    shape = np.shape(x)
-    if np.shape(y) != shape:
-        raise ValueError(f"x has shape {shape}, but y has shape {np.shape(y)}")
-    # TensorFlow takes a scalar condition too.
-    if condition.shape in (shape, ()):
-        return where(condition, x, y, None)
-    if condition.shape != shape[:1]:
-        raise ValueError(
-            f"condition has shape {condition.shape}, but x and y have shape {shape}; "
-            "it must match them, or have one flag per row"
-        )
-    return where_rows(condition, x, y)

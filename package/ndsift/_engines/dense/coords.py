@@ -10,12 +10,7 @@ from ..._inputs import as_array, as_indices, machine_indices, quote
 from ..._types import Array
 
 
-def rows(block: Array) -> tuple[Any, ...]:
-    # Indexing is several times quicker than iterating over an array.
-    return tuple([block[row] for row in range(len(block))])
-
-
-def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) -> tuple[Any, ...]:
+def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) -> Array:
     indices = as_indices(indices, "indices")
     shape = _checks.shape_tuple(shape, "shape")
     fortran_order = _checks.is_fortran_order(order)
@@ -28,7 +23,7 @@ def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) ->
     except _core.OutOfBounds as fault:
         bad = quote("indices", indices, fault.position)
         raise ValueError(f"{bad} is out of bounds for shape {shape}") from None
-    return rows(block if out is None else np.asarray(_targets.deliver(block, out)))
+    return block if out is None else np.asarray(_targets.deliver(block, out))
 
 
 def _coordinate_arrays(multi_index: Any, ndim: int) -> list[Array]:

@@ -6,8 +6,7 @@ import numpy as np
 
 from ... import _checks, _core
 from ..._inputs import as_array
-from ..._types import Array
-from .coords import rows
+from ..._types import Array, rows
 
 
 def testable(a: Any, name: str) -> Array:
@@ -38,8 +37,7 @@ def nonzero(a: Any, limit: Any, dtype: Any) -> tuple[Array, ...]:
     if a.ndim == 1:
         dtype = _checks.index_dtype(dtype, a.size)
         return (_core.Hits(a, _checks.hit_limit(limit)).flat(dtype),)
-    if a.ndim == 0:
-        raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
+    _checks.has_coordinates(a.ndim)
     return rows(_coordinates(a, limit, dtype, False))
 
 

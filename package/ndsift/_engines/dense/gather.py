@@ -6,19 +6,8 @@ import numpy as np
 
 from ... import _checks, _core, _targets
 from ..._inputs import as_array, as_indices, as_mask, machine_indices, quote
-from ..._types import Array, DType, Shape
+from ..._types import Array
 from .owned import take_owned
-
-
-def _filled_part(out: Any, shape: Shape, dtype: DType, axis: int) -> Any:
-    room = _targets.as_out(out, None, dtype).shape
-    fits = len(room) == len(shape) and room[axis] >= shape[axis]
-    if not fits or (*room[:axis], shape[axis], *room[axis + 1 :]) != shape:
-        raise ValueError(
-            f"out has shape {room}, but the result has shape {shape}; "
-            f"only axis {axis} may be longer"
-        )
-    return out[(slice(None),) * axis + (slice(shape[axis]),)]
 
 
 def keep_hits(a: Array, first: int, count: int, hits: _core.Hits, out: Any) -> Any:
@@ -26,7 +15,8 @@ def keep_hits(a: Array, first: int, count: int, hits: _core.Hits, out: Any) -> A
     shape = a.shape
     shape = (*shape[:first], hits.count, *shape[first + count :])
     if out is not None:
-        out = _filled_part(out, shape, a.dtype, first)
+        part = _targets.filled_part(_targets.as_target(out, "out").shape, shape, first)
+        out = out[part]
     result = _targets.prepare(out, shape, a.dtype, a)
     if a.dtype.hasobject:
         take_owned(a, first, count, hits.flat(_checks.INT64), result)

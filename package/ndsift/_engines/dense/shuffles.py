@@ -50,17 +50,6 @@ def shuffle(x: Any, axis: Any, seed: Any) -> None:
         _reorder(x, _lane_axis(x, axis), key_for(seed), x)
 
 
-def permute_together(arrays: tuple[Any, ...], axis: Any, seed: Any) -> tuple[Array, ...]:
-    sources = [as_array(each, f"arrays[{i}]") for i, each in enumerate(arrays)]
-    axes = [_lane_axis(each, axis) for each in sources]
-    _checks.common_length([x.shape[index] for x, index in zip(sources, axes, strict=True)], axis)
-    key = key_for(seed)
-    return tuple(
-        _reorder(each, index, key, ndarray(each.shape, each.dtype))
-        for each, index in zip(sources, axes, strict=True)
-    )
-
-
 def _permute_lanes(x: Array, axis: int | None, key: int, result: Array) -> None:
     if x.dtype.hasobject:
         positions = numbered(x)

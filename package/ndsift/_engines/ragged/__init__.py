@@ -3,7 +3,7 @@
 from .choose import where, where_rows, where_v1
 from .find import arg_extremum, arg_extremum_coords, argwhere, count_nonzero, nonzero
 from .gather import boolean_mask, take, take_along_axis
-from .shuffles import permutation, permute_together, permuted
+from .shuffles import permutation, permuted
 
 __all__ = [
     "arg_extremum",
@@ -13,7 +13,6 @@ __all__ = [
     "count_nonzero",
     "nonzero",
     "permutation",
-    "permute_together",
     "permuted",
     "take",
     "take_along_axis",

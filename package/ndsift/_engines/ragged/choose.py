@@ -4,19 +4,20 @@ from typing import Any
 
 import numpy as np
 
+from ..._dtypes import PYTHON_SCALARS, promoted
 from ..._ragged.array import operand, wrap
 from ..._ragged.broadcast import broadcast, parts
 from ..._ragged.nest import Nest, checked, deepened, require_same_rows
 from ..._ragged.spans import choose_rows
 from .. import dense
-from ..dense.choose import PYTHON_SCALARS, promoted, typed
+from ..dense.choose import typed
 from .find import require_no_out
 
 
 def _choices(x: Any, y: Any) -> tuple[Nest, Nest, Any]:
     """Return both as nests, and the result's dtype."""
     given = {k: v if type(v) in PYTHON_SCALARS else operand(v, k) for k, v in (("x", x), ("y", y))}
-    dtype = promoted(*(v.values if isinstance(v, Nest) else v for v in given.values()))
+    dtype = promoted(*(v.values.dtype if isinstance(v, Nest) else v for v in given.values()))
     x, y = (v if isinstance(v, Nest) else Nest((), typed(v, dtype, k)) for k, v in given.items())
     return x, y, dtype
 

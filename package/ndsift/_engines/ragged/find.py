@@ -8,9 +8,8 @@ from ... import _checks, _core
 from ..._ragged.array import operand, wrap
 from ..._ragged.nest import Nest, checked, path_to, uniform_offsets
 from ..._ragged.spans import expand
-from ..._types import Array
+from ..._types import Array, rows
 from .. import dense
-from ..dense.coords import rows as block_rows
 from ..dense.extremum import empty_slices, search_with_numpy
 from ..dense.find import testable
 
@@ -44,7 +43,7 @@ def argwhere(a: Any, limit: Any, dtype: Any) -> Array:
 
 
 def nonzero(a: Any, limit: Any, dtype: Any) -> tuple[Array, ...]:
-    return block_rows(_coordinates(a, limit, dtype, False))
+    return rows(_coordinates(a, limit, dtype, False))
 
 
 def _per_row(nest: Nest) -> Array:
@@ -75,14 +74,14 @@ def _search_rows_with_numpy(
     """Search the rows of each length as one dense array, for dtypes that only NumPy can order."""
     lengths = np.diff(offsets)
     order = np.argsort(lengths, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if len(order) else ():
-        length = int(lengths[rows[0]])
-        block = expand(uniform_offsets(len(rows), length), offsets[rows], values)
-        part = found[rows]
+    for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if len(order) else ():
+        length = int(lengths[group[0]])
+        block = expand(uniform_offsets(len(group), length), offsets[group], values)
+        part = found[group]
         search_with_numpy(
-            block.reshape(len(rows), length, *values.shape[1:]), 0b10, maximum, skipnan, part
+            block.reshape(len(group), length, *values.shape[1:]), 0b10, maximum, skipnan, part
         )
-        found[rows] = part
+        found[group] = part
     return bool((found < 0).any())
 
 

@@ -14,21 +14,17 @@ from ..dense.owned import take_owned
 from .find import require_no_out, require_row_axis
 
 
-def permute_together(arrays: tuple[Any, ...], axis: Any, seed: Any) -> tuple[Any, ...]:
-    nests = [operand(each, f"arrays[{i}]") for i, each in enumerate(arrays)]
-    if any(_checks.axis_index(axis, nest.ndim) for nest in nests):
+def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
+    _checks.no_dtype(dtype)
+    nest = operand(x, "x")
+    if _checks.axis_index(axis, nest.ndim) != 0:
         raise ValueError(
             f"axis = {axis} is not supported: ragged rows are reordered on axis 0, "
             "and permuted shuffles within them"
         )
-    rows = _checks.common_length([nest.count(0) for nest in nests], axis)
+    rows = nest.count(0)
     order = _core.permutation(rows, key_for(seed), _checks.INT32 if rows < 2**31 else _checks.INT64)
-    return tuple(wrap(take_rows(nest, order, _core.STRICT)) for nest in nests)
-
-
-def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
-    _checks.no_dtype(dtype)
-    return permute_together((x,), axis, seed)[0]
+    return wrap(take_rows(nest, order, _core.STRICT))
 
 
 def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:

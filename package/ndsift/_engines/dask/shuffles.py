@@ -1,0 +1,180 @@
+"""Seeded shuffles, in the same order as in memory."""
+
+import itertools
+import math
+import operator
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from ... import _checks, _core
+from ..._seed import key_for
+from ..._types import Array, Shape
+from .. import dense
+from ..dense.owned import numbered
+from .chunks import (
+    as_lazy,
+    blocks,
+    bounds,
+    flat_position,
+    in_c_order,
+    require_known,
+    require_no_out,
+)
+from .graph import FAN, Graph, chunk
+from .lane import Lane, final_slots, plan
+
+# Some rows, and the slot that each is bound for.
+Parcel = tuple[Array, Array]
+
+
+def _joined(axis: int, parcels: tuple[Parcel, ...]) -> Parcel:
+    if len(parcels) == 1:
+        return parcels[0]
+    items, slots = zip(*parcels, strict=True)
+    return np.concatenate(items, axis, dtype=items[0].dtype), np.concatenate(slots)
+
+
+def _split(axis: int, cuts: Array, *parcels: Parcel) -> list[Parcel]:
+    """Sort rows into one parcel for each range of slots between the cuts."""
+    items, slots = _joined(axis, parcels)
+    ranges = np.searchsorted(cuts, slots, "right").astype(np.uint8)
+    ends = np.bincount(ranges, minlength=len(cuts) + 1).cumsum()
+    return [
+        (dense.take(items, picks, axis, None, _core.STRICT), slots[picks])
+        for picks in np.split(np.argsort(ranges, kind="stable"), ends[:-1])
+    ]
+
+
+def _split_chunk(axis: int, cuts: Array, items: Array, slots: Array) -> list[Parcel]:
+    return _split(axis, cuts, (items, slots))
+
+
+def _assemble(axis: int, lane: Lane, first: int, buckets: Array, *parcels: Parcel) -> Any:
+    items, slots = _joined(axis, parcels)
+    holders = dense.invert_permutation(slots - first)
+    picks = holders[final_slots(lane, first, first + len(slots), buckets)]
+    return dense.take(items, picks, axis, None, _core.STRICT)
+
+
+def _exchange(
+    graph: Graph, axis: int, edges: list[int], inboxes: list[list[Any]], split: Any
+) -> list[list[Any]]:
+    """Pass parcels among chunks until each holds those of its own slots.
+
+    Many chunks are handled in rounds, so that the tasks do not grow as their count squared.
+    """
+    count = len(inboxes)
+    rounds = max(math.ceil(math.log(count, FAN)), 1)
+    groups = min(math.ceil(count ** (1 / rounds)), count)
+    firsts = [count * group // groups for group in range(groups + 1)]
+    cuts = np.array([edges[first] for first in firsts[1:-1]], np.int64)
+    received: list[list[Any]] = [[] for _ in inboxes]
+    for sender, inbox in enumerate(inboxes):
+        parcels = graph.task(split, axis, cuts, *inbox)
+        for group, (first, end) in enumerate(itertools.pairwise(firsts)):
+            received[first + sender % (end - first)].append(
+                graph.task(operator.getitem, parcels, group)
+            )
+    for first, end in itertools.pairwise(firsts):
+        if end - first > 1:
+            received[first:end] = _exchange(
+                graph, axis, edges[first:end], received[first:end], _split
+            )
+    return received
+
+
+def _shuffle_lane(
+    graph: Graph, lane: Lane, axis: int, sizes: Shape, columns: list[list[Any]]
+) -> list[list[Any]]:
+    """Give one order to each column of chunks that lie along an axis."""
+    edges = bounds(sizes)
+    slots, buckets = plan(graph, lane, edges)
+    results = []
+    for column in columns:
+        inboxes = [list(pair) for pair in zip(column, slots, strict=True)]
+        received = _exchange(graph, axis, edges, inboxes, _split_chunk)
+        results.append(
+            [
+                graph.task(_assemble, axis, lane, edges[i], buckets, *each)
+                for i, each in enumerate(received)
+            ]
+        )
+    return results
+
+
+def _columns(x: Any, axis: int) -> dict[Shape, list[Any]]:
+    others = np.ndindex(x.numblocks[:axis] + x.numblocks[axis + 1 :])
+    return {
+        at: [chunk(x, (*at[:axis], i, *at[axis:])) for i in range(x.numblocks[axis])]
+        for at in others
+    }
+
+
+def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
+    _checks.no_dtype(dtype)
+    x = as_lazy(x, "x")
+    axis = _checks.axis_index(axis, x.ndim)
+    require_known(x, [axis], "x")
+    length = _checks.lane_length(x.shape[axis])
+    lane, columns = Lane(key_for(seed), length, 0, length), _columns(x, axis)
+    graph = Graph("permutation", [x], axis, lane.key)
+    shuffled = dict(
+        zip(
+            columns,
+            _shuffle_lane(graph, lane, axis, x.chunks[axis], list(columns.values())),
+            strict=True,
+        )
+    )
+    results = [shuffled[b[:axis] + b[axis + 1 :]][b[axis]] for b in np.ndindex(x.numblocks)]
+    return graph.array(results, x.chunks, x.dtype)
+
+
+def shuffle(x: Any, axis: Any, seed: Any) -> None:
+    raise TypeError("a Dask array cannot be shuffled in place; use x = permutation(x)")
+
+
+def _permute_lanes(x: Array, key: int, total: int, origin: int) -> Array:
+    items = numbered(x) if x.dtype.hasobject else x
+    result = np.ndarray(x.shape, items.dtype)
+    _core.permuted_lanes(items, key, total, origin, result)
+    return x.take(result) if x.dtype.hasobject else result
+
+
+def _permuted_whole(x: Any, key: int) -> Any:
+    graph = Graph("permuted", [x], None, key)
+    flat = [graph.task(np.ravel, chunk(x, block)) for block in np.ndindex(x.numblocks)]
+    shapes = list(itertools.product(*x.chunks))
+    (column,) = _shuffle_lane(
+        graph, Lane(key, x.size, 0, x.size), 0, tuple(map(math.prod, shapes)), [flat]
+    )
+    results = [graph.task(np.reshape, *pair) for pair in zip(column, shapes, strict=True)]
+    return graph.array(results, x.chunks, x.dtype)
+
+
+def _permuted_last_axis(x: Any, key: int) -> Any:
+    """A chunk holds either whole lanes, or a part of one."""
+    graph, results = Graph("permuted", [x], -1, key), []
+    for block, start in blocks(x):
+        origin = flat_position(start, x.shape)
+        if x.numblocks[-1] == 1:
+            results.append(graph.task(_permute_lanes, chunk(x, block), key, x.size, origin))
+        elif block[-1] == 0:
+            column = [chunk(x, (*block[:-1], i)) for i in range(x.numblocks[-1])]
+            lane = Lane(key, x.size, origin, x.shape[-1])
+            results += _shuffle_lane(graph, lane, x.ndim - 1, x.chunks[-1], [column])[0]
+    return graph.array(results, x.chunks, x.dtype)
+
+
+def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
+    require_no_out(out)
+    x = as_lazy(x, "x")
+    require_known(x, range(x.ndim), "x")
+    if axis is None:
+        _checks.lane_length(x.size)
+        return _permuted_whole(in_c_order(x, range(x.ndim), "x"), key_for(seed))
+    axis = _checks.axis_index(axis, x.ndim)
+    _checks.lane_length(x.shape[axis])
+    lanes = in_c_order(da.moveaxis(x, axis, -1), range(x.ndim), "x")
+    return da.moveaxis(_permuted_last_axis(lanes, key_for(seed)), -1, axis)

@@ -1,0 +1,78 @@
+"""torch tensors as NumPy sees them, and back. Importing this module imports torch."""
+
+import functools
+from typing import Any
+
+import numpy as np
+import torch
+
+from ._dtypes import stand_in, stands_for
+from ._inputs import as_array, as_item
+from ._types import Array, DType
+
+_SHARED = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
+_NUMPY_DTYPES = {
+    getattr(torch, name): np.dtype(name) for name in [*_SHARED.split(), "complex64", "complex128"]
+}
+
+
+@functools.cache
+def numpy_dtype(dtype: Any) -> DType:
+    if dtype in _NUMPY_DTYPES:
+        return _NUMPY_DTYPES[dtype]
+    return stand_in(str(dtype).removeprefix("torch."), dtype.itemsize)
+
+
+def torch_dtype(dtype: DType) -> Any:
+    """Return None if torch has no such dtype."""
+    found = getattr(torch, stands_for(dtype) or dtype.name, None)
+    return found if isinstance(found, torch.dtype) else None
+
+
+def resolved(tensor: Any, name: str) -> Any:
+    """Return a tensor whose memory holds its values, without its history."""
+    if tensor.layout != torch.strided or tensor.is_nested or tensor.is_quantized:
+        raise TypeError(f"{name} is a sparse, nested or quantized tensor; pass a plain one")
+    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        raise TypeError(f"{name} is a {type(tensor).__name__}; pass a plain tensor")
+    if not (tensor.is_cpu or tensor.is_cuda):
+        raise TypeError(f"{name} is on the device {tensor.device}; pass {name}.cpu()")
+    return tensor.detach().resolve_conj().resolve_neg()
+
+
+def as_numpy(tensor: Any) -> Array:
+    """Return a view of a resolved CPU tensor."""
+    shared = tensor.dtype in _NUMPY_DTYPES
+    bits = tensor if shared else tensor.view(getattr(torch, f"uint{8 * tensor.itemsize}"))
+    array: Array = bits.numpy()
+    return array if shared else array.view(numpy_dtype(tensor.dtype))
+
+
+def from_numpy(array: Array) -> Any:
+    """Return a view of an array that has a torch dtype, or if torch cannot share it, a copy."""
+    dtype = torch_dtype(array.dtype)
+    odd_strides = any(stride < 0 or stride % array.itemsize for stride in array.strides)
+    flags = array.flags
+    if odd_strides or not (array.dtype.isnative and flags.writeable and flags.aligned):
+        array = array.astype(array.dtype.newbyteorder("="), "C")
+    if dtype in _NUMPY_DTYPES:
+        return torch.from_numpy(array.view(_NUMPY_DTYPES[dtype]))
+    return torch.from_numpy(array.view(f"u{array.itemsize}")).view(dtype)
+
+
+def as_tensor(value: Any, name: str, device: Any) -> Any:
+    """Return a tensor as it is, and anything else as a tensor on ``device``."""
+    if isinstance(value, torch.Tensor):
+        return value
+    array = as_array(value, name)
+    if torch_dtype(array.dtype) is None:
+        raise TypeError(f"{name} has dtype {array.dtype}, which torch lacks")
+    return from_numpy(array).to(device)
+
+
+def as_scalar(value: Any, dtype: Any, name: str) -> Any:
+    """Return a 0-d CPU tensor, refusing what `as_item` refuses."""
+    if isinstance(value, torch.Tensor):
+        value = resolved(value, name).tolist()
+    wider = np.dtype(np.complex64 if dtype.is_complex else np.float32)
+    return from_numpy(as_item(value, _NUMPY_DTYPES.get(dtype, wider), name)).to(dtype)
