@@ -104,7 +104,7 @@ def test_lanes_longer_than_a_chunk():
     assert_same(result.compute(), ndsift.permuted(a, 0, seed=42))
 
 
-@pytest.mark.parametrize("dtype", [object, "S3", ">f4", np.dtypes.StringDType()], ids=str)
+@pytest.mark.parametrize("dtype", [object, "S3", "S100", ">f4", np.dtypes.StringDType()], ids=str)
 def test_any_dtype(rng, dtype):
     a = random_items(rng, (9, 8), dtype)
     for move in (
@@ -130,9 +130,9 @@ def graph_of(rows, chunks):
 
 
 def test_the_graph_follows_the_chunks_and_not_the_rows():
-    small, huge = graph_of(20_000, 10), graph_of(2 * 10**11, 10)
-    assert len(small) == len(huge)
-    assert len(pickle.dumps(huge)) < 1.2 * len(pickle.dumps(small))
+    small, large, huge = (graph_of(rows, 10) for rows in (20_000, 2 * 10**6, 2 * 10**11))
+    assert len(small) <= len(large) == len(huge)
+    assert len(pickle.dumps(huge)) < 1.2 * len(pickle.dumps(large))
     assert len(graph_of(10**6, 400)) < 400**2 / 8
 
 

@@ -66,3 +66,11 @@ def test_each_sentence_keeps_its_own_words(tmp_path):
         assert filtered != shuffled
         assert "the" not in filtered
         assert rarest[0] in filtered
+
+
+def test_a_lazy_split(tmp_path):
+    pytest.importorskip("skimage")
+    pytest.importorskip("dask.array")
+    done = run("dask_split.py", cwd=tmp_path)
+    assert "100% Completed" in done.stdout, done.stderr
+    assert done.stdout.endswith("still with its corner: True\n")

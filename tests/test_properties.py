@@ -55,7 +55,9 @@ class Draws:
         return a
 
     def items(self, shape):
-        return self.layout(random_items(self.rng, shape, self.one_of([*WIDTHS, "i8", *OWNING[:2]])))
+        return self.layout(
+            random_items(self.rng, shape, self.one_of([*WIDTHS, "i8", *OWNING[:-1]]))
+        )
 
     def mask(self, shape):
         return self.layout(self.rng.random(shape) < self.one_of([0.5, 0.01, 0.1, 0.97, 0, 1]))

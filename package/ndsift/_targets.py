@@ -58,7 +58,7 @@ def as_target(value: Any, name: str) -> Array:
         _inputs.refuse_lossy(value, name)
         if not isinstance(value, ndarray):
             raise TypeError(
-                f"{name} must be a writable array, not {type(value).__name__}, "
+                f"{name} must be a writable NumPy array, not {type(value).__name__}, "
                 "which would be copied and left unchanged"
             )
         value = np.asarray(value)

@@ -10,7 +10,10 @@ TIMES = ["M8[s]", "m8[ns]", ">M8[D]"]
 RECORD = np.dtype([("id", "u2"), ("xyz", "f4", 3)])
 # One dtype for each way that the kernels move an item.
 WIDTHS = ["u1", "f2", "S3", ">f4", "S5", "S7", "M8[s]", "U3", RECORD, "c16", "S17", "S40", "S100"]
-OWNING = [object, np.dtypes.StringDType(), np.dtype([("id", "u1"), ("thing", object)])]
+OWNING = [object, np.dtype([("id", "u1"), ("thing", object)])]
+# Older NumPy corrupts these strings when indexing them, so there only test_strings.py uses them.
+if np.lib.NumpyVersion(np.__version__) >= "2.2.0":
+    OWNING.insert(1, np.dtypes.StringDType())
 
 
 def random_items(rng, shape, dtype):

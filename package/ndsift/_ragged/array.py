@@ -1,6 +1,7 @@
 """The `Ragged` class."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .. import _checks, _core
 from .._dtypes import PYTHON_SCALARS
+from .._engines.dense.owned import take_owned
 from .._inputs import as_array, as_indices, as_item, machine_indices, quote
 from .._types import Array, DType
 from . import arrow, awkward, convert
@@ -216,8 +218,14 @@ class Ragged(NDArrayOperatorsMixin):
             places = expand(offsets, places * shape[-1])
         inner = nest.values.shape[1:]
         result = np.ndarray((*shape, *inner), self.dtype)
-        result[...] = as_item(fill_value, self.dtype, "fill_value")
-        if result.size:
+        fill = as_item(fill_value, self.dtype, "fill_value")
+        result[...] = fill
+        if result.size and self.dtype.hasobject:
+            sources = np.full(result.size // math.prod(inner), len(places))
+            sources[places] = np.arange(len(places))
+            items = np.concatenate([nest.values, np.broadcast_to(fill, (1, *inner))])
+            take_owned(items, 0, 1, sources, result)
+        elif result.size:
             result.reshape(-1, *inner)[places] = nest.values
         return result
 

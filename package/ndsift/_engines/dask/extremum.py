@@ -44,11 +44,10 @@ def _best_of(search: Search, *parts: Candidates) -> Candidates:
     # In order of position, so that ties go to the first. The first stands in for a missing one.
     order = np.argsort(positions.view(np.uint64), 0)
     order = np.where(np.take_along_axis(positions, order, 0) < 0, order[0], order)
-    values, positions = (np.take_along_axis(each, order, 0) for each in (values, positions))
+    values, positions = (dense.take_along_axis(x, order, 0, None) for x in (values, positions))
     best = _best(search, values, (0,))
-    return np.take_along_axis(values, best, 0)[0, ...], np.take_along_axis(positions, best, 0)[
-        0, ...
-    ]
+    values, positions = (dense.take_along_axis(x, best, 0, None) for x in (values, positions))
+    return values[0, ...], positions[0, ...]
 
 
 def _answers(search: Search, best: Candidates, keepdims: bool, as_coords: bool) -> Array:

@@ -8,7 +8,7 @@ import dask.array as da
 import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
-from dask.task_spec import Alias, Task, TaskRef
+from dask.task_spec import Task, TaskRef
 
 from ... import _core
 from ..._types import Shape
@@ -54,9 +54,10 @@ class Graph:
         return parts[0]
 
     def array(self, results: Iterable[Any], chunks: Iterable[tuple[Any, ...]], dtype: Any) -> Any:
-        """Return the array whose chunks, in C order, are the results of tasks."""
+        """Return the array whose chunks, in C order, are the results of tasks that no other uses."""
         chunks = tuple(chunks)
         for block, result in zip(np.ndindex(*map(len, chunks)), results, strict=True):
-            self._tasks[self._name, *block] = Alias((self._name, *block), result.key)
+            task, key = self._tasks.pop(result.key), (self._name, *block)
+            self._tasks[key] = Task(key, task.func, *task.args)
         graph = HighLevelGraph.from_collections(self._name, self._tasks, self._inputs)
         return da.Array(graph, self._name, chunks, meta=np.empty((0,) * len(chunks), dtype))

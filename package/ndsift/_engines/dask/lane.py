@@ -45,6 +45,16 @@ def _bucket_order(lane: Lane, first: int, end: int) -> Array:
     return order
 
 
+def _places(lane: Lane, first: int, end: int) -> Array:
+    """Return where step 2 puts each row of a bucket."""
+    places: Array = first + dense.invert_permutation(_bucket_order(lane, first, end))
+    return places
+
+
+def _part(places: Array, first: int, end: int) -> Array:
+    return places[first:end]
+
+
 def _slots(lane: Lane, first: int, end: int, before: Any, buckets: Array, edges: Array) -> Array:
     """Return the slots of some rows, given the counts of labels before them."""
     labels = _labels(lane, first, end)
@@ -53,24 +63,26 @@ def _slots(lane: Lane, first: int, end: int, before: Any, buckets: Array, edges:
     holders = np.searchsorted(buckets, edges, "right") - 1
     for label in np.unique(holders[buckets[holders] < edges]):
         start, part = buckets[label], slots[own[label] : own[label + 1]]
-        places = dense.invert_permutation(_bucket_order(lane, start, buckets[label + 1]))
-        part[:] = start + places[part - start]
+        part[:] = _places(lane, start, buckets[label + 1])[part - start]
     result: Array = dense.scatter(np.argsort(labels, kind="stable"), slots, len(slots), 0, 0, None)
     return result
 
 
-def final_slots(lane: Lane, first: int, end: int, buckets: Array) -> Array:
-    """Return, for each place of a chunk, the slot that fills it, counted from the chunk's start."""
-    slots = np.arange(end - first)
-    inside = buckets[(first <= buckets) & (buckets <= end)] - first
-    for start, stop in itertools.pairwise(inside):
-        slots[start:stop] = start + _bucket_order(lane, first + start, first + stop)
-    return slots
+def final_places(lane: Lane, first: int, end: int, buckets: Array) -> Array:
+    """Return where each slot of a chunk ends up, both counted from the chunk's start."""
+    places = np.arange(end - first)
+    for start, stop in itertools.pairwise(buckets[(first <= buckets) & (buckets <= end)]):
+        places[start - first : stop - first] = _places(lane, start, stop) - first
+    return places
 
 
 def plan(graph: Graph, lane: Lane, edges: list[int]) -> tuple[list[Any], Any]:
     """Add the tasks that give each chunk's slots, and the one that gives the buckets' edges."""
     spans = list(itertools.pairwise(edges))
+    if _core.label_bits(lane.length) == 0:
+        # One bucket is small, and every chunk would otherwise work out the same order.
+        places = graph.task(_places, lane, 0, lane.length)
+        return [graph.task(_part, places, *span) for span in spans], np.zeros(0, np.int64)
     counts = [graph.task(_count_labels, lane, *span) for span in spans]
     before: list[Any] = [0]
     for count in counts:

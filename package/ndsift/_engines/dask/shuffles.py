@@ -23,10 +23,12 @@ from .chunks import (
     require_no_out,
 )
 from .graph import FAN, Graph, chunk
-from .lane import Lane, final_slots, plan
+from .lane import Lane, final_places, plan
 
 # Some rows, and the slot that each is bound for.
 Parcel = tuple[Array, Array]
+# Rows of so many bytes are placed one by one, which saves joining them first.
+_WIDE_ROW = 128
 
 
 def _joined(axis: int, parcels: tuple[Parcel, ...]) -> Parcel:
@@ -52,10 +54,16 @@ def _split_chunk(axis: int, cuts: Array, items: Array, slots: Array) -> list[Par
 
 
 def _assemble(axis: int, lane: Lane, first: int, buckets: Array, *parcels: Parcel) -> Any:
-    items, slots = _joined(axis, parcels)
-    holders = dense.invert_permutation(slots - first)
-    picks = holders[final_slots(lane, first, first + len(slots), buckets)]
-    return dense.take(items, picks, axis, None, _core.STRICT)
+    length, sample = sum(len(slots) for _, slots in parcels), parcels[0][0]
+    places = final_places(lane, first, first + length, buckets)
+    if sample.dtype.hasobject or sample.nbytes < _WIDE_ROW * sample.shape[axis]:
+        items, slots = _joined(axis, parcels)
+        picks = dense.invert_permutation(places[slots - first])
+        return dense.take(items, picks, axis, None, _core.STRICT)
+    result = np.empty((*sample.shape[:axis], length, *sample.shape[axis + 1 :]), sample.dtype)
+    for items, slots in parcels:
+        result[(slice(None),) * axis + (places[slots - first],)] = items
+    return result
 
 
 def _exchange(

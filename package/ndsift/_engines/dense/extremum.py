@@ -27,7 +27,7 @@ def search_with_numpy(a: Array, reduced: int, maximum: bool, skipnan: bool, resu
     # A NaN is replaced by its lane's first valid item, and so can at most tie with that.
     valid = ~np.isnan(lanes) if lanes.dtype.kind == "T" else lanes == lanes
     first_valid = valid.argmax(1)
-    stand_ins = np.take_along_axis(lanes, first_valid[:, None], 1)
+    stand_ins = lanes.take(np.arange(0, lanes.size, length) + first_valid)[:, None]
     found = np.maximum(search(np.where(valid, lanes, stand_ins), 1), first_valid)
     found[~valid.any(1)] = -1
     result[...] = found.reshape(result.shape)

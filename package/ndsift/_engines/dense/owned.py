@@ -1,6 +1,7 @@
 """Moving items that own memory, such as objects.
 
 The kernels work out positions, and NumPy moves the items, because only it can count references.
+Only `take` moves them: before NumPy 2.2, indexing with an array can corrupt StringDType items.
 """
 
 import math
