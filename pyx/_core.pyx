@@ -5,7 +5,9 @@
 Callers have checked that shapes agree and that outputs are writable and overlap nothing.
 """
 
+include "descriptors.pxi"
 include "arrays.pxi"
+include "faults.pxi"
 include "status.pxi"
 include "runtime.pxi"
 include "coords.pxi"

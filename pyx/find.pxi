@@ -87,10 +87,6 @@ def count_nonzero(cnp.ndarray array not None, uint64_t reduced, cnp.ndarray out 
     check(status, &fault)
 
 
-cdef unsigned extremum_options(bint maximum, bint skipnan) noexcept nogil:
-    return maximum * c.NDS_MAXIMUM | skipnan * c.NDS_SKIP_NAN
-
-
 def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bint skipnan,
                  cnp.ndarray out not None):
     """Returns whether some slice had nothing to choose from, and so got -1."""

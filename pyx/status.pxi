@@ -1,27 +1,5 @@
 cimport ndsift_h as c
 
-STRICT = c.NDS_STRICT
-FROM_END = c.NDS_FROM_END
-WRAP = c.NDS_WRAP
-CLIP = c.NDS_CLIP
-
-
-class Fault(Exception):
-    """A bad value at a flat position of an operand. The engine words the error that users see."""
-
-    def __init__(self, position, operand):
-        super().__init__(position, operand)
-        self.position = position
-        self.operand = operand
-
-
-class OutOfBounds(Fault):
-    pass
-
-
-class Repeated(Fault):
-    pass
-
 
 cdef int check(c.nds_status status, const c.nds_fault *fault) except -1:
     if status == c.NDS_OK:

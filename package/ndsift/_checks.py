@@ -135,6 +135,41 @@ def index_mode(mode: Any, raising: int) -> int:
     return _MODES[mode]
 
 
+def ravel_modes(mode: Any, ndim: int) -> list[int]:
+    if not isinstance(mode, tuple | list):
+        return [index_mode(mode, _core.STRICT)] * ndim
+    if len(mode) != ndim:
+        raise ValueError(f"mode has {len(mode)} entries, but dims has {ndim}")
+    return [index_mode(each, _core.STRICT) for each in mode]
+
+
+def one_per_dimension(multi_index: Any, ndim: int) -> None:
+    if getattr(multi_index, "ndim", 1) == 0:
+        raise ValueError(f"multi_index must be a sequence of {ndim} coordinate arrays")
+    if len(multi_index) != ndim:
+        raise ValueError(f"multi_index has {len(multi_index)} coordinates, but dims has {ndim}")
+
+
+def block_shape(indices: Shape, shape: Shape) -> Shape:
+    """Return the shape of the block that `unravel_index` fills."""
+    if indices and not shape:
+        raise ValueError(f"shape () takes a single index, not indices of shape {indices}")
+    return (len(shape), *indices)
+
+
+def one_dimension(shape: Shape, name: str) -> None:
+    if len(shape) != 1:
+        raise ValueError(f"{name} must have one dimension, not shape {shape}")
+
+
+def taken_axes(shape: Shape, axis: Any) -> tuple[int, int, int]:
+    """Return the first axis that `take` picks along, their count, and their size."""
+    if axis is None or (not shape and axis_index(axis, 1) == 0):
+        return 0, len(shape), math.prod(shape)
+    first = axis_index(axis, len(shape))
+    return first, 1, shape[first]
+
+
 def has_coordinates(ndim: int) -> None:
     if ndim == 0:
         raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
@@ -173,8 +208,7 @@ def masked_axis(shape: Shape, mask_shape: Shape, mask_dtype: DType, axis: Any) -
 
 def row_choice_shape(condition: Shape, x: Shape, y: Shape) -> Shape:
     """Return the shape at which a condition with one flag per row broadcasts."""
-    if len(condition) != 1:
-        raise ValueError(f"condition must have one dimension, not shape {condition}")
+    one_dimension(condition, "condition")
     shape = broadcast_shape([x, y], "x and y")
     if shape and shape[0] != condition[0]:
         raise ValueError(f"condition has {condition[0]} flags, but x and y have {shape[0]} rows")
@@ -242,6 +276,12 @@ def lane_length(n: int) -> int:
     if not 0 <= n <= _core.MAX_LANE:
         raise ValueError(f"cannot shuffle {n} items; the count must be from 0 to 2**47")
     return n
+
+
+def lane_axis(shape: Shape, axis: Any) -> int:
+    index = axis_index(axis, len(shape))
+    lane_length(shape[index])
+    return index
 
 
 def coordinates(position: int, shape: Shape) -> list[int]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from . import _checks, _core
-from ._types import Array, DType, Shape
+from ._types import Array, DType
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
 _NESTED = frozenset([list, tuple])
@@ -206,10 +206,3 @@ def machine_indices(indices: Array, bound: int, mode: int) -> Array:
         largest = _checks.INT64_MAX
         values = [max(-largest - 1, min(int(each), largest)) for each in indices.flat]
     return np.array(values, np.int64).reshape(indices.shape)
-
-
-def quote(name: str, array: Array, position: int, broadcast_to: Shape | None = None) -> str:
-    """Spell the value at a flat position, such as ``indices[7] = 42``."""
-    coords = _checks.coordinates(position, array.shape if broadcast_to is None else broadcast_to)
-    own = [c % n for c, n in zip(coords[len(coords) - array.ndim :], array.shape, strict=True)]
-    return f"{name}{own or ''} = {array[tuple(own)]}"

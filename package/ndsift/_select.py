@@ -122,9 +122,12 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     chosen = engine_for(condition, x, y)
     if chosen is engine("ragged"):
         return chosen.where_rows(condition, x, y)
-    condition, x, y = with_shapes({"condition": condition, "x": x, "y": y})
-    shape = _checks.row_choice_shape(*map(shape_of, (condition, x, y)))
-    return chosen.where(condition.reshape(shape), x, y, None)
+    shaped = with_shapes({"condition": condition, "x": x, "y": y})
+    shape = _checks.row_choice_shape(*map(shape_of, shaped))
+    flags = shaped[0].reshape(shape)
+    # A list stays one, since a GPU takes lists but no host arrays.
+    is_list = isinstance(condition, list | tuple) and flags.size
+    return chosen.where(flags.tolist() if is_list else flags, x, y, None)
 
 
 def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any = None) -> Any:

@@ -65,10 +65,9 @@ def where_v1(condition: Any, x: Any = None, y: Any = None) -> Any:
     chosen = engine_for(condition, x, y)
     if chosen is engine("ragged"):
         return chosen.where_v1(condition, x, y)
-    condition, x, y = with_shapes({"condition": condition, "x": x, "y": y})
-    flags, shape = shape_of(condition), shape_of(x)
-    if shape_of(y) != shape:
-        raise ValueError(f"x has shape {shape}, but y has shape {shape_of(y)}")
+    flags, shape, other = map(shape_of, with_shapes({"condition": condition, "x": x, "y": y}))
+    if other != shape:
+        raise ValueError(f"x has shape {shape}, but y has shape {other}")
     # TensorFlow takes a scalar condition too.
     if flags in (shape, ()):
         return _select.where(condition, x, y)

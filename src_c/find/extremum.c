@@ -19,7 +19,7 @@ static void search_along(nds_reducer *reducer, nds_partials result, const char *
                          nds_series series) {
     nds_extremum *self = (nds_extremum *)reducer;
     const nds_ranking *ranking = &self->ranking;
-    if (*result.values == self->unbeatable && *result.positions < series.first) {
+    if (*result.values == self->ranking.unbeatable && *result.positions < series.first) {
         return;
     }
     int narrowing = nds_lowest_bit((uint64_t)ranking->width);
@@ -34,7 +34,7 @@ static void search_along(nds_reducer *reducer, nds_partials result, const char *
         if (first == 0 || key < lowest) {
             lowest = key, lowest_first = first, lowest_count = count;
         }
-        if (lowest == self->unbeatable) {
+        if (lowest == self->ranking.unbeatable) {
             break;
         }
     }
@@ -44,7 +44,7 @@ static void search_along(nds_reducer *reducer, nds_partials result, const char *
     const char *block = items + lowest_first * ranking->width;
     int64_t i = lowest_first + nds_simd->find_key(block, lowest_count, lowest, ranking);
     keep_lower(result, 0, lowest, series.first + i * series.step);
-    if (self->one_result && lowest == self->unbeatable) {
+    if (self->one_result && lowest == self->ranking.unbeatable) {
         self->settled_at = *result.positions;
     }
 }
@@ -91,13 +91,13 @@ static void merge_searches(nds_partials results, nds_partials others, int64_t n)
 
 static const int64_t *finish_searches(nds_reducer *reducer, nds_partials results, int64_t n) {
     nds_extremum *self = (nds_extremum *)reducer;
-    if (!self->skips && nds_simd->all_below(results.positions, n, INT64_MAX)) {
+    if (!self->ranking.skips && nds_simd->all_below(results.positions, n, INT64_MAX)) {
         return results.positions;
     }
-    bool any_empty = false, skips = self->skips;
+    bool any_empty = false, skips = self->ranking.skips;
     for (int64_t i = 0; i < n; i++) {
         bool empty = (results.positions[i] == INT64_MAX) |
-                     (skips & (results.values[i] == self->skipped_key));
+                     (skips & (results.values[i] == self->ranking.skipped_key));
         results.positions[i] |= -(int64_t)empty;
         any_empty |= empty;
     }
@@ -107,17 +107,7 @@ static const int64_t *finish_searches(nds_reducer *reducer, nds_partials results
     return results.positions;
 }
 
-static int64_t infinity_bits(const nds_array *array) {
-    switch (array->itemsize) {
-    case 2: return array->kind == NDS_BFLOAT ? 0x7F80 : 0x7C00;
-    case 4: return 0x7F800000;
-    default: return INT64_C(0x7FF0000000000000);
-    }
-}
-
 void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned options) {
-    bool maximum = options & NDS_MAXIMUM, skip = options & NDS_SKIP_NAN;
-    int64_t highest = INT64_MAX >> (64 - 8 * array->itemsize), lowest = ~highest;
     *self = (nds_extremum){
         .base = {.initial_value = INT64_MAX,
                  .uses_positions = true,
@@ -127,29 +117,9 @@ void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned opti
                  .rows = search_rows,
                  .merge = merge_searches,
                  .finish = finish_searches},
-        .ranking = {.kind = NDS_KEY_INTEGER, .width = array->itemsize, .flip = maximum ? -1 : 0},
-        .unbeatable = lowest,
-        .skipped_key = highest,
+        .ranking = nds_ranking_for(array->kind, array->itemsize, options),
         .settled_at = INT64_MAX,
     };
-    nds_ranking *ranking = &self->ranking;
-    if (array->kind == NDS_BOOL) {
-        ranking->kind = NDS_KEY_BOOL;
-        ranking->flip = maximum;
-        self->unbeatable = 0;
-    } else if (array->kind == NDS_UINT) {
-        ranking->flip ^= lowest;
-    } else if (array->kind == NDS_TIME) {
-        /* NaT has the lowest key, or once flipped the highest. A shift wraps it to the other end.
-         */
-        ranking->shift = maximum == skip ? 0 : maximum ? 1 : -1;
-        self->skips = skip;
-    } else if (array->kind != NDS_INT) {
-        ranking->kind = NDS_KEY_FLOAT;
-        ranking->infinity = infinity_bits(array);
-        ranking->nan_key = skip ? highest : lowest;
-        self->skips = skip;
-    }
 }
 
 nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,

@@ -8,9 +8,6 @@
 typedef struct {
     nds_reducer base;
     nds_ranking ranking;
-    int64_t unbeatable;  /* the lowest key there can be */
-    int64_t skipped_key; /* with `skips`, the key of what may not be chosen */
-    bool skips;
     bool one_result;
     /* Threads share these two. Whichever store wins is right, so they need no lock. */
     volatile int64_t settled_at; /* with `one_result`, a position that holds the unbeatable key */

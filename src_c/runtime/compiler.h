@@ -15,7 +15,22 @@
 /* NDS_INLINE is forced, so that a body called with a constant width is compiled for that width.
  * NDS_INDEPENDENT says that no iteration of the next loop depends on another. NDS_ON_LOAD starts a
  * function that runs when the library is loaded. */
-#ifdef _MSC_VER
+#ifdef __CUDACC__
+#define NDS_INLINE static inline __host__ __device__
+
+NDS_INLINE int nds_highest_bit(uint64_t word) {
+#ifdef __CUDA_ARCH__
+    return 63 - __clzll((long long)word);
+#else
+    return 63 - __builtin_clzll(word);
+#endif
+}
+
+NDS_INLINE uint64_t nds_multiply_high(uint64_t a, uint64_t b) {
+    return (uint64_t)((unsigned __int128)a * b >> 64);
+}
+
+#elif defined(_MSC_VER)
 #include <intrin.h>
 #define NDS_INLINE static __forceinline
 #define NDS_UNLIKELY(condition) (condition)

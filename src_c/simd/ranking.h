@@ -3,6 +3,7 @@
 #ifndef NDS_RANKING_H
 #define NDS_RANKING_H
 
+#include "ndsift.h"
 #include "runtime/compiler.h"
 
 typedef enum {
@@ -18,6 +19,33 @@ typedef struct {
     int64_t shift;
     int64_t infinity; /* the largest magnitude that is not NaN */
     int64_t nan_key;
+    int64_t unbeatable;  /* the lowest key there can be */
+    int64_t skipped_key; /* with `skips`, the key of what may not be chosen */
+    bool skips;
 } nds_ranking;
+
+NDS_INLINE nds_ranking nds_ranking_for(nds_kind kind, int64_t width, unsigned options) {
+    bool maximum = options & NDS_MAXIMUM, skip = options & NDS_SKIP_NAN;
+    int64_t highest = INT64_MAX >> (64 - 8 * width), lowest = ~highest;
+    nds_ranking by = {NDS_KEY_INTEGER, width, maximum ? -1 : 0, 0, 0, 0, lowest, highest, false};
+    if (kind == NDS_BOOL) {
+        by.kind = NDS_KEY_BOOL;
+        by.flip = maximum;
+        by.unbeatable = 0;
+    } else if (kind == NDS_UINT) {
+        by.flip ^= lowest;
+    } else if (kind == NDS_TIME) {
+        /* NaT has the lowest key, or flipped the highest. A shift wraps it to the other end. */
+        by.shift = maximum == skip ? 0 : maximum ? 1 : -1;
+        by.skips = skip;
+    } else if (kind != NDS_INT) {
+        int fraction_bits = kind == NDS_BFLOAT ? 7 : width == 2 ? 10 : width == 4 ? 23 : 52;
+        by.kind = NDS_KEY_FLOAT;
+        by.infinity = highest >> fraction_bits << fraction_bits;
+        by.nan_key = skip ? highest : lowest;
+        by.skips = skip;
+    }
+    return by;
+}
 
 #endif

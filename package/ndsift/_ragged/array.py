@@ -11,7 +11,8 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from .. import _checks, _core
 from .._dtypes import PYTHON_SCALARS
 from .._engines.dense.owned import take_owned
-from .._inputs import as_array, as_indices, as_item, machine_indices, quote
+from .._faults import quote
+from .._inputs import as_array, as_indices, as_item, machine_indices
 from .._types import Array, DType
 from . import arrow, awkward, convert
 from .broadcast import broadcast

@@ -119,7 +119,7 @@ NDS_INLINE void divide_narrow_from(int64_t first, int64_t *values, int64_t n, nd
                                    char *remainders, int64_t width) {
     for (int64_t i = first; i < n; i++) {
         uint64_t value = (uint64_t)values[i];
-        uint64_t quotient = value * divisor.multiplier >> (31 + divisor.log2);
+        uint64_t quotient = nds_narrow_quotient(value, divisor);
         values[i] = (int64_t)quotient;
         nds_store_index(remainders, i, (int64_t)(value - quotient * divisor.value), width);
     }

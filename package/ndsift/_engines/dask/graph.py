@@ -54,7 +54,7 @@ class Graph:
         return parts[0]
 
     def array(self, results: Iterable[Any], chunks: Iterable[tuple[Any, ...]], dtype: Any) -> Any:
-        """Return the array whose chunks, in C order, are the results of tasks that no other uses."""
+        """Return the array whose chunks, in C order, come from tasks that no other uses."""
         chunks = tuple(chunks)
         for block, result in zip(np.ndindex(*map(len, chunks)), results, strict=True):
             task, key = self._tasks.pop(result.key), (self._name, *block)

@@ -1,13 +1,12 @@
 """Reading and writing by indices that count within each lane or batch entry."""
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 
-from ... import _checks, _core, _targets
-from ..._inputs import as_array, as_indices, as_item, machine_indices, quote
+from ... import _checks, _core, _faults, _targets
+from ..._inputs import as_array, as_indices, as_item, machine_indices
 from ..._types import Array
 from .owned import numbered, take_owned_or_fill
 
@@ -39,9 +38,7 @@ def take_along_axis(arr: Any, indices: Any, axis: Any, fill_value: Any) -> Array
     try:
         _take_along(arr, axes, readable, fill, target)
     except _core.OutOfBounds as fault:
-        bad = quote("indices", indices, fault.position, result.shape)
-        size = math.prod(extent for k, extent in enumerate(arr.shape) if axes >> k & 1)
-        raise IndexError(f"{bad} is out of bounds for axis {axis} with size {size}") from None
+        raise _faults.in_take_along(fault, indices, result.shape, arr.shape, axis) from None
     return result
 
 
@@ -63,6 +60,5 @@ def scatter(
         else:
             _core.scatter(readable, values, batch_dims, fill, result)
     except _core.OutOfBounds as fault:
-        bad = quote("indices", indices, fault.position)
-        raise IndexError(f"{bad} is out of bounds for shape {shape[batch_dims:]}") from None
+        raise _faults.in_scatter(fault, indices, shape[batch_dims:]) from None
     return _targets.deliver(result, out)

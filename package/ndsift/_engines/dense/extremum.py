@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ... import _checks, _core, _targets
+from ... import _checks, _core, _faults, _targets
 from ..._inputs import as_array
 from ..._types import Array
 
@@ -43,8 +43,7 @@ def empty_slices(found: Array, empty: int | None) -> Array:
     """Return where a search found nothing, if the caller has said what that should give."""
     missing: Array = np.asarray(found < 0)
     if empty is None:
-        coords = _checks.coordinates(int(missing.argmax()), missing.shape)
-        raise _checks.nothing_to_choose(f"the slice of a for result {coords}" if coords else "a")
+        raise _faults.in_search(int(missing.argmax()), missing.shape)
     return missing
 
 

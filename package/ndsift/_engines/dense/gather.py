@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ... import _checks, _core, _targets
-from ..._inputs import as_array, as_indices, as_mask, machine_indices, quote
+from ... import _checks, _core, _faults, _targets
+from ..._inputs import as_array, as_indices, as_mask, machine_indices
 from ..._types import Array
 from .owned import take_owned
 
@@ -35,11 +35,8 @@ def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
 def take(a: Any, indices: Any, axis: Any, out: Any, mode: int) -> Any:
     a = as_array(a, "a")
     indices = as_indices(indices, "indices")
-    if axis is None or (a.ndim == 0 and _checks.axis_index(axis, 1) == 0):
-        first, count, bound, shape = 0, a.ndim, a.size, indices.shape
-    else:
-        first, count = _checks.axis_index(axis, a.ndim), 1
-        bound, shape = a.shape[first], a.shape[:first] + indices.shape + a.shape[first + 1 :]
+    first, count, bound = _checks.taken_axes(a.shape, axis)
+    shape = a.shape[:first] + indices.shape + a.shape[first + count :]
     result = _targets.prepare(out, shape, a.dtype, a, indices)
     readable = machine_indices(indices, bound, mode)
     try:
@@ -50,7 +47,5 @@ def take(a: Any, indices: Any, axis: Any, out: Any, mode: int) -> Any:
         else:
             _core.take(a, first, count, readable, mode, result)
     except _core.OutOfBounds as fault:
-        place = "the flattened array" if axis is None else f"axis {first}"
-        bad = quote("indices", indices, fault.position)
-        raise IndexError(f"{bad} is out of bounds for {place} with size {bound}") from None
+        raise _faults.in_take(fault, indices, None if axis is None else first, bound) from None
     return _targets.deliver_or_scalar(result, out)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ... import _checks, _core, _targets
-from ..._inputs import as_array, as_indices, machine_indices, quote
+from ... import _checks, _core, _faults, _targets
+from ..._inputs import as_array, as_indices, machine_indices
 from ..._seed import key_for
 from ..._types import Array
 from .owned import numbered, take_owned
@@ -20,12 +20,6 @@ def _reorder(x: Array, axis: int, key: int, result: Array) -> Array:
     return result
 
 
-def _lane_axis(x: Array, axis: Any) -> int:
-    index = _checks.axis_index(axis, x.ndim)
-    _checks.lane_length(x.shape[index])
-    return index
-
-
 def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Array:
     if type(x) is not ndarray and isinstance(x, int | np.integer):
         n = _checks.lane_length(_checks.integer(x, "x"))
@@ -34,7 +28,7 @@ def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Array:
         return _core.permutation(n, key_for(seed), dtype)
     _checks.no_dtype(dtype)
     x = as_array(x, "x")
-    axis = _lane_axis(x, axis)
+    axis = _checks.lane_axis(x.shape, axis)
     result = ndarray(x.shape, x.dtype)
     return _reorder(x, axis, key_for(seed), result)
 
@@ -47,7 +41,7 @@ def shuffle(x: Any, axis: Any, seed: Any) -> None:
         x[:] = [x[source] for source in order.tolist()]
     else:
         x = _targets.as_target(x, "x")
-        _reorder(x, _lane_axis(x, axis), key_for(seed), x)
+        _reorder(x, _checks.lane_axis(x.shape, axis), key_for(seed), x)
 
 
 def _permute_lanes(x: Array, axis: int | None, key: int, result: Array) -> None:
@@ -66,7 +60,7 @@ def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
     if axis is None:
         _checks.lane_length(x.size)
     else:
-        axis = _lane_axis(x, axis)
+        axis = _checks.lane_axis(x.shape, axis)
     if out is not None and _targets.same_view(x, _targets.as_out(out, x.shape, x.dtype)):
         _permute_lanes(x, axis, key_for(seed), x)
         return out
@@ -77,13 +71,10 @@ def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
 
 def invert_permutation(p: Any) -> Array:
     p = as_indices(p, "p")
-    if p.ndim != 1:
-        raise ValueError(f"p must have one dimension, not shape {p.shape}")
+    _checks.one_dimension(p.shape, "p")
     inverse = np.empty(len(p), np.int64)
     try:
         _core.invert_permutation(machine_indices(p, len(p), _core.STRICT), inverse)
     except _core.Fault as fault:
-        flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
-        bad = quote("p", p, fault.position)
-        raise ValueError(f"p is not a permutation of range({len(p)}): {bad} {flaw}") from None
+        raise _faults.in_invert(fault, p) from None
     return inverse

@@ -49,8 +49,9 @@ def _pick(values: Any, positions: Any, fill_value: Any = None) -> Any:
 
 
 def _fill_for(values: Any, fill_value: Any) -> Any:
-    is_tensor = isinstance(values, torch.Tensor) and fill_value is not None
-    return _tensors.as_scalar(fill_value, values.dtype, "fill_value") if is_tensor else fill_value
+    if fill_value is None or not isinstance(values, torch.Tensor):
+        return fill_value
+    return _tensors.as_numpy(_tensors.as_scalar(fill_value, values.dtype, "fill_value"))
 
 
 def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
@@ -128,13 +129,16 @@ def _cast(value: Any, name: str, dtype: Any, device: Any) -> Any:
 
 
 def where(condition: Any, x: Any, y: Any, out: Any) -> Any:
-    x, y = _operand(x, "x"), _operand(y, "y")
-    types, tracked = (_type_of(x), _type_of(y)), _first_tracked(x, y, out)
+    operands = _operand(x, "x"), _operand(y, "y")
+    types, tracked = list(map(_type_of, operands)), _first_tracked(x, y, out)
     # Only torch can cast to and from the dtypes that NumPy lacks.
     if tracked is not None or any(
         isinstance(each, np.dtype) and stands_for(each) for each in types
     ):
-        dtype, device = promoted(*types), "cpu" if tracked is None else tracked.device
+        dtype = promoted(*types)
+        device = next(
+            each for each in (tracked, x, y, condition, out) if torch.is_tensor(each)
+        ).device
         if _tensors.torch_dtype(dtype) is None:
             raise TypeError(f"x and y promote to dtype {dtype}, which torch lacks")
         x, y = _cast(x, "x", dtype, device), _cast(y, "y", dtype, device)

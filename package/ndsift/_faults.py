@@ -1,0 +1,55 @@
+"""The errors for bad values that a kernel finds, in the same words on every device."""
+
+import math
+from typing import Any
+
+from . import _checks, _core
+from ._types import Shape
+
+
+def quote(name: str, array: Any, position: int, broadcast_to: Shape | None = None) -> str:
+    """Spell the integer at a flat position, such as ``indices[7] = 42``."""
+    coords = _checks.coordinates(position, array.shape if broadcast_to is None else broadcast_to)
+    own = [c % n for c, n in zip(coords[len(coords) - array.ndim :], array.shape, strict=True)]
+    return f"{name}{own or ''} = {array[tuple(own)]}"
+
+
+def in_unravel(fault: _core.Fault, indices: Any, shape: Shape) -> ValueError:
+    bad = quote("indices", indices, fault.position)
+    return ValueError(f"{bad} is out of bounds for shape {shape}")
+
+
+def in_ravel(fault: _core.Fault, coords: list[Any], shape: Shape, dims: Shape) -> ValueError:
+    axis = fault.operand
+    bad = quote(f"multi_index[{axis}]", coords[axis], fault.position, shape)
+    return ValueError(f"{bad} is out of bounds for axis {axis} of dims {dims}")
+
+
+def in_take(fault: _core.Fault, indices: Any, axis: int | None, bound: int) -> IndexError:
+    place = "the flattened array" if axis is None else f"axis {axis}"
+    bad = quote("indices", indices, fault.position)
+    return IndexError(f"{bad} is out of bounds for {place} with size {bound}")
+
+
+def in_take_along(
+    fault: _core.Fault, indices: Any, result: Shape, source: Shape, axis: Any
+) -> IndexError:
+    size = math.prod(source[k] for k in _checks.axis_indices(axis, len(source)))
+    bad = quote("indices", indices, fault.position, result)
+    return IndexError(f"{bad} is out of bounds for axis {axis} with size {size}")
+
+
+def in_scatter(fault: _core.Fault, indices: Any, entry: Shape) -> IndexError:
+    bad = quote("indices", indices, fault.position)
+    return IndexError(f"{bad} is out of bounds for shape {entry}")
+
+
+def in_invert(fault: _core.Fault, p: Any) -> ValueError:
+    flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
+    bad = quote("p", p, fault.position)
+    return ValueError(f"p is not a permutation of range({p.shape[0]}): {bad} {flaw}")
+
+
+def in_search(position: int, shape: Shape) -> ValueError:
+    coords = _checks.coordinates(position, shape)
+    return _checks.nothing_to_choose(f"the slice of a for result {coords}" if coords else "a")

@@ -1,0 +1,109 @@
+/* Reading the caller's indices. A bad one is never used as an address, so the context survives. */
+#pragma once
+
+#include <thrust/fill.h>
+#include <thrust/transform_reduce.h>
+
+#include "cuda/layout.cuh"
+
+namespace nds {
+
+struct Indices {
+    enum : int64_t { BAD = -1, MISSING = -2 };
+
+    Indices(const nds_array *array, int64_t bound, nds_mode mode, bool may_be_missing = false)
+        : data(array->data), layout(array), width(array->itemsize), bound(bound), mode(mode),
+          is_signed(array->kind == NDS_INT), may_be_missing(may_be_missing) {}
+
+    /* In [0, bound), or else BAD or MISSING. */
+    NDS_ANYWHERE int64_t operator()(int64_t position) const {
+        int64_t value = load(data + layout(position), width);
+        if (!is_signed && width < 8) {
+            value &= (INT64_C(1) << 8 * width) - 1;
+        }
+        bool negative = is_signed && value < 0;
+        if (value >= 0 && value < bound) {
+            return value;
+        }
+        if (negative && may_be_missing) {
+            return MISSING;
+        }
+        if (mode == NDS_WRAP && bound > 0) {
+            return negative ? bound - 1 - ~value % bound
+                            : static_cast<int64_t>(static_cast<uint64_t>(value) %
+                                                   static_cast<uint64_t>(bound));
+        }
+        if (mode == NDS_CLIP && bound > 0) {
+            return negative ? 0 : bound - 1;
+        }
+        return mode == NDS_FROM_END && negative && value >= -bound ? value + bound : BAD;
+    }
+
+    bool can_be_bad() const {
+        return layout.size > 0 && (bound == 0 || mode == NDS_STRICT || mode == NDS_FROM_END);
+    }
+
+    const char *data;
+    Layout layout;
+    int64_t width;
+    int64_t bound;
+    nds_mode mode;
+    bool is_signed;
+    bool may_be_missing;
+};
+
+struct Lower {
+    NDS_ANYWHERE int64_t operator()(int64_t a, int64_t b) const {
+        return nds_min(a, b);
+    }
+};
+
+/* The lowest value of a function over [0, count), or INT64_MAX. */
+template <class Function> int64_t lowest_of(System &system, int64_t count, Function function) {
+    return thrust::transform_reduce(system.policy(), Counting(0), Counting(count), function,
+                                    INT64_MAX, Lower());
+}
+
+struct PositionIfBad {
+    Indices indices;
+    NDS_ANYWHERE int64_t operator()(int64_t position) const {
+        return indices(position) == Indices::BAD ? position : INT64_MAX;
+    }
+};
+
+inline int64_t first_bad(System &system, const Indices &indices) {
+    return lowest_of(system, indices.layout.size, PositionIfBad{indices});
+}
+
+inline void require_in_bounds(System &system, const Indices &indices) {
+    int64_t position = indices.can_be_bad() ? first_bad(system, indices) : INT64_MAX;
+    if (position != INT64_MAX) {
+        throw Failure{NDS_OUT_OF_BOUNDS, {position, 0, nullptr}};
+    }
+}
+
+/* A kernel sets this when it meets a bad index. Only then is a second pass spent on finding the
+ * first. All writers store the same value, so they need no atomics. */
+class Alarm {
+  public:
+    explicit Alarm(System &system) : system(system), flag(system.allocator, 1) {
+        thrust::fill_n(system.policy(), flag.get(), 1, 0);
+    }
+    int *get() const {
+        return flag.get();
+    }
+    bool is_set() const {
+        return system.read(flag.get()) != 0;
+    }
+    void check(const Indices &indices) const {
+        if (indices.can_be_bad() && is_set()) {
+            require_in_bounds(system, indices);
+        }
+    }
+
+  private:
+    System &system;
+    Scratch<int> flag;
+};
+
+} // namespace nds

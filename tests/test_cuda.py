@@ -1,0 +1,308 @@
+"""The CUDA engine gives the CPU's results and errors. See support/devices.py for where it runs."""
+
+import importlib.util
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ndsift
+from ndsift import tf
+from support import devices
+from support.arrays import assert_same, random_items
+from support.calls import CALLS, X, expected, parts
+from support.draws import SEEDED, SEEDS, Draws
+
+IS_BUILT = importlib.util.find_spec("ndsift._cuda") is not None
+
+
+def _place(kind, monkeypatch):
+    if not IS_BUILT:
+        pytest.skip("needs a build with NDSIFT_CUDA=ON or HOST")
+    from ndsift._cuda import ON_HOST
+
+    return kind(ON_HOST, monkeypatch)
+
+
+@pytest.fixture(params=[devices.CuPy, devices.Torch])
+def gpu(request, monkeypatch):
+    return _place(request.param, monkeypatch)
+
+
+@pytest.fixture
+def cupy(monkeypatch):
+    return _place(devices.CuPy, monkeypatch)
+
+
+@pytest.fixture
+def torch(monkeypatch):
+    return _place(devices.Torch, monkeypatch)
+
+
+def agree(gpu, function, *args, **options):
+    """The call has the same result, or the same error, with its arrays on the device."""
+
+    def move(value):
+        if type(value) is tuple:
+            return tuple(map(move, value))
+        return gpu.put(value) if type(value) is np.ndarray else value
+
+    moved = move(args)
+    try:
+        wanted = function(*args, **options)
+    except (ValueError, IndexError, TypeError, OverflowError) as error:
+        with pytest.raises(type(error)) as raised:
+            function(*moved, **options)
+        assert str(raised.value) == str(error)
+        return error
+    got = function(*moved, **options)
+    assert_same(tuple(map(gpu.get, parts(got))), tuple(map(np.asarray, parts(wanted))))
+    return None
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_results_are_the_cpus(gpu, name):
+    assert_same(tuple(map(gpu.get, parts(CALLS[name](gpu.put)))), expected(name))
+
+
+class DeviceDraws(Draws):
+    """Only the dtypes and layouts that exist on a GPU."""
+
+    def layout(self, a):
+        a = np.asarray(a)
+        is_number = a.dtype.kind in "biufc" and a.dtype.char not in "gG"
+        a = super().layout(a.astype(a.dtype.newbyteorder("=") if is_number else "f8"))
+        return a if a.flags.aligned else a.copy()
+
+    def items(self, shape):
+        return self.layout(
+            random_items(self.rng, shape, self.one_of(["u1", "f2", "i4", "c8", "c16"]))
+        )
+
+
+def on_drawn_cases(test):
+    @SEEDED
+    @given(st.data())
+    def run(gpu, data):
+        test(gpu, DeviceDraws(data))
+
+    return run
+
+
+@on_drawn_cases
+def test_coordinates(gpu, d):
+    dims = d.shape(0, 2 ** d.one_of([8, 31, 32, 50])) + (2,) * d.one_of([0, 0, 9])
+    size, order = int(np.prod(dims)), d.one_of("CF")
+    flat = d.indices(d.shape(0, 3000), 0, max(size + d.one_of([0, 0, 2]), 1))
+    agree(gpu, ndsift.unravel_index, flat, dims, order, dtype=d.one_of(["i4", "i8"]))
+    if dims:
+        mode = d.one_of(["raise", "wrap", "clip"])
+        reach = d.one_of([0, 1])
+        coords = tuple(d.indices(flat.shape, -n * reach, n + n * reach + (n == 0)) for n in dims)
+        agree(gpu, ndsift.ravel_multi_index, coords, dims, mode, order)
+
+
+@on_drawn_cases
+def test_finding(gpu, d):
+    a = d.numbers(d.shape(0))
+    for function in ndsift.nonzero, ndsift.flatnonzero, ndsift.argwhere:
+        agree(gpu, function, a, limit=d.one_of([None, 0, 3, 700]), dtype=d.one_of(["i4", "i8"]))
+    axes, keepdims = d.axes(a) if a.ndim else None, d.one_of([False, True])
+    agree(gpu, ndsift.count_nonzero, a, axes, keepdims=keepdims)
+    options = {"skipnan": d.one_of([False, True]), "empty": d.one_of([None, -1, 77])}
+    for function in ndsift.argmin, ndsift.argmax, ndsift.argmin_coords, ndsift.argmax_coords:
+        agree(gpu, function, a, axes, keepdims=keepdims, **options)
+
+
+@on_drawn_cases
+def test_selecting(gpu, d):
+    a = d.items(d.shape(size=3000))
+    axis = d.axis(a) % a.ndim
+    mask = d.mask(a.shape[axis : d.draw(st.integers(axis + 1, a.ndim))])
+    agree(gpu, ndsift.boolean_mask, a, mask, axis)
+    reach = a.shape[axis] + d.one_of([0, 0, 1]) or 1
+    picks, mode = d.indices(d.shape(0, 40), -reach, reach), d.one_of(["raise", "wrap", "clip"])
+    agree(gpu, ndsift.take, a, picks, d.one_of([axis, None]), mode=mode)
+    agree(gpu, ndsift.take_along_axis, a, picks, None)
+    shape = [d.one_of([1, n]) for n in a.shape]
+    shape[axis] = d.one_of([0, 1, 9])
+    picks, axes = d.indices(shape, -reach, reach), d.one_of([axis, tuple({axis, *d.axes(a)})])
+    agree(gpu, ndsift.take_along_axis, a, picks, axes, fill_value=d.one_of([None, 3]))
+
+
+@on_drawn_cases
+def test_where(gpu, d):
+    shape = d.shape(0)
+    c, x, y = (d.numbers([d.one_of([n, n, 1]) for n in shape]) for _ in range(3))
+    agree(gpu, ndsift.where, c, x, d.one_of([y, y, 300, -0.5, True, 1j]))
+
+
+@on_drawn_cases
+def test_scatter(gpu, d):
+    batch, cells = d.shape(0, 20), d.one_of([1, 7, 300])
+    picks = d.indices(batch + d.shape(0, 200), d.one_of([0, 0, 0, -1]), cells)
+    values = d.items(picks.shape[d.one_of([0, 1]) :])
+    agree(gpu, ndsift.scatter, picks, values, (*batch, cells), batch_dims=len(batch), fill_value=2)
+
+
+@on_drawn_cases
+def test_shuffles(gpu, d):
+    a, seed = d.items(d.shape(size=4000)), d.draw(SEEDS)
+    agree(gpu, ndsift.permutation, a, d.axis(a), seed=seed)
+    agree(gpu, ndsift.permuted, a, d.one_of([d.axis(a), None]), seed=seed)
+    order = ndsift.permutation(a.size, seed=seed)
+    order[d.rng.integers(a.size or 1, size=min(a.size, d.one_of([0, 0, 2])))] += 1
+    agree(gpu, ndsift.invert_permutation, d.layout(order))
+
+
+@pytest.mark.parametrize("shape", [(2**20,), (2**20 + 1,), (2, 2**20 + 3)])
+def test_long_lanes_are_bucketed_as_on_the_cpu(cupy, shape):
+    a = np.arange(np.prod(shape), dtype=np.int32).reshape(shape)
+    assert agree(cupy, ndsift.permuted, a, -1, seed=42) is None
+
+
+def test_a_limit_is_met_in_a_later_wave(cupy):
+    a = np.zeros(5 << 20, bool)
+    a[[3, 1 << 20, 3 << 20, -1]] = True
+    assert cupy.get(ndsift.flatnonzero(cupy.put(a), limit=3)).tolist() == [3, 1 << 20, 3 << 20]
+
+
+def test_extremes_of_special_floats(gpu):
+    specials = np.array([0.0, -0.0, np.inf, -np.inf, np.nan, -np.nan, 1e-40, -1])
+    lanes = np.stack(np.meshgrid(specials, specials, specials), -1)
+    pairs = np.ascontiguousarray(np.stack([lanes, lanes[::-1, ::-1].T.reshape(lanes.shape)], -1))
+    for a in lanes, lanes.astype("f4"), lanes.astype("f2"), pairs.view("c16")[..., 0]:
+        for function in ndsift.argmin, ndsift.argmax:
+            for skipnan in False, True:
+                assert agree(gpu, function, a, -1, skipnan=skipnan, empty=-1) is None
+
+
+BAD_CALLS = [
+    (ndsift.unravel_index, np.array([1, 2**64 - 1], np.uint64), (7, 6)),
+    (ndsift.unravel_index, np.array([1.0]), (7, 6)),
+    (ndsift.ravel_multi_index, (np.array([1, 2]), [0, 2**70]), (7, 6)),
+    (ndsift.ravel_multi_index, np.array(3), (7,)),
+    (ndsift.take, X, np.array([[0, 6], [7, 1]]), 0),
+    (ndsift.take, X[:0], [0], 0),
+    (tf.gather, X, np.array([-1])),
+    (ndsift.boolean_mask, X, np.ones(6, int)),
+    (ndsift.scatter, np.array([0, -1]), 1.0, (3,)),
+    (ndsift.invert_permutation, np.array([2, 0, 2, 0])),
+    (ndsift.argmin, X[:, :0], 1),
+]
+
+
+@pytest.mark.parametrize("call", BAD_CALLS, ids=lambda call: call[0].__name__)
+def test_an_error_is_the_cpus_and_the_device_still_works(gpu, call):
+    assert agree(gpu, *call) is not None
+    assert agree(gpu, ndsift.take, X, np.array([1])) is None
+
+
+def test_lists_are_copied_to_the_device(gpu):
+    flags = [True, False] * 3
+    assert agree(gpu, ndsift.where_rows, flags, X, [1, 2, 3, 4]) is None
+    assert agree(gpu, tf.where_v1, flags, X[:, 0, 0], [1.5] * 6) is None
+    assert agree(gpu, ndsift.take, [5, 6, 7], np.array([2, 0])) is None
+
+
+def test_writes_reach_the_target(gpu):
+    a = np.arange(60).reshape(10, 6)
+    base = gpu.put(a)
+    ndsift.shuffle(base[:, 1], seed=1)
+    ndsift.shuffle(a[:, 1], seed=1)
+    assert ndsift.permuted(base, 1, seed=2, out=base) is base
+    ndsift.permuted(a, 1, seed=2, out=a)
+    ndsift.take(base[:5], [4, 3, 2, 1, 0], 0, out=base[2:7])
+    ndsift.take(a[:5], [4, 3, 2, 1, 0], 0, out=a[2:7])
+    kept = ndsift.boolean_mask(base[0], [False, True] * 3, out=base[9])
+    assert_same(gpu.get(kept), ndsift.boolean_mask(a[0], [False, True] * 3, out=a[9]))
+    assert_same(gpu.get(base), a)
+    with pytest.raises(ValueError, match="overlaps itself"):
+        ndsift.shuffle(gpu.put(np.broadcast_to(1, 5)))
+    with pytest.raises(TypeError, match="out has dtype int64"):
+        ndsift.take(gpu.put(X), [0] * 6, out=base[0])
+
+
+def test_operands_must_share_a_device(gpu):
+    with pytest.raises(TypeError, match=r"indices is in host memory.*move it"):
+        ndsift.take(gpu.put(X), np.array([0, 1]))
+    with pytest.raises(TypeError, match=r"out must be a .* on GPU 0"):
+        ndsift.take(gpu.put(X), [0], out=np.zeros(1, X.dtype))
+    with pytest.raises(TypeError, match="a has dtype <U1"):
+        ndsift.take(["a"], gpu.put([0]))
+
+
+def test_libraries_do_not_mix(cupy, torch):
+    with pytest.raises(TypeError, match="a is a CuPy array on GPU 0, but indices is a torch"):
+        ndsift.take(cupy.put(X), torch.put([0]))
+
+
+def test_devices_do_not_mix(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", devices.stand_in_cupy())
+    with pytest.raises(TypeError, match="on GPU 0, but indices is a CuPy array on GPU 1"):
+        ndsift.take(devices.StandInArray(X), devices.StandInArray(np.array([0]), device=1))
+
+
+def test_too_many_separate_axes_are_refused(cupy):
+    with pytest.raises(ValueError, match="at most 8 axes"):
+        ndsift.flatnonzero(cupy.put(np.ones((2,) * 9).T))
+
+
+def test_scratch_comes_from_the_library_and_may_run_out(cupy, monkeypatch):
+    x, empty, room = cupy.put(np.arange(1000)), cupy.module.empty, [0]
+
+    def rationed(shape, dtype):
+        room[0] -= 1
+        if room[0] < 0:
+            raise MemoryError("no room")
+        return empty(shape, dtype)
+
+    monkeypatch.setattr(cupy.module, "empty", rationed)
+    for allowed in range(6):
+        room[0] = allowed
+        with pytest.raises(MemoryError, match="no room"):
+            ndsift.shuffle(x, seed=1)
+    assert_same(cupy.get(x), np.arange(1000))
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_bfloat16_and_gradients(torch, name):
+    bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
+    wanted = parts(CALLS[name](lambda a: a.astype(bfloat16) if a.dtype == X.dtype else a))
+    for tracked in False, True:
+
+        def put(a, tracked=tracked):
+            tensor = torch.put(a)
+            return tensor.bfloat16().requires_grad_(tracked) if a.dtype == X.dtype else tensor
+
+        for result, array in zip(parts(CALLS[name](put)), wanted, strict=True):
+            assert str(result.dtype) == f"torch.{array.dtype}"
+            assert result.requires_grad == (tracked and result.is_floating_point())
+            np.testing.assert_array_equal(torch.get(result.double()), array.astype(float))
+
+
+def test_work_follows_the_current_stream(torch):
+    if torch.device == "cpu":
+        pytest.skip("needs a GPU")
+    x = torch.put(np.zeros(1 << 24, np.int32))
+    torch.module.cuda.synchronize()
+    with torch.module.cuda.stream(torch.module.cuda.Stream()):
+        for _ in range(200):  # still queued when the next call starts
+            x += 1
+        assert torch.get(ndsift.where(x, x, -1)).min() == 200
+
+
+def test_a_build_or_machine_without_cuda_says_what_to_do(monkeypatch):
+    advice = (TypeError, "NDSIFT_CUDA=ON")
+    if IS_BUILT:
+        from ndsift._cuda import ON_HOST
+
+        if ON_HOST:
+            monkeypatch.setitem(sys.modules, "ndsift._cuda", None)
+        else:
+            advice = (RuntimeError, "cannot use GPU 99.*nvidia-smi")
+    monkeypatch.setitem(sys.modules, "cupy", devices.stand_in_cupy())
+    with pytest.raises(advice[0], match=advice[1]):
+        ndsift.argmin(devices.StandInArray(X, device=99))
