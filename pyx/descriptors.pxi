@@ -22,7 +22,7 @@ cdef c.nds_kind kind_of(cnp.dtype dtype):
         return c.NDS_TIME
     if cnp.PyTypeNum_ISUSERDEF(number) and (<object>dtype).type.__name__ == "bfloat16":
         return c.NDS_BFLOAT
-    if number == cnp.NPY_VOID and (<object>dtype).names == ("ndsift:bfloat16",):  # see _dtypes.py
+    if number == cnp.NPY_VOID and (<object>dtype).names == ("ndsift:bfloat16",):  # see dtypes.py
         return c.NDS_BFLOAT
     return c.NDS_OPAQUE
 

@@ -1,13 +1,13 @@
 """Fast index kernels whose results never depend on threads, CPU or device."""
 
 from . import tf
-from ._coords import ravel_multi_index, unravel_index
-from ._extremum import argmax, argmax_coords, argmin, argmin_coords
-from ._find import argwhere, count_nonzero, flatnonzero, nonzero
+from ._api.coords import ravel_multi_index, unravel_index
+from ._api.extremum import argmax, argmax_coords, argmin, argmin_coords
+from ._api.find import argwhere, count_nonzero, flatnonzero, nonzero
+from ._api.runtime import __version__, get_include, get_num_threads, set_num_threads, show_config
+from ._api.select import boolean_mask, scatter, take, take_along_axis, where, where_rows
+from ._api.shuffle import invert_permutation, permutation, permute_together, permuted, shuffle
 from ._ragged.array import Ragged, asragged
-from ._runtime import __version__, get_include, get_num_threads, set_num_threads, show_config
-from ._select import boolean_mask, scatter, take, take_along_axis, where, where_rows
-from ._shuffle import invert_permutation, permutation, permute_together, permuted, shuffle
 
 __all__ = [
     "Ragged",

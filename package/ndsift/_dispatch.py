@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 
 from numpy import ndarray
 
-from ._dtypes import PYTHON_SCALARS
+from ._arguments.dtypes import PYTHON_SCALARS
+from ._arguments.inputs import as_array, is_instance
 from ._engines import dense
-from ._inputs import as_array, is_instance
 from ._ragged import convert
 from ._ragged.array import Ragged, asragged
 from ._types import ABSENT

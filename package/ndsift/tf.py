@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _checks, _core, _find, _select
+from . import _core
+from ._api import find, select
+from ._arguments import checks
 from ._dispatch import engine, engine_for, with_shapes
 from ._types import ShapeLike, shape_of
 
@@ -25,7 +27,7 @@ def unravel_index(indices: Any, dims: ShapeLike) -> Any:
     (given,) = with_shapes({"indices": indices})
     if len(shape_of(given)) > 1:
         raise ValueError(f"indices must be a scalar or a vector, not of shape {given.shape}")
-    shape = _checks.shape_tuple(dims, "dims")
+    shape = checks.shape_tuple(dims, "dims")
     narrow = (
         str(getattr(given, "dtype", "")) in ("int32", ">i4", "torch.int32")
         and max(shape, default=0) <= 2**31
@@ -45,10 +47,10 @@ def where(condition: Any, x: Any = None, y: Any = None) -> Any:
            [1, 1]])
     """
     if x is None and y is None:
-        return _find.argwhere(condition)
+        return find.argwhere(condition)
     if x is None or y is None:
         raise ValueError(f"{'x' if x is None else 'y'} is missing; give both x and y, or neither")
-    return _select.where(condition, x, y)
+    return select.where(condition, x, y)
 
 
 def where_v1(condition: Any, x: Any = None, y: Any = None) -> Any:
@@ -70,13 +72,13 @@ def where_v1(condition: Any, x: Any = None, y: Any = None) -> Any:
         raise ValueError(f"x has shape {shape}, but y has shape {other}")
     # TensorFlow takes a scalar condition too.
     if flags in (shape, ()):
-        return _select.where(condition, x, y)
+        return select.where(condition, x, y)
     if flags != shape[:1]:
         raise ValueError(
             f"condition has shape {flags}, but x and y have shape {shape}; "
             "it must match them, or have one flag per row"
         )
-    return _select.where_rows(condition, x, y)
+    return select.where_rows(condition, x, y)
 
 
 def boolean_mask(tensor: Any, mask: Any, axis: int | None = None) -> Any:
@@ -87,7 +89,7 @@ def boolean_mask(tensor: Any, mask: Any, axis: int | None = None) -> Any:
     >>> ndsift.tf.boolean_mask([0, 1, 2, 3], [True, False, True, False])
     array([0, 2])
     """
-    return _select.boolean_mask(tensor, mask, 0 if axis is None else axis)
+    return select.boolean_mask(tensor, mask, 0 if axis is None else axis)
 
 
 def gather(params: Any, indices: Any, *, axis: int = 0) -> Any:

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from .. import _checks, _core
-from .._dtypes import PYTHON_SCALARS
+from .. import _core
+from .._arguments import checks
+from .._arguments.dtypes import PYTHON_SCALARS
+from .._arguments.faults import quote
+from .._arguments.inputs import as_array, as_indices, as_item, machine_indices
 from .._engines.dense.owned import take_owned
-from .._faults import quote
-from .._inputs import as_array, as_indices, as_item, machine_indices
 from .._types import Array, DType
 from . import arrow, awkward, convert
 from .broadcast import broadcast
@@ -78,7 +79,7 @@ class Ragged(NDArrayOperatorsMixin):
             raise ValueError("offsets is empty; it needs one more entry than there are rows")
         readable = machine_indices(given, 0, _core.STRICT)
         trusted_offsets(readable, len(self._values), 0, len(given) - 1)
-        usable = readable.dtype in (_checks.INT32, _checks.INT64)
+        usable = readable.dtype in (checks.INT32, checks.INT64)
         self._offsets = readable if usable else readable.astype(np.int64)
 
     @classmethod
@@ -114,7 +115,7 @@ class Ragged(NDArrayOperatorsMixin):
             raise ValueError(f"there are {len(given)} row_ids, but {len(values)} values")
         ids = machine_indices(given, 0, _core.STRICT)
         rows = max(int(ids.max()) + 1, 0) if len(ids) else 0
-        rows = rows if nrows is None else _checks.integer(nrows, "nrows")
+        rows = rows if nrows is None else checks.integer(nrows, "nrows")
         if rows < 0:
             raise ValueError(f"nrows = {rows} is negative")
         flawed = (ids < 0) | (ids >= rows)
@@ -197,7 +198,7 @@ class Ragged(NDArrayOperatorsMixin):
             )
         if picks.ndim:
             return wrap(take_rows(stored(self), key, _core.FROM_END))
-        row = _checks.integer(key, "the subscript")
+        row = checks.integer(key, "the subscript")
         if not -len(self) <= row < len(self):
             raise IndexError(f"row {row} is out of bounds for {len(self)} rows")
         return self._row(row % len(self))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import is_instance
+from .._arguments.inputs import is_instance
 from .._types import Array
 from . import foreign
 from .nest import Nest

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import _checks, _core
+from .. import _core
+from .._arguments import checks
 from .._types import Array
 from .nest import Nest, checked, require_same_level, uniform_offsets
 from .spans import expand
@@ -99,7 +100,7 @@ def broadcast(nests: dict[str, Nest]) -> tuple[Nest, list[Operand]]:
         levels.append(_descend(operands, axis, levels, int(levels[-1][-1]) if levels else 1))
     for operand, inner in zip(operands, inner_shapes, strict=True):
         operand.values = operand.values.reshape(operand.count, *inner)
-    inner = _checks.broadcast_shape(inner_shapes, f"the items of {', '.join(nests)}")
+    inner = checks.broadcast_shape(inner_shapes, f"the items of {', '.join(nests)}")
     placeholder = np.broadcast_to(False, (int(levels[-1][-1]), *inner))
     narrow = all(nest.narrow for nest in nests.values() if nest.levels)
     return Nest(tuple(levels[1:]), placeholder, narrow), operands

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._inputs import as_array, is_instance
+from .._arguments.inputs import as_array, is_instance
 from .._types import Array
 from . import arrow, awkward, foreign
 from .nest import Nest, checked, deepened, offsets_of_lengths

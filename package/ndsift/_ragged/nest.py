@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _checks, _core
+from .. import _core
+from .._arguments import checks
 from .._types import Array
 
 
@@ -93,7 +94,7 @@ def offsets_of_lengths(lengths: Array) -> Array:
     """Raises `_core.OutOfBounds` for a negative length, or a sum beyond int64."""
     offsets = np.empty(len(lengths) + 1, np.int64)
     offsets[1:] = lengths
-    _core.offsets_of_spans(None, _checks.INT64_MAX, offsets)
+    _core.offsets_of_spans(None, checks.INT64_MAX, offsets)
     return offsets
 
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import _checks, _core
+from .. import _core
+from .._arguments import checks
+from .._arguments.inputs import as_indices
 from .._engines import dense
 from .._engines.dense.gather import keep_hits
 from .._engines.dense.owned import take_owned
-from .._inputs import as_indices
 from .._types import Array
 from .nest import Nest, checked, deepened, offsets_error, require_same_rows, uniform_levels
 
@@ -105,7 +106,7 @@ def kept_offsets(hits: _core.Hits, offsets: Array) -> Array:
 
 def mask_rows(nest: Nest, mask: Nest) -> Nest:
     """Shrink the last axis that a mask covers. Either may be dense."""
-    _checks.bool_mask(mask.values.dtype)
+    checks.bool_mask(mask.values.dtype)
     if not 1 <= mask.ndim <= nest.ndim:
         raise ValueError(f"mask has {mask.ndim} dimensions, but needs from 1 to {nest.ndim}")
     axis = mask.ndim - 1
@@ -116,7 +117,7 @@ def mask_rows(nest: Nest, mask: Nest) -> Nest:
     if axis == nest.depth:
         kept = Nest((), keep_hits(nest.values, 0, 1, hits, None), nest.narrow)
     else:
-        kept = take_rows(nest.below(axis), hits.flat(_checks.INT64), _core.STRICT)
+        kept = take_rows(nest.below(axis), hits.flat(checks.INT64), _core.STRICT)
     if axis == 0:
         return kept
     return kept.under(*nest.levels[: axis - 1], kept_offsets(hits, nest.levels[axis - 1]))

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ... import _core, _targets
-from ..._dtypes import stands_for
-from ..._inputs import as_array, as_indices, as_item, machine_indices
+from ... import _core
+from ..._arguments import targets
+from ..._arguments.dtypes import stands_for
+from ..._arguments.inputs import as_array, as_indices, as_item, machine_indices
 from ..._types import Array, DType, Shape
 from .libraries import Library, View, c_strides, library_of
 
@@ -85,7 +86,7 @@ class Call:
         if library_of(value) is None:
             raise TypeError(f"{name} must be {self._library}, like the other operands")
         view = self.read(value, name)
-        _targets.require_no_self_overlap(name, view.shape, view.strides, view.dtype.itemsize)
+        targets.require_no_self_overlap(name, view.shape, view.strides, view.dtype.itemsize)
         if not view.writeable:
             raise ValueError(f"{name} is read-only")
         return view
@@ -94,8 +95,8 @@ class Call:
         """Return contiguous memory for a kernel to fill. `deliver` then gives the result."""
         if out is not None:
             target = self.target(out, "out")
-            _targets.require_dtype(target.dtype, dtype)
-            _targets.require_shape(target.shape, shape)
+            targets.require_dtype(target.dtype, dtype)
+            targets.require_shape(target.shape, shape)
             is_contiguous = target.strides == c_strides(shape, dtype.itemsize)
             if is_contiguous and not any(_may_overlap(target, each) for each in inputs):
                 return target

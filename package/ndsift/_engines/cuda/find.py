@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from ... import _checks, _core, _faults
+from ... import _core
+from ..._arguments import checks, faults
 from ..._types import rows
 from .call import Call, deliver, on_device, transposed
 from .libraries import View
@@ -12,16 +13,16 @@ from .libraries import View
 def flatnonzero(a: Any, limit: Any, dtype: Any) -> Any:
     with on_device(a=a) as gpu:
         a = gpu.read(a, "a")
-        dtype = _checks.index_dtype(dtype, a.size)
-        return gpu.kernels.flatnonzero(a, _checks.hit_limit(limit), dtype).array
+        dtype = checks.index_dtype(dtype, a.size)
+        return gpu.kernels.flatnonzero(a, checks.hit_limit(limit), dtype).array
 
 
 def _coordinates(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
     with on_device(a=a) as gpu:
         a = gpu.read(a, "a")
-        dtype = _checks.index_dtype(dtype, max(a.shape, default=0))
-        narrowest = _checks.INT32 if a.size <= 2**31 else _checks.INT64
-        hits = gpu.kernels.flatnonzero(a, _checks.hit_limit(limit), narrowest)
+        dtype = checks.index_dtype(dtype, max(a.shape, default=0))
+        narrowest = checks.INT32 if a.size <= 2**31 else checks.INT64
+        hits = gpu.kernels.flatnonzero(a, checks.hit_limit(limit), narrowest)
         result = gpu.empty((hits.size, a.ndim) if interleaved else (a.ndim, hits.size), dtype)
         block = transposed(result, [1, 0]) if interleaved else result
         gpu.kernels.unravel_index(hits, _core.CLIP, a.shape, False, block)
@@ -31,7 +32,7 @@ def _coordinates(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
 def nonzero(a: Any, limit: Any, dtype: Any) -> tuple[Any, ...]:
     if a.ndim == 1:
         return (flatnonzero(a, limit, dtype),)
-    _checks.has_coordinates(a.ndim)
+    checks.has_coordinates(a.ndim)
     return rows(_coordinates(a, limit, dtype, False))
 
 
@@ -42,8 +43,8 @@ def argwhere(a: Any, limit: Any, dtype: Any) -> Any:
 def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
     with on_device(a=a) as gpu:
         a = gpu.read(a, "a")
-        reduced = _checks.axis_bits(axis, a.ndim)
-        counts = gpu.empty(_checks.reduced_shape(a.shape, reduced, keepdims), _checks.INT64)
+        reduced = checks.axis_bits(axis, a.ndim)
+        counts = gpu.empty(checks.reduced_shape(a.shape, reduced, keepdims), checks.INT64)
         gpu.kernels.count_nonzero(a, reduced, counts)
         return counts.array
 
@@ -58,9 +59,9 @@ def _search(
     missing = gpu.read(found.array < 0, "a")
     if empty is not None:
         return missing
-    first = gpu.kernels.flatnonzero(missing, 1, _checks.INT64)
+    first = gpu.kernels.flatnonzero(missing, 1, checks.INT64)
     if first.size:
-        raise _faults.in_search(first[0,], found.shape)
+        raise faults.in_search(first[0,], found.shape)
     return None
 
 
@@ -74,11 +75,9 @@ def arg_extremum(
 ) -> Any:
     with on_device(a=a, out=out) as gpu:
         a = gpu.read(a, "a")
-        reduced = _checks.axis_bits(axis, a.ndim)
-        empty = empty if empty is None else _checks.empty_result(empty)
-        found = gpu.prepare(
-            out, _checks.reduced_shape(a.shape, reduced, keepdims), _checks.INT64, a
-        )
+        reduced = checks.axis_bits(axis, a.ndim)
+        empty = empty if empty is None else checks.empty_result(empty)
+        found = gpu.prepare(out, checks.reduced_shape(a.shape, reduced, keepdims), checks.INT64, a)
         _fill(gpu, found, _search(gpu, a, reduced, maximum, skipnan, empty, found), empty)
         return deliver(found, out)
 
@@ -88,16 +87,16 @@ def arg_extremum_coords(
 ) -> tuple[Any, ...]:
     with on_device(a=a) as gpu:
         a = gpu.read(a, "a")
-        axes = _checks.axis_indices(axis, a.ndim)
-        reduced = _checks.axis_bits(axes, a.ndim)
-        empty = empty if empty is None else _checks.empty_result(empty)
+        axes = checks.axis_indices(axis, a.ndim)
+        reduced = checks.axis_bits(axes, a.ndim)
+        empty = empty if empty is None else checks.empty_result(empty)
         if not axes:
             return ()
-        found = gpu.empty(_checks.reduced_shape(a.shape, reduced, keepdims), _checks.INT64)
+        found = gpu.empty(checks.reduced_shape(a.shape, reduced, keepdims), checks.INT64)
         missing = _search(gpu, a, reduced, maximum, skipnan, empty, found)
         ascending = sorted(axes)
         extents = tuple([a.shape[axis] for axis in ascending])
-        block = gpu.empty((len(axes), *found.shape), _checks.INT64)
+        block = gpu.empty((len(axes), *found.shape), checks.INT64)
         if math.prod(extents):
             gpu.kernels.unravel_index(found, _core.CLIP, extents, False, block)
         _fill(gpu, block, missing, empty)

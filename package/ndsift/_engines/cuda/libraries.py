@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._dtypes import stands_for
-from ..._inputs import is_instance
+from ..._arguments.dtypes import stands_for
+from ..._arguments.inputs import is_instance
 from ..._types import Array, DType, Shape
 
 
@@ -95,10 +95,10 @@ class Torch(Library):
     place: Any
 
     def __post_init__(self) -> None:
-        from ... import _tensors
+        from ..._arguments import tensors
 
         self.device = self.place.index or 0
-        self._tensors, self._torch = _tensors, sys.modules["torch"]
+        self._tensors, self._torch = tensors, sys.modules["torch"]
 
     def __str__(self) -> str:
         return f"a torch tensor on GPU {self.device}"

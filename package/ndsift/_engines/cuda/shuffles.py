@@ -2,21 +2,22 @@
 
 from typing import Any
 
-from ... import _checks, _core, _faults
-from ..._seed import key_for
+from ... import _core
+from ..._arguments import checks, faults
+from ..._arguments.seed import key_for
 from ..._types import Shape
 from .call import Call, deliver, on_device, transposed
 from .libraries import View
 
 
 def _orders(gpu: Call, lanes: Shape, length: int, seed: Any) -> View:
-    orders = gpu.empty((*lanes, length), _checks.INT32 if length <= 2**31 else _checks.INT64)
+    orders = gpu.empty((*lanes, length), checks.INT32 if length <= 2**31 else checks.INT64)
     gpu.kernels.orders(key_for(seed), orders)
     return orders
 
 
 def _reordered(gpu: Call, x: View, axis: Any, seed: Any) -> View:
-    axis = _checks.lane_axis(x.shape, axis)
+    axis = checks.lane_axis(x.shape, axis)
     result = gpu.empty(x.shape, x.dtype)
     # An empty array may still have an enormous axis.
     order = _orders(gpu, (), x.shape[axis] if x.size else 0, seed)
@@ -25,7 +26,7 @@ def _reordered(gpu: Call, x: View, axis: Any, seed: Any) -> View:
 
 
 def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
-    _checks.no_dtype(dtype)
+    checks.no_dtype(dtype)
     with on_device(x=x) as gpu:
         return _reordered(gpu, gpu.read(x, "x"), axis, seed).array
 
@@ -38,10 +39,10 @@ def shuffle(x: Any, axis: Any, seed: Any) -> None:
 def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
     with on_device(x=x, out=out) as gpu:
         x = gpu.read(x, "x")
-        axis = axis if axis is None else _checks.lane_axis(x.shape, axis)
+        axis = axis if axis is None else checks.lane_axis(x.shape, axis)
         result = gpu.prepare(out, x.shape, x.dtype, x)
         if axis is None:
-            order = _orders(gpu, (), _checks.lane_length(x.size), seed)
+            order = _orders(gpu, (), checks.lane_length(x.size), seed)
             gpu.kernels.take(x, 0, x.ndim, order, _core.CLIP, result)
         else:
             orders = _orders(gpu, x.shape[:axis] + x.shape[axis + 1 :], x.shape[axis], seed)
@@ -53,10 +54,10 @@ def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
 def invert_permutation(p: Any) -> Any:
     with on_device(p=p) as gpu:
         p = gpu.indices(p, "p")
-        _checks.one_dimension(p.shape, "p")
-        inverse = gpu.empty(p.shape, _checks.INT64)
+        checks.one_dimension(p.shape, "p")
+        inverse = gpu.empty(p.shape, checks.INT64)
         try:
             gpu.kernels.invert_permutation(p, inverse)
         except _core.Fault as fault:
-            raise _faults.in_invert(fault, p) from None
+            raise faults.in_invert(fault, p) from None
         return inverse.array

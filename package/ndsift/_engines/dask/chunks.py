@@ -8,7 +8,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from ..._inputs import as_array, refuse_lossy
+from ..._arguments.inputs import as_array, refuse_lossy
 from ..._types import Array, Shape
 
 

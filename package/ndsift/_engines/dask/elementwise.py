@@ -8,9 +8,9 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from ... import _checks
-from ..._dtypes import PYTHON_SCALARS, promoted, type_of
-from ..._inputs import as_indices
+from ..._arguments import checks
+from ..._arguments.dtypes import PYTHON_SCALARS, promoted, type_of
+from ..._arguments.inputs import as_indices
 from ..._types import Array
 from .. import dense
 from ..dense.choose import typed
@@ -41,7 +41,7 @@ def _map(
     rows: int | None = None,
 ) -> Any:
     """Broadcast operands. With ``rows``, the function puts an axis of that length in front."""
-    _checks.broadcast_shape(
+    checks.broadcast_shape(
         [tuple(1 if math.isnan(n) else n for n in x.shape) for x in operands], "the operands"
     )
     axes = list(range(-max(each.ndim for each in operands), 0))
@@ -72,7 +72,7 @@ def _without_empty_chunks(x: Any) -> Any:
 
 def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) -> Any:
     require_no_out(out)
-    indices, shape = as_lazy(indices, "indices", as_indices), _checks.shape_tuple(shape, "shape")
+    indices, shape = as_lazy(indices, "indices", as_indices), checks.shape_tuple(shape, "shape")
     unravel = functools.partial(
         dense.unravel_index, shape=shape, order=order, dtype=dtype, out=None
     )
@@ -89,7 +89,7 @@ def ravel_multi_index(
 ) -> Any:
     require_no_out(out)
     coords = [as_lazy(each, f"multi_index[{k}]", as_indices) for k, each in enumerate(multi_index)]
-    ravel = functools.partial(_ravel, (_checks.shape_tuple(dims, "dims"), mode, order, dtype))
+    ravel = functools.partial(_ravel, (checks.shape_tuple(dims, "dims"), mode, order, dtype))
     return _map("ravel_multi_index", ravel, coords, ravel(*[np.empty(0, int)] * len(coords)).dtype)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ... import _checks
+from ..._arguments import checks
 from ..._types import Array, Shape, rows
 from .. import dense
 from ..dense.extremum import empty_slices
@@ -64,7 +64,7 @@ def _search(
 ) -> Any:
     axes = tuple(sorted(axes))
     require_known(a, axes, "a")
-    empty = empty if empty is None else _checks.empty_result(empty)
+    empty = empty if empty is None else checks.empty_result(empty)
     search = Search(axes, tuple(a.shape[axis] for axis in axes), maximum, skipnan, empty)
     graph = Graph("argmax" if maximum else "argmin", [a], *search, keepdims, as_coords)
     groups = collections.defaultdict(list)
@@ -88,13 +88,13 @@ def arg_extremum(
 ) -> Any:
     require_no_out(out)
     a = as_lazy(a, "a")
-    return _search(a, _checks.axis_indices(axis, a.ndim), keepdims, False, maximum, skipnan, empty)
+    return _search(a, checks.axis_indices(axis, a.ndim), keepdims, False, maximum, skipnan, empty)
 
 
 def arg_extremum_coords(
     a: Any, axis: Any, keepdims: bool, maximum: bool, skipnan: bool, empty: Any
 ) -> tuple[Any, ...]:
     a = as_lazy(a, "a")
-    axes = _checks.axis_indices(axis, a.ndim)
+    axes = checks.axis_indices(axis, a.ndim)
     coords = rows(_search(a, axes, keepdims, True, maximum, skipnan, empty))
     return tuple(coords[sorted(axes).index(axis)] for axis in axes)

@@ -6,8 +6,8 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from ... import _checks
-from ..._inputs import as_mask
+from ..._arguments import checks
+from ..._arguments.inputs import as_mask
 from ..._types import Array, DType, Shape, rows
 from .. import dense
 from .chunks import as_lazy, blocks, flat_position, in_c_order, require_known, require_no_out
@@ -33,8 +33,8 @@ def _first_hits(limit: int, *parts: Array) -> Array:
 def _hits(a: Any, limit: Any, dtype: Any, flat: bool) -> Any:
     a = as_lazy(a, "a")
     a = in_c_order(a, range(a.ndim), "a")
-    most = _checks.hit_limit(limit)
-    dtype = _checks.index_dtype(dtype, a.size if flat else max(a.shape, default=0))
+    most = checks.hit_limit(limit)
+    dtype = checks.index_dtype(dtype, a.size if flat else max(a.shape, default=0))
     graph = Graph("flatnonzero" if flat else "argwhere", [a], most, dtype)
     parts = []
     for block, start in blocks(a):
@@ -57,13 +57,13 @@ def argwhere(a: Any, limit: Any, dtype: Any) -> Any:
 
 
 def nonzero(a: Any, limit: Any, dtype: Any) -> tuple[Any, ...]:
-    _checks.has_coordinates(a.ndim)
+    checks.has_coordinates(a.ndim)
     return rows(argwhere(a, limit, dtype).T)
 
 
 def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
     a = as_lazy(a, "a")
-    axes = _checks.axis_indices(axis, a.ndim)
+    axes = checks.axis_indices(axis, a.ndim)
     graph = Graph("count_nonzero", [a], axes)
     parts = [
         graph.task(dense.count_nonzero, chunk(a, b), axes, True) for b in np.ndindex(a.numblocks)
@@ -75,7 +75,7 @@ def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
 def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
     require_no_out(out)
     a, mask = as_lazy(a, "a"), mask if isinstance(mask, da.Array) else as_mask(mask, "mask")
-    first = _checks.axis_index(axis, a.ndim)
+    first = checks.axis_index(axis, a.ndim)
     end = first + mask.ndim
     covered = range(first, min(end, a.ndim))
     # A mask made from the array itself has its chunks, even if their sizes are not known.
@@ -85,11 +85,11 @@ def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
         and math.isnan(mask.shape[0])
         and mask.numblocks[0] == a.numblocks[first]
     ):
-        _checks.bool_mask(mask.dtype)
+        checks.bool_mask(mask.dtype)
     else:
         require_known(mask, range(mask.ndim), "mask")
         a = in_c_order(a, covered, "a")
-        _checks.masked_axis(a.shape, mask.shape, mask.dtype, first)
+        checks.masked_axis(a.shape, mask.shape, mask.dtype, first)
         sizes = a.chunks[first:end]
         mask = mask.rechunk(sizes) if isinstance(mask, da.Array) else da.from_array(mask, sizes)
     graph = Graph("boolean_mask", [a, as_lazy(mask, "mask")], first)

@@ -8,8 +8,9 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from ... import _checks, _core
-from ..._seed import key_for
+from ... import _core
+from ..._arguments import checks
+from ..._arguments.seed import key_for
 from ..._types import Array, Shape
 from .. import dense
 from ..dense.owned import numbered
@@ -121,11 +122,11 @@ def _columns(x: Any, axis: int) -> dict[Shape, list[Any]]:
 
 
 def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
-    _checks.no_dtype(dtype)
+    checks.no_dtype(dtype)
     x = as_lazy(x, "x")
-    axis = _checks.axis_index(axis, x.ndim)
+    axis = checks.axis_index(axis, x.ndim)
     require_known(x, [axis], "x")
-    length = _checks.lane_length(x.shape[axis])
+    length = checks.lane_length(x.shape[axis])
     lane, columns = Lane(key_for(seed), length, 0, length), _columns(x, axis)
     graph = Graph("permutation", [x], axis, lane.key)
     shuffled = dict(
@@ -180,9 +181,9 @@ def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
     x = as_lazy(x, "x")
     require_known(x, range(x.ndim), "x")
     if axis is None:
-        _checks.lane_length(x.size)
+        checks.lane_length(x.size)
         return _permuted_whole(in_c_order(x, range(x.ndim), "x"), key_for(seed))
-    axis = _checks.axis_index(axis, x.ndim)
-    _checks.lane_length(x.shape[axis])
+    axis = checks.axis_index(axis, x.ndim)
+    checks.lane_length(x.shape[axis])
     lanes = in_c_order(da.moveaxis(x, axis, -1), range(x.ndim), "x")
     return da.moveaxis(_permuted_last_axis(lanes, key_for(seed)), -1, axis)

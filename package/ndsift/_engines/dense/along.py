@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ... import _checks, _core, _faults, _targets
-from ..._inputs import as_array, as_indices, as_item, machine_indices
+from ... import _core
+from ..._arguments import checks, faults, targets
+from ..._arguments.inputs import as_array, as_indices, as_item, machine_indices
 from ..._types import Array
 from .owned import numbered, take_owned_or_fill
 
@@ -33,12 +34,12 @@ def take_along_axis(arr: Any, indices: Any, axis: Any, fill_value: Any) -> Array
         readable = readable.reshape((1,) * (arr.ndim - 1) + (-1,))
         axes, target = (1 << arr.ndim) - 1, result.reshape(readable.shape)
     else:
-        axes = _checks.axis_bits(axis, arr.ndim)
-        target = result = ndarray(_checks.along_shape(arr.shape, indices.shape, axes), arr.dtype)
+        axes = checks.axis_bits(axis, arr.ndim)
+        target = result = ndarray(checks.along_shape(arr.shape, indices.shape, axes), arr.dtype)
     try:
         _take_along(arr, axes, readable, fill, target)
     except _core.OutOfBounds as fault:
-        raise _faults.in_take_along(fault, indices, result.shape, arr.shape, axis) from None
+        raise faults.in_take_along(fault, indices, result.shape, arr.shape, axis) from None
     return result
 
 
@@ -47,10 +48,10 @@ def scatter(
 ) -> Any:
     indices = as_indices(indices, "indices")
     values = as_array(values, "values")
-    shape = _checks.shape_tuple(shape, "shape")
-    batch_dims = _checks.scatter_batch_dims(batch_dims, indices.shape, values.shape, shape)
+    shape = checks.shape_tuple(shape, "shape")
+    batch_dims = checks.scatter_batch_dims(batch_dims, indices.shape, values.shape, shape)
     fill = as_item(fill_value, values.dtype, "fill_value")
-    result = _targets.prepare(out, shape, values.dtype, indices, values)
+    result = targets.prepare(out, shape, values.dtype, indices, values)
     readable = machine_indices(indices, 0, _core.STRICT)
     try:
         if values.dtype.hasobject:
@@ -60,5 +61,5 @@ def scatter(
         else:
             _core.scatter(readable, values, batch_dims, fill, result)
     except _core.OutOfBounds as fault:
-        raise _faults.in_scatter(fault, indices, shape[batch_dims:]) from None
-    return _targets.deliver(result, out)
+        raise faults.in_scatter(fault, indices, shape[batch_dims:]) from None
+    return targets.deliver(result, out)

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ... import _checks, _core, _targets
-from ..._dtypes import PYTHON_SCALARS, promoted, type_of
-from ..._inputs import as_array
+from ... import _core
+from ..._arguments import checks, targets
+from ..._arguments.dtypes import PYTHON_SCALARS, promoted, type_of
+from ..._arguments.inputs import as_array
 from ..._types import Array, DType, Shape
 from .find import testable
 
@@ -63,18 +64,18 @@ def where(condition: Any, x: Any, y: Any, out: Any) -> Any:
         needs_casts = x.dtype != dtype or y.dtype != dtype
     shape = condition.shape
     if x.shape != shape or y.shape != shape:
-        shape = _checks.broadcast_shape([shape, x.shape, y.shape], "condition, x and y")
+        shape = checks.broadcast_shape([shape, x.shape, y.shape], "condition, x and y")
     if out is None:
         result = _allocate(shape, dtype, x, y, condition)
     else:
         # A cast can fail halfway, so only a plain choice is made in place.
-        target = _targets.as_out(out, shape, dtype)
-        others = [each for each in (x, y) if needs_casts or not _targets.same_view(each, target)]
-        result = _targets.prepare(out, shape, dtype, condition, *others)
+        target = targets.as_out(out, shape, dtype)
+        others = [each for each in (x, y) if needs_casts or not targets.same_view(each, target)]
+        result = targets.prepare(out, shape, dtype, condition, *others)
     if dtype.hasobject:
         result[...] = np.where(condition, x, y)
     elif needs_casts:
         _choose_with_casts(condition, x, y, result)
     else:
         _core.where(condition, x, y, result)
-    return _targets.deliver(result, out)
+    return targets.deliver(result, out)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ... import _checks, _core, _faults, _targets
-from ..._inputs import as_array
+from ... import _core
+from ..._arguments import checks, faults, targets
+from ..._arguments.inputs import as_array
 from ..._types import Array
 
 
@@ -43,7 +44,7 @@ def empty_slices(found: Array, empty: int | None) -> Array:
     """Return where a search found nothing, if the caller has said what that should give."""
     missing: Array = np.asarray(found < 0)
     if empty is None:
-        raise _faults.in_search(int(missing.argmax()), missing.shape)
+        raise faults.in_search(int(missing.argmax()), missing.shape)
     return missing
 
 
@@ -51,28 +52,28 @@ def arg_extremum(
     a: Any, axis: Any, out: Any, keepdims: bool, maximum: bool, skipnan: bool, empty: Any
 ) -> Any:
     a = as_array(a, "a")
-    reduced = _checks.axis_bits(axis, a.ndim)
-    empty = empty if empty is None else _checks.empty_result(empty)
+    reduced = checks.axis_bits(axis, a.ndim)
+    empty = empty if empty is None else checks.empty_result(empty)
     if out is None:
         found = _core.allocate_reduced(a, reduced, keepdims)
     else:
-        shape = _checks.reduced_shape(a.shape, reduced, keepdims)
-        found = _targets.prepare(out, shape, _checks.INT64, a)
+        shape = checks.reduced_shape(a.shape, reduced, keepdims)
+        found = targets.prepare(out, shape, checks.INT64, a)
     if _search(a, reduced, maximum, skipnan, found) and empty != -1:
         found[empty_slices(found, empty)] = empty
-    return _targets.deliver_or_scalar(found, out)
+    return targets.deliver_or_scalar(found, out)
 
 
 def arg_extremum_coords(
     a: Any, axis: Any, keepdims: bool, maximum: bool, skipnan: bool, empty: Any
 ) -> tuple[Any, ...]:
     a = as_array(a, "a")
-    axes = _checks.axis_indices(axis, a.ndim)
-    reduced = _checks.axis_bits(axes, a.ndim)
-    empty = empty if empty is None else _checks.empty_result(empty)
+    axes = checks.axis_indices(axis, a.ndim)
+    reduced = checks.axis_bits(axes, a.ndim)
+    empty = empty if empty is None else checks.empty_result(empty)
     if not axes:
         return ()
-    block = ndarray((len(axes), *_checks.reduced_shape(a.shape, reduced, keepdims)), np.int64)
+    block = ndarray((len(axes), *checks.reduced_shape(a.shape, reduced, keepdims)), np.int64)
     found = block[0, ...]
     missing = empty_slices(found, empty) if _search(a, reduced, maximum, skipnan, found) else None
     ascending = sorted(axes)

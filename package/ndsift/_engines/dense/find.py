@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import _checks, _core
-from ..._inputs import as_array
+from ... import _core
+from ..._arguments import checks
+from ..._arguments.inputs import as_array
 from ..._types import Array, rows
 
 
@@ -23,21 +24,21 @@ def testable(a: Any, name: str) -> Array:
 
 def flatnonzero(a: Any, limit: Any, dtype: Any) -> Array:
     a = testable(a, "a")
-    dtype = _checks.index_dtype(dtype, a.size)
-    return _core.Hits(a, _checks.hit_limit(limit)).flat(dtype)
+    dtype = checks.index_dtype(dtype, a.size)
+    return _core.Hits(a, checks.hit_limit(limit)).flat(dtype)
 
 
 def _coordinates(a: Array, limit: Any, dtype: Any, interleaved: bool) -> Array:
-    dtype = _checks.index_dtype(dtype, max(a.shape) if a.ndim else 0)
-    return _core.Hits(a, _checks.hit_limit(limit)).coords(a.shape, interleaved, dtype)
+    dtype = checks.index_dtype(dtype, max(a.shape) if a.ndim else 0)
+    return _core.Hits(a, checks.hit_limit(limit)).coords(a.shape, interleaved, dtype)
 
 
 def nonzero(a: Any, limit: Any, dtype: Any) -> tuple[Array, ...]:
     a = testable(a, "a")
     if a.ndim == 1:
-        dtype = _checks.index_dtype(dtype, a.size)
-        return (_core.Hits(a, _checks.hit_limit(limit)).flat(dtype),)
-    _checks.has_coordinates(a.ndim)
+        dtype = checks.index_dtype(dtype, a.size)
+        return (_core.Hits(a, checks.hit_limit(limit)).flat(dtype),)
+    checks.has_coordinates(a.ndim)
     return rows(_coordinates(a, limit, dtype, False))
 
 
@@ -47,7 +48,7 @@ def argwhere(a: Any, limit: Any, dtype: Any) -> Array:
 
 def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
     a = testable(a, "a")
-    reduced = _checks.axis_bits(axis, a.ndim)
+    reduced = checks.axis_bits(axis, a.ndim)
     counts = _core.allocate_reduced(a, reduced, keepdims)
     _core.count_nonzero(a, reduced, counts)
     return counts if counts.ndim else counts[()]

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import _checks, _core, _faults, _targets
-from ..._inputs import as_array, as_indices, as_mask, machine_indices
+from ... import _core
+from ..._arguments import checks, faults, targets
+from ..._arguments.inputs import as_array, as_indices, as_mask, machine_indices
 from ..._types import Array
 from .owned import take_owned
 
@@ -15,29 +16,29 @@ def keep_hits(a: Array, first: int, count: int, hits: _core.Hits, out: Any) -> A
     shape = a.shape
     shape = (*shape[:first], hits.count, *shape[first + count :])
     if out is not None:
-        part = _targets.filled_part(_targets.as_target(out, "out").shape, shape, first)
+        part = targets.filled_part(targets.as_target(out, "out").shape, shape, first)
         out = out[part]
-    result = _targets.prepare(out, shape, a.dtype, a)
+    result = targets.prepare(out, shape, a.dtype, a)
     if a.dtype.hasobject:
-        take_owned(a, first, count, hits.flat(_checks.INT64), result)
+        take_owned(a, first, count, hits.flat(checks.INT64), result)
     else:
         _core.boolean_mask(a, first, count, hits, result)
-    return _targets.deliver(result, out)
+    return targets.deliver(result, out)
 
 
 def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
     a = as_array(a, "a")
     mask = as_mask(mask, "mask")
-    first = _checks.masked_axis(a.shape, mask.shape, mask.dtype, axis)
-    return keep_hits(a, first, mask.ndim, _core.Hits(mask, _checks.INT64_MAX), out)
+    first = checks.masked_axis(a.shape, mask.shape, mask.dtype, axis)
+    return keep_hits(a, first, mask.ndim, _core.Hits(mask, checks.INT64_MAX), out)
 
 
 def take(a: Any, indices: Any, axis: Any, out: Any, mode: int) -> Any:
     a = as_array(a, "a")
     indices = as_indices(indices, "indices")
-    first, count, bound = _checks.taken_axes(a.shape, axis)
+    first, count, bound = checks.taken_axes(a.shape, axis)
     shape = a.shape[:first] + indices.shape + a.shape[first + count :]
-    result = _targets.prepare(out, shape, a.dtype, a, indices)
+    result = targets.prepare(out, shape, a.dtype, a, indices)
     readable = machine_indices(indices, bound, mode)
     try:
         if a.dtype.hasobject:
@@ -47,5 +48,5 @@ def take(a: Any, indices: Any, axis: Any, out: Any, mode: int) -> Any:
         else:
             _core.take(a, first, count, readable, mode, result)
     except _core.OutOfBounds as fault:
-        raise _faults.in_take(fault, indices, None if axis is None else first, bound) from None
-    return _targets.deliver_or_scalar(result, out)
+        raise faults.in_take(fault, indices, None if axis is None else first, bound) from None
+    return targets.deliver_or_scalar(result, out)

@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ... import _checks, _core, _faults, _targets
-from ..._inputs import as_array, as_indices, machine_indices
-from ..._seed import key_for
+from ... import _core
+from ..._arguments import checks, faults, targets
+from ..._arguments.inputs import as_array, as_indices, machine_indices
+from ..._arguments.seed import key_for
 from ..._types import Array
 from .owned import numbered, take_owned
 
 
 def _reorder(x: Array, axis: int, key: int, result: Array) -> Array:
     if x.dtype.hasobject:
-        take_owned(x, axis, 1, _core.permutation(x.shape[axis], key, _checks.INT64), result)
+        take_owned(x, axis, 1, _core.permutation(x.shape[axis], key, checks.INT64), result)
     else:
         _core.shuffle(x, axis, 1, key, result)
     return result
@@ -22,26 +23,26 @@ def _reorder(x: Array, axis: int, key: int, result: Array) -> Array:
 
 def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Array:
     if type(x) is not ndarray and isinstance(x, int | np.integer):
-        n = _checks.lane_length(_checks.integer(x, "x"))
-        _checks.axis_index(axis, 1)
-        dtype = _checks.index_dtype(dtype, n)
+        n = checks.lane_length(checks.integer(x, "x"))
+        checks.axis_index(axis, 1)
+        dtype = checks.index_dtype(dtype, n)
         return _core.permutation(n, key_for(seed), dtype)
-    _checks.no_dtype(dtype)
+    checks.no_dtype(dtype)
     x = as_array(x, "x")
-    axis = _checks.lane_axis(x.shape, axis)
+    axis = checks.lane_axis(x.shape, axis)
     result = ndarray(x.shape, x.dtype)
     return _reorder(x, axis, key_for(seed), result)
 
 
 def shuffle(x: Any, axis: Any, seed: Any) -> None:
     if isinstance(x, list):
-        if _checks.integer(axis, "axis") != 0:
+        if checks.integer(axis, "axis") != 0:
             raise ValueError(f"a list is shuffled along axis 0, not {axis}; pass an array")
-        order = _core.permutation(len(x), key_for(seed), _checks.INT64)
+        order = _core.permutation(len(x), key_for(seed), checks.INT64)
         x[:] = [x[source] for source in order.tolist()]
     else:
-        x = _targets.as_target(x, "x")
-        _reorder(x, _checks.lane_axis(x.shape, axis), key_for(seed), x)
+        x = targets.as_target(x, "x")
+        _reorder(x, checks.lane_axis(x.shape, axis), key_for(seed), x)
 
 
 def _permute_lanes(x: Array, axis: int | None, key: int, result: Array) -> None:
@@ -58,23 +59,23 @@ def _permute_lanes(x: Array, axis: int | None, key: int, result: Array) -> None:
 def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
     x = as_array(x, "x")
     if axis is None:
-        _checks.lane_length(x.size)
+        checks.lane_length(x.size)
     else:
-        axis = _checks.lane_axis(x.shape, axis)
-    if out is not None and _targets.same_view(x, _targets.as_out(out, x.shape, x.dtype)):
+        axis = checks.lane_axis(x.shape, axis)
+    if out is not None and targets.same_view(x, targets.as_out(out, x.shape, x.dtype)):
         _permute_lanes(x, axis, key_for(seed), x)
         return out
-    result = _targets.prepare(out, x.shape, x.dtype, x)
+    result = targets.prepare(out, x.shape, x.dtype, x)
     _permute_lanes(x, axis, key_for(seed), result)
-    return _targets.deliver(result, out)
+    return targets.deliver(result, out)
 
 
 def invert_permutation(p: Any) -> Array:
     p = as_indices(p, "p")
-    _checks.one_dimension(p.shape, "p")
+    checks.one_dimension(p.shape, "p")
     inverse = np.empty(len(p), np.int64)
     try:
         _core.invert_permutation(machine_indices(p, len(p), _core.STRICT), inverse)
     except _core.Fault as fault:
-        raise _faults.in_invert(fault, p) from None
+        raise faults.in_invert(fault, p) from None
     return inverse

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._dtypes import PYTHON_SCALARS, promoted
+from ..._arguments.dtypes import PYTHON_SCALARS, promoted
 from ..._ragged.array import operand, wrap
 from ..._ragged.broadcast import broadcast, parts
 from ..._ragged.nest import Nest, checked, deepened, require_same_rows

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ... import _checks, _core
+from ... import _core
+from ..._arguments import checks
 from ..._ragged.array import operand, wrap
 from ..._ragged.nest import Nest, checked, path_to, uniform_offsets
 from ..._ragged.spans import expand
@@ -15,7 +16,7 @@ from ..dense.find import testable
 
 
 def require_row_axis(nest: Nest, axis: Any) -> None:
-    if isinstance(axis, tuple | list) or _checks.axis_index(axis, nest.ndim) != nest.depth:
+    if isinstance(axis, tuple | list) or checks.axis_index(axis, nest.ndim) != nest.depth:
         raise ValueError(
             f"axis = {axis} is not supported for this ragged array; name the innermost ragged "
             f"axis, {nest.depth}, to work per row, or None for all values"
@@ -31,8 +32,8 @@ def _coordinates(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Array:
     nest = checked(operand(a, "a"))
     if dtype is not np.intp:
         longest = [int(np.diff(offsets).max(initial=0)) for offsets in nest.levels]
-        dtype = _checks.index_dtype(dtype, max(nest.count(0), *longest, *nest.values.shape[1:]))
-    hits = _core.Hits(testable(nest.values, "a"), _checks.hit_limit(limit))
+        dtype = checks.index_dtype(dtype, max(nest.count(0), *longest, *nest.values.shape[1:]))
+    hits = _core.Hits(testable(nest.values, "a"), checks.hit_limit(limit))
     coords = np.empty((hits.count, nest.ndim) if interleaved else (nest.ndim, hits.count), dtype)
     _core.ragged_coords(hits, nest.levels, nest.values.shape, interleaved, coords)
     return coords
@@ -94,13 +95,13 @@ def arg_extremum(
         flat = dense.arg_extremum(nest.values, None, None, False, maximum, skipnan, empty)
         return _overall(nest, flat, keepdims)
     require_row_axis(nest, axis)
-    empty = empty if empty is None else _checks.empty_result(empty)
+    empty = empty if empty is None else checks.empty_result(empty)
     search = _core.ragged_arg_extremum if _core.is_ordered(nest.values) else _search_rows_with_numpy
     found = _per_row(nest)
     if search(nest.values, nest.levels[-1], maximum, skipnan, found) and empty != -1:
         if empty is None:
             row = path_to(nest.levels[:-1], int(np.argwhere(found < 0)[0, 0]))
-            raise _checks.nothing_to_choose(f"row {row[0] if len(row) == 1 else row} of a")
+            raise checks.nothing_to_choose(f"row {row[0] if len(row) == 1 else row} of a")
         found[empty_slices(found, empty)] = empty
     return _in_outer_rows(nest, found, keepdims)
 
@@ -111,7 +112,7 @@ def arg_extremum_coords(
     if axis is not None:
         raise ValueError("on a ragged array axis must be None; per row, use argmin or argmax")
     nest = checked(operand(a, "a"))
-    empty = empty if empty is None else _checks.empty_result(empty)
+    empty = empty if empty is None else checks.empty_result(empty)
     none = None if empty is None else -1
     item, *inner = dense.arg_extremum_coords(nest.values, None, False, maximum, skipnan, none)
     coords = [empty] * nest.ndim if item < 0 else [*path_to(nest.levels, int(item)), *inner]

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import _checks, _core
-from ..._inputs import as_indices, machine_indices
+from ... import _core
+from ..._arguments import checks
+from ..._arguments.inputs import as_indices, machine_indices
 from ..._ragged.array import operand, wrap
 from ..._ragged.nest import Nest, checked, deepened, path_to, require_same_rows
 from ..._ragged.spans import mask_rows, take_rows
@@ -16,7 +17,7 @@ from .find import require_no_out, require_row_axis
 
 
 def _require_first_axis(axis: Any, ndim: int, action: str) -> None:
-    if _checks.axis_index(axis, ndim) != 0:
+    if checks.axis_index(axis, ndim) != 0:
         raise ValueError(f"axis = {axis} is not supported: with ragged rows, {action} on axis 0")
 
 
@@ -84,7 +85,7 @@ def take_along_axis(arr: Any, indices: Any, axis: Any, fill_value: Any) -> Any:
             picks.around(dense.take_along_axis(nest.values, picks.values, None, fill_value))
         )
     if not nest.levels:
-        nest = deepened(nest, _checks.axis_index(axis, nest.ndim))
+        nest = deepened(nest, checks.axis_index(axis, nest.ndim))
     require_row_axis(nest, axis)
     depth = nest.depth
     # As a search without keepdims gives them, the indices lack the axis.

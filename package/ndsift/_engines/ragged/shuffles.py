@@ -4,26 +4,27 @@ from typing import Any
 
 import numpy as np
 
-from ... import _checks, _core
+from ... import _core
+from ..._arguments import checks
+from ..._arguments.seed import key_for
 from ..._ragged.array import operand, wrap
 from ..._ragged.nest import checked
 from ..._ragged.spans import take_rows
-from ..._seed import key_for
 from .. import dense
 from ..dense.owned import take_owned
 from .find import require_no_out, require_row_axis
 
 
 def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
-    _checks.no_dtype(dtype)
+    checks.no_dtype(dtype)
     nest = operand(x, "x")
-    if _checks.axis_index(axis, nest.ndim) != 0:
+    if checks.axis_index(axis, nest.ndim) != 0:
         raise ValueError(
             f"axis = {axis} is not supported: ragged rows are reordered on axis 0, "
             "and permuted shuffles within them"
         )
     rows = nest.count(0)
-    order = _core.permutation(rows, key_for(seed), _checks.INT32 if rows < 2**31 else _checks.INT64)
+    order = _core.permutation(rows, key_for(seed), checks.INT32 if rows < 2**31 else checks.INT64)
     return wrap(take_rows(nest, order, _core.STRICT))
 
 
@@ -34,7 +35,7 @@ def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
     if axis is None:
         return wrap(nest.around(dense.permuted(values, None, seed, None)))
     require_row_axis(nest, axis)
-    _checks.lane_length(len(values))
+    checks.lane_length(len(values))
     result = np.ndarray(values.shape, values.dtype)
     if values.dtype.hasobject:
         positions = np.empty(len(values), np.int64)

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 import torch
 
-from ... import _tensors
-from ..._inputs import is_instance
+from ..._arguments import tensors
+from ..._arguments.inputs import is_instance
 from .. import dense
 
 
 def _unwrap(value: Any, name: str) -> Any:
     if isinstance(value, torch.Tensor):
-        tensor = _tensors.resolved(value, name)
-        return tensor if tensor.is_cuda else _tensors.as_numpy(tensor)
+        tensor = tensors.resolved(value, name)
+        return tensor if tensor.is_cuda else tensors.as_numpy(tensor)
     if isinstance(value, torch.dtype):
-        return _tensors.numpy_dtype(value)
+        return tensors.numpy_dtype(value)
     if name == "multi_index" and isinstance(value, tuple | list):
         return [_unwrap(each, f"{name}[{axis}]") for axis, each in enumerate(value)]
     return value
@@ -25,8 +25,8 @@ def _wrap(result: Any) -> Any:
     """What torch has no dtype for, such as strings picked by a tensor, stays with NumPy."""
     if isinstance(result, tuple):
         return tuple(map(_wrap, result))
-    if isinstance(result, np.ndarray | np.generic) and _tensors.torch_dtype(result.dtype):
-        return _tensors.from_numpy(np.asarray(result))
+    if isinstance(result, np.ndarray | np.generic) and tensors.torch_dtype(result.dtype):
+        return tensors.from_numpy(np.asarray(result))
     return result
 
 
@@ -63,6 +63,6 @@ def comparable(value: Any) -> Any:
     """Widen the small floats that the kernels can move but not compare."""
     if not isinstance(value, torch.Tensor) or value.dtype == torch.bfloat16:
         return value
-    if _tensors.numpy_dtype(value.dtype).names is None:
+    if tensors.numpy_dtype(value.dtype).names is None:
         return value
     return value.detach().to(torch.complex64 if value.is_complex() else torch.float32)

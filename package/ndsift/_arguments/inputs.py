@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from . import _checks, _core
-from ._types import Array, DType
+from .. import _core
+from .._types import Array, DType
+from . import checks
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
 _NESTED = frozenset([list, tuple])
@@ -203,6 +204,6 @@ def machine_indices(indices: Array, bound: int, mode: int) -> Array:
     if mode == _core.WRAP and bound > 0:
         values = [int(each) % bound for each in indices.flat]
     else:
-        largest = _checks.INT64_MAX
+        largest = checks.INT64_MAX
         values = [max(-largest - 1, min(int(each), largest)) for each in indices.flat]
     return np.array(values, np.int64).reshape(indices.shape)

@@ -5,7 +5,8 @@ import platform
 
 import numpy as np
 
-from . import _checks, _core
+from .. import _core
+from .._arguments import checks
 
 __version__ = _core.VERSION
 
@@ -26,7 +27,7 @@ def set_num_threads(n: int | None) -> None:
     1
     >>> ndsift.set_num_threads(None)
     """
-    count = 0 if n is None else _checks.integer(n, "n")
+    count = 0 if n is None else checks.integer(n, "n")
     if n is not None and not 1 <= count <= _core.MAX_THREADS:
         raise ValueError(f"n = {count} is not a thread count from 1 to {_core.MAX_THREADS}")
     _core.set_num_threads(count)

@@ -4,10 +4,10 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
-from . import _checks
-from ._dispatch import engine_for, with_shapes
-from ._seed import key_for
-from ._types import Seed, shape_of
+from .._arguments import checks
+from .._arguments.seed import key_for
+from .._dispatch import engine_for, with_shapes
+from .._types import Seed, shape_of
 
 
 def permutation(x: Any, axis: int = 0, *, seed: Seed = None, dtype: DTypeLike | None = None) -> Any:
@@ -85,8 +85,8 @@ def permute_together(*arrays: Any, axis: int = 0, seed: Seed = None) -> Any:
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
     sources = with_shapes({f"arrays[{i}]": each for i, each in enumerate(arrays)})
-    _checks.one_length(
-        [shape[_checks.axis_index(axis, len(shape))] for shape in map(shape_of, sources)], axis
+    checks.one_length(
+        [shape[checks.axis_index(axis, len(shape))] for shape in map(shape_of, sources)], axis
     )
     key = key_for(seed)
     return tuple([engine_for(x).permutation(x, axis, key, None) for x in sources])

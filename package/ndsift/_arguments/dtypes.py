@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ._types import DType
+from .._types import DType
 
 # Their type yields to an array's, as in NumPy.
 PYTHON_SCALARS = (bool, int, float, complex)

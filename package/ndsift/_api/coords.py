@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._dispatch import engine_for
-from ._types import ShapeLike, rows
+from .._dispatch import engine_for
+from .._types import ShapeLike, rows
 
 
 def unravel_index(

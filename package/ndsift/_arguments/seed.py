@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from . import _checks
+from . import checks
 
 
 def _entropy(value: Any, name: str) -> Any:
     if isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim):
         return [_entropy(each, f"{name}[{i}]") for i, each in enumerate(value)]
-    number = _checks.integer(value, name)
+    number = checks.integer(value, name)
     if number < 0:
         raise ValueError(f"{name} = {number} is negative")
     return number

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from ._dtypes import stand_in, stands_for
-from ._inputs import as_array, as_item
-from ._types import Array, DType
+from .._types import Array, DType
+from .dtypes import stand_in, stands_for
+from .inputs import as_array, as_item
 
 _SHARED = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
 _NUMPY_DTYPES = {

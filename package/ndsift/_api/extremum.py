@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ._dispatch import engine_for
-from ._types import Axes
+from .._dispatch import engine_for
+from .._types import Axes
 
 
 def argmin(

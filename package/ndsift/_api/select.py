@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from . import _checks, _core, _inputs
-from ._dispatch import engine, engine_for, with_shapes
-from ._types import ABSENT, Axes, ShapeLike, shape_of
+from .. import _core
+from .._arguments import checks, inputs
+from .._dispatch import engine, engine_for, with_shapes
+from .._types import ABSENT, Axes, ShapeLike, shape_of
 
 
 def boolean_mask(
@@ -41,11 +42,11 @@ def boolean_mask(
     chosen = engine_for(a, mask, out)
     if keep_rows and chosen is not engine("ragged"):
         a, flags = with_shapes({"a": a, "mask": mask})
-        if _checks.axis_index(axis, len(shape_of(a))) != 0:
+        if checks.axis_index(axis, len(shape_of(a))) != 0:
             raise ValueError(f"keep_rows needs axis 0, not {axis}")
         if len(shape_of(flags)) > 1:
-            a, mask = _inputs.as_array(a, "a"), _inputs.as_mask(mask, "mask")
-            _checks.masked_axis(a.shape, mask.shape, mask.dtype, 0)
+            a, mask = inputs.as_array(a, "a"), inputs.as_mask(mask, "mask")
+            checks.masked_axis(a.shape, mask.shape, mask.dtype, 0)
             chosen = engine("ragged")
     return chosen.boolean_mask(a, mask, axis, out)
 
@@ -76,7 +77,7 @@ def take(
            [6, 4]])
     """
     return engine_for(a, indices, out).take(
-        a, indices, axis, out, _checks.index_mode(mode, _core.FROM_END)
+        a, indices, axis, out, checks.index_mode(mode, _core.FROM_END)
     )
 
 
@@ -123,7 +124,7 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     if chosen is engine("ragged"):
         return chosen.where_rows(condition, x, y)
     shaped = with_shapes({"condition": condition, "x": x, "y": y})
-    shape = _checks.row_choice_shape(*map(shape_of, shaped))
+    shape = checks.row_choice_shape(*map(shape_of, shaped))
     flags = shaped[0].reshape(shape)
     # A list stays one, since a GPU takes lists but no host arrays.
     is_list = isinstance(condition, list | tuple) and flags.size

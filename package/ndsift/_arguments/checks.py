@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.exceptions import AxisError
 
-from . import _core
-from ._types import DType, Shape
+from .. import _core
+from .._types import DType, Shape
 
 INT32 = np.dtype(np.int32)
 INT64 = np.dtype(np.int64)

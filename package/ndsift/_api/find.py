@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._dispatch import engine_for
-from ._types import Axes
+from .._dispatch import engine_for
+from .._types import Axes
 
 
 def nonzero(a: Any, *, limit: int | None = None, dtype: DTypeLike = np.intp) -> Any:

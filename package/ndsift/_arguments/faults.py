@@ -3,13 +3,14 @@
 import math
 from typing import Any
 
-from . import _checks, _core
-from ._types import Shape
+from .. import _core
+from .._types import Shape
+from . import checks
 
 
 def quote(name: str, array: Any, position: int, broadcast_to: Shape | None = None) -> str:
     """Spell the integer at a flat position, such as ``indices[7] = 42``."""
-    coords = _checks.coordinates(position, array.shape if broadcast_to is None else broadcast_to)
+    coords = checks.coordinates(position, array.shape if broadcast_to is None else broadcast_to)
     own = [c % n for c, n in zip(coords[len(coords) - array.ndim :], array.shape, strict=True)]
     return f"{name}{own or ''} = {array[tuple(own)]}"
 
@@ -34,7 +35,7 @@ def in_take(fault: _core.Fault, indices: Any, axis: int | None, bound: int) -> I
 def in_take_along(
     fault: _core.Fault, indices: Any, result: Shape, source: Shape, axis: Any
 ) -> IndexError:
-    size = math.prod(source[k] for k in _checks.axis_indices(axis, len(source)))
+    size = math.prod(source[k] for k in checks.axis_indices(axis, len(source)))
     bad = quote("indices", indices, fault.position, result)
     return IndexError(f"{bad} is out of bounds for axis {axis} with size {size}")
 
@@ -51,5 +52,5 @@ def in_invert(fault: _core.Fault, p: Any) -> ValueError:
 
 
 def in_search(position: int, shape: Shape) -> ValueError:
-    coords = _checks.coordinates(position, shape)
-    return _checks.nothing_to_choose(f"the slice of a for result {coords}" if coords else "a")
+    coords = checks.coordinates(position, shape)
+    return checks.nothing_to_choose(f"the slice of a for result {coords}" if coords else "a")

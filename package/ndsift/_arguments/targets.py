@@ -7,8 +7,8 @@ from numpy import ndarray
 from numpy.exceptions import TooHardError
 from numpy.lib.stride_tricks import as_strided
 
-from . import _inputs
-from ._types import Array, DType, Shape
+from .._types import Array, DType, Shape
+from . import inputs
 
 # Deciding overlap exactly is NP-hard. Layouts made by slicing need a few steps at most.
 _OVERLAP_EFFORT = 100_000
@@ -55,7 +55,7 @@ def filled_part(room: Shape, shape: Shape, axis: int) -> tuple[slice, ...]:
 def as_target(value: Any, name: str) -> Array:
     """Return a plain view through which ``value`` can be written."""
     if type(value) is not ndarray:
-        _inputs.refuse_lossy(value, name)
+        inputs.refuse_lossy(value, name)
         if not isinstance(value, ndarray):
             raise TypeError(
                 f"{name} must be a writable NumPy array, not {type(value).__name__}, "

@@ -1,0 +1,1 @@
+"""Reading and checking arguments, in the same way for every engine."""
