@@ -10,7 +10,9 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 def run_python(code, *arguments, check=True, **environment):
     """Run code in a new interpreter, with only the given thread and tier settings."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("OMP_", "NDSIFT_"))}
+    # A Dask cluster leaves MKL_NUM_THREADS behind, and torch passes that on to OpenMP.
+    settings = ("OMP_", "MKL_", "NDSIFT_")
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(settings)}
     done = subprocess.run(
         [sys.executable, "-c", textwrap.dedent(code), *map(str, arguments)],
         env=inherited | environment,
