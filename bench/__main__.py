@@ -3,17 +3,11 @@
 import argparse
 import functools
 import re
-import sys
 from pathlib import Path
 
 from . import report
 from .cases import CASES
 from .measure import measure
-
-
-def show_progress(prefix: str, step: str) -> None:
-    if sys.stderr.isatty():
-        print(f"\033[K{prefix}: {step}", end="\r", file=sys.stderr, flush=True)
 
 
 def main() -> None:
@@ -23,6 +17,7 @@ def main() -> None:
     )
     parser.add_argument("--rounds", type=int, default=9, help="samples per median (default 9)")
     parser.add_argument("--output", type=Path, default=Path("build/benchmark.md"))
+    parser.add_argument("--chart", type=Path, help="also draw the ratios, to this image file")
     options = parser.parse_args()
     cases = [case for case in CASES if re.search(options.pattern, case.name)]
     if not cases or options.rounds < 1:
@@ -31,7 +26,9 @@ def main() -> None:
     print(report.HEADER)
     results = []
     for number, case in enumerate(cases, 1):
-        progress = functools.partial(show_progress, f"[{number}/{len(cases)}] {case.name[:40]}")
+        progress = functools.partial(
+            report.show_progress, f"[{number}/{len(cases)}] {case.name[:40]}"
+        )
         result = measure(case, options.rounds, progress)
         results += [result] if result else []
         print(report.row(result) if result else f"| {case.name} | skipped: no peer |", flush=True)
@@ -42,6 +39,10 @@ def main() -> None:
     options.output.parent.mkdir(parents=True, exist_ok=True)
     options.output.write_text("\n".join([report.HEADER, *map(report.row, results), footer, ""]))
     print(f"\nWrote {options.output}")
+    if options.chart:
+        from .chart import draw
+
+        draw(results, options.chart)
 
 
 if __name__ == "__main__":

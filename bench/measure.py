@@ -64,22 +64,28 @@ def sample(call: Call) -> float:
 def _nbytes(result: Any) -> int:
     if isinstance(result, ndsift.Ragged):
         result = result.values, result.offsets
-    return sum(map(_nbytes, result)) if isinstance(result, tuple) else int(result.nbytes)
+    if isinstance(result, tuple):
+        return sum(map(_nbytes, result))
+    return int(getattr(result, "nbytes", 0))
 
 
 def _resident(field: str) -> int:
     return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) << 10
 
 
-def peak_growth(call: Call) -> int | None:
-    """Return how far resident memory rises during a call. Needs Linux with glibc."""
+def scratch_of(call: Call, in_place: bool = False) -> int | None:
+    """Return how far resident memory rises beyond a call's result. Needs Linux with glibc."""
     if sys.platform != "linux":
         return None
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = _resident("VmRSS")
-    call()
-    return _resident("VmHWM") - before
+    result = call()
+    return max(_resident("VmHWM") - before - (0 if in_place else _nbytes(result)), 0)
+
+
+def scratch_allowance() -> int:
+    return PER_THREAD_BYTES * ndsift.get_num_threads()
 
 
 def measure(case: Case, rounds: int, progress: Callable[[str], None]) -> Result | None:
@@ -114,9 +120,8 @@ def measure(case: Case, rounds: int, progress: Callable[[str], None]) -> Result 
     peer_seconds: dict[str, float] = {}
     for name, _, times in rivals:
         peer_seconds[name] = min(statistics.median(times), peer_seconds.get(name, float("inf")))
-    growth = peak_growth(work.ours)
-    scratch = None if growth is None else max(growth - (0 if work.in_place else out_bytes), 0)
-    limit = work.scratch_limit + PER_THREAD_BYTES * ndsift.get_num_threads()
+    scratch = scratch_of(work.ours, work.in_place)
+    limit = work.scratch_limit + scratch_allowance()
     return Result(
         case, statistics.median(our_times), peer_seconds, min(floor_times), scratch, limit
     )

@@ -3,6 +3,8 @@
 import contextlib
 import io
 import statistics
+import sys
+from collections.abc import Iterable, Sequence
 
 import ndsift
 
@@ -13,6 +15,16 @@ HEADER = (
     "| Case | ndsift, ms | Fastest peer, ms | Ratio | Target | Floor, ms | Scratch, MiB "
     "| Verdict |\n|---|--:|--:|--:|--:|--:|--:|---|"
 )
+
+
+def show_progress(prefix: str, step: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\033[K{prefix}: {step}", end="\r", file=sys.stderr, flush=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    rule = ["---", *["--:"] * (len(header) - 1)]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in (header, rule, *rows))
 
 
 def _ms(seconds: float) -> str:

@@ -1,0 +1,1 @@
+"""Each function beside NumPy, over many dtypes, sizes, shapes, layouts and masks."""
