@@ -103,7 +103,7 @@ def test_cython_extension(tmp_path):
 def test_an_extension_built_for_another_version(tmp_path):
     """Cython looks for declarations beside the source first, so those stand for another release."""
     (tmp_path / "ndsift").mkdir()
-    (tmp_path / "ndsift/__init__.py").touch()
+    (tmp_path / "ndsift/__init__.pxd").touch()
     for file in Path(ndsift.__file__).parent.glob("capi*.pxd"):
         (tmp_path / "ndsift" / file.name).write_text(
             file.read_text().replace("version_", "version_9")
