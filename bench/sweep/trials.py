@@ -44,7 +44,10 @@ def _dims(draw: Inputs) -> tuple[int, ...]:
 def unravel_index(draw: Inputs) -> Trial:
     dims = _dims(draw)
     flat = draw.indices(min(math.prod(dims), 2**31 - 1), draw.shape())
-    return namesake("unravel_index", draw.laid_out(flat), dims)
+    flat = draw.laid_out(flat)
+    # NumPy 2.4.6 misreads some layouts, so it is given a clean copy, untimed.
+    theirs = partial(np.unravel_index, flat.copy(), dims)
+    return Trial(partial(ndsift.unravel_index, flat, dims), [theirs])
 
 
 def ravel_multi_index(draw: Inputs) -> Trial:
