@@ -7,6 +7,7 @@ Callers have checked that shapes agree and that outputs are writable and overlap
 
 include "descriptors.pxi"
 include "arrays.pxi"
+include "results.pxi"
 include "faults.pxi"
 include "status.pxi"
 include "runtime.pxi"

@@ -47,11 +47,3 @@ cdef int describe_as(cnp.ndarray array, const c.nds_array *target, c.nds_array *
     describe(array, out)
     broadcast(out, target)
     return 0
-
-
-cdef cnp.ndarray allocate(int ndim, const int64_t *shape, cnp.dtype dtype):
-    cdef cnp.npy_intp dims[c.NDS_MAX_DIMS]
-    cdef int axis
-    for axis in range(ndim):
-        dims[axis] = shape[axis]
-    return cnp.PyArray_EMPTY(ndim, dims, dtype.type_num, 0)

@@ -66,17 +66,8 @@ cdef int write_coords(const c.nds_hits *hits, int ndim, const int64_t *shape, bi
     return check(status, &fault)
 
 
-def allocate_reduced(cnp.ndarray array not None, uint64_t reduced, bint keepdims):
-    """An int64 array with one place for each slice over the reduced axes."""
-    cdef cnp.npy_intp shape[c.NDS_MAX_DIMS]
-    cdef int axis, ndim = 0
-    for axis in range(array.ndim):
-        shape[ndim] = 1 if reduced >> axis & 1 else array.shape[axis]
-        ndim += keepdims or not reduced >> axis & 1
-    return cnp.PyArray_EMPTY(ndim, shape, cnp.NPY_INT64, 0)
-
-
-def count_nonzero(cnp.ndarray array not None, uint64_t reduced, cnp.ndarray out not None):
+def count_nonzero(cnp.ndarray array not None, uint64_t reduced, bint keepdims):
+    cdef cnp.ndarray out = allocate_reduced(array, reduced, keepdims)
     cdef c.nds_array source, target
     cdef c.nds_fault fault
     cdef c.nds_status status
@@ -85,6 +76,7 @@ def count_nonzero(cnp.ndarray array not None, uint64_t reduced, cnp.ndarray out 
     with nogil:
         status = c.nds_count_nonzero(&source, reduced, &target, &fault)
     check(status, &fault)
+    return out if out.ndim else cnp.PyArray_ToScalar(target.data, out)
 
 
 def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bint skipnan,

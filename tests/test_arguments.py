@@ -8,7 +8,7 @@ import pytest
 from numpy.lib.stride_tricks import as_strided
 
 import ndsift
-from support.arrays import assert_same
+from support.arrays import LAYOUTS, assert_same
 
 MASK = [True, False, True]
 
@@ -151,3 +151,27 @@ def test_bfloat16_moves_bit_for_bit():
         partial(ndsift.boolean_mask, mask=bits % 3 == 0),
     ):
         assert_same(call(x), call(bits).view(x.dtype))
+
+
+@pytest.mark.parametrize("layout", ["c", "fortran", "rolled"])
+def test_results_are_laid_out_as_their_inputs(layout):
+    a = LAYOUTS[layout](np.arange(60).reshape(3, 4, 5))
+    results = [
+        ndsift.boolean_mask(a, [True] * 4, 1),
+        ndsift.permutation(a, 1),
+        ndsift.permuted(a, 1),
+        ndsift.where(a[:1], a, 0),
+        ndsift.ravel_multi_index((a, 0), (60, 2)),
+        *ndsift.unravel_index(a, (6, 10)),
+    ]
+    assert {result.strides for result in results} == {a.strides}
+    assert ndsift.take(a, [0, 1], 1).flags.c_contiguous
+    assert ndsift.permutation(np.broadcast_to(a[:1], a.shape)).flags.c_contiguous
+
+
+def test_the_first_fault_in_c_order_is_named_in_any_layout():
+    indices = np.asfortranarray([[0, 77], [88, 0]])
+    with pytest.raises(ValueError, match="77"):
+        ndsift.unravel_index(indices, (3, 3))
+    with pytest.raises(ValueError, match="77"):
+        ndsift.ravel_multi_index((indices, 0), (3, 3))

@@ -46,7 +46,6 @@ def test_any_mask_rank_axis_and_layout(every_runtime, rng, dtype):
         a, mask = any_layout(rng, a), any_layout(rng, mask)
         result = ndsift.boolean_mask(a, mask, axis - ndim)
         assert_same(result, expected)
-        assert result.flags.c_contiguous
         out = blank_like(rng, np.concatenate([expected] * 2, axis, dtype=a.dtype))
         assert_same(ndsift.boolean_mask(a, mask, axis, out=out), expected)
         assert_same(np.split(out, 2, axis)[0], expected)

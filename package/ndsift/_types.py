@@ -15,6 +15,9 @@ Seed: TypeAlias = (
     "SupportsIndex | Sequence[int] | Array | np.random.SeedSequence | np.random.Generator | None"
 )
 
+# For isinstance, since `tuple | list` would be built anew on each call.
+SEQUENCES = (tuple, list)
+
 
 class _Absent:
     """The default of an argument for which None is a value."""
@@ -28,8 +31,8 @@ ABSENT = _Absent()
 
 def rows(block: Any) -> tuple[Any, ...]:
     """Split a block of coordinates, of any library, into one array per dimension."""
-    # Indexing is several times quicker than iterating over an array.
-    return tuple([block[row] for row in range(len(block))])
+    # Iterating over an array would end with a costly IndexError.
+    return tuple(map(block.__getitem__, range(len(block))))
 
 
 def shape_of(operand: Any) -> Shape:

@@ -46,13 +46,20 @@ NDS_INLINE void nds_store_index(char *indices, int64_t i, int64_t value, int64_t
 
 /* Copies `piece` to 2 * `piece` bytes as a head and a tail that may overlap. */
 NDS_INLINE void nds_copy_ends(char *dst, const char *src, int64_t width, int64_t piece) {
-    memcpy(dst, src, (size_t)piece);
-    if (width != piece) {
+    if (piece <= 16) {
+        char head[16], tail[16];
+        memcpy(head, src, (size_t)piece);
+        memcpy(tail, src + width - piece, (size_t)piece);
+        memcpy(dst, head, (size_t)piece);
+        memcpy(dst + width - piece, tail, (size_t)piece);
+    } else {
+        memcpy(dst, src, (size_t)piece);
         memcpy(dst + width - piece, src + width - piece, (size_t)piece);
     }
 }
 
-/* For a short item these branches, which always go the same way, beat a call to memcpy. */
+/* For a short item these branches, which always go the same way, beat a call to memcpy. Up to 32
+ * bytes, `dst` may be `src`. */
 NDS_INLINE void nds_copy_item(char *dst, const char *src, int64_t width) {
     if (width < 16) {
         if (width >= 8) {
@@ -95,6 +102,7 @@ NDS_INLINE void nds_swap_ends(char *a, char *b, int64_t width, int64_t piece) {
 /* `a` and `b` may be the same item. */
 NDS_INLINE void nds_swap_items(char *a, char *b, int64_t width) {
     if (width >= 16) {
+#pragma GCC unroll 4
         for (; width > 32; a += 16, b += 16, width -= 16) {
             nds_swap_ends(a, b, 16, 16);
         }
@@ -115,6 +123,12 @@ NDS_INLINE void nds_prefetch_span(const char *data, int64_t distance, int64_t by
     for (int64_t offset = distance; offset < distance + bytes; offset += NDS_CACHE_LINE) {
         NDS_PREFETCH((const char *)((uintptr_t)data + (uintptr_t)offset));
     }
+}
+
+/* Whether to prefetch items that lie at random within `span` bytes. A tight loop over narrow items
+ * overlaps enough misses by itself, until they go all the way to memory. */
+NDS_INLINE bool nds_needs_prefetch(int64_t span, int64_t width) {
+    return span > (width <= 16 ? 8 << 20 : 256 << 10);
 }
 
 /* Fetches the start of an item; the hardware follows on through a longer one. */

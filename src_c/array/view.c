@@ -31,6 +31,16 @@ void nds_view_init_from(nds_view *view, const nds_array *array, int first_axis) 
     nds_view_over_walk(view, array, array->itemsize);
 }
 
+void nds_view_init_in_order(nds_view *view, const nds_array *array, int first_axis,
+                            const int *order, int count) {
+    nds_walk_init(&view->walk);
+    for (int i = 0; i < count; i++) {
+        int axis = first_axis + order[i];
+        nds_walk_push(&view->walk, array->shape[axis], array->strides[axis], array->strides[axis]);
+    }
+    nds_view_over_walk(view, array, array->itemsize);
+}
+
 void nds_view_init(nds_view *view, const nds_array *array) {
     nds_view_init_from(view, array, 0);
 }

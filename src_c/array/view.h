@@ -21,6 +21,10 @@ void nds_view_init(nds_view *view, const nds_array *array);
 /* A view of the axes from `first_axis` on. */
 void nds_view_init_from(nds_view *view, const nds_array *array, int first_axis);
 
+/* The same, but visiting `count` of those axes in the given order. */
+void nds_view_init_in_order(nds_view *view, const nds_array *array, int first_axis,
+                            const int *order, int count);
+
 /* Completes a view whose walk the caller has built. */
 void nds_view_over_walk(nds_view *view, const nds_array *array, int64_t width);
 

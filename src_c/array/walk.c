@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "array/divisor.h"
+#include "simd/simd.h"
 
 void nds_walk_init(nds_walk *walk) {
     walk->ndim = 1;
@@ -66,13 +67,10 @@ int64_t nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n) {
         memset(offsets, 0, (size_t)count * sizeof *offsets);
         for (int d = walk->ndim - 1; d > 0; d--) {
             nds_divide(positions, count, &divisors[d], (char *)coords, sizeof *coords);
-            for (int64_t i = 0; i < count; i++) {
-                offsets[i] += coords[i] * walk->dims[d].step[NDS_SRC];
-            }
+            nds_simd->add_scaled(offsets, coords, count, walk->dims[d].step[NDS_SRC]);
         }
-        for (int64_t i = 0; i < count; i++) {
-            positions[i] = offsets[i] + positions[i] * walk->dims[0].step[NDS_SRC];
-        }
+        nds_simd->add_scaled(offsets, positions, count, walk->dims[0].step[NDS_SRC]);
+        memcpy(positions, offsets, (size_t)count * sizeof *offsets);
     }
     return 1;
 }
@@ -83,6 +81,21 @@ int64_t nds_walk_span(const nds_walk *walk) {
         span += (walk->dims[d].extent - 1) * nds_abs(walk->dims[d].step[NDS_SRC]);
     }
     return span;
+}
+
+int nds_memory_order(const nds_array *array, int first_axis, int *order) {
+    const int64_t *strides = array->strides + first_axis;
+    int count = 0;
+    for (int axis = 0; axis < array->ndim - first_axis; axis++) {
+        if (array->shape[first_axis + axis] != 1) {
+            int at = count++;
+            for (; at > 0 && nds_abs(strides[order[at - 1]]) < nds_abs(strides[axis]); at--) {
+                order[at] = order[at - 1];
+            }
+            order[at] = axis;
+        }
+    }
+    return count;
 }
 
 int64_t nds_shape_size(int ndim, const int64_t *shape) {
@@ -129,8 +142,7 @@ bool nds_next_run(nds_cursor *cursor, int64_t longest, nds_tile *run) {
         return false;
     }
     int inner = cursor->walk->ndim - 1;
-    int64_t in_row = cursor->walk->dims[inner].extent - cursor->index[inner];
-    int64_t length = nds_min(nds_min(in_row, longest), cursor->left);
+    int64_t length = nds_min(nds_min(nds_left_in_row(cursor), longest), cursor->left);
     *run = (nds_tile){{cursor->offset[NDS_SRC], cursor->offset[NDS_DST]}, 1, length};
     cursor->left -= length;
     advance(cursor, inner, length);

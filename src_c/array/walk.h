@@ -46,6 +46,10 @@ int64_t nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n);
 /* How many bytes of the source lie between the walk's ends. */
 int64_t nds_walk_span(const nds_walk *walk);
 
+/* Lists the axes from `first_axis` on that are not of length 1, widest stride first. They count
+ * from `first_axis`. Returns how many. */
+int nds_memory_order(const nds_array *array, int first_axis, int *order);
+
 /* The product of a shape's extents. */
 int64_t nds_shape_size(int ndim, const int64_t *shape);
 
@@ -60,6 +64,9 @@ NDS_INLINE int64_t nds_walk_row_step(const nds_walk *walk, int operand) {
 
 /* Prepares to visit positions [first, end). */
 void nds_cursor_start(nds_cursor *cursor, const nds_walk *walk, int64_t first, int64_t end);
+NDS_INLINE int64_t nds_left_in_row(const nds_cursor *cursor) {
+    return nds_walk_inner(cursor->walk).extent - cursor->index[cursor->walk->ndim - 1];
+}
 /* Yields one row of at most `longest` positions; false at the end. */
 bool nds_next_run(nds_cursor *cursor, int64_t longest, nds_tile *run);
 /* Yields as many whole rows as it can, which keeps short rows cheap; false at the end. */

@@ -74,6 +74,15 @@ static int64_t ravel_range(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
+static int64_t ravel_in_order(ravel_job *job, const nds_array *coords, const nds_array *out,
+                              const int *order, int count) {
+    for (int axis = 0; axis < job->ndim; axis++) {
+        nds_view_init_in_order(&job->coords[axis], &coords[axis], 0, order, count);
+    }
+    nds_view_init_in_order(&job->out, out, 0, order, count);
+    return nds_parallel_for(job->out.walk.size, 8 * (job->ndim + 1), ravel_range, job);
+}
+
 nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_t *shape,
                                  const nds_mode *modes, bool fortran_order, const nds_array *out,
                                  nds_fault *fault) {
@@ -91,11 +100,15 @@ nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_
     if (!job.coords) {
         return NDS_NO_MEMORY;
     }
-    for (int axis = 0; axis < ndim; axis++) {
-        nds_view_init(&job.coords[axis], &coords[axis]);
+    int order[NDS_MAX_DIMS], count = nds_memory_order(out, 0, order);
+    int64_t lowest = ravel_in_order(&job, coords, out, order, count);
+    if (lowest != NDS_NO_FAULT && count > 1) {
+        /* The fault to report is the first in C order. */
+        for (int axis = 0; axis < out->ndim; axis++) {
+            order[axis] = axis;
+        }
+        lowest = ravel_in_order(&job, coords, out, order, out->ndim);
     }
-    nds_view_init(&job.out, out);
-    int64_t lowest = nds_parallel_for(job.out.walk.size, 8 * (ndim + 1), ravel_range, &job);
     free(job.coords);
     if (lowest == NDS_NO_FAULT) {
         return NDS_OK;

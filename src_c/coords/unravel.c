@@ -30,6 +30,19 @@ static int64_t unravel_range(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
+static int64_t unravel_all(const unravel_job *job) {
+    return nds_parallel_for(job->indices.walk.size, 8 * (job->radix.ndim + 1), unravel_range, job);
+}
+
+static bool is_a_row_of(const nds_array *indices, const nds_array *out) {
+    bool found = false;
+    for (int64_t row = 0; row < out->shape[0]; row++) {
+        found |=
+            (uintptr_t)indices->data - (uintptr_t)out->data == (uintptr_t)(row * out->strides[0]);
+    }
+    return found;
+}
+
 nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *shape,
                              bool fortran_order, const nds_array *out, nds_fault *fault) {
     NDS_REQUIRE(nds_holds_integers(indices), "indices is not a valid array of integers");
@@ -39,10 +52,19 @@ nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *
     NDS_REQUIRE(nds_has_shape_of(out, indices, (nds_axes){0, 0}, 1, &(int64_t){ndim}),
                 "out does not have the shape (ndim, *indices.shape)");
     unravel_job job;
-    nds_view_init(&job.indices, indices);
-    nds_view_init_from(&job.row, out, 1);
     job.row_step = out->strides[0];
     nds_radix_init(&job.radix, ndim, shape, fortran_order);
-    int64_t position = nds_parallel_for(job.indices.walk.size, 8 * (ndim + 1), unravel_range, &job);
-    return nds_report(position, NDS_OUT_OF_BOUNDS, fault);
+    /* Memory order is quickest. But the fault to report is the first in C order, and finding that
+     * takes a second pass, which needs the indices intact. */
+    int order[NDS_MAX_DIMS], count = nds_memory_order(out, 1, order);
+    if (count > 1 && !is_a_row_of(indices, out)) {
+        nds_view_init_in_order(&job.indices, indices, 0, order, count);
+        nds_view_init_in_order(&job.row, out, 1, order, count);
+        if (unravel_all(&job) == NDS_NO_FAULT) {
+            return NDS_OK;
+        }
+    }
+    nds_view_init(&job.indices, indices);
+    nds_view_init_from(&job.row, out, 1);
+    return nds_report(unravel_all(&job), NDS_OUT_OF_BOUNDS, fault);
 }

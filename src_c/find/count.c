@@ -1,35 +1,28 @@
 #include "find/count.h"
 
-#include <string.h>
-
 #include "array/check.h"
 #include "find/truth.h"
 
-static void count_along(nds_reducer *reducer, nds_partials result, const char *items, int64_t n,
+static void count_along(nds_reducer *reducer, nds_partials results, const nds_lanes *lanes,
                         nds_series series) {
     (void)series;
     const nds_counter *self = (const nds_counter *)reducer;
     uint64_t words[NDS_TRUTH_BATCH / 64];
-    int64_t count = 0;
-    for (int64_t first = 0; first < n; first += NDS_TRUTH_BATCH) {
-        count += nds_pack_truth(words, items + first * self->width,
-                                nds_min(NDS_TRUTH_BATCH, n - first), self->truth_bits, self->width);
+    for (int64_t lane = 0; lane < lanes->count; lane++) {
+        const char *items = lanes->items + lane * lanes->step;
+        for (int64_t first = 0; first < lanes->length; first += NDS_TRUTH_BATCH) {
+            results.values[lanes->shared ? 0 : lane] += nds_pack_truth(
+                words, items + first * self->width, nds_min(NDS_TRUTH_BATCH, lanes->length - first),
+                self->truth_bits, self->width);
+        }
     }
-    *result.values += count;
 }
 
 static void count_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
                          int64_t rows, int64_t row_step, nds_series series) {
     (void)series;
     const nds_counter *self = (const nds_counter *)reducer;
-    uint8_t counts[NDS_ACROSS_LENGTH];
-    memset(counts, 0, (size_t)n);
-    for (int64_t row = 0; row < rows; row++) {
-        nds_simd->tally(counts, items + row * row_step, n, self->truth_bits, self->width);
-    }
-    for (int64_t i = 0; i < n; i++) {
-        results.values[i] += counts[i];
-    }
+    nds_simd->tally(results.values, items, n, rows, row_step, self->truth_bits, self->width);
 }
 
 static void count_rows(nds_reducer *reducer, nds_partials results, const char *items,
@@ -68,7 +61,8 @@ static const int64_t *finish_counts(nds_reducer *reducer, nds_partials results, 
 
 void nds_counter_init(nds_counter *self, const nds_array *array) {
     *self = (nds_counter){
-        .base = {.along = count_along,
+        .base = {.shortest_along = 64,
+                 .along = count_along,
                  .across = count_across,
                  .rows = count_rows,
                  .merge = add_counts,

@@ -15,8 +15,8 @@ NDS_INLINE void keep_lower(nds_partials results, int64_t i, int64_t key, int64_t
     results.positions[i] ^= (results.positions[i] ^ position) & all;
 }
 
-static void search_along(nds_reducer *reducer, nds_partials result, const char *items, int64_t n,
-                         nds_series series) {
+static void search_lane(nds_reducer *reducer, nds_partials result, const char *items, int64_t n,
+                        nds_series series) {
     nds_extremum *self = (nds_extremum *)reducer;
     const nds_ranking *ranking = &self->ranking;
     if (*result.values == self->ranking.unbeatable && *result.positions < series.first) {
@@ -49,6 +49,27 @@ static void search_along(nds_reducer *reducer, nds_partials result, const char *
     }
 }
 
+static void search_along(nds_reducer *reducer, nds_partials results, const nds_lanes *lanes,
+                         nds_series series) {
+    const nds_ranking *ranking = &((const nds_extremum *)reducer)->ranking;
+    int64_t bytes = lanes->length * ranking->width, own = !lanes->shared;
+    if (bytes < NDS_SHORTEST_LANE || bytes > NDS_LONGEST_LANE) {
+        for (int64_t i = 0; i < lanes->count; i++, series.first += lanes->position_step) {
+            nds_partials result = {results.values + i * own, results.positions + i * own};
+            search_lane(reducer, result, lanes->items + i * lanes->step, lanes->length, series);
+        }
+        return;
+    }
+    int64_t keys[NDS_ALONG_LANES], found[NDS_ALONG_LANES];
+    nds_simd->lowest_of_lanes(keys, found, lanes->items, lanes->length, lanes->count, lanes->step,
+                              ranking);
+    for (int64_t i = 0; i < lanes->count; i++, series.first += lanes->position_step) {
+        if (own || keys[i] <= *results.values) {
+            keep_lower(results, i * own, keys[i], series.first + found[i] * series.step);
+        }
+    }
+}
+
 static void search_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
                           int64_t rows, int64_t row_step, nds_series series) {
     const nds_extremum *self = (const nds_extremum *)reducer;
@@ -77,8 +98,8 @@ static void search_rows(nds_reducer *reducer, nds_partials results, const char *
         if (NDS_UNLIKELY(results.positions[row] < 0)) {
             nds_partials result = {results.values + row, results.positions + row};
             *result.values = *result.positions = INT64_MAX;
-            search_along(reducer, result, items + (offsets[row] - offsets[0]) * ranking->width,
-                         offsets[row + 1] - offsets[row], (nds_series){0, 1});
+            search_lane(reducer, result, items + (offsets[row] - offsets[0]) * ranking->width,
+                        offsets[row + 1] - offsets[row], (nds_series){0, 1});
         }
     }
 }
@@ -112,6 +133,7 @@ void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned opti
         .base = {.initial_value = INT64_MAX,
                  .uses_positions = true,
                  .needs_native_order = true,
+                 .shortest_along = 16,
                  .along = search_along,
                  .across = search_across,
                  .rows = search_rows,

@@ -1,5 +1,7 @@
 #include "find/reduce.h"
 
+#include <string.h>
+
 #include "array/check.h"
 #include "array/copy.h"
 #include "runtime/memory.h"
@@ -7,6 +9,7 @@
 #include "simd/simd.h"
 
 enum { STAGING_BYTES = 16384, LONG_ENOUGH = 32, STAGED_ROW = 256, UNITS_PER_THREAD = 4 };
+enum { PADDED_TO = 32, SHORT_ROW_BYTES = 256 };
 
 /* A unit of work is one part of the reduced positions, for one group of results. */
 typedef struct {
@@ -34,44 +37,87 @@ static nds_partials partials_of_part(const reduce_job *job, int64_t part) {
     return (nds_partials){values, values + job->kept.size};
 }
 
+/* Packs rows `pitch` bytes apart. */
 static const char *stage(const reduce_job *job, nds_grid items, int64_t rows, int64_t length,
-                         char *buffer) {
-    nds_grid packed = {buffer, length * job->width, job->width};
-    nds_copy_grid(packed, items, rows, length, job->width);
+                         int64_t pitch, void *buffer) {
+    nds_copy_grid((nds_grid){buffer, pitch, job->width}, items, rows, length, job->width);
     if (job->swap) {
-        nds_simd->swap_bytes(buffer, buffer, rows * length, job->width);
+        nds_simd->swap_bytes(buffer, buffer, rows * pitch / job->width, job->width);
     }
     return buffer;
 }
 
-/* Folds reduced positions [first, end) into a run of `n` results, whose items start at `data`. */
-static void fold(const reduce_job *job, nds_partials results, char *data, int64_t n, int64_t first,
-                 int64_t end) {
-    nds_reducer *reducer = job->reducer;
-    int64_t result_step = nds_walk_inner(&job->kept).step[NDS_SRC];
+/* Both of these fold reduced positions [first, end) into `n` results, whose items start at `data`.
+ */
+static void fold_across(const reduce_job *job, nds_partials results, char *data, int64_t n,
+                        int64_t first, int64_t end) {
     nds_dim inner = nds_walk_inner(&job->reduced);
     int64_t staging[STAGING_BYTES / 8];
-    int64_t longest = job->across ? NDS_ACROSS_ROWS : INT64_MAX;
-    if (job->staged) {
-        longest = nds_min(longest, STAGING_BYTES / job->width / (job->across ? n : 1));
+    /* A short row is padded to whole vectors, which beats a scalar tail. The results that the
+     * padding gives are never used. */
+    int64_t padded = (n + PADDED_TO - 1) / PADDED_TO * PADDED_TO, pitch = padded * job->width;
+    bool staged = job->staged || (padded > n && pitch <= SHORT_ROW_BYTES);
+    int64_t longest = staged ? nds_min(NDS_ACROSS_ROWS, STAGING_BYTES / pitch) : NDS_ACROSS_ROWS;
+    for (int64_t i = n; staged && i < padded; i++) {
+        results.values[i] = results.positions[i] = 0;
     }
     nds_cursor cursor;
     nds_cursor_start(&cursor, &job->reduced, first, end);
     for (nds_tile run; nds_next_run(&cursor, longest, &run);) {
         nds_series series = {run.offset[NDS_DST], inner.step[NDS_DST]};
-        nds_grid grid = {data + run.offset[NDS_SRC], inner.step[NDS_SRC], result_step};
-        if (job->across) {
-            const char *items =
-                job->staged ? stage(job, grid, run.length, n, (char *)staging) : grid.data;
-            int64_t row_step = job->staged ? n * job->width : grid.row_step;
-            reducer->across(reducer, results, items, n, run.length, row_step, series);
-            continue;
+        nds_grid rows = {data + run.offset[NDS_SRC], inner.step[NDS_SRC],
+                         nds_walk_inner(&job->kept).step[NDS_SRC]};
+        const char *items = staged ? stage(job, rows, run.length, n, pitch, staging) : rows.data;
+        job->reducer->across(job->reducer, results, items, staged ? padded : n, run.length,
+                             staged ? pitch : rows.row_step, series);
+    }
+}
+
+/* Feeds lanes to the reducer, in pieces that fit the staging buffer if they need it. */
+static void fold_lanes(const reduce_job *job, nds_partials results, nds_lanes all,
+                       nds_series series) {
+    int64_t staging[STAGING_BYTES / 8], step = nds_walk_inner(&job->reduced).step[NDS_SRC];
+    int64_t longest = job->staged ? nds_min(all.length, STAGING_BYTES / job->width) : all.length;
+    int64_t most =
+        nds_min(job->staged ? STAGING_BYTES / job->width / longest : all.count, NDS_ALONG_LANES);
+    for (int64_t done = 0; done < all.length; done += longest) {
+        for (int64_t lane = 0; lane < all.count; lane += most) {
+            nds_lanes some = all;
+            some.items += lane * all.step + done * step;
+            some.length = nds_min(longest, all.length - done);
+            some.count = nds_min(most, all.count - lane);
+            if (job->staged) {
+                nds_grid grid = {(char *)some.items, all.step, step};
+                some.step = some.length * job->width;
+                some.items = stage(job, grid, some.count, some.length, some.step, staging);
+            }
+            int64_t position = series.first + lane * all.position_step + done * series.step;
+            job->reducer->along(job->reducer, from_result(results, all.shared ? 0 : lane), &some,
+                                (nds_series){position, series.step});
         }
-        for (int64_t i = 0; i < n; i++) {
-            nds_grid lane = {grid.data + i * result_step, 0, grid.row_step};
-            const char *items =
-                job->staged ? stage(job, lane, 1, run.length, (char *)staging) : lane.data;
-            reducer->along(reducer, from_result(results, i), items, run.length, series);
+    }
+}
+
+static void fold_along(const reduce_job *job, nds_partials results, char *data, int64_t n,
+                       int64_t first, int64_t end) {
+    int64_t result_step = nds_walk_inner(&job->kept).step[NDS_SRC];
+    int64_t row_step = nds_walk_row_step(&job->reduced, NDS_SRC);
+    int64_t row_positions = nds_walk_row_step(&job->reduced, NDS_DST);
+    nds_cursor cursor;
+    nds_cursor_start(&cursor, &job->reduced, first, end);
+    for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
+        /* The lanes of one call are the rows of the tile or the results, whichever are more. */
+        bool shared = tile.rows > n;
+        for (int64_t i = 0; i < (shared ? n : tile.rows); i++) {
+            nds_lanes lanes = {data + tile.offset[NDS_SRC] + i * (shared ? result_step : row_step),
+                               tile.length,
+                               shared ? tile.rows : n,
+                               shared ? row_step : result_step,
+                               shared,
+                               shared ? row_positions : 0};
+            nds_series series = {tile.offset[NDS_DST] + (shared ? 0 : i * row_positions),
+                                 nds_walk_inner(&job->reduced).step[NDS_DST]};
+            fold_lanes(job, from_result(results, shared ? i : 0), lanes, series);
         }
     }
 }
@@ -94,16 +140,18 @@ static int64_t reduce_units(const void *context, nds_range range) {
         nds_cursor_start(&cursor, &job->kept, result, nds_min(result + job->group, job->kept.size));
         for (nds_tile run; nds_next_run(&cursor, INT64_MAX, &run); result += run.length) {
             nds_partials results = {values, positions};
-            if (job->parts > 1) {
-                results = from_result(partials_of_part(job, part), result);
-            }
             for (int64_t i = 0; i < run.length; i++) {
                 results.values[i] = job->reducer->initial_value;
                 results.positions[i] = INT64_MAX;
             }
-            fold(job, results, job->data + run.offset[NDS_SRC], run.length, first, end);
+            (job->across ? fold_across : fold_along)(job, results, job->data + run.offset[NDS_SRC],
+                                                     run.length, first, end);
             if (job->parts == 1) {
                 write_results(job, results, run);
+            } else {
+                nds_partials kept = from_result(partials_of_part(job, part), result);
+                memcpy(kept.values, values, (size_t)run.length * sizeof *values);
+                memcpy(kept.positions, positions, (size_t)run.length * sizeof *positions);
             }
         }
     }
@@ -135,7 +183,10 @@ static void split_axes(reduce_job *job, const nds_array *array, uint64_t reduced
     nds_walk_init(&job->reduced);
     for (int axis = 0, out_axis = 0; axis < array->ndim; axis++) {
         bool is_reduced = reduced >> axis & 1;
-        nds_walk_push(is_reduced ? &job->reduced : &job->kept, array->shape[axis],
+        /* Of items that are all one, the first is chosen. */
+        bool ties = is_reduced && job->reducer->uses_positions && array->strides[axis] == 0;
+        nds_walk_push(is_reduced ? &job->reduced : &job->kept,
+                      ties ? nds_min(array->shape[axis], 1) : array->shape[axis],
                       array->strides[axis],
                       is_reduced ? position_steps[axis] : out->strides[out_axis]);
         out_axis += !is_reduced || out->ndim == array->ndim;
@@ -165,6 +216,11 @@ static int best_dimension(const nds_walk *walk) {
 static void choose_direction(reduce_job *job) {
     int kept = best_dimension(&job->kept), reduced = best_dimension(&job->reduced);
     job->across = suits_vectors_better(job->kept.dims[kept], job->reduced.dims[reduced]);
+    nds_dim packed = nds_walk_inner(&job->reduced);
+    if (packed.step[NDS_SRC] == job->width && packed.extent >= job->reducer->shortest_along) {
+        job->across = false;
+        reduced = job->reduced.ndim - 1;
+    }
     nds_walk *walk = job->across ? &job->kept : &job->reduced;
     int d = job->across ? kept : reduced;
     nds_dim vector = walk->dims[d];

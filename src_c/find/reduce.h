@@ -18,13 +18,28 @@ typedef struct {
     int64_t step; /* positive */
 } nds_series;
 
+/* Lanes of `length` contiguous items. Each has a result of its own, or with `shared` they all have
+ * one, and `position_step` leads from one lane's series to the next. */
+typedef struct {
+    const char *items;
+    int64_t length;
+    int64_t count;
+    int64_t step;
+    bool shared;
+    int64_t position_step;
+} nds_lanes;
+
+/* The most lanes that are folded at once. */
+enum { NDS_ALONG_LANES = 256 };
+
 typedef struct nds_reducer nds_reducer;
 struct nds_reducer {
     int64_t initial_value;
     bool uses_positions; /* they start as INT64_MAX */
     bool needs_native_order;
-    /* Folds `n` items into one result. */
-    void (*along)(nds_reducer *self, nds_partials result, const char *items, int64_t n,
+    int64_t shortest_along; /* shorter lanes are better folded across */
+    /* Folds each lane into its result. The series numbers the first lane's items. */
+    void (*along)(nds_reducer *self, nds_partials results, const nds_lanes *lanes,
                   nds_series series);
     /* Folds item i of each row into result i. The series numbers the rows. */
     void (*across)(nds_reducer *self, nds_partials results, const char *items, int64_t n,

@@ -2,10 +2,11 @@
 
 #include "array/copy.h"
 #include "array/items.h"
+#include "array/pattern.h"
 #include "runtime/parallel.h"
 
 enum {
-    CACHED_BYTES = 256 << 10, /* a lane up to this size is taken to stay in L2 */
+    CACHED_BYTES = 256 << 10, /* lanes up to this size are taken to stay in L2 */
     ITEMS_AHEAD = 32,
     WIDE_ITEMS_AHEAD = 12,
     SHORT_RUN = 8,
@@ -65,12 +66,24 @@ NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, i
     for (int64_t lane = 0; lane < lanes; lane++) {
         char *to = dst.data + lane * dst.row_step;
         const char *from = src.data + lane * src.row_step;
-        if (packed) {
+        if (packed && lane > 0 && src.row_step == 0) {
+            memcpy(to, dst.data, (size_t)(n * width));
+        } else if (packed) {
             gather_lane(to, width, from, width, positions, n, job->prefetch_items, width);
         } else {
             gather_lane(to, dst.step, from, src.step, positions, n, job->prefetch_items, width);
         }
     }
+}
+
+/* Returns how many of the lanes were short enough to move as a pattern of bytes. */
+static int64_t gather_short_lanes(nds_grid dst, nds_grid src, int64_t lanes,
+                                  const int64_t *positions, int64_t n, int64_t width) {
+    nds_pattern pattern;
+    bool suits = lanes >= 2 * SHORT_RUN && (dst.step == width || n == 1) &&
+                 dst.row_step == n * width &&
+                 nds_pattern_init(&pattern, src.row_step, positions, n, src.step, width);
+    return suits ? nds_pattern_apply(&pattern, dst.data, src.data, lanes) : 0;
 }
 
 static void gather_batch(const gather_job *job, int64_t first_lane, int64_t first, int64_t n,
@@ -88,8 +101,13 @@ static void gather_batch(const gather_job *job, int64_t first_lane, int64_t firs
             nds_grid dst = {transfer->dst + run.offset[NDS_DST] + lanes.offset[NDS_DST],
                             lane.step[NDS_DST], dst_step};
             nds_grid src = {transfer->src + lanes.offset[NDS_SRC], lane.step[NDS_SRC], src_step};
-            NDS_BY_WIDTH(transfer->width, gather_grid, job, dst, src, lanes.length, positions,
-                         run.length)
+            int64_t done =
+                gather_short_lanes(dst, src, lanes.length, positions, run.length, transfer->width);
+            if (done < lanes.length) {
+                dst.data += done * dst.row_step, src.data += done * src.row_step;
+                NDS_BY_WIDTH(transfer->width, gather_grid, job, dst, src, lanes.length - done,
+                             positions, run.length)
+            }
         }
     }
 }
@@ -133,9 +151,10 @@ int64_t nds_gather(const nds_transfer *transfer, nds_position_reader reader) {
         .reader = reader,
         .group = lanes_per_group(transfer, width),
         .lanes_innermost = nds_lanes_interleave(transfer, NDS_DST),
-        .prefetch_items = nds_walk_span(&transfer->from) > CACHED_BYTES,
+        .prefetch_items = nds_needs_prefetch(nds_walk_span(&transfer->from), width),
     };
-    int64_t item_cost = 2 * width + (job.prefetch_items ? NDS_CACHE_LINE : 8);
+    int64_t item_cost =
+        2 * width + (nds_walk_span(&transfer->from) > CACHED_BYTES ? NDS_CACHE_LINE : 8);
     job.batch = nds_clamp(nds_grain() / width, 1, NDS_BATCH);
     job.batches = nds_ceil_div(transfer->to.size, job.batch);
     int64_t groups = nds_max(nds_ceil_div(transfer->lanes.size, job.group), 1);

@@ -20,6 +20,7 @@ typedef struct {
     int64_t written; /* indices per entry */
     int64_t group;
     int64_t parts;
+    bool prefetch;
 } scatter_job;
 
 static void fill_cells(const scatter_job *job, int64_t first, int64_t end) {
@@ -57,21 +58,39 @@ static int64_t keep_own(int64_t *cells, int64_t *positions, int64_t first, int64
     return kept;
 }
 
-NDS_INLINE void write_cells(const scatter_job *job, int64_t *cells, int64_t *positions, int64_t n,
-                            int64_t width) {
-    int64_t cell_scale = nds_walk_locate(&job->out.walk, cells, n);
-    int64_t value_scale = nds_walk_locate(&job->values.walk, positions, n);
+/* Writes value i to cell i, or with `picks` the values at those offsets. */
+NDS_INLINE void write_cells(const scatter_job *job, int64_t *cells, const char *values,
+                            int64_t step, const int64_t *picks, int64_t n, int64_t width) {
+    int64_t scale = nds_walk_locate(&job->out.walk, cells, n), i = 0;
     char *out = job->out.data;
-    const char *values = job->values.data;
-    for (int64_t i = 0; i < n; i++) {
-        NDS_PREFETCH(out + cells[nds_min(i + AHEAD, n - 1)] * cell_scale);
-        nds_copy_item(out + cells[i] * cell_scale, values + positions[i] * value_scale, width);
+    for (int64_t end = job->prefetch ? n - AHEAD : 0; i < end; i++) {
+        NDS_PREFETCH(out + cells[i + AHEAD] * scale);
+        nds_copy_item(out + cells[i] * scale, values + (picks ? picks[i] : i) * step, width);
     }
+#pragma GCC unroll 4
+    for (; i < n; i++) {
+        nds_copy_item(out + cells[i] * scale, values + (picks ? picks[i] : i) * step, width);
+    }
+}
+
+static void write_batch(const scatter_job *job, int64_t *cells, int64_t first, int64_t n,
+                        int64_t low, int64_t high) {
+    const nds_view *values = &job->values;
+    if (job->parts == 1 && values->walk.ndim == 1) {
+        int64_t step = values->walk.dims[0].step[NDS_SRC];
+        NDS_BY_WIDTH(values->width, write_cells, job, cells, values->data + first * step, step,
+                     NULL, n)
+        return;
+    }
+    int64_t picks[NDS_BATCH];
+    n = keep_own(cells, picks, first, n, low, high);
+    int64_t step = nds_walk_locate(&values->walk, picks, n);
+    NDS_BY_WIDTH(values->width, write_cells, job, cells, values->data, step, picks, n)
 }
 
 static int64_t scatter_units(const void *context, nds_range range) {
     const scatter_job *job = context;
-    int64_t cells[NDS_BATCH], positions[NDS_BATCH];
+    int64_t cells[NDS_BATCH];
     for (int64_t unit = range.first; unit < range.end; unit++) {
         int64_t entry = unit / job->parts * job->group;
         int64_t end_entry = nds_min(entry + job->group, job->entries);
@@ -90,8 +109,7 @@ static int64_t scatter_units(const void *context, nds_range range) {
             if (job->entries > 1) {
                 add_entry_starts(job, cells, first, n);
             }
-            n = keep_own(cells, positions, first, n, low, high);
-            NDS_BY_WIDTH(job->out.width, write_cells, job, cells, positions, n)
+            write_batch(job, cells, first, n, low, high);
         }
     }
     return NDS_NO_FAULT;
@@ -120,7 +138,11 @@ nds_status nds_scatter(const nds_array *indices, const nds_array *values, int ba
     job.written = job.indices.walk.size / job.entries;
     int64_t entry_cost = 1 + job.cells * job.out.width + nds_min(job.written, INT32_MAX) * 32;
     int team = nds_team_size(2 * job.entries, entry_cost / 2);
-    job.parts = job.entries >= ENTRIES_PER_THREAD * team || job.entries % team == 0 ? 1 : team;
+    job.prefetch = job.cells * job.out.width > 4 * nds_grain();
+    /* Within the cache, reading all indices costs a thread as much as writing all values would. */
+    bool whole =
+        job.entries >= ENTRIES_PER_THREAD * team || job.entries % team == 0 || !job.prefetch;
+    job.parts = whole ? 1 : team;
     job.group = nds_max(nds_grain() / entry_cost, 1);
     int64_t position = nds_parallel_for(nds_ceil_div(job.entries, job.group) * job.parts,
                                         job.group * entry_cost / job.parts, scatter_units, &job);

@@ -3,7 +3,7 @@
 #include "array/items.h"
 #include "runtime/parallel.h"
 
-enum { CACHED_BYTES = 256 << 10, AHEAD = 24 };
+enum { AHEAD = 24 };
 
 typedef struct {
     char *src;
@@ -27,6 +27,14 @@ NDS_INLINE void copy_tile(const along_job *job, nds_tile tile, const int64_t *of
             job->src + tile.offset[NDS_SRC] + row * nds_walk_row_step(&job->result, NDS_SRC);
         char *dst =
             job->dst + tile.offset[NDS_DST] + row * nds_walk_row_step(&job->result, NDS_DST);
+        if (!fill && !job->prefetch) {
+#pragma GCC unroll 4
+            for (int64_t i = 0; i < tile.length; i++) {
+                nds_copy_item(dst + i * inner.step[NDS_DST],
+                              src + i * inner.step[NDS_SRC] + offsets[i] * scale, width);
+            }
+            continue;
+        }
         for (int64_t i = 0; i < tile.length; i++) {
             if (i < prefetched) {
                 NDS_PREFETCH(src + (i + AHEAD) * inner.step[NDS_SRC] + offsets[i + AHEAD] * scale);
@@ -87,7 +95,7 @@ nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array
         }
         nds_walk_push(&job.result, out->shape[axis], indexed ? 0 : stride, out->strides[axis]);
     }
-    job.prefetch = nds_walk_span(&job.within) > CACHED_BYTES;
+    job.prefetch = nds_needs_prefetch(nds_walk_span(&job.within), job.width);
     int64_t cost = 16 + 2 * job.width + (job.prefetch ? NDS_CACHE_LINE : 0);
     return nds_report(nds_parallel_for(job.result.size, cost, take_range, &job), NDS_OUT_OF_BOUNDS,
                       fault);

@@ -6,7 +6,7 @@
 #include "simd/simd.h"
 
 enum { CONDITION, X, Y, OUT, OPERANDS };
-enum { STAGING_BYTES = 8192, WIDEST_STAGED = 64, AHEAD = 8 };
+enum { STAGING_BYTES = 8192, WIDEST_STAGED = 64, SHORT_ROW = 32, AHEAD = 8 };
 
 typedef struct {
     nds_view views[OPERANDS];
@@ -20,33 +20,34 @@ typedef struct {
     int64_t step;
 } series;
 
+NDS_INLINE const char *chosen(const uint8_t *flags, series x, series y, int64_t i) {
+    uintptr_t from_x = (uintptr_t)(x.data + i * x.step), from_y = (uintptr_t)(y.data + i * y.step);
+    return (const char *)(from_y ^ ((from_x ^ from_y) & (0 - (uintptr_t)(flags[i] != 0))));
+}
+
 NDS_INLINE void choose_items(series out, const uint8_t *flags, series x, series y, int64_t n,
                              int64_t width) {
-    const series sources[] = {y, x};
+#pragma GCC unroll 2
     for (int64_t i = 0; i < n; i++) {
         if (width > WIDEST_STAGED && i + AHEAD < n) {
-            const series *soon = &sources[flags[i + AHEAD] != 0];
-            nds_prefetch_item(soon->data + (i + AHEAD) * soon->step, width);
+            nds_prefetch_item(chosen(flags, x, y, i + AHEAD), width);
         }
-        const series *source = &sources[flags[i] != 0];
-        char *to = out.data + i * out.step, *from = source->data + i * source->step;
-        if (width <= 16) {
-            char item[16]; /* `to` may be `from` */
-            nds_copy_item(item, from, width);
-            nds_copy_item(to, item, width);
-        } else if (to != from) {
-            nds_copy_item(to, from, width);
+        const char *from = chosen(flags, x, y, i);
+        if (width <= 32 || from != out.data + i * out.step) {
+            nds_copy_item(out.data + i * out.step, from, width);
         }
     }
 }
 
+static bool blends(int64_t width) {
+    return width <= 8 && (width & (width - 1)) == 0;
+}
+
 static void choose(series out, const uint8_t *flags, series x, series y, int64_t n, int64_t width) {
-    if (width <= 8 && (width & (width - 1)) == 0) {
+    if (blends(width) && out.step == width && x.step == width && y.step == width) {
         nds_simd->blend(out.data, flags, x.data, y.data, n, width);
-    } else if (width == 16) {
-        choose_items(out, flags, x, y, n, 16);
     } else {
-        choose_items(out, flags, x, y, n, width);
+        NDS_BY_WIDTH(width, choose_items, out, flags, x, y, n)
     }
 }
 
@@ -65,68 +66,104 @@ static bool is_scalar(const nds_view *view) {
     return view->walk.ndim == 1 && view->walk.dims[0].step[NDS_SRC] == 0;
 }
 
-static int64_t choose_narrow(const void *context, nds_range range) {
+/* Returns the operand that all the flags name, or CONDITION if they differ. */
+static int sole_choice(const uint8_t *flags, int64_t n) {
+    uint64_t words[STAGING_BYTES / 64];
+    int64_t sampled = nds_min(n, 64), count = nds_simd->pack(words, flags, sampled);
+    if (count == 0 || count == sampled) {
+        count = nds_simd->pack(words, flags, n);
+    }
+    return count == 0 ? Y : count == n ? X : CONDITION;
+}
+
+/* A long stretch under one flag gets batches of its own. */
+static int64_t batch_from(const where_job *job, int64_t first, int64_t end) {
+    nds_dim inner = nds_walk_inner(&job->views[CONDITION].walk);
+    bool stretches = inner.step[NDS_SRC] == 0 && inner.extent >= job->batch / 4;
+    return nds_min(nds_min(job->batch, end - first),
+                   stretches ? inner.extent - first % inner.extent : INT64_MAX);
+}
+
+/* Operands are read as contiguous batches. */
+static int64_t choose_staged(const void *context, nds_range range) {
     const where_job *job = context;
     const nds_view *out = &job->views[OUT];
     int64_t width = out->width;
     int64_t staging[OPERANDS][STAGING_BYTES / 8];
-    series sources[OPERANDS];
-    for (int64_t first = range.first; first < range.end; first += job->batch) {
-        int64_t n = nds_min(job->batch, range.end - first);
+    series sources[OPERANDS] = {{NULL, 0}};
+    for (int64_t first = range.first, n; first < range.end; first += n) {
+        n = batch_from(job, first, range.end);
         const uint8_t *flags =
             read_flags(job, first, n, staging[OUT], (uint8_t *)staging[CONDITION]);
-        for (int k = X; k <= Y; k++) {
-            if (first == range.first || !is_scalar(&job->views[k])) {
-                sources[k] =
-                    (series){(char *)nds_view_read(&job->views[k], first, n, staging[k]), width};
-            }
-        }
+        int sole = sole_choice(flags, n);
         series target = {nds_view_target(out, 0, first, staging[OUT]), width};
-        choose(target, flags, sources[X], sources[Y], n, width);
+        if (sole != CONDITION) {
+            const char *items = nds_view_read(&job->views[sole], first, n, target.data);
+            if (items != target.data) {
+                memcpy(target.data, items, (size_t)(n * width));
+            }
+        } else {
+            for (int k = X; k <= Y; k++) {
+                /* A scalar is staged once, for the longest batch to come. */
+                bool scalar = is_scalar(&job->views[k]);
+                if (!scalar || !sources[k].data) {
+                    int64_t count = scalar ? nds_min(job->batch, range.end - first) : n;
+                    sources[k] = (series){
+                        (char *)nds_view_read(&job->views[k], first, count, staging[k]), width};
+                }
+            }
+            choose(target, flags, sources[X], sources[Y], n, width);
+        }
         nds_view_commit(out, 0, first, n, staging[OUT]);
     }
     return NDS_NO_FAULT;
 }
 
-/* Wide items are not staged, so only the chosen one is ever read. */
-static int64_t choose_wide(const void *context, nds_range range) {
+/* Items stay where they are, so only the chosen one is ever read. */
+static int64_t choose_in_place(const void *context, nds_range range) {
     const where_job *job = context;
     int64_t staging[STAGING_BYTES / 8];
-    uint8_t flags[STAGING_BYTES];
-    for (int64_t first = range.first, n; first < range.end; first += n) {
-        n = nds_min(job->batch, range.end - first);
-        series runs[OPERANDS];
-        for (int k = X; k <= OUT; k++) {
-            const nds_view *view = &job->views[k];
-            nds_cursor cursor;
-            nds_tile run;
-            nds_cursor_start(&cursor, &view->walk, first, first + n);
-            nds_next_run(&cursor, n, &run);
-            runs[k] = (series){view->data + run.offset[NDS_SRC],
-                               nds_walk_inner(&view->walk).step[NDS_SRC]};
-            n = run.length;
+    uint8_t buffer[STAGING_BYTES];
+    nds_cursor cursors[OPERANDS];
+    for (int k = X; k <= OUT; k++) {
+        nds_cursor_start(&cursors[k], &job->views[k].walk, range.first, range.end);
+    }
+    for (int64_t first = range.first; first < range.end; first += job->batch) {
+        int64_t left = nds_min(job->batch, range.end - first);
+        const uint8_t *flags = read_flags(job, first, left, staging, buffer);
+        for (int64_t n; (n = left) > 0; left -= n, flags += n) {
+            for (int k = X; k <= OUT; k++) {
+                n = nds_min(n, nds_left_in_row(&cursors[k]));
+            }
+            series runs[OPERANDS];
+            for (int k = X; k <= OUT; k++) {
+                nds_tile run;
+                nds_next_run(&cursors[k], n, &run);
+                runs[k] = (series){job->views[k].data + run.offset[NDS_SRC],
+                                   nds_walk_inner(&job->views[k].walk).step[NDS_SRC]};
+            }
+            choose(runs[OUT], flags, runs[X], runs[Y], n, job->views[OUT].width);
         }
-        choose(runs[OUT], read_flags(job, first, n, staging, flags), runs[X], runs[Y], n,
-               job->views[OUT].width);
     }
     return NDS_NO_FAULT;
+}
+
+/* Staging pays if it leads to vectors of many items, or joins short rows. */
+static bool suits_staging(const where_job *job) {
+    int64_t width = job->views[OUT].width;
+    bool packed = true, short_rows = false;
+    for (int k = X; k <= OUT; k++) {
+        packed &= job->views[k].contiguous || (blends(width) && is_scalar(&job->views[k]));
+        short_rows |= nds_walk_inner(&job->views[k].walk).extent < SHORT_ROW;
+    }
+    return width <= WIDEST_STAGED && (packed || short_rows || (blends(width) && width < 8));
 }
 
 /* Visits the axes in the output's memory order. Those that one flag covers, and that are contiguous
  * in the other operands, become part of the item. */
 static void plan_views(where_job *job, const nds_array *const *arrays) {
     const nds_array *out = arrays[OUT];
-    int order[NDS_MAX_DIMS], ndim = 0;
-    for (int axis = 0; axis < out->ndim; axis++) {
-        if (out->shape[axis] != 1) {
-            int at = ndim++;
-            for (; at > 0 && nds_abs(out->strides[order[at - 1]]) < nds_abs(out->strides[axis]);
-                 at--) {
-                order[at] = order[at - 1];
-            }
-            order[at] = axis;
-        }
-    }
+    int order[NDS_MAX_DIMS], ndim = nds_memory_order(out, 0, order);
     int64_t width = out->itemsize;
     for (; ndim > 0; ndim--) {
         int axis = order[ndim - 1];
@@ -139,11 +176,7 @@ static void plan_views(where_job *job, const nds_array *const *arrays) {
     }
     for (int k = 0; k < OPERANDS; k++) {
         nds_view *view = &job->views[k];
-        nds_walk_init(&view->walk);
-        for (int d = 0; d < ndim; d++) {
-            int64_t step = arrays[k]->strides[order[d]];
-            nds_walk_push(&view->walk, out->shape[order[d]], step, step);
-        }
+        nds_view_init_in_order(view, arrays[k], 0, order, ndim);
         nds_view_over_walk(view, arrays[k], k == CONDITION ? arrays[k]->itemsize : width);
     }
 }
@@ -162,13 +195,14 @@ nds_status nds_where(const nds_array *condition, const nds_array *x, const nds_a
     if (width == 0) {
         return NDS_OK;
     }
-    bool wide = width > WIDEST_STAGED;
+    bool staged = suits_staging(&job);
     job.truth_bits = nds_truth_bits(condition);
-    job.batch = STAGING_BYTES / nds_max(condition->itemsize, wide ? 1 : width);
+    job.batch = STAGING_BYTES / nds_max(condition->itemsize, staged ? width : 1);
     int64_t cost = 0;
     for (int k = 0; k < OPERANDS; k++) {
         cost += is_scalar(&job.views[k]) ? 0 : nds_view_cost(&job.views[k]);
     }
-    nds_parallel_for(job.views[OUT].walk.size, cost, wide ? choose_wide : choose_narrow, &job);
+    nds_parallel_for(job.views[OUT].walk.size, cost, staged ? choose_staged : choose_in_place,
+                     &job);
     return NDS_OK;
 }

@@ -8,7 +8,7 @@
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
-enum { NARROWEST_STRIP = 512, GROUP_BYTES = 128 << 10, AHEAD = 16 };
+enum { NARROWEST_STRIP = 512, GROUP_BYTES = 128 << 10, AHEAD = 16, SHORT_LANE = 32 };
 
 /* A unit of work is one strip of one group of lanes. */
 typedef struct {
@@ -34,7 +34,7 @@ NDS_INLINE void swap_side_by_side(const swap_batch *batch, char *data, int64_t l
     for (int64_t i = 0, n = batch->n, scale = batch->scale; i < n; i++) {
         nds_prefetch_item(data + batch->partner[nds_min(i + AHEAD, n - 1)] * scale, width);
         char *own = data + batch->own[i] * scale, *partner = data + batch->partner[i] * scale;
-        for (int64_t lane = 0; lane < lanes; lane++) {
+        for (int64_t lane = 0; lane < lanes && own != partner; lane++) {
             nds_swap_items(own + lane * lane_step, partner + lane * lane_step, width);
         }
     }
@@ -43,7 +43,7 @@ NDS_INLINE void swap_side_by_side(const swap_batch *batch, char *data, int64_t l
 NDS_INLINE void swap_lanes(const swap_job *job, const swap_batch *batch, char *data, int64_t lanes,
                            int64_t width) {
     int64_t lane_step = nds_walk_inner(&job->transfer->lanes).step[NDS_SRC];
-    if (job->lanes_innermost) {
+    if (job->lanes_innermost || batch->n < SHORT_LANE) {
         swap_side_by_side(batch, data, lanes, lane_step, width);
         return;
     }
@@ -93,7 +93,7 @@ void nds_swap_slices(const nds_transfer *transfer, const char *partners, int64_t
     job.strip =
         nds_ceil_div(width, nds_clamp(width / NARROWEST_STRIP, 1, nds_ceil_div(threads, lanes)));
     job.strips = nds_ceil_div(width, job.strip);
-    job.group = nds_min(GROUP_BYTES, nds_grain()) / (n * width);
+    job.group = nds_min(n < SHORT_LANE ? GROUP_BYTES / 8 : GROUP_BYTES, nds_grain()) / (n * width);
     job.lanes_innermost = nds_lanes_interleave(transfer, NDS_DST);
     if (job.lanes_innermost) {
         job.group = nds_max(nds_ceil_div(lanes, threads), NARROWEST_STRIP / width);

@@ -2,6 +2,9 @@
  * microcoded on Zen 1 and 2. */
 #include <immintrin.h>
 
+#define VECTOR_BYTES 32
+#define PICKED_BYTES 16 /* a byte shuffle cannot cross halves */
+
 #include "simd/philox.h"
 #include "simd/shared/tier.h"
 #include "simd/tables.h"
@@ -20,6 +23,18 @@ NDS_INLINE __m128i load_half(const void *from) {
 
 NDS_INLINE __m128i load_quarter(const void *from) {
     return _mm_loadl_epi64((const __m128i *)from);
+}
+
+static int64_t pick_bytes(char *out, const char *source, const nds_byte_picks *picks,
+                          int64_t times) {
+    __m128i from = load_half(picks->from);
+    int64_t whole = whole_picks(picks, times), count = picks->count, step = picks->step;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < whole; i++) {
+        _mm_storeu_si128((__m128i *)(out + i * count),
+                         _mm_shuffle_epi8(load_half(source + i * step), from));
+    }
+    return whole;
 }
 
 NDS_INLINE uint64_t pack_word(const uint8_t *flags) {

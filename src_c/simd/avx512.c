@@ -2,8 +2,23 @@
  * vectors cost little clock speed and pdep is quick. */
 #include <immintrin.h>
 
+#define VECTOR_BYTES 64
+#define PICKED_BYTES 64
+
 #include "simd/philox.h"
 #include "simd/shared/tier.h"
+
+static int64_t pick_bytes(char *out, const char *source, const nds_byte_picks *picks,
+                          int64_t times) {
+    __m512i from = _mm512_loadu_si512(picks->from);
+    int64_t count = picks->count, step = picks->step;
+    __mmask64 read = UINT64_MAX >> (64 - picks->reach), written = UINT64_MAX >> (64 - count);
+    for (int64_t i = 0; i < times; i++) {
+        __m512i bytes = _mm512_maskz_loadu_epi8(read, source + i * step);
+        _mm512_mask_storeu_epi8(out + i * count, written, _mm512_permutexvar_epi8(from, bytes));
+    }
+    return times;
+}
 
 NDS_INLINE uint64_t pack_word(const uint8_t *flags) {
     __m512i bytes = _mm512_loadu_si512(flags);

@@ -1,9 +1,24 @@
 /* The tier for 64-bit Arm. */
 #include <arm_neon.h>
 
+#define VECTOR_BYTES 16
+#define PICKED_BYTES 16
+
 #include "simd/philox.h"
 #include "simd/shared/tier.h"
 #include "simd/tables.h"
+
+static int64_t pick_bytes(char *out, const char *source, const nds_byte_picks *picks,
+                          int64_t times) {
+    uint8x16_t from = vld1q_u8(picks->from);
+    int64_t whole = whole_picks(picks, times), count = picks->count, step = picks->step;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < whole; i++) {
+        vst1q_u8((uint8_t *)out + i * count,
+                 vqtbl1q_u8(vld1q_u8((const uint8_t *)source + i * step), from));
+    }
+    return whole;
+}
 
 NDS_INLINE uint64_t pack_word(const uint8_t *flags) {
     /* Give each nonzero flag its place value, then add neighbours until eight share a byte. */

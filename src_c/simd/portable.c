@@ -1,6 +1,15 @@
 /* The tier for any CPU. */
+#define VECTOR_BYTES 16
+#define PICKED_BYTES 0 /* plain C has no byte shuffle, so callers move items one by one */
+
 #include "simd/philox.h"
 #include "simd/shared/tier.h"
+
+static int64_t pick_bytes(char *out, const char *source, const nds_byte_picks *picks,
+                          int64_t times) {
+    (void)out, (void)source, (void)picks, (void)times;
+    return 0;
+}
 
 NDS_INLINE uint64_t pack_word(const uint8_t *flags) {
     const uint64_t low_bits = UINT64_C(0x7F7F7F7F7F7F7F7F);

@@ -8,15 +8,32 @@
 #include "simd/ranking.h"
 
 /* The longest item that `compress` takes, and the granularity of `philox` in blocks. */
-enum { NDS_COMPRESS_WIDEST = 8, NDS_PHILOX_GROUP = 32 };
+enum { NDS_COMPRESS_WIDEST = 32, NDS_PHILOX_GROUP = 32 };
 
 /* The most items in a row of `lowest_across`, and the most rows: their count fits in an int8. */
 enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127 };
 
-enum { NDS_RANK_WORDS = 129 };
+enum { NDS_RANK_WORDS = 129, NDS_WIDEST_VECTOR = 64 };
+
+/* The bytes in a lane of `lowest_of_lanes`: at most 127 vectors, whose count fits in an int8. */
+enum { NDS_SHORTEST_LANE = 16, NDS_LONGEST_LANE = 2000 };
+
+/* `count` bytes, picked from the first `reach` of a source that then moves on by `step`. */
+typedef struct {
+    uint8_t from[NDS_WIDEST_VECTOR];
+    int64_t count;
+    int64_t reach;
+    int64_t step;
+} nds_byte_picks;
 
 typedef struct {
     const char *name;
+    int64_t picked_bytes; /* the most that `pick_bytes` can reach or pick at once */
+
+    /* Packs the picked bytes up to `times` times, and returns how many. A tier may leave out the
+     * last few, so that it never goes past the end of either array. */
+    int64_t (*pick_bytes)(char *out, const char *source, const nds_byte_picks *picks,
+                          int64_t times);
 
     /* Reverses the bytes of items of `width` 1, 2, 4 or 8; `out` may be `items`. */
     void (*swap_bytes)(char *out, const char *items, int64_t n, int64_t width);
@@ -25,6 +42,8 @@ typedef struct {
     void (*narrow)(char *out, const int64_t *values, int64_t n, int64_t width);
     /* Whether every value is in [0, bound). */
     bool (*all_below)(const int64_t *values, int64_t n, int64_t bound);
+    /* totals += values * scale. */
+    void (*add_scaled)(int64_t *totals, const int64_t *values, int64_t n, int64_t scale);
     /* totals = totals * base + digits, for int64 digits. Returns whether all are in [0, base).
      * Fetches the next `n` digits meanwhile. */
     bool (*append_digits)(int64_t *totals, const char *digits, int64_t n, int64_t base);
@@ -37,10 +56,11 @@ typedef struct {
     void (*split_by_row)(int64_t *row_numbers, int64_t *within, int64_t *items, int64_t n,
                          nds_rows rows);
 
-    /* Sets each flag to 1 if its item has any of `bits` set, else to 0; `tally` adds instead. An
-     * item of `width` 16 is two halves. */
+    /* Sets each flag to 1 if its item has any of `bits` set, else to 0. An item of `width` 16 is
+     * two halves. `tally` adds up the flags of up to 255 rows. */
     void (*truth)(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width);
-    void (*tally)(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width);
+    void (*tally)(int64_t *counts, const char *items, int64_t n, int64_t rows, int64_t row_step,
+                  uint64_t bits, int64_t width);
     /* One bit per byte, set if it is nonzero, padded with zeros to a word. Returns their count. */
     int64_t (*pack)(uint64_t *words, const uint8_t *flags, int64_t n);
     /* Writes `base` + the position of `n` set bits, after passing over `skip` of them. May write
@@ -68,6 +88,9 @@ typedef struct {
     /* For each of `n` columns, the lowest key and the first row that has it. */
     void (*lowest_across)(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
                           int64_t rows, int64_t row_step, const nds_ranking *by);
+    /* The same along each of `lanes` lanes of `n` items. */
+    void (*lowest_of_lanes)(int64_t *keys, int64_t *positions, const char *items, int64_t n,
+                            int64_t lanes, int64_t lane_step, const nds_ranking *by);
     /* The same for rows between `offsets`, where `items` starts at offsets[0]. An empty row gets
      * the position INT64_MAX. A row that is too long, or too near the end, is left to the caller as
      * -1. */

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._dispatch import engine_for
-from .._types import ShapeLike, rows
+from .._types import SEQUENCES, ShapeLike, rows
 
 
 def unravel_index(
@@ -75,5 +75,5 @@ def ravel_multi_index(
     >>> ndsift.ravel_multi_index(([3, 9], [4, -1]), (7, 6), mode=("clip", "wrap"))
     array([22, 41])
     """
-    parts = multi_index if isinstance(multi_index, tuple | list) else (multi_index,)
+    parts = multi_index if isinstance(multi_index, SEQUENCES) else (multi_index,)
     return engine_for(*parts, out).ravel_multi_index(multi_index, dims, mode, order, dtype, out)

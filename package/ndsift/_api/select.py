@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from numpy import ndarray
+
 from .. import _core
 from .._arguments import checks, inputs
 from .._dispatch import engine, engine_for, with_shapes
-from .._types import ABSENT, Axes, ShapeLike, shape_of
+from .._types import ABSENT, SEQUENCES, Axes, ShapeLike, shape_of
 
 
 def boolean_mask(
@@ -121,13 +123,16 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
            [0, 0]])
     """
     chosen = engine_for(condition, x, y)
+    if type(condition) is type(x) is type(y) is ndarray:
+        shape = checks.row_choice_shape(condition.shape, x.shape, y.shape)
+        return chosen.where(condition.reshape(shape), x, y, None)
     if chosen is engine("ragged"):
         return chosen.where_rows(condition, x, y)
     shaped = with_shapes({"condition": condition, "x": x, "y": y})
     shape = checks.row_choice_shape(*map(shape_of, shaped))
     flags = shaped[0].reshape(shape)
     # A list stays one, since a GPU takes lists but no host arrays.
-    is_list = isinstance(condition, list | tuple) and flags.size
+    is_list = isinstance(condition, SEQUENCES) and flags.size
     return chosen.where(flags.tolist() if is_list else flags, x, y, None)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.exceptions import AxisError
 
 from .. import _core
-from .._types import DType, Shape
+from .._types import SEQUENCES, DType, Shape
 
 INT32 = np.dtype(np.int32)
 INT64 = np.dtype(np.int64)
@@ -39,7 +39,7 @@ def axis_indices(axis: Any, ndim: int) -> Shape:
     """Return the axes in the caller's order. None means all."""
     if axis is None:
         return tuple(range(ndim))
-    if not isinstance(axis, tuple | list):
+    if not isinstance(axis, SEQUENCES):
         # As in NumPy, a 0-d array may be reduced along axis 0.
         index = axis_index(axis, ndim or 1)
         return (index,) if ndim else ()
@@ -53,6 +53,8 @@ def axis_bits(axis: Any, ndim: int) -> int:
     """Return the axes as a set: bit k stands for axis k."""
     if axis is None:
         return (1 << ndim) - 1
+    if type(axis) is int and 0 <= axis < ndim:
+        return 1 << axis
     bits = 0
     for index in axis_indices(axis, ndim):
         bits |= 1 << index
@@ -136,7 +138,7 @@ def index_mode(mode: Any, raising: int) -> int:
 
 
 def ravel_modes(mode: Any, ndim: int) -> list[int]:
-    if not isinstance(mode, tuple | list):
+    if not isinstance(mode, SEQUENCES):
         return [index_mode(mode, _core.STRICT)] * ndim
     if len(mode) != ndim:
         raise ValueError(f"mode has {len(mode)} entries, but dims has {ndim}")
@@ -209,7 +211,7 @@ def masked_axis(shape: Shape, mask_shape: Shape, mask_dtype: DType, axis: Any) -
 def row_choice_shape(condition: Shape, x: Shape, y: Shape) -> Shape:
     """Return the shape at which a condition with one flag per row broadcasts."""
     one_dimension(condition, "condition")
-    shape = broadcast_shape([x, y], "x and y")
+    shape = x if x == y else broadcast_shape([x, y], "x and y")
     if shape and shape[0] != condition[0]:
         raise ValueError(f"condition has {condition[0]} flags, but x and y have {shape[0]} rows")
     return condition + (1,) * (len(shape) - 1)

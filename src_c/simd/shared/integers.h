@@ -65,6 +65,12 @@ static bool all_below(const int64_t *values, int64_t n, int64_t bound) {
     return signs >> 63 == 0;
 }
 
+static void add_scaled(int64_t *restrict totals, const int64_t *values, int64_t n, int64_t scale) {
+    for (int64_t i = 0; i < n; i++) {
+        totals[i] += values[i] * scale;
+    }
+}
+
 NDS_INLINE uint64_t append_run(int64_t *restrict totals, const char *digits, int64_t n,
                                int64_t base) {
     uint64_t signs = 0;

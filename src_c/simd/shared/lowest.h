@@ -8,6 +8,9 @@
 #define PASTE_EXPANDED(a, b) a##b
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 
+/* Keeps a short loop whole until it is vectorised. */
+#define ONE_VECTOR _Pragma("GCC unroll 1")
+
 enum { ROWS_AHEAD = 4, WINDOW = 32 };
 
 #define BITS 8
@@ -52,6 +55,16 @@ static int64_t find_key(const char *items, int64_t n, int64_t key, const nds_ran
 static void lowest_across(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
                           int64_t rows, int64_t row_step, const nds_ranking *by) {
     BY_RANKING(by, lowest_across, keys, rows_found, items, n, rows, row_step)
+}
+
+static void lowest_of_lanes(int64_t *keys, int64_t *positions, const char *items, int64_t n,
+                            int64_t lanes, int64_t lane_step, const nds_ranking *by) {
+    if (n * by->width >= VECTOR_BYTES) {
+        BY_RANKING(by, lowest_of_lanes, keys, positions, items, n, lanes, lane_step, VECTOR_BYTES)
+    } else {
+        BY_RANKING(by, lowest_of_lanes, keys, positions, items, n, lanes, lane_step,
+                   NDS_SHORTEST_LANE)
+    }
 }
 
 static void lowest_of_short_rows(int64_t *keys, int64_t *positions, const char *items,

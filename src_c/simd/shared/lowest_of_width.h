@@ -3,6 +3,11 @@
 #define UNSIGNED PASTE(PASTE(uint, BITS), _t)
 #define KEY_MAX PASTE(PASTE(INT, BITS), _MAX)
 #define NAMED(name) PASTE(name, BITS)
+#if BITS == 8
+#define PLACE int16_t
+#else
+#define PLACE KEY
+#endif
 
 NDS_INLINE KEY NAMED(key_at)(const char *items, int64_t i, nds_ranking by) {
     KEY item = (KEY)NAMED(nds_load)(items + i * (BITS / 8));
@@ -43,7 +48,9 @@ NDS_INLINE bool NAMED(lowest_of_extremes)(int64_t *result, const char *items, in
 }
 
 NDS_INLINE void NAMED(lowest_key)(int64_t *result, const char *items, int64_t n, nds_ranking by) {
-    if (BITS < 64 && by.kind == NDS_KEY_FLOAT && NAMED(lowest_of_extremes)(result, items, n, by)) {
+    /* Before AVX-512, a minimum of 64-bit integers costs too much to take three. */
+    if ((BITS < 64 || VECTOR_BYTES == 64) && by.kind == NDS_KEY_FLOAT &&
+        NAMED(lowest_of_extremes)(result, items, n, by)) {
         return;
     }
     KEY lowest = KEY_MAX;
@@ -97,6 +104,47 @@ NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict r
     }
 }
 
+/* Each slot of a vector keeps its lowest key, and the step that found it. The last step overlaps
+ * the one before, so there is no scalar tail. */
+NDS_INLINE void NAMED(lowest_of_lanes)(int64_t *restrict keys, int64_t *restrict positions,
+                                       const char *items, int64_t n, int64_t lanes,
+                                       int64_t lane_step, int vector_bytes, nds_ranking by) {
+    const int slots = vector_bytes / (BITS / 8);
+    const KEY steps = (KEY)((n - 1) / slots + 1);
+    for (int64_t lane = 0; lane < lanes; lane++) {
+        KEY low[VECTOR_BYTES / (BITS / 8)], found[VECTOR_BYTES / (BITS / 8)], lowest = KEY_MAX;
+        ONE_VECTOR
+        for (int i = 0; i < slots; i++) {
+            low[i] = NAMED(key_at)(items + lane * lane_step, i, by);
+            found[i] = 0;
+        }
+        for (KEY step = 1; step < steps; step++) {
+            const char *vector =
+                items + lane * lane_step + nds_min(step * slots, n - slots) * (BITS / 8);
+            ONE_VECTOR
+            for (int i = 0; i < slots; i++) {
+                KEY key = NAMED(key_at)(vector, i, by), old = low[i], lower = (KEY) - (key < old);
+                found[i] = (KEY)((step & lower) | (found[i] & ~lower));
+                low[i] = key < old ? key : old;
+            }
+        }
+        ONE_VECTOR
+        for (int i = 0; i < slots; i++) {
+            lowest = low[i] < lowest ? low[i] : lowest;
+        }
+        PLACE first = NDS_LONGEST_LANE, last_start = (PLACE)(n - slots);
+        ONE_VECTOR
+        for (PLACE i = 0; i < slots; i++) {
+            PLACE start = (PLACE)(found[i] * slots);
+            PLACE place = (PLACE)((start < last_start ? start : last_start) + i);
+            place = (PLACE)(place | (-(low[i] != lowest) & INT16_MAX));
+            first = place < first ? place : first;
+        }
+        keys[lane] = lowest;
+        positions[lane] = first;
+    }
+}
+
 /* Reads a whole window whatever the row's length, so that no branch depends on that length. */
 NDS_INLINE void NAMED(lowest_of_short_rows)(int64_t *restrict lowest_keys,
                                             int64_t *restrict positions, const char *items,
@@ -129,4 +177,5 @@ NDS_INLINE void NAMED(lowest_of_short_rows)(int64_t *restrict lowest_keys,
 #undef UNSIGNED
 #undef KEY_MAX
 #undef NAMED
+#undef PLACE
 #undef BITS

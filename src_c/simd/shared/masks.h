@@ -9,7 +9,8 @@
 NDS_INLINE uint64_t pack_word(const uint8_t *flags);
 /* Writes `base` + the position of each set bit, and other values up to 72 in all. */
 NDS_INLINE void decode_word(int64_t *out, uint64_t word, int64_t base);
-/* Copies the items of the set bits. May read and write WORD_OVERRUN bytes past both. */
+/* Copies the items, of up to 8 bytes, of the set bits. May read and write WORD_OVERRUN bytes past
+ * both. */
 NDS_INLINE void compress_word(char *out, const char *items, uint64_t word, int64_t width);
 
 enum { WORD_OVERRUN = 64 };
@@ -25,18 +26,33 @@ NDS_INLINE bool has_bits(const char *item, uint64_t bits, int64_t width) {
 }
 
 NDS_INLINE void flag_items(uint8_t *restrict flags, const char *items, int64_t n, uint64_t bits,
-                           bool add, int64_t width) {
+                           int64_t width) {
     for (int64_t i = 0; i < n; i++) {
-        flags[i] = (uint8_t)((add ? flags[i] : 0) + has_bits(items + i * width, bits, width));
+        flags[i] = has_bits(items + i * width, bits, width);
     }
 }
 
-static void truth(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width) {
-    NDS_BY_WIDTH(width, flag_items, flags, items, n, bits, false)
+static void truth(uint8_t *flags, const char *items, int64_t n, uint64_t bits,
+                  int64_t width){NDS_BY_WIDTH(width, flag_items, flags, items, n, bits)}
+
+NDS_INLINE void tally_rows(uint8_t *restrict sums, const char *items, int64_t n, int64_t rows,
+                           int64_t row_step, uint64_t bits, int64_t width) {
+    for (int64_t row = 0; row < rows; row++) {
+        for (int64_t i = 0; i < n; i++) {
+            sums[i] =
+                (uint8_t)(sums[i] + has_bits(items + row * row_step + i * width, bits, width));
+        }
+    }
 }
 
-static void tally(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width) {
-    NDS_BY_WIDTH(width, flag_items, flags, items, n, bits, true)
+static void tally(int64_t *counts, const char *items, int64_t n, int64_t rows, int64_t row_step,
+                  uint64_t bits, int64_t width) {
+    uint8_t sums[NDS_ACROSS_LENGTH];
+    memset(sums, 0, (size_t)n);
+    NDS_BY_WIDTH(width, tally_rows, sums, items, n, rows, row_step, bits)
+    for (int64_t i = 0; i < n; i++) {
+        counts[i] += sums[i];
+    }
 }
 
 static int64_t pack(uint64_t *words, const uint8_t *flags, int64_t n) {
@@ -136,8 +152,10 @@ NDS_INLINE void compress_words(char *out, const char *items, const uint64_t *wor
         int64_t bytes = nds_popcount(word) * width;
         left -= bytes;
         /* Items still to come are what makes an overrun safe, in the source as in the output. */
-        if (left >= WORD_OVERRUN) {
+        if (width <= 8 && left >= WORD_OVERRUN) {
             compress_word(out, items, word, width);
+        } else if (word == UINT64_MAX) {
+            memcpy(out, items, (size_t)bytes);
         } else {
             compress_bit_by_bit(out, items, word, width);
         }
@@ -155,7 +173,9 @@ static void compress(char *out, const char *items, const uint64_t *words, int64_
     case 8: compress_words(out, items, words, count, 8); break;
     case 5: compress_words(out, items, words, count, 5); break;
     case 6: compress_words(out, items, words, count, 6); break;
-    default: compress_words(out, items, words, count, 7);
+    case 7: compress_words(out, items, words, count, 7); break;
+    case 16: compress_words(out, items, words, count, 16); break;
+    default: compress_words(out, items, words, count, nds_max(width, 9));
     }
 }
 

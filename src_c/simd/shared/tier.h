@@ -1,5 +1,5 @@
-/* Everything that tiers have in common. A tier includes this, defines what is declared here and in
- * masks.h, and fills its table with NDS_TIER. */
+/* Everything that tiers have in common. A tier defines VECTOR_BYTES and PICKED_BYTES, includes
+ * this, defines what is declared here and in masks.h, and fills its table with NDS_TIER. */
 #ifndef NDS_SHARED_TIER_H
 #define NDS_SHARED_TIER_H
 
@@ -13,6 +13,19 @@ NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor
 static void philox(uint32_t *words, uint64_t key, uint64_t first, uint32_t third, uint32_t fourth,
                    int64_t blocks);
 
+static int64_t pick_bytes(char *out, const char *source, const nds_byte_picks *picks,
+                          int64_t times);
+
+/* How many of `times` picks can load and store PICKED_BYTES whole, because later ones follow. */
+NDS_INLINE int64_t whole_picks(const nds_byte_picks *picks, int64_t times) {
+    int64_t last = 0;
+    while (last < times && (last * picks->step + picks->reach < PICKED_BYTES ||
+                            (last + 1) * picks->count < PICKED_BYTES)) {
+        last = picks->step ? last + 1 : times;
+    }
+    return times - last;
+}
+
 static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,
                           int64_t width) {
     if (width == 4) {
@@ -25,6 +38,10 @@ static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor
 #define NDS_TIER(tier_name)                                                                        \
     {                                                                                              \
         .name = tier_name,                                                                         \
+        .picked_bytes = PICKED_BYTES,                                                              \
+        .pick_bytes = pick_bytes,                                                                  \
+        .add_scaled = add_scaled,                                                                  \
+        .lowest_of_lanes = lowest_of_lanes,                                                        \
         .swap_bytes = swap_bytes,                                                                  \
         .widen = widen,                                                                            \
         .narrow = narrow,                                                                          \

@@ -9,7 +9,7 @@ from ... import _core
 from ..._arguments import checks, targets
 from ..._arguments.dtypes import PYTHON_SCALARS, promoted, type_of
 from ..._arguments.inputs import as_array
-from ..._types import Array, DType, Shape
+from ..._types import Array, DType
 from .find import testable
 
 # An operand of another dtype is cast so many bytes at a time.
@@ -29,15 +29,6 @@ def typed(value: Any, dtype: DType, name: str) -> Array:
         return np.array(value, dtype)
     except OverflowError:
         raise OverflowError(f"{name} = {value} does not fit the result's dtype {dtype}") from None
-
-
-def _allocate(shape: Shape, dtype: DType, *operands: Array) -> Array:
-    """Lay the result out as the operands are, so that all are read in memory order."""
-    if len(shape) > 1:
-        whole = [each for each in operands if each.shape == shape and 0 not in each.strides]
-        if whole and not any(each.flags.c_contiguous for each in whole):
-            return np.empty_like(whole[0], dtype)
-    return ndarray(shape, dtype)
 
 
 def _choose_with_casts(condition: Array, x: Array, y: Array, result: Array) -> None:
@@ -66,7 +57,7 @@ def where(condition: Any, x: Any, y: Any, out: Any) -> Any:
     if x.shape != shape or y.shape != shape:
         shape = checks.broadcast_shape([shape, x.shape, y.shape], "condition, x and y")
     if out is None:
-        result = _allocate(shape, dtype, x, y, condition)
+        result = _core.allocate_like(shape, dtype, x, y, condition)
     else:
         # A cast can fail halfway, so only a plain choice is made in place.
         target = targets.as_out(out, shape, dtype)

@@ -4,11 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from ... import _core
 from ..._arguments import checks, faults, targets
 from ..._arguments.inputs import as_array, as_indices, machine_indices
-from ..._types import Array
+from ..._types import SEQUENCES, Array
 
 
 def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) -> Array:
@@ -16,7 +17,11 @@ def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) ->
     shape = checks.shape_tuple(shape, "shape")
     fortran_order = checks.is_fortran_order(order)
     dtype = checks.index_dtype(dtype, max(shape) if shape else 0)
-    block = targets.prepare(out, checks.block_shape(indices.shape, shape), dtype, indices)
+    block_shape = checks.block_shape(indices.shape, shape)
+    if out is None:
+        block = _core.allocate_like(block_shape, dtype, indices)
+    else:
+        block = targets.prepare(out, block_shape, dtype, indices)
     try:
         _core.unravel_index(machine_indices(indices, 0, _core.STRICT), shape, fortran_order, block)
     except _core.OutOfBounds as fault:
@@ -24,24 +29,39 @@ def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) ->
     return block if out is None else np.asarray(targets.deliver(block, out))
 
 
-def _coordinate_arrays(multi_index: Any, ndim: int) -> list[Array]:
-    if not isinstance(multi_index, tuple | list):
-        multi_index = as_array(multi_index, "multi_index")
-    checks.one_per_dimension(multi_index, ndim)
-    return [as_indices(multi_index[axis], f"multi_index[{axis}]") for axis in range(ndim)]
+def _are_alike(multi_index: Any) -> bool:
+    """Whether these are integer arrays of one shape, which need no conversion."""
+    for each in multi_index:
+        if (
+            type(each) is not ndarray
+            or each.dtype.kind != "i"
+            or each.shape != multi_index[0].shape
+        ):
+            return False
+    return len(multi_index) > 0
 
 
 def ravel_multi_index(
     multi_index: Any, dims: Any, mode: Any, order: Any, dtype: Any, out: Any
 ) -> Any:
     dims = checks.shape_tuple(dims, "dims")
-    coords = _coordinate_arrays(multi_index, len(dims))
+    if not isinstance(multi_index, SEQUENCES):
+        multi_index = as_array(multi_index, "multi_index")
+    checks.one_per_dimension(multi_index, len(dims))
     modes = checks.ravel_modes(mode, len(dims))
+    if _are_alike(multi_index):
+        coords = readable = list(multi_index)
+        shape = coords[0].shape
+    else:
+        coords = [as_indices(multi_index[k], f"multi_index[{k}]") for k in range(len(dims))]
+        readable = list(map(machine_indices, coords, dims, modes))
+        shape = checks.broadcast_shape([each.shape for each in coords], "multi_index")
     fortran_order = checks.is_fortran_order(order)
     dtype = checks.index_dtype(dtype, math.prod(dims))
-    shape = checks.broadcast_shape([each.shape for each in coords], "multi_index")
-    flat = targets.prepare(out, shape, dtype, *coords)
-    readable = list(map(machine_indices, coords, dims, modes))
+    if out is None:
+        flat = _core.allocate_like(shape, dtype, *coords)
+    else:
+        flat = targets.prepare(out, shape, dtype, *coords)
     try:
         _core.ravel_multi_index(readable, dims, modes, fortran_order, flat)
     except _core.OutOfBounds as fault:

@@ -1,6 +1,5 @@
 """The first minimum or maximum over any set of axes."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -15,13 +14,13 @@ from ..._types import Array
 def search_with_numpy(a: Array, reduced: int, maximum: bool, skipnan: bool, result: Array) -> bool:
     """Do as `_core.arg_extremum` does, for dtypes that only NumPy can order."""
     axes = [axis for axis in range(a.ndim) if reduced >> axis & 1]
-    length = math.prod(a.shape[axis] for axis in axes)
+    length = a.size // result.size if result.size else 0
     if length == 0:
         result[...] = -1
         return result.size > 0
     others = [axis for axis in range(a.ndim) if axis not in axes]
-    lanes = a.transpose(*others, *axes).reshape(result.size, length)
-    search = np.argmax if maximum else np.argmin
+    lanes = a.transpose(others + axes).reshape(result.size, length)
+    search = ndarray.argmax if maximum else ndarray.argmin
     if not skipnan:
         result[...] = search(lanes, 1).reshape(result.shape)
         return False
@@ -68,6 +67,9 @@ def arg_extremum_coords(
     a: Any, axis: Any, keepdims: bool, maximum: bool, skipnan: bool, empty: Any
 ) -> tuple[Any, ...]:
     a = as_array(a, "a")
+    if axis is None and not keepdims and empty is None and a.ndim:
+        flat = int(arg_extremum(a, None, None, False, maximum, skipnan, None))
+        return tuple(map(np.int64, checks.coordinates(flat, a.shape)))
     axes = checks.axis_indices(axis, a.ndim)
     reduced = checks.axis_bits(axes, a.ndim)
     empty = empty if empty is None else checks.empty_result(empty)

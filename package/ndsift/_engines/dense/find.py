@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from ... import _core
 from ..._arguments import checks
@@ -12,7 +13,7 @@ from ..._types import Array, rows
 
 def testable(a: Any, name: str) -> Array:
     """Return an array that is nonzero where ``a`` is, in a dtype that the kernels can test."""
-    array = as_array(a, name)
+    array = a if type(a) is ndarray else as_array(a, name)
     if _core.is_comparable(array):
         return array
     if array.dtype.type not in (np.void, np.record):
@@ -48,7 +49,4 @@ def argwhere(a: Any, limit: Any, dtype: Any) -> Array:
 
 def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
     a = testable(a, "a")
-    reduced = checks.axis_bits(axis, a.ndim)
-    counts = _core.allocate_reduced(a, reduced, keepdims)
-    _core.count_nonzero(a, reduced, counts)
-    return counts if counts.ndim else counts[()]
+    return _core.count_nonzero(a, checks.axis_bits(axis, a.ndim), keepdims)

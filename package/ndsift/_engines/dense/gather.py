@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from ... import _core
 from ..._arguments import checks, faults, targets
@@ -15,10 +16,12 @@ def keep_hits(a: Array, first: int, count: int, hits: _core.Hits, out: Any) -> A
     """Keep the slices along ``count`` axes from ``first`` that a mask hit."""
     shape = a.shape
     shape = (*shape[:first], hits.count, *shape[first + count :])
-    if out is not None:
+    if out is None:
+        result = _core.allocate_like(shape, a.dtype, a)
+    else:
         part = targets.filled_part(targets.as_target(out, "out").shape, shape, first)
         out = out[part]
-    result = targets.prepare(out, shape, a.dtype, a)
+        result = targets.prepare(out, shape, a.dtype, a)
     if a.dtype.hasobject:
         take_owned(a, first, count, hits.flat(checks.INT64), result)
     else:
@@ -27,8 +30,8 @@ def keep_hits(a: Array, first: int, count: int, hits: _core.Hits, out: Any) -> A
 
 
 def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
-    a = as_array(a, "a")
-    mask = as_mask(mask, "mask")
+    if not type(a) is type(mask) is ndarray:
+        a, mask = as_array(a, "a"), as_mask(mask, "mask")
     first = checks.masked_axis(a.shape, mask.shape, mask.dtype, axis)
     return keep_hits(a, first, mask.ndim, _core.Hits(mask, checks.INT64_MAX), out)
 

@@ -30,7 +30,7 @@ def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Array:
     checks.no_dtype(dtype)
     x = as_array(x, "x")
     axis = checks.lane_axis(x.shape, axis)
-    result = ndarray(x.shape, x.dtype)
+    result = _core.allocate_like(x.shape, x.dtype, x)
     return _reorder(x, axis, key_for(seed), result)
 
 
@@ -65,7 +65,10 @@ def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
     if out is not None and targets.same_view(x, targets.as_out(out, x.shape, x.dtype)):
         _permute_lanes(x, axis, key_for(seed), x)
         return out
-    result = targets.prepare(out, x.shape, x.dtype, x)
+    if out is None and axis is not None:
+        result = _core.allocate_like(x.shape, x.dtype, x)
+    else:
+        result = targets.prepare(out, x.shape, x.dtype, x)
     _permute_lanes(x, axis, key_for(seed), result)
     return targets.deliver(result, out)
 
