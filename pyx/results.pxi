@@ -62,3 +62,10 @@ def allocate_like(tuple shape not None, dtype, *models):
             if spacing[other] < spacing[axis] or spacing[other] == spacing[axis] and other > axis:
                 strides[axis] *= shape[other]
     return cnp.ndarray(shape, dtype, None, 0, strides)
+
+
+def rows(block):
+    """Split a block of coordinates, of any library, into one array per dimension."""
+    cdef Py_ssize_t row
+    # Iterating over an array would end with a costly IndexError.
+    return tuple([block[row] for row in range(len(block))])

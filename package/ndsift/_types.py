@@ -29,12 +29,6 @@ class _Absent:
 ABSENT = _Absent()
 
 
-def rows(block: Any) -> tuple[Any, ...]:
-    """Split a block of coordinates, of any library, into one array per dimension."""
-    # Iterating over an array would end with a costly IndexError.
-    return tuple(map(block.__getitem__, range(len(block))))
-
-
 def shape_of(operand: Any) -> Shape:
     """Return the shape of an array of any library, or of a Python scalar."""
     return tuple(getattr(operand, "shape", ()))

@@ -4,20 +4,20 @@
 #include "array/pattern.h"
 
 enum { SHORT_ROW = 8, ROWS_PER_PASS = 256, ROWS_AHEAD = 8, FAR_APART = 512 };
-enum { WORTH_A_PATTERN = 128, FILLED_BY_HAND = 64 };
+enum { WORTH_A_PATTERN = 128, FILLED_BY_HAND = 64, LONGEST_REFILL = 8192 };
 
 NDS_INLINE void copy_row(char *dst, int64_t dst_step, const char *src, int64_t src_step,
                          int64_t length, int64_t width) {
     int64_t i = 0;
-    if (width <= 16 && src_step == 0 && dst_step == width) {
-        char item[16];
+    if (width <= 64 && src_step == 0 && dst_step == width) {
+        char item[64];
         nds_copy_item(item, src, width);
         for (int64_t end = nds_min(length, FILLED_BY_HAND); i < end; i++) {
             nds_copy_item(dst + i * width, item, width);
         }
         /* memcpy has the widest stores, whatever the item's width. */
-        for (int64_t more; i < length; i += more) {
-            more = nds_min(nds_min(i, 16 * FILLED_BY_HAND), length - i);
+        for (int64_t more = i; i < length; i += more) {
+            more = nds_min(i * width <= LONGEST_REFILL ? i : more, length - i);
             memcpy(dst + i * width, dst, (size_t)(more * width));
         }
     }
@@ -49,8 +49,7 @@ NDS_INLINE void copy_rows(nds_grid dst, nds_grid src, int64_t rows, int64_t leng
 
 static void copy_in_order(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
     nds_pattern pattern;
-    if (dst.step == width && src.step > 0 && rows * length >= WORTH_A_PATTERN &&
-        length >= WORTH_A_PATTERN / 4 &&
+    if (dst.step == width && rows * length >= WORTH_A_PATTERN && length >= WORTH_A_PATTERN / 4 &&
         nds_pattern_init(&pattern, src.step, &(int64_t){0}, 1, 0, width)) {
         int64_t done = 0;
         for (int64_t row = 0; row < rows; row++) {

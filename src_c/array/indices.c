@@ -1,5 +1,6 @@
 #include "array/indices.h"
 
+#include "array/items.h"
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
@@ -38,6 +39,11 @@ void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t
         items = (const char *)staged;
     }
     nds_simd->widen(out, items, n, indices->kind == NDS_INT, indices->width);
+    if (indices->contiguous && first + n < indices->walk.size) {
+        /* The next batch arrives while the caller works on this one. */
+        nds_prefetch_span(indices->data + first * indices->width, n * indices->width,
+                          n * indices->width);
+    }
 }
 
 /* Returns how many values come before the first bad one. */

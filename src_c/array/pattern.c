@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-enum { FEWEST_ITEMS = 3 };
+enum { FEWEST_ITEMS = 4 };
 
 bool nds_pattern_init(nds_pattern *pattern, int64_t step, const int64_t *positions, int64_t n,
                       int64_t scale, int64_t width) {
     int64_t room = nds_simd->picked_bytes, reach = 0;
-    if (step < 0 || step > NDS_WIDEST_VECTOR || scale < 0 || width < 1 || n < 1 || width > room ||
+    if (step < 1 || step > NDS_WIDEST_VECTOR || scale < 0 || width < 1 || n < 1 || width > room ||
         n * width > room) {
         return false;
     }
@@ -17,7 +17,7 @@ bool nds_pattern_init(nds_pattern *pattern, int64_t step, const int64_t *positio
     if (reach > room) {
         return false;
     }
-    int64_t records = nds_min(room / (n * width), step ? (room - reach) / step + 1 : room);
+    int64_t records = nds_min(room / (n * width), (room - reach) / step + 1);
     if (records * n < FEWEST_ITEMS) {
         return false;
     }

@@ -36,6 +36,9 @@ void nds_walk_axes(nds_walk *walk, const nds_array *array, nds_axes axes) {
 void nds_walk_sort(nds_walk *walk, int operand) {
     nds_dim sorted[NDS_MAX_DIMS];
     int ndim = walk->ndim;
+    if (ndim == 1) {
+        return;
+    }
     for (int next = 0; next < ndim; next++) {
         nds_dim dim = walk->dims[next];
         int at = next;

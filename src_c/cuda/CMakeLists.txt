@@ -6,6 +6,9 @@ set_target_properties(ndsift_cuda PROPERTIES
   CXX_STANDARD 17 CUDA_STANDARD 17 CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
   POSITION_INDEPENDENT_CODE ON COMPILE_WARNING_AS_ERROR ${NDSIFT_WERROR})
 
+# Newer toolkits deprecate Thrust's iterators for ones that 13.0 lacks.
+target_compile_definitions(ndsift_cuda PRIVATE CCCL_IGNORE_DEPRECATED_API)
+
 if(NDSIFT_CUDA STREQUAL "HOST")
   find_path(NDSIFT_THRUST thrust/version.h REQUIRED
     HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include/cccl include)

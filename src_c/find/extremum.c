@@ -53,7 +53,9 @@ static void search_along(nds_reducer *reducer, nds_partials results, const nds_l
                          nds_series series) {
     const nds_ranking *ranking = &((const nds_extremum *)reducer)->ranking;
     int64_t bytes = lanes->length * ranking->width, own = !lanes->shared;
-    if (bytes < NDS_SHORTEST_LANE || bytes > NDS_LONGEST_LANE) {
+    /* On long lanes, floats have a quicker way. */
+    if (bytes < NDS_SHORTEST_LANE ||
+        (ranking->kind == NDS_KEY_FLOAT ? bytes : lanes->length) > NDS_LONGEST_LANE) {
         for (int64_t i = 0; i < lanes->count; i++, series.first += lanes->position_step) {
             nds_partials result = {results.values + i * own, results.positions + i * own};
             search_lane(reducer, result, lanes->items + i * lanes->step, lanes->length, series);
@@ -153,6 +155,14 @@ nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned o
     nds_extremum self;
     nds_extremum_init(&self, array, options);
     self.one_result = nds_shape_size(out->ndim, out->shape) == 1;
+    /* A search for the first true or false often ends sooner than threads can start. */
+    if (self.one_result && array->kind == NDS_BOOL && nds_is_contiguous(array) &&
+        nds_shape_size(array->ndim, array->shape) >= FIRST_BLOCK_BYTES) {
+        int64_t key = INT64_MAX, position = INT64_MAX;
+        search_lane(&self.base, (nds_partials){&key, &position}, array->data, FIRST_BLOCK_BYTES,
+                    (nds_series){0, 1});
+        self.base.is_quick = key == self.ranking.unbeatable;
+    }
     nds_status status = nds_reduce(array, reduced, &self.base, out);
     if (any_empty) {
         *any_empty = self.any_empty;

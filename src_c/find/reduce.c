@@ -234,7 +234,8 @@ static void choose_direction(reduce_job *job) {
 /* Groups results, and cuts the reduction into parts if the groups are too few for the threads. */
 static int64_t divide_work(reduce_job *job) {
     int64_t item_cost = job->staged ? job->width + 8 : job->width;
-    int64_t result_cost = 16 + nds_min(job->reduced.size, INT64_C(1) << 40) * item_cost;
+    int64_t read = job->reducer->is_quick ? 0 : nds_min(job->reduced.size, INT64_C(1) << 40);
+    int64_t result_cost = 16 + read * item_cost;
     if (job->across) {
         job->group = job->staged ? STAGED_ROW : NDS_ACROSS_LENGTH;
     } else {
@@ -278,6 +279,17 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
     job.partials = NULL;
     split_axes(&job, array, reduced, out);
     if (job.kept.size == 0) {
+        return NDS_OK;
+    }
+    nds_dim lane = job.reduced.dims[0];
+    if (job.kept.size == 1 && job.reduced.ndim == 1 && lane.step[NDS_SRC] == job.width &&
+        !job.swap && lane.extent > 0 && lane.extent * job.width < nds_grain()) {
+        /* One short lane needs no plan. */
+        int64_t value = reducer->initial_value, position = INT64_MAX;
+        nds_partials result = {&value, &position};
+        nds_lanes lanes = {.items = job.data, .length = lane.extent, .count = 1};
+        reducer->along(reducer, result, &lanes, (nds_series){0, lane.step[NDS_DST]});
+        memcpy(job.out, reducer->finish(reducer, result, 1), sizeof value);
         return NDS_OK;
     }
     choose_direction(&job);

@@ -37,6 +37,7 @@ struct nds_reducer {
     int64_t initial_value;
     bool uses_positions; /* they start as INT64_MAX */
     bool needs_native_order;
+    bool is_quick;          /* it will pass over most items, so threads would not pay */
     int64_t shortest_along; /* shorter lanes are better folded across */
     /* Folds each lane into its result. The series numbers the first lane's items. */
     void (*along)(nds_reducer *self, nds_partials results, const nds_lanes *lanes,

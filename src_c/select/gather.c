@@ -10,6 +10,7 @@ enum {
     ITEMS_AHEAD = 32,
     WIDE_ITEMS_AHEAD = 12,
     SHORT_RUN = 8,
+    LONG_RUN = 32,
 };
 
 /* A unit of work is one batch of positions, for one group of lanes. */
@@ -66,9 +67,7 @@ NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, i
     for (int64_t lane = 0; lane < lanes; lane++) {
         char *to = dst.data + lane * dst.row_step;
         const char *from = src.data + lane * src.row_step;
-        if (packed && lane > 0 && src.row_step == 0) {
-            memcpy(to, dst.data, (size_t)(n * width));
-        } else if (packed) {
+        if (packed) {
             gather_lane(to, width, from, width, positions, n, job->prefetch_items, width);
         } else {
             gather_lane(to, dst.step, from, src.step, positions, n, job->prefetch_items, width);
@@ -76,14 +75,35 @@ NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, i
     }
 }
 
-/* Returns how many of the lanes were short enough to move as a pattern of bytes. */
-static int64_t gather_short_lanes(nds_grid dst, nds_grid src, int64_t lanes,
-                                  const int64_t *positions, int64_t n, int64_t width) {
+static void gather_tile(const gather_job *job, nds_grid dst, nds_grid src, int64_t lanes,
+                        const int64_t *positions, int64_t n) {
+    int64_t width = job->transfer->width;
     nds_pattern pattern;
-    bool suits = lanes >= 2 * SHORT_RUN && (dst.step == width || n == 1) &&
-                 dst.row_step == n * width &&
-                 nds_pattern_init(&pattern, src.row_step, positions, n, src.step, width);
-    return suits ? nds_pattern_apply(&pattern, dst.data, src.data, lanes) : 0;
+    if (src.row_step == 0 && lanes > 1 && !job->lanes_innermost) {
+        /* Lanes that are broadcast are all alike. */
+        gather_tile(job, dst, src, 1, positions, n);
+        nds_grid rest = {dst.data + dst.row_step, dst.row_step, dst.step};
+        nds_copy_grid(rest, (nds_grid){dst.data, 0, dst.step}, lanes - 1, n, width);
+        return;
+    }
+    int64_t done = 0;
+    if (dst.row_step == width && lanes >= LONG_RUN &&
+        nds_pattern_init(&pattern, src.row_step, &(int64_t){0}, 1, 0, width)) {
+        /* Each slice is a strided run. */
+        for (int64_t i = 0; i < n; i++) {
+            done = nds_pattern_apply(&pattern, dst.data + i * dst.step,
+                                     src.data + positions[i] * src.step, lanes);
+        }
+    } else if (lanes >= 2 * SHORT_RUN && (dst.step == width || n == 1) &&
+               dst.row_step == n * width &&
+               nds_pattern_init(&pattern, src.row_step, positions, n, src.step, width)) {
+        /* Each lane is a short record. */
+        done = nds_pattern_apply(&pattern, dst.data, src.data, lanes);
+    }
+    if (done < lanes) {
+        dst.data += done * dst.row_step, src.data += done * src.row_step;
+        NDS_BY_WIDTH(width, gather_grid, job, dst, src, lanes - done, positions, n)
+    }
 }
 
 static void gather_batch(const gather_job *job, int64_t first_lane, int64_t first, int64_t n,
@@ -101,13 +121,7 @@ static void gather_batch(const gather_job *job, int64_t first_lane, int64_t firs
             nds_grid dst = {transfer->dst + run.offset[NDS_DST] + lanes.offset[NDS_DST],
                             lane.step[NDS_DST], dst_step};
             nds_grid src = {transfer->src + lanes.offset[NDS_SRC], lane.step[NDS_SRC], src_step};
-            int64_t done =
-                gather_short_lanes(dst, src, lanes.length, positions, run.length, transfer->width);
-            if (done < lanes.length) {
-                dst.data += done * dst.row_step, src.data += done * src.row_step;
-                NDS_BY_WIDTH(transfer->width, gather_grid, job, dst, src, lanes.length - done,
-                             positions, run.length)
-            }
+            gather_tile(job, dst, src, lanes.length, positions, run.length);
         }
     }
 }

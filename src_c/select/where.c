@@ -156,7 +156,7 @@ static bool suits_staging(const where_job *job) {
         packed &= job->views[k].contiguous || (blends(width) && is_scalar(&job->views[k]));
         short_rows |= nds_walk_inner(&job->views[k].walk).extent < SHORT_ROW;
     }
-    return width <= WIDEST_STAGED && (packed || short_rows || (blends(width) && width < 8));
+    return width <= WIDEST_STAGED && (packed || short_rows || blends(width));
 }
 
 /* Visits the axes in the output's memory order. Those that one flag covers, and that are contiguous

@@ -15,7 +15,8 @@ enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127 };
 
 enum { NDS_RANK_WORDS = 129, NDS_WIDEST_VECTOR = 64 };
 
-/* The bytes in a lane of `lowest_of_lanes`: at most 127 vectors, whose count fits in an int8. */
+/* The fewest bytes in a lane of `lowest_of_lanes`, and the most items: up to 127 vectors of bytes.
+ */
 enum { NDS_SHORTEST_LANE = 16, NDS_LONGEST_LANE = 2000 };
 
 /* `count` bytes, picked from the first `reach` of a source that then moves on by `step`. */
@@ -82,7 +83,7 @@ typedef struct {
     void (*blend)(char *out, const uint8_t *flags, const char *x, const char *y, int64_t n,
                   int64_t width);
 
-    /* The lowest key of n >= 1 items, and the first position of a key. */
+    /* The lowest key of n >= 1 items, and the first position of a key, or 0 if it is absent. */
     int64_t (*lowest_key)(const char *items, int64_t n, const nds_ranking *by);
     int64_t (*find_key)(const char *items, int64_t n, int64_t key, const nds_ranking *by);
     /* For each of `n` columns, the lowest key and the first row that has it. */

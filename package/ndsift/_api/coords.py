@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from .._core import rows
 from .._dispatch import engine_for
-from .._types import SEQUENCES, ShapeLike, rows
+from .._types import SEQUENCES, ShapeLike
 
 
 def unravel_index(

@@ -138,6 +138,8 @@ def index_mode(mode: Any, raising: int) -> int:
 
 
 def ravel_modes(mode: Any, ndim: int) -> list[int]:
+    if type(mode) is str and mode == "raise":
+        return [_core.STRICT] * ndim
     if not isinstance(mode, SEQUENCES):
         return [index_mode(mode, _core.STRICT)] * ndim
     if len(mode) != ndim:

@@ -9,6 +9,9 @@
 #define PLACE KEY
 #endif
 
+/* All ones if true. Negating before the cast would take 64-bit vectors through 32-bit lanes. */
+#define ALL_IF(condition) ((KEY)(0 - (KEY)(condition)))
+
 NDS_INLINE KEY NAMED(key_at)(const char *items, int64_t i, nds_ranking by) {
     KEY item = (KEY)NAMED(nds_load)(items + i * (BITS / 8));
     if (by.kind == NDS_KEY_BOOL) {
@@ -18,7 +21,7 @@ NDS_INLINE KEY NAMED(key_at)(const char *items, int64_t i, nds_ranking by) {
     if (by.kind == NDS_KEY_INTEGER) {
         return (KEY)((UNSIGNED)flipped + (UNSIGNED)by.shift);
     }
-    KEY magnitude = item & KEY_MAX, sign = (KEY) - (flipped < 0);
+    KEY magnitude = item & KEY_MAX, sign = ALL_IF(flipped < 0);
     KEY key = (KEY)((magnitude ^ sign) - sign);
     return magnitude > (KEY)by.infinity ? (KEY)by.nan_key : key;
 }
@@ -66,9 +69,14 @@ NDS_INLINE void NAMED(find_key)(int64_t *result, const char *items, int64_t n, i
                                 nds_ranking by) {
     for (int64_t first = 0; first < n; first += 64) {
         uint8_t flags[64] = {0};
-        int64_t count = nds_min(64, n - first);
-        for (int64_t i = 0; i < count; i++) {
-            flags[i] = NAMED(key_at)(items, first + i, by) == (KEY)wanted;
+        if (n >= 64) {
+            first = nds_min(first, n - 64); /* an overlap is quicker than a tail */
+            for (int64_t i = 0; i < 64; i++) {
+                flags[i] = NAMED(key_at)(items, first + i, by) == (KEY)wanted;
+            }
+        }
+        for (int64_t i = 0; n < 64 && i < n; i++) {
+            flags[i] = NAMED(key_at)(items, i, by) == (KEY)wanted;
         }
         uint64_t found = pack_word(flags);
         if (found) {
@@ -76,7 +84,7 @@ NDS_INLINE void NAMED(find_key)(int64_t *result, const char *items, int64_t n, i
             return;
         }
     }
-    *result = 0; /* another thread has changed the items */
+    *result = 0;
 }
 
 NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict rows_found,
@@ -93,7 +101,7 @@ NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict r
         for (int64_t i = 0; i < n; i++) {
             KEY key = NAMED(key_at)(items, i, by), old = lowest[i];
             /* Rows only count up, so a maximum records the last improvement without a branch. */
-            KEY candidate = (KEY)(-(key < old) & row);
+            KEY candidate = ALL_IF(key < old) & row;
             found[i] = candidate > found[i] ? candidate : found[i];
             lowest[i] = key < old ? key : old;
         }
@@ -109,6 +117,10 @@ NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict r
 NDS_INLINE void NAMED(lowest_of_lanes)(int64_t *restrict keys, int64_t *restrict positions,
                                        const char *items, int64_t n, int64_t lanes,
                                        int64_t lane_step, int vector_bytes, nds_ranking by) {
+    for (; by.kind == NDS_KEY_BOOL && n >= 64 && lanes > 0; lanes--, items += lane_step) {
+        NAMED(find_key)(positions, items, n, 0, by); /* of two keys, so it can stop early */
+        *keys++ = NAMED(key_at)(items, *positions++, by);
+    }
     const int slots = vector_bytes / (BITS / 8);
     const KEY steps = (KEY)((n - 1) / slots + 1);
     for (int64_t lane = 0; lane < lanes; lane++) {
@@ -123,8 +135,9 @@ NDS_INLINE void NAMED(lowest_of_lanes)(int64_t *restrict keys, int64_t *restrict
                 items + lane * lane_step + nds_min(step * slots, n - slots) * (BITS / 8);
             ONE_VECTOR
             for (int i = 0; i < slots; i++) {
-                KEY key = NAMED(key_at)(vector, i, by), old = low[i], lower = (KEY) - (key < old);
-                found[i] = (KEY)((step & lower) | (found[i] & ~lower));
+                KEY key = NAMED(key_at)(vector, i, by), old = low[i];
+                KEY candidate = ALL_IF(key < old) & step;
+                found[i] = candidate > found[i] ? candidate : found[i];
                 low[i] = key < old ? key : old;
             }
         }
@@ -137,7 +150,7 @@ NDS_INLINE void NAMED(lowest_of_lanes)(int64_t *restrict keys, int64_t *restrict
         for (PLACE i = 0; i < slots; i++) {
             PLACE start = (PLACE)(found[i] * slots);
             PLACE place = (PLACE)((start < last_start ? start : last_start) + i);
-            place = (PLACE)(place | (-(low[i] != lowest) & INT16_MAX));
+            place = (PLACE)(place | (ALL_IF(low[i] != lowest) & INT16_MAX));
             first = place < first ? place : first;
         }
         keys[lane] = lowest;
@@ -159,13 +172,13 @@ NDS_INLINE void NAMED(lowest_of_short_rows)(int64_t *restrict lowest_keys,
         KEY keys[WINDOW], lowest = KEY_MAX, found = WINDOW;
 #pragma GCC unroll 4
         for (KEY i = 0; i < WINDOW; i++) {
-            KEY beyond = (KEY) - (i >= (KEY)n);
+            KEY beyond = ALL_IF(i >= (KEY)n);
             keys[i] = (KEY)((NAMED(key_at)(window, i, by) & ~beyond) | (KEY_MAX & beyond));
             lowest = keys[i] < lowest ? keys[i] : lowest;
         }
 #pragma GCC unroll 4
         for (KEY i = 0; i < WINDOW; i++) {
-            KEY candidate = (KEY)(i | (-(keys[i] != lowest) & WINDOW));
+            KEY candidate = (KEY)(i | (ALL_IF(keys[i] != lowest) & WINDOW));
             found = candidate < found ? candidate : found;
         }
         lowest_keys[row] = lowest;
@@ -176,6 +189,7 @@ NDS_INLINE void NAMED(lowest_of_short_rows)(int64_t *restrict lowest_keys,
 #undef KEY
 #undef UNSIGNED
 #undef KEY_MAX
+#undef ALL_IF
 #undef NAMED
 #undef PLACE
 #undef BITS

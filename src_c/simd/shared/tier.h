@@ -21,7 +21,7 @@ NDS_INLINE int64_t whole_picks(const nds_byte_picks *picks, int64_t times) {
     int64_t last = 0;
     while (last < times && (last * picks->step + picks->reach < PICKED_BYTES ||
                             (last + 1) * picks->count < PICKED_BYTES)) {
-        last = picks->step ? last + 1 : times;
+        last++;
     }
     return times - last;
 }

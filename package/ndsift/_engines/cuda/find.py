@@ -5,7 +5,7 @@ from typing import Any
 
 from ... import _core
 from ..._arguments import checks, faults
-from ..._types import rows
+from ..._core import rows
 from .call import Call, deliver, on_device, transposed
 from .libraries import View
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._arguments import checks
-from ..._types import Array, Shape, rows
+from ..._core import rows
+from ..._types import Array, Shape
 from .. import dense
 from ..dense.extremum import empty_slices
 from .chunks import as_lazy, blocks, require_known, require_no_out

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..._arguments import checks
 from ..._arguments.inputs import as_mask
-from ..._types import Array, DType, Shape, rows
+from ..._core import rows
+from ..._types import Array, DType, Shape
 from .. import dense
 from .chunks import as_lazy, blocks, flat_position, in_c_order, require_known, require_no_out
 from .graph import Graph, chunk

@@ -9,14 +9,14 @@ from numpy import ndarray
 from ... import _core
 from ..._arguments import checks, faults, targets
 from ..._arguments.inputs import as_array, as_indices, machine_indices
-from ..._types import SEQUENCES, Array
+from ..._types import SEQUENCES, Array, Shape
 
 
 def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) -> Array:
     indices = as_indices(indices, "indices")
     shape = checks.shape_tuple(shape, "shape")
     fortran_order = checks.is_fortran_order(order)
-    dtype = checks.index_dtype(dtype, max(shape) if shape else 0)
+    dtype = checks.INT64 if dtype is np.intp else checks.index_dtype(dtype, max(shape, default=0))
     block_shape = checks.block_shape(indices.shape, shape)
     if out is None:
         block = _core.allocate_like(block_shape, dtype, indices)
@@ -29,16 +29,17 @@ def unravel_index(indices: Any, shape: Any, order: Any, dtype: Any, out: Any) ->
     return block if out is None else np.asarray(targets.deliver(block, out))
 
 
-def _are_alike(multi_index: Any) -> bool:
-    """Whether these are integer arrays of one shape, which need no conversion."""
+def _common_shape(multi_index: Any) -> Shape | None:
+    """Return None unless these are integer arrays of one shape, which need no conversion."""
+    shape = None
     for each in multi_index:
-        if (
-            type(each) is not ndarray
-            or each.dtype.kind != "i"
-            or each.shape != multi_index[0].shape
-        ):
-            return False
-    return len(multi_index) > 0
+        if type(each) is not ndarray or each.dtype.kind != "i":
+            return None
+        if shape is None:
+            shape = each.shape
+        elif each.shape != shape:
+            return None
+    return shape
 
 
 def ravel_multi_index(
@@ -49,15 +50,14 @@ def ravel_multi_index(
         multi_index = as_array(multi_index, "multi_index")
     checks.one_per_dimension(multi_index, len(dims))
     modes = checks.ravel_modes(mode, len(dims))
-    if _are_alike(multi_index):
+    if (shape := _common_shape(multi_index)) is not None:
         coords = readable = list(multi_index)
-        shape = coords[0].shape
     else:
         coords = [as_indices(multi_index[k], f"multi_index[{k}]") for k in range(len(dims))]
         readable = list(map(machine_indices, coords, dims, modes))
         shape = checks.broadcast_shape([each.shape for each in coords], "multi_index")
     fortran_order = checks.is_fortran_order(order)
-    dtype = checks.index_dtype(dtype, math.prod(dims))
+    dtype = checks.INT64 if dtype is np.intp else checks.index_dtype(dtype, math.prod(dims))
     if out is None:
         flat = _core.allocate_like(shape, dtype, *coords)
     else:
@@ -66,4 +66,4 @@ def ravel_multi_index(
         _core.ravel_multi_index(readable, dims, modes, fortran_order, flat)
     except _core.OutOfBounds as fault:
         raise faults.in_ravel(fault, coords, shape, dims) from None
-    return targets.deliver_or_scalar(flat, out)
+    return flat if out is None and shape else targets.deliver_or_scalar(flat, out)

@@ -8,7 +8,8 @@ from numpy import ndarray
 from ... import _core
 from ..._arguments import checks
 from ..._arguments.inputs import as_array
-from ..._types import Array, rows
+from ..._core import rows
+from ..._types import Array
 
 
 def testable(a: Any, name: str) -> Array:
@@ -48,5 +49,7 @@ def argwhere(a: Any, limit: Any, dtype: Any) -> Array:
 
 
 def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
-    a = testable(a, "a")
-    return _core.count_nonzero(a, checks.axis_bits(axis, a.ndim), keepdims)
+    if type(a) is not ndarray or not _core.is_comparable(a):
+        a = testable(a, "a")
+    reduced = (1 << a.ndim) - 1 if axis is None else checks.axis_bits(axis, a.ndim)
+    return _core.count_nonzero(a, reduced, keepdims)

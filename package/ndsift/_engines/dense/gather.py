@@ -15,7 +15,7 @@ from .owned import take_owned
 def keep_hits(a: Array, first: int, count: int, hits: _core.Hits, out: Any) -> Any:
     """Keep the slices along ``count`` axes from ``first`` that a mask hit."""
     shape = a.shape
-    shape = (*shape[:first], hits.count, *shape[first + count :])
+    shape = shape[:first] + (hits.count,) + shape[first + count :]  # noqa: RUF005 (it is slower)
     if out is None:
         result = _core.allocate_like(shape, a.dtype, a)
     else:

@@ -6,10 +6,11 @@ import numpy as np
 
 from ... import _core
 from ..._arguments import checks
+from ..._core import rows
 from ..._ragged.array import operand, wrap
 from ..._ragged.nest import Nest, checked, path_to, uniform_offsets
 from ..._ragged.spans import expand
-from ..._types import Array, rows
+from ..._types import Array
 from .. import dense
 from ..dense.extremum import empty_slices, search_with_numpy
 from ..dense.find import testable
