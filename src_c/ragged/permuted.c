@@ -19,18 +19,17 @@ typedef struct {
 static nds_status shuffle_short_rows(const void *context, int64_t first, int64_t end) {
     const permuted_job *job = context;
     const int64_t *offsets = job->rows.offsets;
-    int64_t width = job->inner * job->view.width, copied = offsets[first];
+    int64_t width = job->inner * job->view.width;
     nds_draws draws;
     nds_draws_init(&draws, job->stream, NDS_FOR_PARTNERS, offsets[end]);
-    for (int64_t row = first; row < end; row++) {
-        if (copied < offsets[row + 1]) {
-            int64_t stop = nds_clamp(copied + PASS_BYTES / width, offsets[row + 1], offsets[end]);
-            nds_view_copy(&job->view, copied * job->inner, (stop - copied) * job->inner,
-                          job->out->data + copied * width);
-            copied = stop;
-        }
-        nds_grid bucket = {job->out->data + offsets[row] * width, 0, width};
-        nds_fisher_yates(&draws, offsets[row], bucket, 1, offsets[row + 1] - offsets[row], width);
+    /* Rows are copied a cacheful at a time, and shuffled where they land. */
+    for (nds_rows some; first < end; first += some.count) {
+        some = (nds_rows){offsets + first, end - first};
+        int64_t start = offsets[first], stop = start + PASS_BYTES / width;
+        some.count = stop < offsets[end] ? nds_row_of(some, stop) + 1 : some.count;
+        nds_view_copy(&job->view, start * job->inner, (some.offsets[some.count] - start) * job->inner,
+                      job->out->data + start * width);
+        nds_fisher_yates_rows(&draws, job->out->data, some, width);
     }
     return NDS_OK;
 }

@@ -2,32 +2,94 @@
 
 #include "array/items.h"
 
-NDS_INLINE void shuffle_bucket(nds_draws *draws, int64_t address, char *items, int64_t step,
-                               int64_t n, int64_t width) {
-    for (int64_t p = 0; p < n;) {
-        int64_t count = n - p;
-        const uint32_t *word = nds_draws_at(draws, address + p, &count);
-#pragma GCC unroll 2
-        for (int64_t end = p + count; p < end; p++) {
-            int64_t partner = nds_draw_below(&draws->stream, address + p, *word++, (uint32_t)p + 1);
-            nds_swap_items(items + p * step, items + partner * step, width);
+enum { WINDOW = 32, AHEAD = 2048, WORTH_VECTORS = 64 };
+
+/* Buckets that follow each other: of `length` items each, or between `offsets`. */
+typedef struct {
+    const int64_t *offsets;
+    int64_t length;
+    int64_t done; /* the positions already visited in the current one */
+} bucket_cursor;
+
+/* Writes the bounds of the next `n` draws, and up to WINDOW more, so that no branch depends on the
+ * length of a short bucket. */
+static void next_bounds(bucket_cursor *at, uint32_t *bounds, int64_t n) {
+    while (n > 0) {
+        int64_t length = at->offsets ? at->offsets[1] - at->offsets[0] : at->length;
+        int64_t count = nds_min(length - at->done, n), i = 0;
+        do {
+            for (uint32_t k = 0; k < WINDOW; k++) {
+                bounds[i + k] = (uint32_t)(at->done + i + 1) + k;
+            }
+        } while ((i += WINDOW) < count);
+        bounds += count, n -= count, at->done += count;
+        if (at->done == length) {
+            at->done = 0;
+            at->offsets = at->offsets ? at->offsets + 1 : NULL;
         }
     }
 }
 
-NDS_INLINE void shuffle_rows(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows,
-                             int64_t n, int64_t width) {
+NDS_INLINE void swap_back(char *items, const uint32_t *steps, int64_t n, int64_t width) {
+    int64_t i = 0;
+    for (; i + 4 <= n; i += 4) {
+        nds_prefetch_span(items + i * width, AHEAD, 1);
+        for (int64_t k = i; k < i + 4; k++) {
+            nds_swap_items(items + k * width, items + (k - steps[k]) * width, width);
+        }
+    }
+    for (; i < n; i++) {
+        nds_swap_items(items + i * width, items + (i - steps[i]) * width, width);
+    }
+}
+
+/* Vectors work out the partners, which leaves one flat loop of swaps over all the buckets. */
+static void shuffle_packed(nds_draws *draws, int64_t address, char *items, int64_t total,
+                           bucket_cursor at, int64_t width) {
+    uint32_t bounds[NDS_DRAW_WORDS + WINDOW], steps[NDS_DRAW_WORDS];
+    for (int64_t end = address + total, n; address < end; address += n, items += n * width) {
+        n = end - address;
+        const uint32_t *words = nds_draws_at(draws, address, &n);
+        next_bounds(&at, bounds, n);
+        if (!nds_simd->steps_back(steps, words, bounds, n)) {
+            for (int64_t i = 0; i < n; i++) {
+                steps[i] = bounds[i] - 1 - nds_draw_below(&draws->stream, address + i, words[i], bounds[i]);
+            }
+        }
+        NDS_BY_WIDTH(width, swap_back, items, steps, n)
+    }
+}
+
+NDS_INLINE void shuffle_strided(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows,
+                                int64_t n, int64_t width) {
     for (int64_t row = 0; row < rows; row++, address += n) {
         char *items = buckets.data + row * buckets.row_step;
-        if (buckets.step == width) {
-            shuffle_bucket(draws, address, items, width, n, width);
-        } else {
-            shuffle_bucket(draws, address, items, buckets.step, n, width);
+        for (int64_t p = 0; p < n;) {
+            int64_t count = n - p;
+            const uint32_t *word = nds_draws_at(draws, address + p, &count);
+            for (int64_t end = p + count; p < end; p++) {
+                int64_t partner = nds_draw_below(&draws->stream, address + p, *word++, (uint32_t)p + 1);
+                nds_swap_items(items + p * buckets.step, items + partner * buckets.step, width);
+            }
         }
     }
 }
 
 void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows, int64_t n,
                       int64_t width) {
-    NDS_BY_WIDTH(width, shuffle_rows, draws, address, buckets, rows, n)
+    int64_t together = buckets.row_step == n * width ? rows : 1;
+    if (buckets.step != width || n < WINDOW / 4 || together * n < WORTH_VECTORS) {
+        NDS_BY_WIDTH(width, shuffle_strided, draws, address, buckets, rows, n)
+        return;
+    }
+    for (int64_t row = 0; row < rows; row += together) {
+        shuffle_packed(draws, address + row * n, buckets.data + row * buckets.row_step, together * n,
+                       (bucket_cursor){NULL, n, 0}, width);
+    }
+}
+
+void nds_fisher_yates_rows(nds_draws *draws, char *items, nds_rows rows, int64_t width) {
+    int64_t first = rows.offsets[0];
+    shuffle_packed(draws, first, items + first * width, rows.offsets[rows.count] - first,
+                   (bucket_cursor){rows.offsets, 0, 0}, width);
 }

@@ -12,4 +12,7 @@ enum { NDS_SHUFFLE_COST = 32 };
 void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows, int64_t n,
                       int64_t width);
 
+/* The same for ragged rows of contiguous items, whose positions are their addresses. */
+void nds_fisher_yates_rows(nds_draws *draws, char *items, nds_rows rows, int64_t width);
+
 #endif

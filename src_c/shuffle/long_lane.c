@@ -6,7 +6,7 @@
 #include "shuffle/fisher_yates.h"
 
 enum { LABEL_BATCH = 2 * NDS_DRAW_WORDS };
-enum { ALL_TRAYS_BYTES = 2 << 20, SMALLEST_TRAY = 128, LARGEST_TRAY = 1024 };
+enum { ALL_TRAYS_BYTES = 2 << 20, SMALLEST_TRAY = 128, LARGEST_TRAY = 512 };
 
 typedef struct {
     const nds_long_lane *lane;
@@ -94,6 +94,7 @@ static void empty_tray(const trays *self, uint32_t label, int64_t width) {
     int64_t count = self->next[label] - first;
     char *to = self->sorted + self->cursors[label] * width;
     memcpy(to, self->items + first * width, (size_t)(count * width));
+    nds_prefetch_span(to, count * width, count * width); /* for the next trayful */
     self->cursors[label] += count;
     self->next[label] = first;
 }

@@ -98,6 +98,9 @@ typedef struct {
     void (*lowest_of_short_rows)(int64_t *keys, int64_t *positions, const char *items,
                                  const int64_t *offsets, int64_t count, const nds_ranking *by);
 
+    /* Scales each word to a draw below its bound, and writes how far that is from the highest. Returns
+     * false if some word may have to be drawn again. */
+    bool (*steps_back)(uint32_t *steps, const uint32_t *words, const uint32_t *bounds, int64_t n);
     /* Philox4x32-10 of the counters (first + i, third, fourth), for i below `blocks`. May go on to
      * the next multiple of NDS_PHILOX_GROUP. */
     void (*philox)(uint32_t *words, uint64_t key, uint64_t first, uint32_t third, uint32_t fourth,

@@ -93,6 +93,15 @@ static bool append_digits(int64_t *totals, const char *digits, int64_t n, int64_
     return (signs | append_run(totals + i, digits + 8 * i, n - i, base)) >> 63 == 0;
 }
 
+static bool steps_back(uint32_t *restrict steps, const uint32_t *words, const uint32_t *bounds, int64_t n) {
+    uint32_t doubtful = 0;
+    for (int64_t i = 0; i < n; i++) {
+        steps[i] = bounds[i] - 1 - (uint32_t)((uint64_t)words[i] * bounds[i] >> 32);
+        doubtful |= words[i] * bounds[i] < bounds[i];
+    }
+    return !doubtful;
+}
+
 /* Handles a whole window whatever the row's length, so that no branch depends on that length. */
 static void split_by_row(int64_t *restrict row_numbers, int64_t *restrict within,
                          int64_t *restrict items, int64_t n, nds_rows rows) {
