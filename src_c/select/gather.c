@@ -8,7 +8,7 @@
 enum {
     CACHED_BYTES = 256 << 10, /* lanes up to this size are taken to stay in L2 */
     ITEMS_AHEAD = 32,
-    WIDE_ITEMS_AHEAD = 12,
+    WIDE_ITEMS_AHEAD = 24,
     SHORT_RUN = 8,
     LONG_RUN = 32,
 };

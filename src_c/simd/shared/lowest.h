@@ -11,7 +11,7 @@
 /* Keeps a short loop whole until it is vectorised. */
 #define ONE_VECTOR _Pragma("GCC unroll 1")
 
-enum { ROWS_AHEAD = 4, WINDOW = 32 };
+enum { ROWS_AHEAD = 4, BYTES_AHEAD = 4096, WINDOW = 32 };
 
 #define BITS 8
 #include "simd/shared/lowest_of_width.h"

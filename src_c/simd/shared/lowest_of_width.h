@@ -95,9 +95,10 @@ NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict r
         lowest[i] = NAMED(key_at)(items, i, by);
         found[i] = 0;
     }
+    int64_t ahead = row_step * nds_max(ROWS_AHEAD, BYTES_AHEAD / (n * (BITS / 8)));
     for (KEY row = 1; row < rows; row++) {
         items += row_step;
-        nds_prefetch_span(items, ROWS_AHEAD * row_step, nds_min(n * (BITS / 8), 512));
+        nds_prefetch_span(items, ahead, nds_min(n * (BITS / 8), 512));
         for (int64_t i = 0; i < n; i++) {
             KEY key = NAMED(key_at)(items, i, by), old = lowest[i];
             /* Rows only count up, so a maximum records the last improvement without a branch. */
