@@ -49,7 +49,7 @@ def awkward_values(dtype):
 def test_every_pair_of_awkward_values(every_runtime, rng, dtype, search, coords, numpys):
     values = awkward_values(dtype)
     pairs = values[list(itertools.product(range(len(values)), repeat=2))]
-    for length in (2, 150):
+    for length in (2, 19, 150, 2100):
         # Each row is one value throughout, but for one place that holds the other.
         a = pairs[:, :1].repeat(length, 1)
         a[range(len(a)), rng.integers(length, size=len(a))] = pairs[:, 1]
@@ -149,3 +149,14 @@ def test_slices_with_nothing_to_choose_from(dtype):
     assert ndsift.argmax(nothing, 0).shape == (0,)
     with pytest.raises(TypeError, match="empty"):
         ndsift.argmax(a, empty=NAN)
+
+
+@each_search
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "f2", "i4", "f4", "i8", "f8"])
+def test_lanes_of_every_length(every_runtime, rng, dtype, search, coords, numpys):
+    """Each length and position of a vector's tail, around the sizes where the method changes."""
+    for length in [*range(1, 70), 127, 250, 251, 500, 501, 1999, 2000, 2001, 9000]:
+        a = (rng.normal(rng.choice([-40, 0, 40]), 9, (7, length))).astype(int).astype(dtype)
+        assert_same(search(a, 1), numpys(a, 1))
+        assert_same(search(a, 0), numpys(a, 0))
+        assert_same(search(a.T), numpys(a.T))

@@ -1,6 +1,7 @@
 """No access out of bounds: at guard pages, under racing writers, and when memory runs out."""
 
 import ctypes
+import itertools
 import mmap
 import os
 import threading
@@ -59,6 +60,20 @@ def test_moves_stay_inside_their_buffers(rng, width):
         offsets = np.r_[0, np.sort(picks[::4]), n]
         for move in lambda r: r[::-1], lambda r: ndsift.permuted(r, 1, seed=1):
             check_at_guard_pages(lambda *s, f=move: f(ndsift.Ragged(*s)).values, a, offsets)
+
+
+@linux_only
+@pytest.mark.usefixtures("every_runtime")
+@pytest.mark.parametrize("width", [1, 2, 3, 4, 8])
+def test_byte_patterns_stay_inside_their_buffers(rng, width):
+    for n, channels in itertools.product([33, 128, 255], [2, 3, 5, 16]):
+        for function in [
+            lambda a, out=None: ndsift.take(a, [-1, 0], 1, out),
+            lambda a, out=None: ndsift.take(a.T, [-1, 0], 0, out),
+            lambda a, out=None: ndsift.where(True, a[:, -1], a[:, 0], out=out),
+        ]:
+            a = random_items(rng, (n, channels), f"S{width}")
+            check_at_guard_pages(function, a, takes_out=True)
 
 
 @linux_only

@@ -111,3 +111,15 @@ def test_a_failed_call_leaves_an_input_that_is_also_out():
     with pytest.raises(IndexError):
         ndsift.take(a, [0] * 4999 + [5000], out=a)
     assert_same(a, np.arange(5000))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f2", "S3", "f4", "f8"])
+def test_short_records_and_strided_runs(every_runtime, rng, dtype):
+    for channels in range(1, 20):
+        a = random_items(rng, (rng.integers(130, 300), channels), dtype)
+        picks = rng.integers(channels, size=rng.integers(1, 9))
+        assert_same(ndsift.take(a, picks, 1), a.take(picks, 1))
+        assert_same(ndsift.take(a.T, picks, 0), a.T.take(picks, 0))
+        assert_same(ndsift.where(True, a[:, -1], a[:, 0]), a[:, -1])
+        repeated = np.broadcast_to(a[:1], a.shape)
+        assert_same(ndsift.take(repeated, picks, 1), repeated.take(picks, 1))

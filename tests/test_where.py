@@ -116,3 +116,18 @@ def test_rows_follow_the_first_axis():
 def test_shapes_must_broadcast():
     with pytest.raises(ValueError, match=r"\(2,\), \(3,\), \(\)"):
         ndsift.where([T, F], [1, 2, 3], 0)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f4", "f8", "S12", "c16"])
+def test_long_runs_under_one_flag(every_runtime, rng, dtype):
+    flags = np.repeat(rng.random(12) < 0.5, rng.integers(1, 20_000, 12))
+    x, y = (random_items(rng, (len(flags), 2), dtype) for _ in range(2))
+    for a, b in (
+        (x[:, 0], y[:, 1]),
+        (x[:, 0].copy(), y[0, 0, ...]),
+        (x[:, 0].copy(), y[:, 0].copy()),
+    ):
+        expected = np.where(flags, a, b)
+        assert_same(ndsift.where(flags, a, b), expected)
+        assert_same(ndsift.where(flags, a, b, out=a), expected)
+    assert_same(ndsift.where_rows([0, 1], x.T, y.T), np.array([y[:, 0], x[:, 1]]))

@@ -45,11 +45,15 @@ def growth(functions: list[str], _: argparse.Namespace) -> str:
     rows = []
     for function in functions:
         show_progress("growth", function)
-        times = checks.growth(function)
-        worst = max(large / small for small, large in itertools.pairwise(times))
-        rows.append((worst, [f"`{function}`", *(f"{each * 1e9:.3g}" for each in times)]))
-    header = "ns per item", *(f"{size:,}" for size in checks.GROWTH_SIZES), "Worst growth"
-    return table(header, [(*cells, f"{worst:.2f}x") for worst, cells in sorted(rows)[::-1]])
+        steps = [
+            [large / small for small, large in itertools.pairwise(times)]
+            for times in checks.growth(function)
+        ]
+        cells = [f"{ours:.2f}x ({theirs:.2f}x)" for ours, theirs in zip(*steps, strict=True)]
+        rows.append((max(steps[0]), [f"`{function}`", *cells]))
+    spans = [f"{a:,} to {b:,}" for a, b in itertools.pairwise(checks.GROWTH_SIZES)]
+    header = "Growth in time per item (NumPy's)", *spans
+    return table(header, [cells for _, cells in sorted(rows, reverse=True)])
 
 
 def main() -> None:

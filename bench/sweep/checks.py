@@ -68,10 +68,12 @@ def small_call(function: str) -> Row:
     return _race(f"`{function}`", trial, trial.numpy[:1])
 
 
-def growth(function: str) -> list[float]:
-    """Return the seconds per item at each size."""
-    results = []
+def growth(function: str) -> tuple[list[float], list[float]]:
+    """Return our seconds per item at each size, and NumPy's."""
+    ours, theirs = [], []
     for size in GROWTH_SIZES:
-        call = TRIALS[function](Inputs(size, function, plain=True)).ours
-        results.append(statistics.median(_sample(call) for _ in range(5)) / size)
-    return results
+        trial = TRIALS[function](Inputs(size, function, plain=True))
+        ours.append(statistics.median(_sample(trial.ours) for _ in range(5)) / size)
+        rounds = 1 if size == GROWTH_SIZES[-1] else 5
+        theirs.append(statistics.median(_sample(trial.numpy[0]) for _ in range(rounds)) / size)
+    return ours, theirs

@@ -39,7 +39,7 @@ void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t
         items = (const char *)staged;
     }
     nds_simd->widen(out, items, n, indices->kind == NDS_INT, indices->width);
-    if (indices->contiguous && first + n < indices->walk.size) {
+    if (indices->contiguous && (indices->walk.size - first) * indices->width > nds_grain()) {
         /* The next batch arrives while the caller works on this one. */
         nds_prefetch_span(indices->data + first * indices->width, n * indices->width,
                           n * indices->width);

@@ -54,8 +54,15 @@ static void stage(const nds_view *view, int64_t shift, int64_t first, int64_t n,
     for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
         nds_grid strided = {view->data + shift + tile.offset[NDS_SRC], row_step, step};
         nds_grid packed = {buffer, tile.length * view->width, view->width};
-        nds_copy_grid(into_buffer ? packed : strided, into_buffer ? strided : packed, tile.rows,
-                      tile.length, view->width);
+        nds_grid dst = into_buffer ? packed : strided, src = into_buffer ? strided : packed;
+        /* Go down the columns if that uses a whole cache line at once. */
+        if (tile.rows >= 4 && nds_abs(step) >= NDS_CACHE_LINE && row_step != 0 &&
+            nds_abs(row_step) < nds_abs(step)) {
+            nds_copy_grid(nds_transposed(dst), nds_transposed(src), tile.length, tile.rows,
+                          view->width);
+        } else {
+            nds_copy_grid(dst, src, tile.rows, tile.length, view->width);
+        }
         buffer += tile.rows * packed.row_step;
     }
 }

@@ -23,14 +23,15 @@ static void search_lane(nds_reducer *reducer, nds_partials result, const char *i
         return;
     }
     int narrowing = nds_lowest_bit((uint64_t)ranking->width);
-    int64_t lowest = 0, lowest_first = 0, lowest_count = 0;
-    int64_t count = FIRST_BLOCK_BYTES >> narrowing;
+    int64_t lowest = INT64_MAX, lowest_first = 0, lowest_count = 0;
+    /* Bools and bytes often hold the unbeatable key early on. */
+    int64_t count = (ranking->width == 1 ? FIRST_BLOCK_BYTES : BLOCK_BYTES) >> narrowing;
     for (int64_t first = 0; first < n; first += count, count = BLOCK_BYTES >> narrowing) {
         if (self->settled_at < series.first + first * series.step) {
             break;
         }
         count = nds_min(count, n - first);
-        int64_t key = nds_simd->lowest_key(items + first * ranking->width, count, ranking);
+        int64_t key = nds_simd->lowest_key(items + first * ranking->width, count, lowest, ranking);
         if (first == 0 || key < lowest) {
             lowest = key, lowest_first = first, lowest_count = count;
         }

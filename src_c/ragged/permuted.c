@@ -27,7 +27,8 @@ static nds_status shuffle_short_rows(const void *context, int64_t first, int64_t
         some = (nds_rows){offsets + first, end - first};
         int64_t start = offsets[first], stop = start + PASS_BYTES / width;
         some.count = stop < offsets[end] ? nds_row_of(some, stop) + 1 : some.count;
-        nds_view_copy(&job->view, start * job->inner, (some.offsets[some.count] - start) * job->inner,
+        nds_view_copy(&job->view, start * job->inner,
+                      (some.offsets[some.count] - start) * job->inner,
                       job->out->data + start * width);
         nds_fisher_yates_rows(&draws, job->out->data, some, width);
     }

@@ -156,7 +156,10 @@ static bool suits_staging(const where_job *job) {
         packed &= job->views[k].contiguous || (blends(width) && is_scalar(&job->views[k]));
         short_rows |= nds_walk_inner(&job->views[k].walk).extent < SHORT_ROW;
     }
-    return width <= WIDEST_STAGED && (packed || short_rows || blends(width));
+    /* Past the cache, reading both strided operands costs more than vectors save. */
+    bool cached = job->views[OUT].walk.size * width <= 4 * nds_grain();
+    return width <= WIDEST_STAGED &&
+           (packed || short_rows || (blends(width) && (width < 8 || cached)));
 }
 
 /* Visits the axes in the output's memory order. Those that one flag covers, and that are contiguous

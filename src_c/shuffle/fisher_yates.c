@@ -53,7 +53,8 @@ static void shuffle_packed(nds_draws *draws, int64_t address, char *items, int64
         next_bounds(&at, bounds, n);
         if (!nds_simd->steps_back(steps, words, bounds, n)) {
             for (int64_t i = 0; i < n; i++) {
-                steps[i] = bounds[i] - 1 - nds_draw_below(&draws->stream, address + i, words[i], bounds[i]);
+                steps[i] = bounds[i] - 1 -
+                           nds_draw_below(&draws->stream, address + i, words[i], bounds[i]);
             }
         }
         NDS_BY_WIDTH(width, swap_back, items, steps, n)
@@ -68,7 +69,8 @@ NDS_INLINE void shuffle_strided(nds_draws *draws, int64_t address, nds_grid buck
             int64_t count = n - p;
             const uint32_t *word = nds_draws_at(draws, address + p, &count);
             for (int64_t end = p + count; p < end; p++) {
-                int64_t partner = nds_draw_below(&draws->stream, address + p, *word++, (uint32_t)p + 1);
+                int64_t partner =
+                    nds_draw_below(&draws->stream, address + p, *word++, (uint32_t)p + 1);
                 nds_swap_items(items + p * buckets.step, items + partner * buckets.step, width);
             }
         }
@@ -83,8 +85,8 @@ void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64
         return;
     }
     for (int64_t row = 0; row < rows; row += together) {
-        shuffle_packed(draws, address + row * n, buckets.data + row * buckets.row_step, together * n,
-                       (bucket_cursor){NULL, n, 0}, width);
+        shuffle_packed(draws, address + row * n, buckets.data + row * buckets.row_step,
+                       together * n, (bucket_cursor){NULL, n, 0}, width);
     }
 }
 

@@ -83,8 +83,9 @@ typedef struct {
     void (*blend)(char *out, const uint8_t *flags, const char *x, const char *y, int64_t n,
                   int64_t width);
 
-    /* The lowest key of n >= 1 items, and the first position of a key, or 0 if it is absent. */
-    int64_t (*lowest_key)(const char *items, int64_t n, const nds_ranking *by);
+    /* The lowest key of n >= 1 items. If none is below `ceiling`, it may return that instead. */
+    int64_t (*lowest_key)(const char *items, int64_t n, int64_t ceiling, const nds_ranking *by);
+    /* The first position of a key, or 0 if it is absent. */
     int64_t (*find_key)(const char *items, int64_t n, int64_t key, const nds_ranking *by);
     /* For each of `n` columns, the lowest key and the first row that has it. */
     void (*lowest_across)(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
@@ -98,8 +99,8 @@ typedef struct {
     void (*lowest_of_short_rows)(int64_t *keys, int64_t *positions, const char *items,
                                  const int64_t *offsets, int64_t count, const nds_ranking *by);
 
-    /* Scales each word to a draw below its bound, and writes how far that is from the highest. Returns
-     * false if some word may have to be drawn again. */
+    /* Scales each word to a draw below its bound, and writes how far that is from the highest.
+     * Returns false if some word may have to be drawn again. */
     bool (*steps_back)(uint32_t *steps, const uint32_t *words, const uint32_t *bounds, int64_t n);
     /* Philox4x32-10 of the counters (first + i, third, fourth), for i below `blocks`. May go on to
      * the next multiple of NDS_PHILOX_GROUP. */

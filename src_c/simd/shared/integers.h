@@ -93,7 +93,8 @@ static bool append_digits(int64_t *totals, const char *digits, int64_t n, int64_
     return (signs | append_run(totals + i, digits + 8 * i, n - i, base)) >> 63 == 0;
 }
 
-static bool steps_back(uint32_t *restrict steps, const uint32_t *words, const uint32_t *bounds, int64_t n) {
+static bool steps_back(uint32_t *restrict steps, const uint32_t *words, const uint32_t *bounds,
+                       int64_t n) {
     uint32_t doubtful = 0;
     for (int64_t i = 0; i < n; i++) {
         steps[i] = bounds[i] - 1 - (uint32_t)((uint64_t)words[i] * bounds[i] >> 32);

@@ -8,10 +8,10 @@
 #define PASTE_EXPANDED(a, b) a##b
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 
-/* Keeps a short loop whole until it is vectorised. */
-#define ONE_VECTOR _Pragma("GCC unroll 1")
+/* Keeps a short loop whole until it is vectorised, and then unrolls it into registers. */
+#define FEW_VECTORS _Pragma("GCC unroll 4")
 
-enum { ROWS_AHEAD = 4, BYTES_AHEAD = 4096, WINDOW = 32 };
+enum { ROWS_AHEAD = 4, BYTES_AHEAD = 4096, WINDOW = 32, PIECE = 128 };
 
 #define BITS 8
 #include "simd/shared/lowest_of_width.h"
@@ -40,9 +40,9 @@ NDS_INLINE nds_ranking of_kind(nds_ranking by, nds_key_kind kind) {
     default: body##8(__VA_ARGS__, of_kind(*(by), NDS_KEY_BOOL));                                   \
     }
 
-static int64_t lowest_key(const char *items, int64_t n, const nds_ranking *by) {
+static int64_t lowest_key(const char *items, int64_t n, int64_t ceiling, const nds_ranking *by) {
     int64_t key;
-    BY_RANKING(by, lowest_key, &key, items, n)
+    BY_RANKING(by, lowest_key, &key, items, n, ceiling)
     return key;
 }
 
@@ -59,8 +59,9 @@ static void lowest_across(int64_t *keys, int64_t *rows_found, const char *items,
 
 static void lowest_of_lanes(int64_t *keys, int64_t *positions, const char *items, int64_t n,
                             int64_t lanes, int64_t lane_step, const nds_ranking *by) {
-    if (n * by->width >= VECTOR_BYTES) {
-        BY_RANKING(by, lowest_of_lanes, keys, positions, items, n, lanes, lane_step, VECTOR_BYTES)
+    if (n * by->width >= NDS_WIDEST_VECTOR) {
+        BY_RANKING(by, lowest_of_lanes, keys, positions, items, n, lanes, lane_step,
+                   NDS_WIDEST_VECTOR)
     } else {
         BY_RANKING(by, lowest_of_lanes, keys, positions, items, n, lanes, lane_step,
                    NDS_SHORTEST_LANE)

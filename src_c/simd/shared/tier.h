@@ -60,8 +60,8 @@ static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor
         .lowest_across = lowest_across,                                                            \
         .lowest_of_short_rows = lowest_of_short_rows,                                              \
         .rank = rank,                                                                              \
-        .steps_back = steps_back, \
- .philox = philox,                                                                          \
+        .steps_back = steps_back,                                                                  \
+        .philox = philox,                                                                          \
     }
 
 #endif
