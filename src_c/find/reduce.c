@@ -4,152 +4,58 @@
 
 #include "array/check.h"
 #include "array/copy.h"
+#include "find/fold.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
-enum { STAGING_BYTES = 16384, LONG_ENOUGH = 32, STAGED_ROW = 256, UNITS_PER_THREAD = 4 };
-enum { PADDED_TO = 32, SHORT_ROW_BYTES = 256 };
+enum { LONG_ENOUGH = 32, UNITS_PER_THREAD = 4 };
 
 /* A unit of work is one part of the reduced positions, for one group of results. */
 typedef struct {
-    nds_reducer *reducer;
+    nds_fold_plan plan;
     char *data;
     char *out;
-    int64_t width;
-    nds_walk kept;    /* offsets in the array and in `out` */
-    nds_walk reduced; /* offsets in the array, and positions */
-    bool across;      /* vectors span results, not the items of one result */
-    bool swap;
-    bool staged;
     int64_t group;
     int64_t groups;
     int64_t parts;
     int64_t *partials; /* with several parts: [part][values, positions][result] */
 } reduce_job;
 
-static nds_partials from_result(nds_partials partials, int64_t first) {
-    return (nds_partials){partials.values + first, partials.positions + first};
-}
-
 static nds_partials partials_of_part(const reduce_job *job, int64_t part) {
-    int64_t *values = job->partials + 2 * part * job->kept.size;
-    return (nds_partials){values, values + job->kept.size};
-}
-
-/* Packs rows `pitch` bytes apart. */
-static const char *stage(const reduce_job *job, nds_grid items, int64_t rows, int64_t length,
-                         int64_t pitch, void *buffer) {
-    nds_copy_grid((nds_grid){buffer, pitch, job->width}, items, rows, length, job->width);
-    if (job->swap) {
-        nds_simd->swap_bytes(buffer, buffer, rows * pitch / job->width, job->width);
-    }
-    return buffer;
-}
-
-/* Both of these fold reduced positions [first, end) into `n` results, whose items start at `data`.
- */
-static void fold_across(const reduce_job *job, nds_partials results, char *data, int64_t n,
-                        int64_t first, int64_t end) {
-    nds_dim inner = nds_walk_inner(&job->reduced);
-    int64_t staging[STAGING_BYTES / 8];
-    /* A short row is padded to whole vectors, which beats a scalar tail. The results that the
-     * padding gives are never used. */
-    int64_t padded = (n + PADDED_TO - 1) / PADDED_TO * PADDED_TO, pitch = padded * job->width;
-    bool staged = job->staged || (padded > n && pitch <= SHORT_ROW_BYTES);
-    int64_t longest = staged ? nds_min(NDS_ACROSS_ROWS, STAGING_BYTES / pitch) : NDS_ACROSS_ROWS;
-    for (int64_t i = n; staged && i < padded; i++) {
-        results.values[i] = results.positions[i] = 0;
-    }
-    nds_cursor cursor;
-    nds_cursor_start(&cursor, &job->reduced, first, end);
-    for (nds_tile run; nds_next_run(&cursor, longest, &run);) {
-        nds_series series = {run.offset[NDS_DST], inner.step[NDS_DST]};
-        nds_grid rows = {data + run.offset[NDS_SRC], inner.step[NDS_SRC],
-                         nds_walk_inner(&job->kept).step[NDS_SRC]};
-        const char *items = staged ? stage(job, rows, run.length, n, pitch, staging) : rows.data;
-        job->reducer->across(job->reducer, results, items, staged ? padded : n, run.length,
-                             staged ? pitch : rows.row_step, series);
-    }
-}
-
-/* Feeds lanes to the reducer, in pieces that fit the staging buffer if they need it. */
-static void fold_lanes(const reduce_job *job, nds_partials results, nds_lanes all,
-                       nds_series series) {
-    int64_t staging[STAGING_BYTES / 8], step = nds_walk_inner(&job->reduced).step[NDS_SRC];
-    int64_t longest = job->staged ? nds_min(all.length, STAGING_BYTES / job->width) : all.length;
-    int64_t most =
-        nds_min(job->staged ? STAGING_BYTES / job->width / longest : all.count, NDS_ALONG_LANES);
-    for (int64_t done = 0; done < all.length; done += longest) {
-        for (int64_t lane = 0; lane < all.count; lane += most) {
-            nds_lanes some = all;
-            some.items += lane * all.step + done * step;
-            some.length = nds_min(longest, all.length - done);
-            some.count = nds_min(most, all.count - lane);
-            if (job->staged) {
-                nds_grid grid = {(char *)some.items, all.step, step};
-                some.step = some.length * job->width;
-                some.items = stage(job, grid, some.count, some.length, some.step, staging);
-            }
-            int64_t position = series.first + lane * all.position_step + done * series.step;
-            job->reducer->along(job->reducer, from_result(results, all.shared ? 0 : lane), &some,
-                                (nds_series){position, series.step});
-        }
-    }
-}
-
-static void fold_along(const reduce_job *job, nds_partials results, char *data, int64_t n,
-                       int64_t first, int64_t end) {
-    int64_t result_step = nds_walk_inner(&job->kept).step[NDS_SRC];
-    int64_t row_step = nds_walk_row_step(&job->reduced, NDS_SRC);
-    int64_t row_positions = nds_walk_row_step(&job->reduced, NDS_DST);
-    nds_cursor cursor;
-    nds_cursor_start(&cursor, &job->reduced, first, end);
-    for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
-        /* The lanes of one call are the rows of the tile or the results, whichever are more. */
-        bool shared = tile.rows > n;
-        for (int64_t i = 0; i < (shared ? n : tile.rows); i++) {
-            nds_lanes lanes = {data + tile.offset[NDS_SRC] + i * (shared ? result_step : row_step),
-                               tile.length,
-                               shared ? tile.rows : n,
-                               shared ? row_step : result_step,
-                               shared,
-                               shared ? row_positions : 0};
-            nds_series series = {tile.offset[NDS_DST] + (shared ? 0 : i * row_positions),
-                                 nds_walk_inner(&job->reduced).step[NDS_DST]};
-            fold_lanes(job, from_result(results, shared ? i : 0), lanes, series);
-        }
-    }
+    int64_t *values = job->partials + 2 * part * job->plan.kept.size;
+    return (nds_partials){values, values + job->plan.kept.size};
 }
 
 static void write_results(const reduce_job *job, nds_partials results, nds_tile run) {
-    nds_grid out = {job->out + run.offset[NDS_DST], 0, nds_walk_inner(&job->kept).step[NDS_DST]};
-    const int64_t *answers = job->reducer->finish(job->reducer, results, run.length);
+    nds_grid out = {job->out + run.offset[NDS_DST], 0,
+                    nds_walk_inner(&job->plan.kept).step[NDS_DST]};
+    const int64_t *answers = job->plan.reducer->finish(job->plan.reducer, results, run.length);
     nds_copy_grid(out, (nds_grid){(char *)answers, 0, 8}, 1, run.length, 8);
 }
 
 static int64_t reduce_units(const void *context, nds_range range) {
     const reduce_job *job = context;
     int64_t values[NDS_ACROSS_LENGTH], positions[NDS_ACROSS_LENGTH];
-    int64_t part_size = nds_ceil_div(job->reduced.size, job->parts);
+    int64_t part_size = nds_ceil_div(job->plan.reduced.size, job->parts);
     for (int64_t unit = range.first; unit < range.end; unit++) {
         int64_t part = unit / job->groups, result = unit % job->groups * job->group;
-        int64_t first = nds_min(part * part_size, job->reduced.size);
-        int64_t end = first + nds_min(part_size, job->reduced.size - first);
+        int64_t first = nds_min(part * part_size, job->plan.reduced.size);
+        int64_t end = first + nds_min(part_size, job->plan.reduced.size - first);
         nds_cursor cursor;
-        nds_cursor_start(&cursor, &job->kept, result, nds_min(result + job->group, job->kept.size));
+        nds_cursor_start(&cursor, &job->plan.kept, result,
+                         nds_min(result + job->group, job->plan.kept.size));
         for (nds_tile run; nds_next_run(&cursor, INT64_MAX, &run); result += run.length) {
             nds_partials results = {values, positions};
             for (int64_t i = 0; i < run.length; i++) {
-                results.values[i] = job->reducer->initial_value;
+                results.values[i] = job->plan.reducer->initial_value;
                 results.positions[i] = INT64_MAX;
             }
-            (job->across ? fold_across : fold_along)(job, results, job->data + run.offset[NDS_SRC],
-                                                     run.length, first, end);
+            nds_fold(&job->plan, results, job->data + run.offset[NDS_SRC], run.length, first, end);
             if (job->parts == 1) {
                 write_results(job, results, run);
             } else {
-                nds_partials kept = from_result(partials_of_part(job, part), result);
+                nds_partials kept = nds_partials_from(partials_of_part(job, part), result);
                 memcpy(kept.values, values, (size_t)run.length * sizeof *values);
                 memcpy(kept.positions, positions, (size_t)run.length * sizeof *positions);
             }
@@ -161,38 +67,38 @@ static int64_t reduce_units(const void *context, nds_range range) {
 static void merge_parts(const reduce_job *job) {
     nds_partials results = partials_of_part(job, 0);
     for (int64_t part = 1; part < job->parts; part++) {
-        job->reducer->merge(results, partials_of_part(job, part), job->kept.size);
+        job->plan.reducer->merge(results, partials_of_part(job, part), job->plan.kept.size);
     }
     nds_cursor cursor;
-    nds_cursor_start(&cursor, &job->kept, 0, job->kept.size);
+    nds_cursor_start(&cursor, &job->plan.kept, 0, job->plan.kept.size);
     for (nds_tile run; nds_next_run(&cursor, INT64_MAX, &run);) {
         write_results(job, results, run);
-        results = from_result(results, run.length);
+        results = nds_partials_from(results, run.length);
     }
 }
 
-static void split_axes(reduce_job *job, const nds_array *array, uint64_t reduced,
+static void split_axes(nds_fold_plan *plan, const nds_array *array, uint64_t reduced,
                        const nds_array *out) {
     int64_t position_steps[NDS_MAX_DIMS];
-    int64_t step = job->reducer->uses_positions;
+    int64_t step = plan->reducer->uses_positions;
     for (int axis = array->ndim - 1; axis >= 0; axis--) {
         position_steps[axis] = step;
         step *= reduced >> axis & 1 ? array->shape[axis] : 1;
     }
-    nds_walk_init(&job->kept);
-    nds_walk_init(&job->reduced);
+    nds_walk_init(&plan->kept);
+    nds_walk_init(&plan->reduced);
     for (int axis = 0, out_axis = 0; axis < array->ndim; axis++) {
         bool is_reduced = reduced >> axis & 1;
         /* Of items that are all one, the first is chosen. */
-        bool ties = is_reduced && job->reducer->uses_positions && array->strides[axis] == 0;
-        nds_walk_push(is_reduced ? &job->reduced : &job->kept,
+        bool ties = is_reduced && plan->reducer->uses_positions && array->strides[axis] == 0;
+        nds_walk_push(is_reduced ? &plan->reduced : &plan->kept,
                       ties ? nds_min(array->shape[axis], 1) : array->shape[axis],
                       array->strides[axis],
                       is_reduced ? position_steps[axis] : out->strides[out_axis]);
         out_axis += !is_reduced || out->ndim == array->ndim;
     }
-    nds_walk_sort(&job->kept, NDS_SRC);
-    nds_walk_sort(&job->reduced, NDS_SRC);
+    nds_walk_sort(&plan->kept, NDS_SRC);
+    nds_walk_sort(&plan->reduced, NDS_SRC);
 }
 
 /* Vectors run best along the most closely packed of the long dimensions, or else the longest. */
@@ -213,42 +119,43 @@ static int best_dimension(const nds_walk *walk) {
     return best;
 }
 
-static void choose_direction(reduce_job *job) {
-    int kept = best_dimension(&job->kept), reduced = best_dimension(&job->reduced);
-    job->across = suits_vectors_better(job->kept.dims[kept], job->reduced.dims[reduced]);
-    nds_dim packed = nds_walk_inner(&job->reduced);
-    if (packed.step[NDS_SRC] == job->width && packed.extent >= job->reducer->shortest_along) {
-        job->across = false;
-        reduced = job->reduced.ndim - 1;
+static void choose_direction(nds_fold_plan *plan) {
+    int kept = best_dimension(&plan->kept), reduced = best_dimension(&plan->reduced);
+    plan->across = suits_vectors_better(plan->kept.dims[kept], plan->reduced.dims[reduced]);
+    nds_dim packed = nds_walk_inner(&plan->reduced);
+    if (packed.step[NDS_SRC] == plan->width && packed.extent >= plan->reducer->shortest_along) {
+        plan->across = false;
+        reduced = plan->reduced.ndim - 1;
     }
-    nds_walk *walk = job->across ? &job->kept : &job->reduced;
-    int d = job->across ? kept : reduced;
+    nds_walk *walk = plan->across ? &plan->kept : &plan->reduced;
+    int d = plan->across ? kept : reduced;
     nds_dim vector = walk->dims[d];
     for (; d < walk->ndim - 1; d++) {
         walk->dims[d] = walk->dims[d + 1];
     }
     walk->dims[d] = vector;
-    job->staged = job->swap || vector.step[NDS_SRC] != job->width;
+    plan->staged = plan->swap || vector.step[NDS_SRC] != plan->width;
 }
 
 /* Groups results, and cuts the reduction into parts if the groups are too few for the threads. */
 static int64_t divide_work(reduce_job *job) {
-    int64_t item_cost = job->staged ? job->width + 8 : job->width;
-    int64_t read = job->reducer->is_quick ? 0 : nds_min(job->reduced.size, INT64_C(1) << 40);
+    int64_t item_cost = job->plan.staged ? job->plan.width + 8 : job->plan.width;
+    int64_t read =
+        job->plan.reducer->is_quick ? 0 : nds_min(job->plan.reduced.size, INT64_C(1) << 40);
     int64_t result_cost = 16 + read * item_cost;
-    if (job->across) {
-        job->group = job->staged ? STAGED_ROW : NDS_ACROSS_LENGTH;
+    if (job->plan.across) {
+        job->group = job->plan.staged ? NDS_STAGED_RESULTS : NDS_ACROSS_LENGTH;
     } else {
         /* Staged lanes may share cache lines, so several are read side by side. */
-        job->group =
-            nds_clamp(nds_grain() / result_cost, job->staged ? LONG_ENOUGH : 1, STAGED_ROW);
+        job->group = nds_clamp(nds_grain() / result_cost, job->plan.staged ? LONG_ENOUGH : 1,
+                               NDS_STAGED_RESULTS);
     }
-    job->group = nds_min(job->group, job->kept.size);
-    job->groups = nds_ceil_div(job->kept.size, job->group);
+    job->group = nds_min(job->group, job->plan.kept.size);
+    job->groups = nds_ceil_div(job->plan.kept.size, job->group);
     int64_t group_cost = job->group * result_cost;
     int team = nds_team_size(job->groups * 2, group_cost / 2);
     int64_t wanted = team > 1 ? UNITS_PER_THREAD * team / job->groups : 1;
-    job->parts = nds_max(nds_min(wanted, job->reduced.size), 1);
+    job->parts = nds_max(nds_min(wanted, job->plan.reduced.size), 1);
     return group_cost / job->parts;
 }
 
@@ -271,19 +178,20 @@ nds_status nds_check_reduction(const nds_array *array, uint64_t reduced, const n
 nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *reducer,
                       const nds_array *out) {
     reduce_job job;
-    job.reducer = reducer;
+    job.plan.reducer = reducer;
     job.data = array->data;
     job.out = out->data;
-    job.width = array->itemsize;
-    job.swap = array->swapped && reducer->needs_native_order;
+    job.plan.width = array->itemsize;
+    job.plan.swap = array->swapped && reducer->needs_native_order;
     job.partials = NULL;
-    split_axes(&job, array, reduced, out);
-    if (job.kept.size == 0) {
+    split_axes(&job.plan, array, reduced, out);
+    if (job.plan.kept.size == 0) {
         return NDS_OK;
     }
-    nds_dim lane = job.reduced.dims[0];
-    if (job.kept.size == 1 && job.reduced.ndim == 1 && lane.step[NDS_SRC] == job.width &&
-        !job.swap && lane.extent > 0 && lane.extent * job.width < nds_grain()) {
+    nds_dim lane = job.plan.reduced.dims[0];
+    if (job.plan.kept.size == 1 && job.plan.reduced.ndim == 1 &&
+        lane.step[NDS_SRC] == job.plan.width && !job.plan.swap && lane.extent > 0 &&
+        lane.extent * job.plan.width < nds_grain()) {
         /* One short lane needs no plan. */
         int64_t value = reducer->initial_value, position = INT64_MAX;
         nds_partials result = {&value, &position};
@@ -292,10 +200,10 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
         memcpy(job.out, reducer->finish(reducer, result, 1), sizeof value);
         return NDS_OK;
     }
-    choose_direction(&job);
+    choose_direction(&job.plan);
     int64_t unit_cost = divide_work(&job);
     if (job.parts > 1) {
-        job.partials = nds_allocate(2 * job.parts * job.kept.size, sizeof *job.partials);
+        job.partials = nds_allocate(2 * job.parts * job.plan.kept.size, sizeof *job.partials);
         if (!job.partials) {
             return NDS_NO_MEMORY;
         }

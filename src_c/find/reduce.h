@@ -1,5 +1,5 @@
-/* Reduction over any set of axes. This plans the visit and feeds contiguous items to a reducer, in
- * whatever order suits the memory; a reducer's result must not depend on that order. */
+/* Reduction over any set of axes. Items are visited in whatever order suits the memory and the
+ * threads, so a reducer's result must not depend on that order. */
 #ifndef NDS_REDUCE_H
 #define NDS_REDUCE_H
 

@@ -1,0 +1,93 @@
+#include "find/fold.h"
+
+#include "array/copy.h"
+
+enum { STAGING_BYTES = 16384, PADDED_TO = 32, SHORT_ROW_BYTES = 256 };
+
+/* Packs rows `pitch` bytes apart. */
+static const char *stage(const nds_fold_plan *plan, nds_grid items, int64_t rows, int64_t length,
+                         int64_t pitch, void *buffer) {
+    nds_copy_grid((nds_grid){buffer, pitch, plan->width}, items, rows, length, plan->width);
+    if (plan->swap) {
+        nds_simd->swap_bytes(buffer, buffer, rows * pitch / plan->width, plan->width);
+    }
+    return buffer;
+}
+
+static void fold_across(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n,
+                        int64_t first, int64_t end) {
+    nds_dim inner = nds_walk_inner(&plan->reduced);
+    int64_t staging[STAGING_BYTES / 8];
+    /* A short row is padded to whole vectors, which beats a scalar tail. The results that the
+     * padding gives are never used. */
+    int64_t padded = (n + PADDED_TO - 1) / PADDED_TO * PADDED_TO, pitch = padded * plan->width;
+    bool staged = plan->staged || (padded > n && pitch <= SHORT_ROW_BYTES);
+    int64_t longest = staged ? nds_min(NDS_ACROSS_ROWS, STAGING_BYTES / pitch) : NDS_ACROSS_ROWS;
+    for (int64_t i = n; staged && i < padded; i++) {
+        results.values[i] = results.positions[i] = 0;
+    }
+    nds_cursor cursor;
+    nds_cursor_start(&cursor, &plan->reduced, first, end);
+    for (nds_tile run; nds_next_run(&cursor, longest, &run);) {
+        nds_series series = {run.offset[NDS_DST], inner.step[NDS_DST]};
+        nds_grid rows = {data + run.offset[NDS_SRC], inner.step[NDS_SRC],
+                         nds_walk_inner(&plan->kept).step[NDS_SRC]};
+        const char *items = staged ? stage(plan, rows, run.length, n, pitch, staging) : rows.data;
+        plan->reducer->across(plan->reducer, results, items, staged ? padded : n, run.length,
+                              staged ? pitch : rows.row_step, series);
+    }
+}
+
+/* Feeds lanes to the reducer, in pieces that fit the staging buffer if they need it. */
+static void fold_lanes(const nds_fold_plan *plan, nds_partials results, nds_lanes all,
+                       nds_series series) {
+    int64_t staging[STAGING_BYTES / 8], step = nds_walk_inner(&plan->reduced).step[NDS_SRC];
+    int64_t longest = plan->staged ? nds_min(all.length, STAGING_BYTES / plan->width) : all.length;
+    int64_t most =
+        nds_min(plan->staged ? STAGING_BYTES / plan->width / longest : all.count, NDS_ALONG_LANES);
+    for (int64_t done = 0; done < all.length; done += longest) {
+        for (int64_t lane = 0; lane < all.count; lane += most) {
+            nds_lanes some = all;
+            some.items += lane * all.step + done * step;
+            some.length = nds_min(longest, all.length - done);
+            some.count = nds_min(most, all.count - lane);
+            if (plan->staged) {
+                nds_grid grid = {(char *)some.items, all.step, step};
+                some.step = some.length * plan->width;
+                some.items = stage(plan, grid, some.count, some.length, some.step, staging);
+            }
+            int64_t position = series.first + lane * all.position_step + done * series.step;
+            plan->reducer->along(plan->reducer, nds_partials_from(results, all.shared ? 0 : lane),
+                                 &some, (nds_series){position, series.step});
+        }
+    }
+}
+
+static void fold_along(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n,
+                       int64_t first, int64_t end) {
+    int64_t result_step = nds_walk_inner(&plan->kept).step[NDS_SRC];
+    int64_t row_step = nds_walk_row_step(&plan->reduced, NDS_SRC);
+    int64_t row_positions = nds_walk_row_step(&plan->reduced, NDS_DST);
+    nds_cursor cursor;
+    nds_cursor_start(&cursor, &plan->reduced, first, end);
+    for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
+        /* The lanes of one call are the rows of the tile or the results, whichever are more. */
+        bool shared = tile.rows > n;
+        for (int64_t i = 0; i < (shared ? n : tile.rows); i++) {
+            nds_lanes lanes = {data + tile.offset[NDS_SRC] + i * (shared ? result_step : row_step),
+                               tile.length,
+                               shared ? tile.rows : n,
+                               shared ? row_step : result_step,
+                               shared,
+                               shared ? row_positions : 0};
+            nds_series series = {tile.offset[NDS_DST] + (shared ? 0 : i * row_positions),
+                                 nds_walk_inner(&plan->reduced).step[NDS_DST]};
+            fold_lanes(plan, nds_partials_from(results, shared ? i : 0), lanes, series);
+        }
+    }
+}
+
+void nds_fold(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n, int64_t first,
+              int64_t end) {
+    (plan->across ? fold_across : fold_along)(plan, results, data, n, first, end);
+}

@@ -1,0 +1,29 @@
+/* Feeding a reducer with contiguous items, along or across the reduced axes. */
+#ifndef NDS_FOLD_H
+#define NDS_FOLD_H
+
+#include "find/reduce.h"
+
+/* The most results in one fold whose items are staged. */
+enum { NDS_STAGED_RESULTS = 256 };
+
+typedef struct {
+    nds_reducer *reducer;
+    int64_t width;
+    nds_walk kept;    /* offsets in the array and in the output */
+    nds_walk reduced; /* offsets in the array, and positions */
+    bool across;      /* vectors span results, not the items of one result */
+    bool swap;
+    bool staged;
+} nds_fold_plan;
+
+/* Folds reduced positions [first, end) into a run of `n` results, whose items start at `data`.
+ * `results` has room for NDS_ACROSS_LENGTH. */
+void nds_fold(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n, int64_t first,
+              int64_t end);
+
+NDS_INLINE nds_partials nds_partials_from(nds_partials partials, int64_t first) {
+    return (nds_partials){partials.values + first, partials.positions + first};
+}
+
+#endif

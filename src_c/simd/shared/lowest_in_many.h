@@ -1,0 +1,102 @@
+/* Searching many columns, lanes or rows at once, each in one pass. Part of lowest_of_width.h. */
+
+NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict rows_found,
+                                     const char *items, int64_t n, int64_t rows, int64_t row_step,
+                                     nds_ranking by) {
+    KEY lowest[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
+    for (int64_t i = 0; i < n; i++) {
+        lowest[i] = NAMED(key_at)(items, i, by);
+        found[i] = 0;
+    }
+    int64_t ahead = row_step * nds_max(ROWS_AHEAD, BYTES_AHEAD / (n * (BITS / 8)));
+    for (KEY row = 1; row < rows; row++) {
+        items += row_step;
+        nds_prefetch_span(items, ahead, nds_min(n * (BITS / 8), 512));
+        for (int64_t i = 0; i < n; i++) {
+            KEY key = NAMED(key_at)(items, i, by), old = lowest[i];
+            /* Rows only count up, so a maximum records the last improvement without a branch. */
+            KEY candidate = ALL_IF(key < old) & row;
+            found[i] = candidate > found[i] ? candidate : found[i];
+            lowest[i] = key < old ? key : old;
+        }
+    }
+    for (int64_t i = 0; i < n; i++) {
+        keys[i] = lowest[i];
+        rows_found[i] = found[i];
+    }
+}
+
+/* Each slot of a vector keeps its lowest key, and the step that found it. The last step overlaps
+ * the one before, so there is no scalar tail. */
+NDS_INLINE void NAMED(lowest_of_lanes)(int64_t *restrict keys, int64_t *restrict positions,
+                                       const char *items, int64_t n, int64_t lanes,
+                                       int64_t lane_step, int vector_bytes, nds_ranking by) {
+    for (; by.kind == NDS_KEY_BOOL && n >= 64 && lanes > 0; lanes--, items += lane_step) {
+        NAMED(find_key)(positions, items, n, 0, by); /* of two keys, so it can stop early */
+        *keys++ = NAMED(key_at)(items, *positions++, by);
+    }
+    const int slots = vector_bytes / (BITS / 8);
+    const KEY steps = (KEY)((n - 1) / slots + 1);
+    for (int64_t lane = 0; lane < lanes; lane++) {
+        KEY low[NDS_WIDEST_VECTOR / (BITS / 8)], found[NDS_WIDEST_VECTOR / (BITS / 8)],
+            lowest = KEY_MAX;
+        FEW_VECTORS
+        for (int i = 0; i < slots; i++) {
+            low[i] = NAMED(key_at)(items + lane * lane_step, i, by);
+            found[i] = 0;
+        }
+        for (KEY step = 1; step < steps; step++) {
+            const char *vector =
+                items + lane * lane_step + nds_min(step * slots, n - slots) * (BITS / 8);
+            FEW_VECTORS
+            for (int i = 0; i < slots; i++) {
+                KEY key = NAMED(key_at)(vector, i, by), old = low[i];
+                KEY candidate = ALL_IF(key < old) & step;
+                found[i] = candidate > found[i] ? candidate : found[i];
+                low[i] = key < old ? key : old;
+            }
+        }
+        FEW_VECTORS
+        for (int i = 0; i < slots; i++) {
+            lowest = low[i] < lowest ? low[i] : lowest;
+        }
+        PLACE first = NDS_LONGEST_LANE, last_start = (PLACE)(n - slots);
+        FEW_VECTORS
+        for (PLACE i = 0; i < slots; i++) {
+            PLACE start = (PLACE)(found[i] * slots);
+            PLACE place = (PLACE)((start < last_start ? start : last_start) + i);
+            place = (PLACE)(place | (ALL_IF(low[i] != lowest) & INT16_MAX));
+            first = place < first ? place : first;
+        }
+        keys[lane] = lowest;
+        positions[lane] = first;
+    }
+}
+
+/* Reads a whole window whatever the row's length, so that no branch depends on that length. */
+NDS_INLINE void NAMED(lowest_of_short_rows)(int64_t *restrict lowest_keys,
+                                            int64_t *restrict positions, const char *items,
+                                            const int64_t *offsets, int64_t count, nds_ranking by) {
+    for (int64_t row = 0; row < count; row++) {
+        int64_t n = offsets[row + 1] - offsets[row];
+        if (n > WINDOW || offsets[row] + WINDOW > offsets[count]) {
+            positions[row] = -1;
+            continue;
+        }
+        const char *window = items + (offsets[row] - offsets[0]) * (BITS / 8);
+        KEY keys[WINDOW], lowest = KEY_MAX, found = WINDOW;
+#pragma GCC unroll 4
+        for (KEY i = 0; i < WINDOW; i++) {
+            KEY beyond = ALL_IF(i >= (KEY)n);
+            keys[i] = (KEY)((NAMED(key_at)(window, i, by) & ~beyond) | (KEY_MAX & beyond));
+            lowest = keys[i] < lowest ? keys[i] : lowest;
+        }
+#pragma GCC unroll 4
+        for (KEY i = 0; i < WINDOW; i++) {
+            KEY candidate = (KEY)(i | (ALL_IF(keys[i] != lowest) & WINDOW));
+            found = candidate < found ? candidate : found;
+        }
+        lowest_keys[row] = lowest;
+        positions[row] = found | (-(int64_t)(n == 0) & INT64_MAX);
+    }
+}
