@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import ndsift
 
 from . import floor, peers
@@ -49,8 +51,11 @@ class Result:
         return "at floor" if self.seconds <= NEAR_FLOOR * self.floor_seconds else "MISSED"
 
 
-def sample(call: Call) -> float:
+def sample(call: Call, footprint: int) -> float:
     """Time a call with its result's allocation, but not its release. Quick calls are repeated."""
+    # A virtual machine hands idle memory back to its host, and touching it again costs 40 times
+    # the usual. Unless it is claimed back here, the call that follows a slow one pays for that.
+    np.ones(footprint, np.uint8)
     time.sleep(PAUSE)
     times: list[float] = []
     while sum(times) < SHORTEST_SAMPLE:
@@ -105,17 +110,18 @@ def measure(case: Case, rounds: int, progress: Callable[[str], None]) -> Result 
     out_bytes = _nbytes(ours)
     del ours
 
+    footprint = 2 * out_bytes + _nbytes(tuple(work.inputs))  # with room for temporaries
     floors = floor.calls(work.inputs, out_bytes, work.in_place)
     our_times: list[float] = []
     floor_times: list[float] = []
     for done in range(rounds):
         progress(f"round {done + 1} of {rounds}")
-        our_times.append(sample(work.ours))
-        floor_times += map(sample, floors)
+        our_times.append(sample(work.ours, footprint))
+        floor_times += [sample(call, footprint) for call in floors]
         best = min(min(times, default=0) for _, _, times in rivals)
         for _, call, times in rivals:
             if min(times, default=0) <= max(HOPELESS_SECONDS, HOPELESS_RATIO * best):
-                times.append(sample(call))
+                times.append(sample(call, footprint))
 
     peer_seconds: dict[str, float] = {}
     for name, _, times in rivals:
