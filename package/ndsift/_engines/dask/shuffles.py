@@ -39,14 +39,26 @@ def _joined(axis: int, parcels: tuple[Parcel, ...]) -> Parcel:
     return np.concatenate(items, axis, dtype=items[0].dtype), np.concatenate(slots)
 
 
-def _split(axis: int, cuts: Array, *parcels: Parcel) -> list[Parcel]:
-    """Sort rows into one parcel for each range of slots between the cuts."""
-    items, slots = _joined(axis, parcels)
+def _picks_by_range(cuts: Array, slots: Array) -> list[Array]:
     ranges = np.searchsorted(cuts, slots, "right").astype(np.uint8)
     ends = np.bincount(ranges, minlength=len(cuts) + 1).cumsum()
+    return np.split(np.argsort(ranges, kind="stable"), ends[:-1])
+
+
+def _picked(axis: int, parcel: Parcel, picks: Array) -> Parcel:
+    items, slots = parcel
+    return dense.take(items, picks, axis, None, _core.STRICT), slots[picks]
+
+
+def _split(axis: int, cuts: Array, *parcels: Parcel) -> list[Parcel]:
+    """Sort rows into one parcel for each range of slots between the cuts.
+
+    Joining comes last: a worker has little room for a second copy of the rows.
+    """
+    ranges = zip(*[_picks_by_range(cuts, slots) for _, slots in parcels], strict=True)
     return [
-        (dense.take(items, picks, axis, None, _core.STRICT), slots[picks])
-        for picks in np.split(np.argsort(ranges, kind="stable"), ends[:-1])
+        _joined(axis, tuple(_picked(axis, *pair) for pair in zip(parcels, picks, strict=True)))
+        for picks in ranges
     ]
 
 
