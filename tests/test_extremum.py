@@ -1,5 +1,6 @@
 import itertools
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -160,3 +161,30 @@ def test_lanes_of_every_length(every_runtime, rng, dtype, search, coords, numpys
         assert_same(search(a, 1), numpys(a, 1))
         assert_same(search(a, 0), numpys(a, 0))
         assert_same(search(a.T), numpys(a.T))
+
+
+@each_search
+@pytest.mark.parametrize("dtype", ["c8", ">c16", "g", "U3"])
+def test_rare_dtypes_in_small_pieces(monkeypatch, rng, dtype, search, coords, numpys):
+    monkeypatch.setattr("ndsift._engines.dense.numpy_search._PIECE_BYTES", 40)
+    for share in (0, 0.05, 0.9, 1):
+        a = np.where(rng.random((5, 1, 3, 9)) < share, NAN, rng.integers(9, size=(5, 1, 3, 9)))
+        a = a.astype(dtype)
+        for axes in (0,), (1,), (3,), (0, 2), (1, 3), (0, 1, 2, 3):
+            lanes = lanes_of(a, axes).astype(a.dtype.newbyteorder("="))
+            expected = np.expand_dims(numpys(lanes, -1), axes)
+            out = blank_like(rng, expected)
+            assert_same(search(any_layout(rng, a), axes, out, keepdims=True), expected)
+            skipping = search(any_layout(rng, a), axes, skipnan=True, empty=-1)
+            assert_same(skipping, plain_skipping(lanes, numpys))
+
+
+@pytest.mark.parametrize("skipnan", [False, True])
+@pytest.mark.parametrize("axis", [None, 0, 1])
+def test_rare_dtypes_are_not_copied(axis, skipnan):
+    a = np.zeros((2000, 2000), np.complex64)[:, ::2]
+    tracemalloc.start()
+    ndsift.argmin(a, axis, skipnan=skipnan)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < a.nbytes / 8

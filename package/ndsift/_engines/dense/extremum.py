@@ -9,29 +9,7 @@ from ... import _core
 from ..._arguments import checks, faults, targets
 from ..._arguments.inputs import as_array
 from ..._types import Array
-
-
-def search_with_numpy(a: Array, reduced: int, maximum: bool, skipnan: bool, result: Array) -> bool:
-    """Do as `_core.arg_extremum` does, for dtypes that only NumPy can order."""
-    axes = [axis for axis in range(a.ndim) if reduced >> axis & 1]
-    length = a.size // result.size if result.size else 0
-    if length == 0:
-        result[...] = -1
-        return result.size > 0
-    others = [axis for axis in range(a.ndim) if axis not in axes]
-    lanes = a.transpose(others + axes).reshape(result.size, length)
-    search = ndarray.argmax if maximum else ndarray.argmin
-    if not skipnan:
-        result[...] = search(lanes, 1).reshape(result.shape)
-        return False
-    # A NaN is replaced by its lane's first valid item, and so can at most tie with that.
-    valid = ~np.isnan(lanes) if lanes.dtype.kind == "T" else lanes == lanes
-    first_valid = valid.argmax(1)
-    stand_ins = lanes.take(np.arange(0, lanes.size, length) + first_valid)[:, None]
-    found = np.maximum(search(np.where(valid, lanes, stand_ins), 1), first_valid)
-    found[~valid.any(1)] = -1
-    result[...] = found.reshape(result.shape)
-    return bool((found < 0).any())
+from .numpy_search import search_with_numpy
 
 
 def _search(a: Array, reduced: int, maximum: bool, skipnan: bool, result: Array) -> bool:

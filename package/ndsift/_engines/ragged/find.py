@@ -12,8 +12,9 @@ from ..._ragged.nest import Nest, checked, path_to, uniform_offsets
 from ..._ragged.spans import expand
 from ..._types import Array
 from .. import dense
-from ..dense.extremum import empty_slices, search_with_numpy
+from ..dense.extremum import empty_slices
 from ..dense.find import testable
+from ..dense.numpy_search import search_with_numpy
 
 
 def require_row_axis(nest: Nest, axis: Any) -> None:
