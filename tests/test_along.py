@@ -166,3 +166,19 @@ def test_unpooling_from_tensorflows_indices_matches_torch(rng, include_batch, ba
     pooling = torch.nn.functional.max_pool2d(channels_first, 2, return_indices=True)
     expected = torch.nn.functional.max_unpool2d(*pooling, 2).permute(0, 2, 3, 1).numpy()
     assert_same(ndsift.scatter(indices, pooled, images.shape, batch_dims=batch_dims), expected)
+
+
+def test_a_record_fill_value_is_checked_field_by_field():
+    values = np.zeros(1, [("n", "i1"), ("s", "U2"), ("xy", ">i2", 2)])
+
+    def filled(fill_value):
+        return ndsift.scatter([0], values, 2, fill_value=fill_value)[1:]
+
+    expected = np.array([(1, "ab", [2, 3])], values.dtype)
+    wider = expected.astype([("n", "f8"), ("s", "U9"), ("xy", "i8", 2)])
+    for fill_value in (1, "ab", [2, 3]), expected[0], wider[0], wider.reshape(()):
+        assert_same(filled(fill_value), expected)
+    assert_same(filled(7), np.array([(7, "7", [7, 7])], values.dtype))
+    for fill_value in (1.7, "a", 0), (1, "long", 0), (1, "a", [2, 0.5]), (1, "a"), 1.5:
+        with pytest.raises(ValueError, match="does not fit"):
+            filled(fill_value)

@@ -143,11 +143,36 @@ def test_unknown_chunk_sizes():
     assert ndsift.where(again > 16, again, 0).compute().tolist() == [0, 17, 19]
     assert ndsift.count_nonzero(again).compute() == 3
     assert ndsift.unravel_index(again, (4, 5))[1].compute().tolist() == [1, 2, 4]
-    for call in ndsift.permutation, ndsift.permuted, ndsift.argmin, ndsift.flatnonzero:
+    for call in (
+        ndsift.permutation,
+        ndsift.permuted,
+        ndsift.argmin,
+        ndsift.flatnonzero,
+        lambda x: ndsift.where_rows(x > 1, x, -x),
+        lambda x: ndsift.permute_together(x, x),
+    ):
         with pytest.raises(ValueError, match="compute_chunk_sizes"):
             call(kept)
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         ndsift.where(kept > 0, kept, ndsift.boolean_mask(x, x % 6 == 0)).compute()
+
+
+def test_chunks_that_a_mask_emptied():
+    x = da.arange(4, chunks=2)
+    one, none = (ndsift.boolean_mask(x > 0, x > n).compute_chunk_sizes() for n in (2, 9))
+    assert_same(ndsift.where_rows(one, np.ones((1, 5)), 0).compute(), np.ones((1, 5)))
+    assert_same(ndsift.boolean_mask(np.zeros(0), none).compute(), np.zeros(0))
+    thrice = da.from_array(np.zeros(0), ((0, 0, 0),))
+    assert_same(ndsift.where(none, thrice, np.zeros(0)).compute(), np.zeros(0))
+
+
+@pytest.mark.parametrize("dtype", ["O", "T", ">m8[ms]"])
+def test_rare_dtypes_beside_a_dask_array(dtype):
+    a, flags = np.arange(3).astype(dtype), da.arange(3, chunks=2) > 0
+    assert computed(ndsift.boolean_mask(a, flags))[0].tolist() == a[1:].tolist()
+    other = "" if dtype == "T" else 0
+    chosen = ndsift.where(flags, a, other)
+    assert computed(chosen)[0].tolist() == np.where([0, 1, 1], a, other).tolist()
 
 
 @pytest.mark.parametrize(

@@ -111,3 +111,44 @@ def test_results_match_tensorflow(tf, rng, depth):
         (ndsift.tf.gather(ours[1], [[3, 0]]), tf.gather(theirs[1], [[3, 0]])),
     ]:
         assert mine.to_list() == expected.to_list()
+
+
+def test_bytes_are_exported_whole(pa, ak):
+    values = np.array([b"\0\1\2", b"-", b"a\0b"])[::2]
+    records = np.array([(1, each) for each in values], [("i", "i4"), ("s", "S3")])
+    for r, expected in [
+        (Ragged(values, [0, 2]), [b"\0\1\2", b"a\0b"]),
+        (Ragged(records, [0, 2]), [{"i": 1, "s": b"\0\1\2"}, {"i": 1, "s": b"a\0b"}]),
+    ]:
+        assert r.to_arrow().to_pylist() == r.to_awkward().to_list() == [expected]
+
+
+def test_nulls_inside_flat_columns_are_refused(pa, ak):
+    pl, pc = pytest.importorskip("polars"), pytest.importorskip("pyarrow.compute")
+    structs = [{"a": 1}, {"a": None}]
+    for column in (
+        pl.Series([[1, None], [2, 3]], dtype=pl.Array(pl.Int64, 2)),
+        pa.array([0, None]).dictionary_encode(null_encoding="encode"),
+        pc.run_end_encode(pa.array([1, None, 3])),
+        *(read(structs) for read in (pa.array, pl.Series, ak.Array)),
+    ):
+        for given in column, [column]:
+            with pytest.raises(TypeError, match="has nulls"):
+                ndsift.take(given, [0])
+    with pytest.raises(TypeError, match="has nulls"):
+        asragged([np.array([1]), [None]])
+
+
+def test_flat_columns_keep_their_values(pa, ak):
+    pl = pytest.importorskip("polars")
+    for read in pa.array, pl.Series, ak.Array:
+        records = ndsift.take(read([{"id": 2**60 + 1, "w": 0.5}]), [0], 0)
+        assert (records.dtype.names, records.tolist()) == (("id", "w"), [(2**60 + 1, 0.5)])
+        assert ndsift.take(read(["ab", "c\0"]), [1]).tolist() == ["c\0"]
+        rows, labels = ndsift.permute_together(read([[1], [2, 3]]), read(["a", "bb"]), seed=1)
+        assert rows.lengths.tolist() == list(map(len, labels))
+    assert ndsift.take(pl.Series(["a", "b"], dtype=pl.Categorical), [1]).tolist() == ["b"]
+    zoned = pa.array([1, 2], pa.timestamp("ms", "Asia/Tokyo"))
+    for column in zoned, pl.Series(zoned):
+        with pytest.raises(TypeError, match="Asia/Tokyo"):
+            ndsift.permutation(column)

@@ -46,3 +46,10 @@ def test_ragged_and_filled(call):
     strings, objects = (ndsift.Ragged(WORDS.astype(t), [0, 2, 2, 7]) for t in (STRINGS, object))
     assert call(strings) == call(objects)
     assert "inline" in str(call(strings))
+
+
+@pytest.mark.parametrize("length", [2, 20_000])
+def test_swapped_text_beside_string_dtype(length):
+    x, y = np.full(length, "a", "T"), np.full(length, "\u0100c", ">U2")
+    assert ndsift.where(np.arange(length) > 0, x, y)[:2].tolist() == ["\u0100c", "a"]
+    assert ndsift.scatter([0], x[:1], 2, fill_value=y[0, ...]).tolist() == ["a", "\u0100c"]

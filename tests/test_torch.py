@@ -136,6 +136,12 @@ def test_a_leaf_is_shuffled_only_without_gradients():
         (lambda x: ndsift.Ragged(x, [0, 2]), "detach"),
         (lambda x: ndsift.boolean_mask(x, x > 0, keep_rows=True), "detach"),
         (lambda x: ndsift.argwhere(x.to_sparse()), "sparse"),
+        (lambda x: ndsift.permutation(x.to_sparse()), "sparse"),
+        (lambda x: ndsift.take(x.to_sparse(), [0]), "sparse"),
+        (lambda x: ndsift.where(True, x.to_sparse(), 0), "sparse"),
+        (lambda x: ndsift.Ragged(x.detach().bfloat16(), [0, 2]), r"values\.float\(\)"),
+        (lambda x: torch.func.grad(lambda x: ndsift.take(x, 0))(x), "torch.func"),
+        (lambda x: torch.func.vmap(ndsift.permutation)(x.detach()), "torch.func"),
         (lambda x: ndsift.argwhere(x.to("meta")), "device meta"),
         (lambda x: ndsift.take(x, x), "must be integers"),
     ],
@@ -143,3 +149,9 @@ def test_a_leaf_is_shuffled_only_without_gradients():
 def test_nothing_is_dropped_in_silence(call, message):
     with pytest.raises(TypeError, match=message):
         call(torch.ones(2, 2, requires_grad=True))
+
+
+@pytest.mark.parametrize("gradient", [False, True])
+def test_scatter_needs_a_fill_value(gradient):
+    with pytest.raises(ValueError, match="fill_value = None"):
+        ndsift.scatter([0, 1], torch.ones(2, requires_grad=gradient), 4, fill_value=None)

@@ -129,8 +129,10 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     if chosen is engine("ragged"):
         return chosen.where_rows(condition, x, y)
     shaped = with_shapes({"condition": condition, "x": x, "y": y})
-    shape = checks.row_choice_shape(*map(shape_of, shaped))
-    flags = shaped[0].reshape(shape)
+    shapes = list(map(shape_of, shaped))
+    checks.known([each[0] for each in shapes if each])
+    shape = checks.row_choice_shape(*shapes)
+    flags = shaped[0][:, *[None] * (len(shape) - 1)]  # Dask cannot reshape empty chunks
     # A list stays one, since a GPU takes lists but no host arrays.
     is_list = isinstance(condition, SEQUENCES) and flags.size
     return chosen.where(flags.tolist() if is_list else flags, x, y, None)

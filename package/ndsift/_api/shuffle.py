@@ -85,9 +85,8 @@ def permute_together(*arrays: Any, axis: int = 0, seed: Seed = None) -> Any:
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
     sources = with_shapes({f"arrays[{i}]": each for i, each in enumerate(arrays)})
-    checks.one_length(
-        [shape[checks.axis_index(axis, len(shape))] for shape in map(shape_of, sources)], axis
-    )
+    lengths = [shape[checks.axis_index(axis, len(shape))] for shape in map(shape_of, sources)]
+    checks.one_length(checks.known(lengths), axis)
     key = key_for(seed)
     return tuple([engine_for(x).permutation(x, axis, key, None) for x in sources])
 

@@ -210,6 +210,13 @@ def masked_axis(shape: Shape, mask_shape: Shape, mask_dtype: DType, axis: Any) -
     return first
 
 
+def known(lengths: list[int]) -> list[int]:
+    """Dask gives NaN for a length that it does not know yet."""
+    if any(map(math.isnan, lengths)):
+        raise ValueError("an operand has unknown chunk sizes; call compute_chunk_sizes() first")
+    return lengths
+
+
 def row_choice_shape(condition: Shape, x: Shape, y: Shape) -> Shape:
     """Return the shape at which a condition with one flag per row broadcasts."""
     one_dimension(condition, "condition")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import DType
+from .._types import Array, DType
 
 # Their type yields to an array's, as in NumPy.
 PYTHON_SCALARS = (bool, int, float, complex)
@@ -20,6 +20,10 @@ def stand_in(name: str, itemsize: int) -> DType:
 def stands_for(dtype: DType) -> str | None:
     names = dtype.names
     return names[0].removeprefix(_STAND_IN) if names and names[0].startswith(_STAND_IN) else None
+
+
+def native(values: Array) -> Array:
+    return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
 
 
 def promoted(x: Any, y: Any) -> DType:

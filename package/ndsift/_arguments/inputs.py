@@ -9,8 +9,8 @@ import numpy as np
 from numpy import ndarray
 
 from .. import _core
-from .._types import Array, DType
-from . import checks
+from .._types import Array
+from . import checks, columns
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
 _NESTED = frozenset([list, tuple])
@@ -72,17 +72,11 @@ def _is_traced_by_tensorflow(value: Any) -> bool:
 def _has_nulls(value: Any) -> bool:
     library = type(value).__module__.partition(".")[0]
     if library == "pyarrow":
-        return bool(getattr(value, "null_count", 0) or not getattr(value, "is_valid", True))
-    if library == "polars":
-        return bool(value.has_nulls())
+        return not getattr(value, "is_valid", True)  # of a scalar
     if library == "pandas":
         # NaN in a NumPy dtype is a value. In an extension dtype it marks a missing one.
         dtype = getattr(value, "dtype", None)
         return dtype is not None and not isinstance(dtype, np.dtype) and bool(value.isna().any())
-    if library == "awkward":
-        awkward = sys.modules["awkward"]
-        depths = range(value.ndim)
-        return any(awkward.any(awkward.is_none(value, axis=depth), axis=None) for depth in depths)
     return False
 
 
@@ -100,9 +94,33 @@ def refuse_lossy(value: Any, name: str) -> None:
     if _is_traced_by_tensorflow(value):
         raise TypeError(f"{name} is {_TRACED % 'tf.numpy_function'}")
     if _has_nulls(value):
-        raise TypeError(f"{name} has nulls; fill or drop them first")
+        raise columns.nulls_error(name)
     if is_instance(value, "xarray", "DataArray"):
         refuse_lossy(value.data, f"{name}.data")
+
+
+def is_arrow(value: Any) -> bool:
+    return is_instance(value, "pyarrow", "Array") or is_instance(value, "pyarrow", "ChunkedArray")
+
+
+def _convertible(value: Any, name: str) -> Any:
+    """Return what NumPy can convert with no loss."""
+    refuse_lossy(value, name)
+    if is_instance(value, "torch", "Tensor"):
+        try:
+            return value.numpy(force=True)
+        except TypeError as error:
+            raise TypeError(
+                f"{name} is a {value.dtype} tensor that NumPy cannot hold here: {error}; "
+                f"pass a plain tensor of another dtype, such as {name}.float()"
+            ) from None
+    if is_arrow(value):
+        return columns.from_arrow_column(value, name)
+    if is_instance(value, "polars", "Series"):
+        return columns.from_polars(value, name)
+    if is_instance(value, "awkward", "Array"):
+        return columns.from_awkward(value.layout.to_packed(), name)
+    return value
 
 
 def _refuse_lossy_items(items: Any) -> None:
@@ -112,7 +130,7 @@ def _refuse_lossy_items(items: Any) -> None:
         others = {cls for cls in types - _PLAIN - _NESTED if not issubclass(cls, np.generic)}
         for item in items if others else ():
             if type(item) in others:
-                refuse_lossy(item, "item")
+                _convertible(item, "item")
         if types.isdisjoint(_NESTED):
             return
         items = list(chain.from_iterable(item for item in items if type(item) in _NESTED))
@@ -122,10 +140,7 @@ def as_array(value: Any, name: str) -> Array:
     if type(value) is ndarray:
         return value
     if not isinstance(value, list | tuple):
-        refuse_lossy(value, name)
-        return np.asarray(
-            value.numpy(force=True) if is_instance(value, "torch", "Tensor") else value
-        )
+        return np.asarray(value if type(value) in _PLAIN else _convertible(value, name))
     try:
         _refuse_lossy_items(value)
     except TypeError as error:
@@ -160,41 +175,6 @@ def as_indices(value: Any, name: str) -> Array:
         if all(isinstance(each, Integral) and not isinstance(each, bool) for each in exact.flat):
             return exact
     raise TypeError(f"{name} must be integers, not {indices.dtype}")
-
-
-def as_item(value: Any, dtype: DType, name: str) -> Array:
-    """Return one item of ``dtype``. Floats may round; any other change of value is refused."""
-    item = np.zeros((), dtype)
-    if type(value) is int and value == 0:
-        return item  # the dtype's own zero, such as ""
-    if dtype.kind == "O":
-        item[()] = value
-        return item
-    given = as_array(value, name) if dtype.names is None else np.array(value, dtype)
-    if given.ndim:
-        raise ValueError(f"{name} must be a single value, not of shape {given.shape}")
-    numeric = dtype.kind in "biufc" or dtype.type.__name__ == "bfloat16"
-    try:
-        with np.errstate(invalid="ignore", over="raise"):
-            item[()] = given.real if numeric and dtype.kind != "c" else given
-    except (TypeError, ValueError, ArithmeticError):
-        kept = False
-    else:
-        if numeric:
-            exact = item.item() == given.item() if dtype.kind in "biu" else True
-            kept = exact and given.dtype.kind not in "SUTMm" and value is not None
-            kept = kept and (dtype.kind == "c" or given.imag == 0)
-        else:
-            kept = dtype.kind not in "SUMm" or _same_label_or_time(item, given)
-    if not kept:
-        error = OverflowError if numeric and isinstance(value, Integral) else ValueError
-        raise error(f"{name} = {value!r} does not fit dtype {dtype}")
-    return item
-
-
-def _same_label_or_time(item: Array, given: Array) -> bool:
-    exact = given.astype(item.dtype.kind if item.dtype.kind in "SU" else item.dtype.char + "8")
-    return bool(item == exact or exact != exact)
 
 
 def machine_indices(indices: Array, bound: int, mode: int) -> Array:

@@ -8,7 +8,8 @@ import torch
 
 from .._types import Array, DType
 from .dtypes import stand_in, stands_for
-from .inputs import as_array, as_item
+from .inputs import as_array
+from .items import as_item
 
 _SHARED = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
 _NUMPY_DTYPES = {
@@ -29,14 +30,18 @@ def torch_dtype(dtype: DType) -> Any:
     return found if isinstance(found, torch.dtype) else None
 
 
-def resolved(tensor: Any, name: str) -> Any:
-    """Return a tensor whose memory holds its values, without its history."""
+def _require_plain(tensor: Any, name: str) -> None:
     if tensor.layout != torch.strided or tensor.is_nested or tensor.is_quantized:
         raise TypeError(f"{name} is a sparse, nested or quantized tensor; pass a plain one")
     if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
         raise TypeError(f"{name} is a {type(tensor).__name__}; pass a plain tensor")
     if not (tensor.is_cpu or tensor.is_cuda):
         raise TypeError(f"{name} is on the device {tensor.device}; pass {name}.cpu()")
+
+
+def resolved(tensor: Any, name: str) -> Any:
+    """Return a tensor whose memory holds its values, without its history."""
+    _require_plain(tensor, name)
     return tensor.detach().resolve_conj().resolve_neg()
 
 
@@ -44,7 +49,13 @@ def as_numpy(tensor: Any) -> Array:
     """Return a view of a resolved CPU tensor."""
     shared = tensor.dtype in _NUMPY_DTYPES
     bits = tensor if shared else tensor.view(getattr(torch, f"uint{8 * tensor.itemsize}"))
-    array: Array = bits.numpy()
+    try:
+        array: Array = bits.numpy()
+    except RuntimeError as error:
+        raise TypeError(
+            "a tensor has no memory of its own, as inside a torch.func transform; "
+            "use torch.autograd, or call ndsift outside the transform"
+        ) from error
     return array if shared else array.view(numpy_dtype(tensor.dtype))
 
 
@@ -63,6 +74,7 @@ def from_numpy(array: Array) -> Any:
 def as_tensor(value: Any, name: str, device: Any) -> Any:
     """Return a tensor as it is, and anything else as a tensor on ``device``."""
     if isinstance(value, torch.Tensor):
+        _require_plain(value, name)
         return value
     array = as_array(value, name)
     if torch_dtype(array.dtype) is None:

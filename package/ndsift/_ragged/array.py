@@ -12,7 +12,8 @@ from .. import _core
 from .._arguments import checks
 from .._arguments.dtypes import PYTHON_SCALARS
 from .._arguments.faults import quote
-from .._arguments.inputs import as_array, as_indices, as_item, machine_indices
+from .._arguments.inputs import as_array, as_indices, machine_indices
+from .._arguments.items import as_item
 from .._engines.dense.owned import take_owned
 from .._types import Array, DType
 from . import arrow, awkward, convert

@@ -5,23 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments.inputs import is_instance
+from .._arguments import columns
+from .._arguments.dtypes import native
+from .._arguments.inputs import is_arrow, is_instance
 from .._types import Array
 from . import foreign
 from .nest import Nest, checked, offsets_of_lengths
 from .spans import joined_levels
 
 
-def _is_arrow(value: Any) -> bool:
-    return is_instance(value, "pyarrow", "Array") or is_instance(value, "pyarrow", "ChunkedArray")
-
-
 def is_column(value: Any) -> bool:
-    return _is_arrow(value) or is_instance(value, "polars", "Series")
+    return is_arrow(value) or is_instance(value, "polars", "Series")
 
 
 def has_lists(value: Any) -> bool:
-    if _is_arrow(value):
+    if is_arrow(value):
         return str(value.type).startswith(("list", "large_list", "fixed_size_list"))
     return is_instance(value, "polars", "Series") and str(value.dtype).startswith("List")
 
@@ -29,11 +27,8 @@ def has_lists(value: Any) -> bool:
 def _read_array(array: Any, name: str) -> Nest:
     import pyarrow as pa
 
-    if array.null_count:
-        raise foreign.nulls_error(name)
+    array = columns.plain_arrow(array, name)
     kind = array.type
-    if isinstance(kind, pa.MapType) or pa.types.is_union(kind) or getattr(kind, "tz", None):
-        raise TypeError(f"{name} holds {kind}, which NumPy cannot represent; cast it first")
     if isinstance(kind, pa.ListType | pa.LargeListType):
         offsets = array.offsets.to_numpy() if len(array) else np.zeros(1, np.int32)
         return foreign.in_rows(_read_array(array.flatten(), name), offsets - offsets[0])
@@ -44,24 +39,11 @@ def _read_array(array: Any, name: str) -> Nest:
         return foreign.in_uniform_rows(
             _read_array(array.flatten(), name), len(array), kind.list_size
         )
-    if isinstance(kind, pa.StructType):
-        fields = {field.name: _read_array(array.field(k), name) for k, field in enumerate(kind)}
-        return foreign.records(fields, len(array), name)
-    if isinstance(kind, pa.DictionaryType):
-        return _read_array(array.dictionary_decode(), name)
-    if pa.types.is_null(kind):
-        return foreign.leaf(np.zeros(0))
-    values = array.to_numpy(zero_copy_only=False)
-    is_text = kind in (pa.string(), pa.large_string(), pa.string_view())
-    return foreign.leaf(values.astype(np.dtypes.StringDType()) if is_text else values)
+    return foreign.leaf(columns.from_arrow(array, name))
 
 
 def read(column: Any, name: str) -> Nest:
-    import pyarrow as pa
-
-    column = column if _is_arrow(column) else column.to_arrow()
-    chunks = getattr(column, "chunks", [column]) or [pa.array([], column.type)]
-    nests = [checked(_read_array(chunk, name)) for chunk in chunks]
+    nests = [checked(_read_array(chunk, name)) for chunk in columns.arrow_chunks(column)]
     if len(nests) == 1:
         return nests[0]
     values = np.concatenate([nest.values for nest in nests])
@@ -76,11 +58,12 @@ def _export_values(values: Array) -> Any:
         items = _export_values(values.reshape(math.prod(values.shape[:2]), *inner))
         return pa.Array.from_buffers(pa.list_(items.type, length), rows, [None], children=[items])
     if values.dtype.names:
-        columns = [_export_values(values[field]) for field in values.dtype.names]
-        return pa.StructArray.from_arrays(columns, values.dtype.names)
-    if values.dtype.kind in "TU":
-        return pa.array(values.tolist(), pa.large_string())
-    return pa.array(np.require(foreign.native(values), requirements=["C", "A"]))
+        fields = [_export_values(values[field]) for field in values.dtype.names]
+        return pa.StructArray.from_arrays(fields, values.dtype.names)
+    if values.dtype.kind in "STU":  # pyarrow's own conversion stops at the first NUL
+        kind = pa.large_binary() if values.dtype.kind == "S" else pa.large_string()
+        return pa.array(values.tolist(), kind)
+    return pa.array(np.require(native(values), requirements=["C", "A"]))
 
 
 def export(nest: Nest) -> Any:

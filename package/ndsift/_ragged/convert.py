@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._arguments.columns import nulls_error
 from .._arguments.inputs import as_array, is_instance
 from .._types import Array
 from . import arrow, awkward, foreign
@@ -45,6 +46,8 @@ def _read_tensorflow(tensor: Any, name: str) -> Nest:
 
 def _join_arrays(rows: list[Any], name: str) -> Nest:
     arrays = [as_array(row, f"a row of {name}") for row in rows]
+    if any(each is None for a in arrays if a.dtype.kind == "O" for each in a.flat):
+        raise nulls_error(name)
     # An empty list has no dtype or inner shape of its own.
     typed = [
         a for a, row in zip(arrays, rows, strict=True) if a.size or not isinstance(row, _LISTS)
@@ -61,7 +64,7 @@ def _read_lists(rows: Any, name: str) -> Nest:
         samples = dict(zip(map(type, rows), rows, strict=True)).values()
         are_rows = set(map(_is_row, samples))
         if any(each is None for each in samples):
-            raise foreign.nulls_error(name)
+            raise nulls_error(name)
         if levels and True not in are_rows:
             return Nest(tuple(levels), as_array(rows, name))
         if False in are_rows:

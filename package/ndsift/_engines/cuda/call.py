@@ -10,7 +10,8 @@ import numpy as np
 from ... import _core
 from ..._arguments import targets
 from ..._arguments.dtypes import stands_for
-from ..._arguments.inputs import as_array, as_indices, as_item, machine_indices
+from ..._arguments.inputs import as_array, as_indices, machine_indices
+from ..._arguments.items import as_item
 from ..._types import Array, DType, Shape
 from .libraries import Library, View, c_strides, library_of
 

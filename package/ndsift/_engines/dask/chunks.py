@@ -14,9 +14,12 @@ from ..._types import Array, Shape
 
 def as_lazy(value: Any, name: str, read: Callable[[Any, str], Array] = as_array) -> Any:
     if not isinstance(value, da.Array):
-        return da.from_array(read(value, name))
+        array = read(value, name)
+        return da.from_array(array, -1 if array.dtype.hasobject else "auto")
     refuse_lossy(value._meta, f"each chunk of {name}")
     read(np.empty(0, value.dtype), name)
+    if value.size == 0 and value.npartitions > 1:  # Dask cannot rechunk it
+        return da.from_array(np.empty(value.shape, value.dtype), -1)
     return value
 
 

@@ -18,7 +18,9 @@ from .chunks import as_lazy, require_no_out
 from .graph import run_alone
 
 
-def _on_chunks(function: Callable[..., Any], *chunks: Array, unknown: list[list[int]]) -> Array:
+def _on_chunks(
+    function: Callable[..., Any], *chunks: Array, unknown: list[list[int]], result: Any
+) -> Array:
     for axis in set().union(*unknown):
         if (
             len(
@@ -28,7 +30,7 @@ def _on_chunks(function: Callable[..., Any], *chunks: Array, unknown: list[list[
         ):
             raise ValueError("chunks of unknown size do not line up; call compute_chunk_sizes()")
     try:
-        return np.asarray(run_alone(function, *chunks))
+        return np.asarray(run_alone(function, *chunks), result)
     except ValueError as error:
         raise ValueError(f"within one chunk, {error}") from None
 
@@ -52,7 +54,7 @@ def _map(
     ]
     new_axes = {} if rows is None else {0: rows}
     return da.blockwise(
-        functools.partial(_on_chunks, function, unknown=unknown),
+        functools.partial(_on_chunks, function, unknown=unknown, result=dtype),
         (*new_axes, *axes),
         *(
             part

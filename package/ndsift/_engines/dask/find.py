@@ -75,7 +75,8 @@ def count_nonzero(a: Any, axis: Any, keepdims: bool) -> Any:
 
 def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
     require_no_out(out)
-    a, mask = as_lazy(a, "a"), mask if isinstance(mask, da.Array) else as_mask(mask, "mask")
+    a = as_lazy(a, "a")
+    mask = (as_lazy if isinstance(mask, da.Array) else as_mask)(mask, "mask")
     first = checks.axis_index(axis, a.ndim)
     end = first + mask.ndim
     covered = range(first, min(end, a.ndim))

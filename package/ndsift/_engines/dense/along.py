@@ -7,7 +7,8 @@ from numpy import ndarray
 
 from ... import _core
 from ..._arguments import checks, faults, targets
-from ..._arguments.inputs import as_array, as_indices, as_item, machine_indices
+from ..._arguments.inputs import as_array, as_indices, machine_indices
+from ..._arguments.items import as_item
 from ..._types import Array
 from .owned import numbered, take_owned_or_fill
 

@@ -7,7 +7,7 @@ from numpy import ndarray
 
 from ... import _core
 from ..._arguments import checks, targets
-from ..._arguments.dtypes import PYTHON_SCALARS, promoted, type_of
+from ..._arguments.dtypes import PYTHON_SCALARS, native, promoted, type_of
 from ..._arguments.inputs import as_array
 from ..._types import Array, DType
 from .find import testable
@@ -23,8 +23,10 @@ def as_operand(value: Any, name: str) -> Any:
 def typed(value: Any, dtype: DType, name: str) -> Array:
     """Return an array, cast to ``dtype`` now if that takes little memory."""
     if type(value) is ndarray:
-        small = value.size * dtype.itemsize <= _CAST_BYTES
-        return value.astype(dtype) if small and value.dtype != dtype else value
+        # NumPy's cast to StringDType ignores the byte order.
+        array: Array = native(value) if dtype.kind == "T" else value
+        small = array.size * dtype.itemsize <= _CAST_BYTES
+        return array.astype(dtype) if small and array.dtype != dtype else array
     try:
         return np.array(value, dtype)
     except OverflowError:

@@ -12,7 +12,7 @@ import torch
 from ..._arguments import checks, targets, tensors
 from ..._arguments.dtypes import PYTHON_SCALARS, promoted, stands_for
 from ..._arguments.inputs import as_mask, is_instance, is_tracked
-from ..._types import Shape
+from ..._types import ABSENT, Shape
 from ..dense.choose import as_operand, typed
 from .plain import call, comparable
 
@@ -38,10 +38,10 @@ def _deliver(result: Any, out: Any) -> Any:
     return out.copy_(result)
 
 
-def _pick(values: Any, positions: Any, fill_value: Any = None) -> Any:
+def _pick(values: Any, positions: Any, fill_value: Any = ABSENT) -> Any:
     """Return the items at flat positions, where -1 stands for ``fill_value``."""
     items = values.reshape(-1)
-    if fill_value is not None:
+    if fill_value is not ABSENT:
         fill = tensors.as_scalar(fill_value, items.dtype, "fill_value")
         fill = fill if _first_tracked(fill_value) is None else fill_value.to(items.dtype)
         items = torch.cat([items, fill.reshape(1).to(items.device)])
@@ -94,7 +94,7 @@ def take_along_axis(arr: Any, indices: Any, axis: Any, fill_value: Any) -> Any:
         return call("take_along_axis", arr=arr, fill_value=_fill_for(arr, fill_value), **options)
     arr, none = tensors.as_tensor(arr, "arr", tracked.device), None if fill_value is None else -1
     positions = call("take_along_axis", arr=_numbered(arr, arr.shape), fill_value=none, **options)
-    return _pick(arr, positions, fill_value)
+    return _pick(arr, positions, ABSENT if fill_value is None else fill_value)
 
 
 def scatter(
@@ -153,7 +153,7 @@ def where(condition: Any, x: Any, y: Any, out: Any) -> Any:
 def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
     if not is_tracked(x):
         return call("permutation", x=x, axis=axis, seed=seed, dtype=dtype)
-    axis = checks.axis_index(axis, x.ndim)
+    x, axis = tensors.as_tensor(x, "x", x.device), checks.axis_index(axis, x.ndim)
     order = call("permutation", x=_numbered(x, (x.shape[axis],)), axis=0, seed=seed, dtype=dtype)
     return x.index_select(axis, order)
 
