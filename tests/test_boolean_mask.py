@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -92,3 +94,14 @@ def test_bad_arguments():
     for shape in [(1, 2), (2, 3), (4,)]:
         with pytest.raises(ValueError, match="out has shape"):
             ndsift.boolean_mask(np.zeros((2, 2)), [T, T], out=np.zeros(shape))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "S3", "u4"])
+def test_many_short_records_with_reversed_axes(every_runtime, rng, dtype):
+    records = rng.integers(250, size=(100, 2, 3)).astype(dtype)
+    for steps in itertools.product((1, -1), repeat=3):
+        a = records[tuple(slice(None, None, step) for step in steps)]
+        for flags in itertools.product((False, True), repeat=4):
+            mask = np.array([True, *flags, False]).reshape(2, 3)
+            assert_same(ndsift.boolean_mask(a, mask, 1), a[:, mask])
+        assert_same(ndsift.take(a, [2, 0], 2), a.take([2, 0], 2))

@@ -12,6 +12,9 @@ bool nds_pattern_init(nds_pattern *pattern, int64_t step, const int64_t *positio
         return false;
     }
     for (int64_t i = 0; i < n; i++) {
+        if (positions[i] < 0) {
+            return false; /* a reversed axis puts items before the record's start */
+        }
         reach = nds_max(reach, positions[i] * scale + width);
     }
     if (reach > room) {
