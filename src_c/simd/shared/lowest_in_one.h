@@ -1,6 +1,12 @@
 /* Searching one long lane: first for its lowest key, then for where that is. Part of
  * lowest_of_width.h. */
 
+/* A minimum may see an item twice, so its second step goes back by this many. The loads that follow
+ * then never straddle cache lines. */
+NDS_INLINE int64_t NAMED(items_past_alignment)(const char *items) {
+    return (int64_t)((uintptr_t)items % VECTOR_BYTES / (BITS / 8));
+}
+
 /* A float's key needs many operations, but the lowest belongs to one of three extremes of the raw
  * bits. Fails if one of those is a NaN to be skipped, which may hide the answer. */
 NDS_INLINE bool NAMED(lowest_of_extremes)(int64_t *result, const char *items, int64_t n,
@@ -16,7 +22,8 @@ NDS_INLINE bool NAMED(lowest_of_extremes)(int64_t *result, const char *items, in
         negatives[i] = NAMED(nds_load)(items + (n - SLOTS + i) * (BITS / 8));
         lows[i] = highs[i] = (KEY)negatives[i];
     }
-    for (int64_t first = 0; first < n - SLOTS; first += SLOTS) {
+    int64_t next = SLOTS - NAMED(items_past_alignment)(items);
+    for (int64_t first = 0; first < n - SLOTS; first = next, next += SLOTS) {
         FEW_VECTORS
         for (int i = 0; i < SLOTS; i++) {
             UNSIGNED bits = NAMED(nds_load)(items + (first + i) * (BITS / 8)),
@@ -74,7 +81,8 @@ NDS_INLINE KEY NAMED(lowest_by_keys)(const char *items, int64_t n, nds_ranking b
     for (int i = 0; i < SLOTS; i++) {
         low[i] = NAMED(key_at)(items, n - SLOTS + i, by);
     }
-    for (int64_t first = 0; first < n - SLOTS; first += SLOTS) {
+    int64_t next = SLOTS - NAMED(items_past_alignment)(items);
+    for (int64_t first = 0; first < n - SLOTS; first = next, next += SLOTS) {
         FEW_VECTORS
         for (int i = 0; i < SLOTS; i++) {
             KEY key = NAMED(key_at)(items, first + i, by), old = low[i];
