@@ -7,6 +7,7 @@
 
 enum {
     CACHED_BYTES = 256 << 10, /* lanes up to this size are taken to stay in L2 */
+    STREAM_BYTES = 16 << 10,
     ITEMS_AHEAD = 32,
     WIDE_ITEMS_AHEAD = 24,
     SHORT_RUN = 8,
@@ -143,6 +144,12 @@ static int64_t gather_units(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
+/* Where a slice is a run in both arrays, nothing is read twice, and long runs stream best. */
+static int64_t lanes_per_run(const nds_transfer *transfer, int64_t width) {
+    bool runs = nds_lanes_interleave(transfer, NDS_SRC) && nds_lanes_interleave(transfer, NDS_DST);
+    return runs ? nds_clamp(STREAM_BYTES / width, 1, nds_walk_inner(&transfer->lanes).extent) : 1;
+}
+
 /* Enough lanes to share the cost of reading a batch and to use whole cache lines, but few enough
  * to stay in the cache from one batch to the next. */
 static int64_t lanes_per_group(const nds_transfer *transfer, int64_t width) {
@@ -151,7 +158,7 @@ static int64_t lanes_per_group(const nds_transfer *transfer, int64_t width) {
         nds_min(nds_grain(), longer < SHORT_RUN * 4 ? 16384 : CACHED_BYTES) / width / longer;
     int64_t least = 1;
     if (nds_lanes_interleave(transfer, NDS_SRC)) {
-        least = 16 * NDS_CACHE_LINE / width;
+        least = nds_max(16 * NDS_CACHE_LINE / width, lanes_per_run(transfer, width));
     } else if (nds_lanes_interleave(transfer, NDS_DST)) {
         least = NDS_CACHE_LINE / width;
     }
@@ -169,7 +176,7 @@ int64_t nds_gather(const nds_transfer *transfer, nds_position_reader reader) {
     };
     int64_t item_cost =
         2 * width + (nds_walk_span(&transfer->from) > CACHED_BYTES ? NDS_CACHE_LINE : 8);
-    job.batch = nds_clamp(nds_grain() / width, 1, NDS_BATCH);
+    job.batch = nds_clamp(nds_grain() / width / lanes_per_run(transfer, width), 1, NDS_BATCH);
     job.batches = nds_ceil_div(transfer->to.size, job.batch);
     int64_t groups = nds_max(nds_ceil_div(transfer->lanes.size, job.group), 1);
     int64_t unit_cost =
