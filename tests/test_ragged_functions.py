@@ -228,3 +228,12 @@ def test_any_dtype_moves_bit_for_bit(rng, dtype):
     ]:
         moved = move(r).flat_values
         assert_same(moved.astype(values.dtype), values[move(numbers).flat_values])
+
+
+@pytest.mark.parametrize("dtype", ["f8", ">i4"])
+def test_strided_rows_around_the_size_of_a_buffer(every_runtime, rng, dtype):
+    lengths = [3, 2000, 2100, 1, 4000, 4200, 9000, 2]
+    values = rng.integers(999, size=2 * sum(lengths)).astype(dtype)[::2]
+    r, rows = Ragged.from_lengths(values, lengths), np.split(values, np.cumsum(lengths)[:-1])
+    assert ndsift.argmax(r, 1).tolist() == [row.argmax() for row in rows]
+    assert ndsift.count_nonzero(r, 1).tolist() == [np.count_nonzero(row) for row in rows]
