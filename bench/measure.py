@@ -1,6 +1,7 @@
 """Timing one case, checking its results, and measuring its memory."""
 
 import ctypes
+import os
 import re
 import statistics
 import sys
@@ -51,11 +52,24 @@ class Result:
         return "at floor" if self.seconds <= NEAR_FLOOR * self.floor_seconds else "MISSED"
 
 
+def reclaim(footprint: int) -> None:
+    """Touch and free memory, so that the next call's page faults cost the usual.
+
+    A virtual machine hands idle pages back to its host, and then a fault costs 40 times as much.
+    The call that follows a slow one would pay for that. Linux keeps free pages for each CPU apart.
+    """
+    if sys.platform == "linux":
+        cpus = os.sched_getaffinity(0)
+        for cpu in cpus:
+            os.sched_setaffinity(0, {cpu})
+            np.ones(footprint // len(cpus), np.uint8)
+        os.sched_setaffinity(0, cpus)
+    np.ones(footprint, np.uint8)
+
+
 def sample(call: Call, footprint: int) -> float:
     """Time a call with its result's allocation, but not its release. Quick calls are repeated."""
-    # A virtual machine hands idle memory back to its host, and touching it again costs 40 times
-    # the usual. Unless it is claimed back here, the call that follows a slow one pays for that.
-    np.ones(footprint, np.uint8)
+    reclaim(footprint)
     time.sleep(PAUSE)
     times: list[float] = []
     while sum(times) < SHORTEST_SAMPLE:
