@@ -11,9 +11,9 @@ import numpy as np
 import ndsift
 
 from ..case import Call, equal
+from ..cases.shuffle import BYTES_PER_POSITION
 from .inputs import ITEMS, NUMBERS, Inputs
 
-BYTES_PER_POSITION = 16
 RNG = np.random.default_rng(0)
 
 

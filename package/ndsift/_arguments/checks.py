@@ -108,6 +108,11 @@ def broadcast_shape(shapes: list[Shape], name: str) -> Shape:
     return result
 
 
+def narrowest_index(bound: int) -> DType:
+    """Return the dtype for private indices below ``bound``."""
+    return INT32 if bound <= 2**31 else INT64
+
+
 def index_dtype(dtype: Any, bound: int) -> DType:
     """Return the dtype for results below ``bound``."""
     if dtype is np.intp or dtype is None:

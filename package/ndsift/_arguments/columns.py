@@ -18,7 +18,7 @@ def _lists_error(name: str) -> TypeError:
     return TypeError(f"{name} holds lists; pass it to asragged by itself")
 
 
-def _in_rows(values: Array, rows: int, length: int) -> Array:
+def with_row_axis(values: Array, rows: int, length: int) -> Array:
     return values.reshape(rows, length, *values.shape[1:])
 
 
@@ -61,7 +61,7 @@ def from_arrow(array: Any, name: str) -> Array:
     if isinstance(kind, pa.MapType) or pa.types.is_union(kind) or getattr(kind, "tz", None):
         raise TypeError(f"{name} holds {kind}, which NumPy cannot represent; cast it first")
     if isinstance(kind, pa.FixedSizeListType):
-        return _in_rows(from_arrow(array.flatten(), name), len(array), kind.list_size)
+        return with_row_axis(from_arrow(array.flatten(), name), len(array), kind.list_size)
     if isinstance(kind, pa.StructType):
         columns = {
             field.name: from_arrow(array.field(k), f"field {field.name!r} of {name}")
@@ -122,7 +122,7 @@ def from_awkward(layout: Any, name: str) -> Array:
         }
         return _records(columns, layout.length)
     if layout.is_regular:
-        return _in_rows(from_awkward(layout.content, name), layout.length, layout.size)
+        return with_row_axis(from_awkward(layout.content, name), layout.length, layout.size)
     if layout.is_list:
         raise _lists_error(name)
     return np.zeros(0) if layout.is_unknown else np.asarray(layout.data)

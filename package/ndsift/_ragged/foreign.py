@@ -1,5 +1,6 @@
 """What the conversions from other libraries share."""
 
+from .._arguments.columns import with_row_axis
 from .._types import Array
 from .nest import Nest, uniform_offsets
 
@@ -15,4 +16,4 @@ def in_rows(inner: Nest, offsets: Array) -> Nest:
 def in_uniform_rows(inner: Nest, rows: int, length: int) -> Nest:
     if inner.levels:
         return inner.under(uniform_offsets(rows, length))
-    return inner.around(inner.values.reshape(rows, length, *inner.values.shape[1:]))
+    return inner.around(with_row_axis(inner.values, rows, length))

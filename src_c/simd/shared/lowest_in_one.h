@@ -135,7 +135,7 @@ NDS_INLINE int64_t NAMED(first_match)(const char *items, int64_t n, KEY wanted, 
             return first + nds_lowest_bit(found);
         }
     }
-    return 0;
+    return 0; /* no match, as when another thread has changed the items */
 #undef MATCHES
 }
 

@@ -32,8 +32,9 @@ NDS_INLINE void flag_items(uint8_t *restrict flags, const char *items, int64_t n
     }
 }
 
-static void truth(uint8_t *flags, const char *items, int64_t n, uint64_t bits,
-                  int64_t width){NDS_BY_WIDTH(width, flag_items, flags, items, n, bits)}
+static void truth(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width) {
+    NDS_BY_WIDTH(width, flag_items, flags, items, n, bits);
+}
 
 NDS_INLINE void tally_rows(uint8_t *restrict sums, const char *items, int64_t n, int64_t rows,
                            int64_t row_step, uint64_t bits, int64_t width) {

@@ -21,8 +21,7 @@ def _coordinates(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
     with on_device(a=a) as gpu:
         a = gpu.read(a, "a")
         dtype = checks.index_dtype(dtype, max(a.shape, default=0))
-        narrowest = checks.INT32 if a.size <= 2**31 else checks.INT64
-        hits = gpu.kernels.flatnonzero(a, checks.hit_limit(limit), narrowest)
+        hits = gpu.kernels.flatnonzero(a, checks.hit_limit(limit), checks.narrowest_index(a.size))
         result = gpu.empty((hits.size, a.ndim) if interleaved else (a.ndim, hits.size), dtype)
         block = transposed(result, [1, 0]) if interleaved else result
         gpu.kernels.unravel_index(hits, _core.CLIP, a.shape, False, block)

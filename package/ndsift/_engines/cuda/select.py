@@ -16,8 +16,7 @@ def boolean_mask(a: Any, mask: Any, axis: Any, out: Any) -> Any:
     with on_device(a=a, mask=mask, out=out) as gpu:
         a, mask = gpu.read(a, "a"), gpu.read(mask, "mask", as_mask)
         first = checks.masked_axis(a.shape, mask.shape, mask.dtype, axis)
-        narrowest = checks.INT32 if mask.size <= 2**31 else checks.INT64
-        hits = gpu.kernels.flatnonzero(mask, checks.INT64_MAX, narrowest)
+        hits = gpu.kernels.flatnonzero(mask, checks.INT64_MAX, checks.narrowest_index(mask.size))
         shape = (*a.shape[:first], hits.size, *a.shape[first + mask.ndim :])
         if out is not None:
             out = out[targets.filled_part(gpu.target(out, "out").shape, shape, first)]

@@ -11,7 +11,7 @@ from .libraries import View
 
 
 def _orders(gpu: Call, lanes: Shape, length: int, seed: Any) -> View:
-    orders = gpu.empty((*lanes, length), checks.INT32 if length <= 2**31 else checks.INT64)
+    orders = gpu.empty((*lanes, length), checks.narrowest_index(length))
     gpu.kernels.orders(key_for(seed), orders)
     return orders
 

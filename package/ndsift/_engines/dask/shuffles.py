@@ -195,7 +195,6 @@ def permuted(x: Any, axis: Any, seed: Any, out: Any) -> Any:
     if axis is None:
         checks.lane_length(x.size)
         return _permuted_whole(in_c_order(x, range(x.ndim), "x"), key_for(seed))
-    axis = checks.axis_index(axis, x.ndim)
-    checks.lane_length(x.shape[axis])
+    axis = checks.lane_axis(x.shape, axis)
     lanes = in_c_order(da.moveaxis(x, axis, -1), range(x.ndim), "x")
     return da.moveaxis(_permuted_last_axis(lanes, key_for(seed)), -1, axis)

@@ -24,7 +24,7 @@ def permutation(x: Any, axis: Any, seed: Any, dtype: Any) -> Any:
             "and permuted shuffles within them"
         )
     rows = nest.count(0)
-    order = _core.permutation(rows, key_for(seed), checks.INT32 if rows < 2**31 else checks.INT64)
+    order = _core.permutation(rows, key_for(seed), checks.narrowest_index(rows))
     return wrap(take_rows(nest, order, _core.STRICT))
 
 
