@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS
-  array/*.c coords/*.c find/*.c ragged/*.c runtime/*.c select/*.c shuffle/*.c)
-add_library(ndsift ${sources} simd/dispatch.c simd/portable.c simd/tables.c)
+  array/*.c coords/*.c find/*.c ragged/*.c runtime/*.c sample/*.c select/*.c shuffle/*.c)
+add_library(ndsift ${sources} simd/dispatch.c simd/tables.c)
 add_library(ndsift::ndsift ALIAS ndsift)
 target_include_directories(ndsift PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE .)
@@ -23,18 +23,30 @@ else()
     -mavx512vbmi2 -mprefer-vector-width=512)
 endif()
 
-# Only a tier's own file gets its flags, so the library loads on any CPU. The compiler is asked for
-# the architecture, since a cross build for macOS or Windows reports the host's.
+# Only a tier's own files get its flags, so the library loads on any CPU.
+file(GLOB loops CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} simd/loops/*.c)
+function(add_tier tier vector_bytes)
+  foreach(source simd/${tier}.c ${loops})
+    set(unit ${CMAKE_CURRENT_BINARY_DIR}/${tier}/${source})
+    file(CONFIGURE OUTPUT ${unit} CONTENT "#include \"${source}\"\n")
+    target_sources(ndsift PRIVATE ${unit})
+    set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS "${${tier}_flags}"
+      COMPILE_DEFINITIONS "NDS_TIER_NAME=${tier};VECTOR_BYTES=${vector_bytes}")
+  endforeach()
+endfunction()
+
+# The compiler is asked for the architecture, since a cross build for macOS or Windows reports the
+# host's.
 include(CheckSourceCompiles)
 check_source_compiles(C "#if !__x86_64__ && !_M_X64\n#error\n#endif\nint main(void) {}" NDSIFT_X86)
 check_source_compiles(C "#if !__aarch64__ && !_M_ARM64\n#error\n#endif\nint main(void) {}" NDSIFT_ARM)
+add_tier(portable 16)
 if(NDSIFT_X86)
-  target_sources(ndsift PRIVATE simd/avx2.c simd/avx512.c)
-  set_source_files_properties(simd/avx2.c PROPERTIES COMPILE_OPTIONS "${avx2_flags}")
-  set_source_files_properties(simd/avx512.c PROPERTIES COMPILE_OPTIONS "${avx512_flags}")
+  add_tier(avx2 32)
+  add_tier(avx512 64)
   target_compile_definitions(ndsift PRIVATE NDS_X86_TIERS)
 elseif(NDSIFT_ARM)
-  target_sources(ndsift PRIVATE simd/neon.c)
+  add_tier(neon 16)
   target_compile_definitions(ndsift PRIVATE NDS_NEON_TIER)
 endif()
 

@@ -2,7 +2,6 @@
  * microcoded on Zen 1 and 2. */
 #include <immintrin.h>
 
-#define VECTOR_BYTES 32
 #define PICKED_BYTES 16 /* a byte shuffle cannot cross halves */
 
 #include "simd/philox.h"

@@ -2,7 +2,6 @@
  * vectors cost little clock speed and pdep is quick. */
 #include <immintrin.h>
 
-#define VECTOR_BYTES 64
 #define PICKED_BYTES 64
 
 #include "simd/philox.h"

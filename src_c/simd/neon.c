@@ -1,7 +1,6 @@
 /* The tier for 64-bit Arm. */
 #include <arm_neon.h>
 
-#define VECTOR_BYTES 16
 #define PICKED_BYTES 16
 
 #include "simd/philox.h"

@@ -1,5 +1,4 @@
 /* The tier for any CPU. */
-#define VECTOR_BYTES 16
 #define PICKED_BYTES 0 /* plain C has no byte shuffle, so callers move items one by one */
 
 #include "simd/philox.h"

@@ -31,6 +31,12 @@ typedef struct {
     const char *name;
     int64_t picked_bytes; /* the most that `pick_bytes` can reach or pick at once */
 
+    /* The families with loops of their own, in simd/loops. */
+    const struct nds_compare_loops *compare;
+    const struct nds_top_k_loops *top_k;
+    const struct nds_sample_loops *sample;
+    const struct nds_rows_loops *rows;
+
     /* Packs the picked bytes up to `times` times, and returns how many. A tier may leave out the
      * last few, so that it never goes past the end of either array. */
     int64_t (*pick_bytes)(char *out, const char *source, const nds_byte_picks *picks,
@@ -109,6 +115,11 @@ typedef struct {
 } nds_simd_table;
 
 extern const nds_simd_table *nds_simd;
+
+/* In a file that is compiled for a tier: `name`, with that tier's suffix. */
+#define NDS_TIERED(name) NDS_SUFFIXED(name, NDS_TIER_NAME)
+#define NDS_SUFFIXED(name, tier) NDS_JOINED(name, tier)
+#define NDS_JOINED(name, tier) name##_##tier
 
 /* The tiers that can run here, slowest first; NULL past the last. */
 const char *nds_simd_available(int index);

@@ -3,11 +3,12 @@
 #include "array/walk.h"
 #include "check.h"
 #include "draw.h"
+#include "fuzz_families.h"
 #include "runtime/parallel.h"
 
 enum { MOST_ITEMS = 20000, FEW_ITEMS = 300 };
 
-static nds_fault fault;
+nds_fault fault;
 static bool any_empty;
 
 static nds_axes all_of(shape of) {
@@ -190,9 +191,10 @@ static nds_status ragged_rows(void) {
                                                passed(&out), &any_empty, &fault);
 }
 
-static nds_status (*const CALLS[])(void) = {unravel, ravel,       coords,     boolean_mask, reduce,
-                                            take,    where,       take_along, scatter,      shuffle,
-                                            invert,  ragged_hits, ragged_rows};
+static nds_status (*const CALLS[])(void) = {
+    unravel,     ravel,        coords,     boolean_mask, reduce,   take,
+    where,       take_along,   scatter,    shuffle,      invert,   ragged_hits,
+    ragged_rows, fuzz_compare, fuzz_top_k, fuzz_sample,  fuzz_rows};
 
 /* What a failed call wrote may differ from run to run, so only its fault counts. */
 static uint64_t outcome(const uint8_t *bytes, size_t count, nds_status *status) {

@@ -1,4 +1,4 @@
-/* Everything that tiers have in common. A tier defines VECTOR_BYTES and PICKED_BYTES, includes
+/* Everything that tiers have in common. A tier defines PICKED_BYTES, includes
  * this, defines what is declared here and in masks.h, and fills its table with NDS_TIER. */
 #ifndef NDS_SHARED_TIER_H
 #define NDS_SHARED_TIER_H
@@ -35,10 +35,19 @@ static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor
     }
 }
 
+extern const struct nds_compare_loops NDS_TIERED(nds_compare_loops);
+extern const struct nds_top_k_loops NDS_TIERED(nds_top_k_loops);
+extern const struct nds_sample_loops NDS_TIERED(nds_sample_loops);
+extern const struct nds_rows_loops NDS_TIERED(nds_rows_loops);
+
 #define NDS_TIER(tier_name)                                                                        \
     {                                                                                              \
         .name = tier_name,                                                                         \
         .picked_bytes = PICKED_BYTES,                                                              \
+        .compare = &NDS_TIERED(nds_compare_loops),                                                 \
+        .top_k = &NDS_TIERED(nds_top_k_loops),                                                     \
+        .sample = &NDS_TIERED(nds_sample_loops),                                                   \
+        .rows = &NDS_TIERED(nds_rows_loops),                                                       \
         .pick_bytes = pick_bytes,                                                                  \
         .add_scaled = add_scaled,                                                                  \
         .lowest_of_lanes = lowest_of_lanes,                                                        \
