@@ -2,12 +2,13 @@
 
 import argparse
 import functools
+import itertools
 import re
 from pathlib import Path
 
 from . import report
-from .cases import CASES
 from .measure import measure
+from .modules import defined_in
 
 
 def main() -> None:
@@ -19,7 +20,10 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path("build/benchmark.md"))
     parser.add_argument("--chart", type=Path, help="also draw the ratios, to this image file")
     options = parser.parse_args()
-    cases = [case for case in CASES if re.search(options.pattern, case.name)]
+    headline, others = (
+        list(itertools.chain(*defined_in("bench.cases", name))) for name in ("HEADLINE", "CASES")
+    )
+    cases = [case for case in headline + others if re.search(options.pattern, case.name)]
     if not cases or options.rounds < 1:
         parser.error("nothing to run: no case matches, or there are no rounds")
 

@@ -40,7 +40,7 @@ def ravel() -> Work:
     )
 
 
-CASES = [
+HEADLINE = [
     Case(f"`unravel_index`, N indices, shape {SHAPE}", 4, partial(unravel, N)),
     Case("`unravel_index`, 2**16 indices", 5, partial(unravel, 2**16)),
     Case("`ravel_multi_index`, N coordinates", 2, ravel),

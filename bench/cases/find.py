@@ -69,7 +69,7 @@ def argmin_coords(axes: tuple[int, ...] | None) -> Work:
     )
 
 
-CASES = [
+HEADLINE = [
     Case("`flatnonzero`, N, 1%", 4, partial(flatnonzero, 0.01)),
     Case("`flatnonzero`, N, 50%", 2, partial(flatnonzero, 0.5)),
     Case("`argwhere`, (256, 256, 256), 1%", 8, partial(argwhere, 0.01)),

@@ -160,7 +160,7 @@ def permuted() -> Work:
     )
 
 
-CASES = [
+HEADLINE = [
     Case("ragged `argwhere`", 20, argwhere),
     Case("ragged `boolean_mask`", 5, boolean_mask),
     Case("ragged `where`", 5, where),

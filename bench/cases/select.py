@@ -86,7 +86,7 @@ def where() -> Work:
     )
 
 
-CASES = [
+HEADLINE = [
     Case("`boolean_mask`, N, 1%", 2, partial(mask_values, 0.01)),
     Case("`boolean_mask`, N, 50%", 1.5, partial(mask_values, 0.5)),
     Case("`boolean_mask`, N, 99%", 1.3, partial(mask_values, 0.99)),

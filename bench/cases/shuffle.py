@@ -131,7 +131,7 @@ def permuted(axis: int) -> Work:
     )
 
 
-CASES = [
+HEADLINE = [
     Case("`permutation(N)`", 8, permutation_of_range),
     Case("`permutation` of N values", 10, partial(permutation, (N,))),
     Case("`permutation` of 2**16 values", 2.5, partial(permutation, (2**16,))),

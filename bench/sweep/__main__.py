@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ..report import show_progress, table
 from . import checks
-from .trials import TRIALS
 
 LEVEL = 1 / 1.1
 
@@ -66,7 +65,7 @@ def main() -> None:
     parser.add_argument("--worst", type=int, default=10, help="how many cases to print")
     parser.add_argument("--output", type=Path, default=Path("build/sweep.md"))
     options = parser.parse_args()
-    functions = [name for name in TRIALS if re.search(options.pattern, name)]
+    functions = [name for name in checks.TRIALS if re.search(options.pattern, name)]
     if not functions or options.draws < 1:
         parser.error("nothing to run: no function matches, or there are no draws")
     for name in [options.only] if options.only else parts:

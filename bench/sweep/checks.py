@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections import ChainMap
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,9 +10,11 @@ import ndsift
 
 from ..case import Call
 from ..measure import scratch_allowance, scratch_of
+from ..modules import defined_in
 from .inputs import Inputs
-from .trials import TRIALS, Trial
+from .trial import Trial
 
+TRIALS = dict(ChainMap(*reversed(defined_in("bench.sweep.trials", "TRIALS"))))
 SHORTEST_SAMPLE = 0.001
 # Each size, and the share of the draws that it gets: large ones are slow.
 SIZES = {10_000: 1, 2**17: 1, 2**20: 1 / 2, 2**24: 1 / 12}
