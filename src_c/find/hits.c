@@ -94,9 +94,9 @@ bool nds_hits_are_all_of(const nds_hits *hits, int64_t size) {
 
 void nds_hits_free(nds_hits *hits) {
     if (hits) {
-        free(hits->words);
-        free(hits->before);
-        free(hits);
+        nds_free(hits->words);
+        nds_free(hits->before);
+        nds_free(hits);
     }
 }
 

@@ -1,13 +1,13 @@
 #define _GNU_SOURCE
 #include "runtime/memory.h"
 
-#include "runtime/parallel.h"
+#include "runtime/compiler.h"
 
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
 
-enum { PAGE = 4096, HUGE_PAGES_FROM = 4 << 20 };
+enum { HUGE_PAGES_FROM = 4 << 20 };
 
 static void ask_for_huge_pages(void *block, size_t bytes) {
 #ifdef __linux__
@@ -35,14 +35,6 @@ void *nds_allocate(int64_t count, int64_t width) {
     return nds_reallocate(NULL, count, width);
 }
 
-static int64_t touch(const void *job, nds_range pages) {
-    char *data = *(char *const *)job;
-    for (int64_t page = pages.first; page < pages.end; page++) {
-        data[page * PAGE] = 0;
-    }
-    return NDS_NO_FAULT;
-}
-
-void nds_touch_pages(char *data, int64_t bytes) {
-    nds_parallel_for(bytes / PAGE, PAGE, touch, &data);
+void nds_free(void *block) {
+    free(block);
 }

@@ -4,14 +4,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* Scratch for `count` items, released with free(). NULL if it cannot be had. */
+/* Scratch for `count` items, holding anything at first. NULL if it cannot be had. */
 void *nds_allocate(int64_t count, int64_t width);
 
 /* As realloc(): on failure the old block stays valid. */
 void *nds_reallocate(void *block, int64_t count, int64_t width);
 
-/* Faults in fresh memory in order and on all threads, ahead of writes that would otherwise have
- * several threads clear the same huge page. Overwrites one byte per page. */
-void nds_touch_pages(char *data, int64_t bytes);
+/* The only way to release a block from the two above: free() is not. Takes NULL. */
+void nds_free(void *block);
 
 #endif

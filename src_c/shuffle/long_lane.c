@@ -3,6 +3,7 @@
 #include "array/items.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
+#include "runtime/touch.h"
 #include "shuffle/fisher_yates.h"
 
 enum { LABEL_BATCH = 2 * NDS_DRAW_WORDS };
@@ -195,9 +196,9 @@ nds_status nds_long_lane_init(nds_long_lane *lane, nds_stream stream, int64_t n,
 }
 
 void nds_long_lane_free(nds_long_lane *lane) {
-    free(lane->trays);
-    free(lane->cursors);
-    free(lane->scratch);
+    nds_free(lane->trays);
+    nds_free(lane->cursors);
+    nds_free(lane->scratch);
 }
 
 void nds_long_lane_shuffle(const nds_long_lane *lane, int64_t origin, char *dst, int64_t dst_step,

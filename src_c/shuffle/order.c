@@ -46,8 +46,8 @@ nds_status nds_order_init(nds_order *order, nds_stream stream, int64_t n, bool i
 }
 
 void nds_order_free(nds_order *order) {
-    free(order->sources);
-    free(order->partners);
+    nds_free(order->sources);
+    nds_free(order->partners);
     nds_long_lane_free(&order->long_lane);
 }
 
