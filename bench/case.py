@@ -14,14 +14,14 @@ Peer = Callable[[Any], list[Call]]
 
 
 def equal(ours: Any, theirs: Any) -> bool:
-    if isinstance(ours, tuple):
+    if isinstance(ours, tuple | list):
         return len(ours) == len(theirs) and all(map(equal, ours, theirs))
     return np.array_equal(ours, np.asarray(theirs))
 
 
 @dataclass
 class Work:
-    inputs: list[Any]
+    inputs: list[Any]  # contiguous arrays that any kernel must read in full
     ours: Call
     peers: dict[str, Peer]
     agrees: Callable[[Any, Any], bool] = equal

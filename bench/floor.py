@@ -2,15 +2,18 @@
 
 import ctypes
 import functools
+import itertools
 import os
 import subprocess
 import tempfile
+import timeit
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .case import Call
+LINE = 64
+SLICE_BYTES = 2048, 2**20
 
 
 @functools.cache
@@ -23,18 +26,24 @@ def _library() -> ctypes.CDLL:
         return ctypes.CDLL(built)
 
 
-def calls(inputs: list[Any], out_bytes: int, in_place: bool) -> list[Call]:
-    """Return the ways to reach the floor; the best time of any counts."""
+def lines_holding(a: Any, wanted: Any) -> Any:
+    """Return as much of `a` as the cache lines with a wanted item come to: no more need be read."""
+    items, per_line = np.broadcast_to(wanted, a.shape).ravel(), LINE // a.itemsize
+    touched = items[: items.size // per_line * per_line].reshape(-1, per_line).any(1)
+    return a.ravel()[: int(touched.sum()) * per_line]
+
+
+def seconds(inputs: list[Any], out_bytes: int, in_place: bool) -> float:
+    """Return the best time of any way to read the inputs and fill memory that is already mapped."""
+    block = np.ones(out_bytes + LINE, np.uint8)
+    out = block[-block.ctypes.data % LINE :][:out_bytes]
+    inputs = [out] if in_place else inputs
     pointers = (ctypes.c_void_p * len(inputs))(*(each.ctypes.data for each in inputs))
     sizes = (ctypes.c_int64 * len(inputs))(*(each.nbytes for each in inputs))
-    reused = np.ones(out_bytes, np.uint8) if in_place else None
-
-    def run(mixed: bool) -> Any:
-        out = np.empty(out_bytes, np.uint8) if reused is None else reused
-        target = ctypes.c_void_p(out.ctypes.data)
-        _library().floor_pass(
-            len(inputs), pointers, sizes, target, ctypes.c_int64(out_bytes), mixed
-        )
-        return out
-
-    return [functools.partial(run, mixed) for mixed in (False, True)]
+    target = ctypes.c_void_p(out.ctypes.data), ctypes.c_int64(out_bytes)
+    run = functools.partial(_library().floor_pass, len(inputs), pointers, sizes, *target)
+    largest = max([out_bytes, *sizes])
+    slices = [ctypes.c_int64(max(largest // each, 16)) for each in SLICE_BYTES]
+    ways = [functools.partial(run, *way) for way in itertools.product(slices, (0, 1), (0, 1))]
+    best = min(ways, key=lambda way: min(timeit.repeat(way, number=1, repeat=2)))
+    return min(timeit.repeat(best, number=1, repeat=10))

@@ -6,6 +6,8 @@ import importlib.util
 import os
 from typing import Any
 
+import numpy as np
+
 from .case import Call
 
 NAMES = {
@@ -16,6 +18,7 @@ NAMES = {
     "awkward": "Awkward",
     "jax": "JAX",
     "tensorflow": "TensorFlow",
+    "scipy": "SciPy",
 }
 
 
@@ -34,11 +37,22 @@ def load(module: str) -> Any:
 
 
 def jitted(jax: Any, function: Any, *arrays: Any) -> Call:
-    compiled = jax.jit(function)
     placed = [jax.device_put(each) for each in arrays]
+    compiled = jax.jit(function).lower(*placed).compile()
     return lambda: jax.block_until_ready(compiled(*placed))
 
 
 def bound(convert: Any, function: Any, *arrays: Any) -> Call:
     """Convert the arrays now, and call the function on them later."""
     return functools.partial(function, *map(convert, arrays))
+
+
+def arrow_mask(mask: Any) -> Any:
+    """Pack a NumPy mask for pyarrow. This is many times faster than its own conversion."""
+    pa = load("pyarrow")
+    bits = pa.py_buffer(np.packbits(mask, bitorder="little"))
+    return pa.Array.from_buffers(pa.bool_(), mask.size, [None, bits])
+
+
+def polars_mask(mask: Any) -> Any:
+    return load("polars").Series(arrow_mask(mask))

@@ -2,19 +2,12 @@
 
 import contextlib
 import io
-import statistics
 import sys
 from collections.abc import Iterable, Sequence
 
 import ndsift
 
 from . import peers
-from .measure import Result
-
-HEADER = (
-    "| Case | ndsift, ms | Fastest peer, ms | Ratio | Target | Floor, ms | Scratch, MiB "
-    "| Verdict |\n|---|--:|--:|--:|--:|--:|--:|---|"
-)
 
 
 def show_progress(prefix: str, step: str) -> None:
@@ -22,41 +15,31 @@ def show_progress(prefix: str, step: str) -> None:
         print(f"\033[K{prefix}: {step}", end="\r", file=sys.stderr, flush=True)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---", *["--:"] * (len(header) - 1)]
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in (header, rule, *rows))
-
-
-def _ms(seconds: float) -> str:
-    return f"{seconds * 1e3:.3g}" if seconds < 1 else f"{seconds * 1e3:.0f}"
-
-
-def row(result: Result) -> str:
-    cells = [
-        result.case.name,
-        _ms(result.seconds),
-        f"{result.fastest_peer} {_ms(result.peer_seconds[result.fastest_peer])}",
-        f"{result.ratio:.2f}x",
-        f"{result.case.target:g}x",
-        _ms(result.floor_seconds),
-        "not measured" if result.scratch is None else f"{result.scratch / 2**20:.0f}",
-        result.verdict,
-    ]
+def row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def footer(results: list[Result]) -> str:
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    rule = ["---", *["--:"] * (len(header) - 1)]
+    return "".join(f"{row(cells)}\n" for cells in (header, rule, *rows))
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1e3:.3g}" if seconds < 0.1 else f"{seconds * 1e3:.0f}"
+
+
+def mib(size: int | None) -> str:
+    return "not measured" if size is None else f"{size / 2**20:.0f}"
+
+
+def setting() -> str:
+    """Return ndsift's configuration and the versions of the peers that ran, as a list."""
     with contextlib.redirect_stdout(io.StringIO()) as config:
         ndsift.show_config()
     versions = [
-        f"{name} {library.__version__}"
-        if (library := peers.load(module))
-        else f"{name} skipped (not installed)"
+        f"{name} {sys.modules[module].__version__}"
         for module, name in peers.NAMES.items()
+        if module in sys.modules
     ]
-    lines = [
-        f"Geometric mean: {statistics.geometric_mean(each.ratio for each in results):.2f}x",
-        *config.getvalue().splitlines(),
-        f"Peers: {', '.join(versions)}",
-    ]
-    return "".join(f"\n- {line}" for line in lines)
+    lines = [*config.getvalue().splitlines(), f"Peers: {', '.join(versions)}"]
+    return "\n".join(f"- {line}" for line in lines)

@@ -4,7 +4,7 @@ from typing import Any
 import ndsift
 
 from ..case import Case, N, Work, mask, values
-from ..peers import bound, jitted
+from ..peers import arrow_mask, bound, jitted, polars_mask
 
 
 def flatnonzero(share: float) -> Work:
@@ -16,8 +16,8 @@ def flatnonzero(share: float) -> Work:
         {
             "numpy": lambda np: [lambda: np.flatnonzero(hits)],
             "torch": lambda torch: [bound(torch.from_numpy, lambda m: m.nonzero()[:, 0], hits)],
-            "polars": lambda pl: [lambda: pl.Series(hits).arg_true()],
-            "pyarrow": lambda pa: [lambda: pa.compute.indices_nonzero(pa.array(hits))],
+            "polars": lambda pl: [lambda: polars_mask(hits).arg_true()],
+            "pyarrow": lambda pa: [lambda: pa.compute.indices_nonzero(arrow_mask(hits))],
             "jax": lambda jax: [jitted(jax, partial(jax.numpy.flatnonzero, size=count), hits)],
             "tensorflow": lambda tf: [
                 bound(tf.constant, lambda m: tf.reshape(tf.where(m), [-1]), hits)
@@ -34,7 +34,10 @@ def argwhere(share: float) -> Work:
         [hits],
         lambda: ndsift.argwhere(hits),
         {
-            "numpy": lambda np: [lambda: np.argwhere(hits)],
+            "numpy": lambda np: [
+                lambda: np.argwhere(hits),
+                lambda: np.stack(np.unravel_index(np.flatnonzero(hits), hits.shape), 1),
+            ],
             "torch": lambda torch: [bound(torch.from_numpy, torch.nonzero, hits)],
             "jax": lambda jax: [jitted(jax, partial(jax.numpy.argwhere, size=count), hits)],
             "tensorflow": lambda tf: [bound(tf.constant, tf.where, hits)],
@@ -62,7 +65,12 @@ def argmin_coords(axes: tuple[int, ...] | None) -> Work:
         lambda: ndsift.argmin_coords(a, axes),
         {
             "numpy": lambda np: [partial(spelled, np, merged)],
-            "torch": lambda torch: [partial(spelled, torch, torch.from_numpy(merged))],
+            "torch": lambda torch: [
+                partial(spelled, torch, torch.from_numpy(merged)),
+                bound(
+                    torch.from_numpy, lambda a: torch.unravel_index(a.min(axis)[1], shape), merged
+                ),
+            ],
             "jax": lambda jax: [jitted(jax, partial(spelled, jax.numpy), merged)],
             "tensorflow": lambda tf: [partial(in_tensorflow, tf, tf.constant(merged))],
         },

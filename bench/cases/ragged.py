@@ -8,7 +8,10 @@ import numpy as np
 
 import ndsift
 
-from ..case import Case, Work, mask, values
+from ..case import Case, Work, generator, mask, values
+from ..flat import counts_per_row, offsets_of, positions_of
+from ..floor import lines_holding
+from ..peers import arrow_mask, bound, polars_mask
 
 ROWS = 2**20
 
@@ -23,7 +26,8 @@ def storage(*arrays: Any) -> list[Any]:
 
 
 def same_rows(ours: Any, theirs: Any) -> bool:
-    theirs = ndsift.asragged(theirs)
+    """A tuple is flat NumPy's result: the values and the offsets."""
+    theirs = ndsift.Ragged(*theirs) if isinstance(theirs, tuple) else ndsift.asragged(theirs)
     return np.array_equal(ours.lengths, theirs.lengths) and np.array_equal(
         ours.flat_values, theirs.flat_values
     )
@@ -57,7 +61,7 @@ def argwhere() -> Work:
 
     def with_numpy() -> Any:
         flat = np.flatnonzero(c.values)
-        row = np.repeat(np.arange(ROWS), c.lengths)[flat]
+        row = np.repeat(np.arange(ROWS), counts_per_row(c.values, c.offsets))
         return np.stack([row, flat - c.offsets[row]], axis=1)
 
     return Work(
@@ -70,10 +74,15 @@ def argwhere() -> Work:
 
 def boolean_mask() -> Work:
     x, c = rows(values), rows(partial(mask, 0.5))
+
+    def with_numpy() -> Any:
+        return x.values.compress(c.values), offsets_of(counts_per_row(c.values, c.offsets))
+
     return Work(
         storage(x, c),
         lambda: ndsift.boolean_mask(x, c),
         {
+            "numpy": lambda np: [with_numpy],
             "awkward": lambda ak: in_awkward(lambda x, c: ak.to_packed(x[c]), x, c),
             "tensorflow": lambda tf: in_tensorflow(tf, tf.ragged.boolean_mask, x, c),
         },
@@ -85,10 +94,17 @@ def boolean_mask() -> Work:
 def where() -> Work:
     c, x = rows(partial(mask, 0.5)), rows(values)
     y = -x
+
+    def flat(where: Callable[[], Any]) -> Any:
+        if not (np.array_equal(c.offsets, x.offsets) and np.array_equal(c.offsets, y.offsets)):
+            raise ValueError("the rows differ in length")
+        return where(), c.offsets
+
     return Work(
         storage(c, x, y),
         lambda: ndsift.where(c, x, y),
         {
+            "numpy": lambda np: [partial(flat, partial(np.where, c.values, x.values, y.values))],
             "awkward": lambda ak: in_awkward(ak.where, c, x, y),
             "tensorflow": lambda tf: in_tensorflow(tf, tf.where, c, x, y),
         },
@@ -103,14 +119,34 @@ def where_rows() -> Work:
     def pick(ak: Any, x: Any, y: Any) -> Any:
         return ak.to_packed(ak.concatenate([x, y])[np.arange(ROWS) + ROWS * ~c])
 
+    def with_numpy() -> Any:
+        lengths = np.where(c, x.lengths, y.lengths)
+        starts = np.where(c, x.offsets[:-1], y.offsets[:-1] + len(x.values))
+        both = np.concatenate([x.values, y.values])
+        return both.take(positions_of(starts, lengths)), offsets_of(lengths)
+
+    needed = [lines_holding(r.values, np.repeat(m, r.lengths)) for r, m in ((x, c), (y, ~c))]
     return Work(
-        [c, *storage(x, y)],
+        [c, x.offsets, y.offsets, *needed],
         lambda: ndsift.where_rows(c, x, y),
         {
+            "numpy": lambda np: [with_numpy],
             "awkward": lambda ak: in_awkward(partial(pick, ak), x, y),
-            "pyarrow": lambda pa: [partial(pa.compute.if_else, c, x.to_arrow(), y.to_arrow())],
+            "pyarrow": lambda pa: [
+                bound(
+                    ndsift.Ragged.to_arrow,
+                    lambda x, y: pa.compute.if_else(arrow_mask(c), x, y),
+                    x,
+                    y,
+                )
+            ],
             "polars": lambda pl: [
-                partial(pl.Series(x.to_arrow()).zip_with, pl.Series(c), pl.Series(y.to_arrow()))
+                bound(
+                    lambda r: pl.Series(r.to_arrow()),
+                    lambda x, y: x.zip_with(polars_mask(c), y),
+                    x,
+                    y,
+                )
             ],
             "tensorflow": lambda tf: in_tensorflow(tf, tf.compat.v1.where, c, x, y),
         },
@@ -122,13 +158,25 @@ def where_rows() -> Work:
 def argmin() -> Work:
     x = rows(values)
 
+    def with_numpy() -> Any:
+        lengths = x.lengths
+        filled = lengths > 0
+        starts = x.offsets[:-1][filled]
+        lowest = np.minimum.reduceat(x.values, starts)
+        hits = np.flatnonzero(x.values == np.repeat(lowest, lengths[filled]))
+        found = np.full(ROWS, -1)
+        found[filled] = hits[np.searchsorted(hits, starts)] - starts
+        return found
+
     def agrees(ours: Any, theirs: Any) -> bool:
-        return bool(ours.tolist() == [-1 if each is None else each for each in theirs.to_list()])
+        found = theirs if isinstance(theirs, np.ndarray) else theirs.to_list()
+        return bool(ours.tolist() == [-1 if each is None else each for each in found])
 
     return Work(
         storage(x),
         lambda: ndsift.argmin(x, axis=1, empty=-1),
         {
+            "numpy": lambda np: [with_numpy],
             "awkward": lambda ak: in_awkward(partial(ak.argmin, axis=1), x),
             "polars": lambda pl: [pl.Series(x.to_arrow()).list.arg_min],
         },
@@ -147,6 +195,14 @@ def permuted() -> Work:
         moved = bool((np.diff(origins.astype(int)) < 0).any())
         return stays_in_row and moved and bool((np.bincount(origins) == 1).all())
 
+    def with_numpy() -> Any:
+        """Rows of one length make a matrix."""
+        rng, lengths, result = generator(), x.lengths, np.empty_like(x.values)
+        for length in range(1, lengths.max() + 1):
+            cells = x.offsets[:-1][lengths == length, None] + np.arange(length)
+            result[cells] = rng.permuted(x.values[cells], axis=1)
+        return x.with_flat_values(result)
+
     def in_polars(pl: Any) -> list[Any]:
         column = pl.Series(x.to_arrow())
         return [partial(column.list.sample, fraction=1.0, shuffle=True)]
@@ -154,7 +210,7 @@ def permuted() -> Work:
     return Work(
         storage(x),
         lambda: ndsift.permuted(x, axis=1, seed=1),
-        {"polars": in_polars},
+        {"numpy": lambda np: [with_numpy], "polars": in_polars},
         lambda ours, theirs: is_shuffle(ours) and is_shuffle(theirs),
         scratch(x),
     )

@@ -6,7 +6,8 @@ import numpy as np
 import ndsift
 
 from ..case import Case, N, Peer, Work, generator, mask, values
-from ..peers import bound, jitted
+from ..floor import lines_holding
+from ..peers import arrow_mask, bound, jitted, polars_mask
 
 
 def boolean_mask(a: Any, keep: Any, axis: int = 0) -> Work:
@@ -30,12 +31,19 @@ def boolean_mask(a: Any, keep: Any, axis: int = 0) -> Work:
         ],
         "tensorflow": lambda tf: [bound(tf.constant, partial(tf.boolean_mask, axis=axis), a, keep)],
     }
+    if axis == 0:
+        peers["polars"] = lambda pl: [
+            bound(pl.Series, lambda a: a.filter(polars_mask(flat)), merged)
+        ]
     if a.ndim == 1:
-        peers["polars"] = lambda pl: [bound(pl.Series, lambda a: a.filter(pl.Series(keep)), a)]
-        peers["pyarrow"] = lambda pa: [bound(pa.array, lambda a: a.filter(pa.array(keep)), a)]
+        peers["pyarrow"] = lambda pa: [bound(pa.array, lambda a: a.filter(arrow_mask(keep)), a)]
         peers["awkward"] = lambda ak: [bound(ak.Array, lambda a, m: a[m], a, keep)]
+    needed = lines_holding(a, keep.reshape(keep.shape + (1,) * (a.ndim - axis - keep.ndim)))
     return Work(
-        [a, keep], lambda: ndsift.boolean_mask(a, keep, axis), peers, scratch_limit=keep.size // 8
+        [needed, keep],
+        lambda: ndsift.boolean_mask(a, keep, axis),
+        peers,
+        scratch_limit=keep.size // 8,
     )
 
 
@@ -76,9 +84,11 @@ def where() -> Work:
         {
             "numpy": lambda np: [lambda: np.where(c, x, y)],
             "torch": lambda torch: [bound(torch.from_numpy, torch.where, c, x, y)],
-            "polars": lambda pl: [bound(pl.Series, lambda x, y: x.zip_with(pl.Series(c), y), x, y)],
+            "polars": lambda pl: [
+                bound(pl.Series, lambda x, y: x.zip_with(polars_mask(c), y), x, y)
+            ],
             "pyarrow": lambda pa: [
-                bound(pa.array, lambda x, y: pa.compute.if_else(pa.array(c), x, y), x, y)
+                bound(pa.array, lambda x, y: pa.compute.if_else(arrow_mask(c), x, y), x, y)
             ],
             "jax": lambda jax: [jitted(jax, jax.numpy.where, c, x, y)],
             "tensorflow": lambda tf: [bound(tf.constant, tf.where, c, x, y)],

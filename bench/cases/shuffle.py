@@ -106,12 +106,17 @@ def shuffle_rows() -> Work:
 
 
 def permuted(axis: int) -> Work:
-    x = numbered(4096, 4096)
+    x, rng = numbered(4096, 4096), generator()
+
+    def in_contiguous_lanes() -> Any:
+        lanes = x.swapaxes(axis, 1).copy()
+        return rng.permuted(lanes, axis=1, out=lanes).swapaxes(axis, 1)
+
     return Work(
         [x],
         partial(ndsift.permuted, x, axis, seed=1),
         {
-            "numpy": lambda np: [partial(generator().permuted, x, axis=axis)],
+            "numpy": lambda np: [partial(rng.permuted, x, axis=axis), in_contiguous_lanes],
             "torch": lambda torch: [
                 bound(
                     torch.from_numpy, lambda x: x.gather(axis, torch.rand_like(x).argsort(axis)), x

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import ndsift
 
 from ..case import Call
-from ..measure import scratch_allowance, scratch_of
+from ..memory import scratch_allowance, scratch_of
 from ..modules import defined_in
 from .inputs import Inputs
 from .trial import Trial

@@ -1,0 +1,46 @@
+"""One job's row: its race, and each side's first run and peak memory in a process of its own.
+
+Most libraries keep freed memory for reuse, and in a process that has already run the job that
+would hide from the peak.
+"""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from itertools import chain
+
+from .. import memory, peers
+from ..case import Case, Work
+from ..modules import defined_in
+from ..race import Race, timed
+from ..report import mib, ms
+
+HEADER = (
+    *("Job", "ndsift, ms", "Fastest peer, ms", "Ratio"),
+    *("First run, ms", "Peer's, ms", "Peak, MiB", "Peer's, MiB"),
+)
+
+
+def jobs() -> list[Case]:
+    return list(chain(*defined_in("bench.jobs", "JOBS")))
+
+
+def _first_run(race: Race, of_peer: bool) -> tuple[float, int | None]:
+    """The peak is that of two runs, so that it covers what the first one keeps."""
+    work = next(job for job in jobs() if job.name == race.name).prepare()
+    call = work.ours
+    if of_peer:
+        call = work.peers[race.peer_module](peers.load(race.peer_module))[race.peer_spelling]
+    memory.reclaim(race.footprint)
+    peak, times = memory.peak_of(lambda: [timed(call)[0] for _ in range(2)])
+    return times[0], peak
+
+
+def _in_new_process(race: Race, of_peer: bool) -> tuple[float, int | None]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_first_run, race, of_peer).result()
+
+
+def cells(job: Case, _: Work, race: Race) -> list[str]:
+    firsts, peaks = zip(_in_new_process(race, False), _in_new_process(race, True), strict=True)
+    steady = ms(race.seconds), f"{race.peer} {ms(race.peer_seconds)}", f"{race.ratio:.2f}x"
+    return [job.name, *steady, *map(ms, firsts), *map(mib, peaks)]

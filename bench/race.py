@@ -1,0 +1,106 @@
+"""Timing ndsift beside every spelling of every peer, once their results are seen to agree."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from . import memory, peers
+from .case import Call, Case, Work
+
+PAUSE = 0.02  # lets the last library's idle threads stop spinning
+SHORTEST_SAMPLE = 0.02
+ENOUGH_SECONDS, FEWEST_SAMPLES = 1.5, 3  # a slow spelling gets fewer samples
+SLOW_SECONDS, HOPELESS_RATIO = 0.3, 2
+
+
+@dataclass
+class Spelling:
+    module: str
+    number: int  # among those of its library
+    call: Call
+    untimed_seconds: float  # of the call that was checked
+    samples: list[float]
+
+    def is_worth_timing(self, best: float) -> bool:
+        """One that is far behind is dropped: at once if it is slow, or else after two samples."""
+        if len(self.samples) >= FEWEST_SAMPLES and sum(self.samples) > ENOUGH_SECONDS:
+            return False
+        own = min([self.untimed_seconds, *self.samples])
+        if own <= HOPELESS_RATIO * best:
+            return True
+        if not self.samples:  # a first call may have paid for setting up
+            return own < 4 * SLOW_SECONDS
+        return own < SLOW_SECONDS and len(self.samples) < 2
+
+
+@dataclass
+class Race:
+    name: str
+    seconds: float
+    peer_module: str
+    peer_spelling: int
+    peer_seconds: float
+    result_bytes: int
+    footprint: int
+
+    @property
+    def peer(self) -> str:
+        return peers.NAMES[self.peer_module]
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.seconds
+
+
+def timed(call: Call) -> tuple[float, Any]:
+    """Time a call with its result's allocation, but not its release."""
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def _sample(call: Call, footprint: int) -> float:
+    memory.reclaim(footprint)
+    time.sleep(PAUSE)
+    times: list[float] = []
+    while sum(times) < SHORTEST_SAMPLE:
+        times.append(timed(call)[0])
+    return statistics.median(times)
+
+
+def race(case: Case, work: Work, rounds: int, progress: Callable[[str], None]) -> Race | None:
+    """Return None if no peer is installed."""
+    if not any(map(peers.load, work.peers)):
+        return None
+    ours = work.ours()
+    rivals: list[Spelling] = []
+    for module, spellings in work.peers.items():
+        library = peers.load(module)
+        for number, call in enumerate(spellings(library) if library else ()):
+            progress(f"checking against {peers.NAMES[module]}")
+            seconds, theirs = timed(call)
+            if not work.agrees(ours, theirs):
+                raise SystemExit(f"{case.name}: the results of ndsift and {module} differ")
+            del theirs
+            rivals.append(Spelling(module, number, call, seconds, []))
+    result_bytes = memory.nbytes(ours)
+    del ours
+    footprint = 2 * result_bytes + memory.nbytes(work.inputs)  # with room for temporaries
+    samples = []
+    for done in range(rounds):
+        progress(f"round {done + 1} of {rounds}")
+        samples.append(_sample(work.ours, footprint))
+        for rival in rivals:
+            best = min(min([each.untimed_seconds, *each.samples]) for each in rivals)
+            if rival.is_worth_timing(best):
+                rival.samples.append(_sample(rival.call, footprint))
+    seconds, module, number = min(
+        (statistics.median(each.samples), each.module, each.number)
+        for each in rivals
+        if each.samples
+    )
+    return Race(
+        case.name, statistics.median(samples), module, number, seconds, result_bytes, footprint
+    )
