@@ -109,7 +109,7 @@ nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_
         }
         lowest = ravel_in_order(&job, coords, out, order, out->ndim);
     }
-    free(job.coords);
+    nds_free(job.coords);
     if (lowest == NDS_NO_FAULT) {
         return NDS_OK;
     }

@@ -211,7 +211,7 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
     nds_parallel_for(job.parts * job.groups, unit_cost, reduce_units, &job);
     if (job.parts > 1) {
         merge_parts(&job);
-        free(job.partials);
+        nds_free(job.partials);
     }
     return NDS_OK;
 }
