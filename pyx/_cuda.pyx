@@ -5,15 +5,14 @@
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t, uint64_t, uintptr_t
 
-cimport cuda_kernels_h as k
-cimport ndsift_h as c
+cimport headers as c
 
 from ndsift._core import OutOfBounds, Repeated  # no-cython-lint
 
 include "descriptors.pxi"
 include "status.pxi"
 
-ON_HOST = bool(k.nds_cuda_is_on_host())
+ON_HOST = bool(c.nds_cuda_is_on_host())
 
 
 cdef int describe(view, c.nds_array *out, const c.nds_array *like=NULL) except -1:
@@ -48,7 +47,7 @@ BYTE = cnp.PyArray_DescrFromType(cnp.NPY_UINT8)
 cdef class Kernels:
     """The kernels, on the arrays, device, stream and allocator of one library."""
 
-    cdef k.nds_cuda_call call
+    cdef c.nds_cuda_call call
     cdef object library, error
     cdef dict blocks
 
@@ -58,7 +57,7 @@ cdef class Kernels:
         self.call.allocator = <void *>self
         self.call.allocate, self.call.release = allocate, release
         # First of all, since a missing driver would otherwise look like a lack of memory.
-        if k.nds_cuda_check_device(&self.call) != c.NDS_OK:
+        if c.nds_cuda_check_device(&self.call) != c.NDS_OK:
             raise RuntimeError(
                 f"ndsift cannot use GPU {library.device}: {self.call.device_error.decode()}. Check "
                 "the driver with nvidia-smi, or rebuild ndsift with a toolkit that it supports"
@@ -81,7 +80,7 @@ cdef class Kernels:
         describe(indices, &source)
         describe(out, &target)
         with nogil:
-            status = k.nds_cuda_unravel_index(&self.call, &source, mode, ndim, dims, fortran_order,
+            status = c.nds_cuda_unravel_index(&self.call, &source, mode, ndim, dims, fortran_order,
                                               &target)
         self.finish(status)
 
@@ -100,7 +99,7 @@ cdef class Kernels:
                 describe(coords[axis], &sources[axis], &target)
                 c_modes[axis] = modes[axis]
             with nogil:
-                status = k.nds_cuda_ravel_multi_index(&self.call, sources, ndim, dims, c_modes,
+                status = c.nds_cuda_ravel_multi_index(&self.call, sources, ndim, dims, c_modes,
                                                       fortran_order, &target)
         finally:
             PyMem_Free(sources)
@@ -111,13 +110,13 @@ cdef class Kernels:
         cdef int64_t count = 0, searched = 0
         describe(array, &source)
         with nogil:
-            status = k.nds_cuda_count_hits(&self.call, &source, limit, &count, &searched)
+            status = c.nds_cuda_count_hits(&self.call, &source, limit, &count, &searched)
         self.finish(status)
         out = self.library.empty((count,), dtype)
         describe(out, &target)
         if count:
             with nogil:
-                status = k.nds_cuda_flatnonzero(&self.call, &source, searched, &target)
+                status = c.nds_cuda_flatnonzero(&self.call, &source, searched, &target)
             self.finish(status)
         return out
 
@@ -126,7 +125,7 @@ cdef class Kernels:
         describe(array, &source)
         describe(out, &target)
         with nogil:
-            status = k.nds_cuda_count_nonzero(&self.call, &source, reduced, &target)
+            status = c.nds_cuda_count_nonzero(&self.call, &source, reduced, &target)
         self.finish(status)
 
     def arg_extremum(self, array, uint64_t reduced, bint maximum, bint skipnan, out):
@@ -134,7 +133,7 @@ cdef class Kernels:
         describe(array, &source)
         describe(out, &target)
         with nogil:
-            status = k.nds_cuda_arg_extremum(&self.call, &source, reduced,
+            status = c.nds_cuda_arg_extremum(&self.call, &source, reduced,
                                              extremum_options(maximum, skipnan), &target)
         self.finish(status)
 
@@ -144,7 +143,7 @@ cdef class Kernels:
         describe(indices, &picks)
         describe(out, &target)
         with nogil:
-            status = k.nds_cuda_take(&self.call, &source, c.nds_axes(first_axis, axis_count),
+            status = c.nds_cuda_take(&self.call, &source, c.nds_axes(first_axis, axis_count),
                                      &picks, mode, &target)
         self.finish(status)
 
@@ -157,7 +156,7 @@ cdef class Kernels:
         if fill is not None:
             describe(fill, &item)
         with nogil:
-            status = k.nds_cuda_take_along(&self.call, &source, axes, &picks, mode, item.data,
+            status = c.nds_cuda_take_along(&self.call, &source, axes, &picks, mode, item.data,
                                            &target)
         self.finish(status)
 
@@ -168,7 +167,7 @@ cdef class Kernels:
         describe(x, &if_true, &target)
         describe(y, &if_false, &target)
         with nogil:
-            status = k.nds_cuda_where(&self.call, &flags, &if_true, &if_false, &target)
+            status = c.nds_cuda_where(&self.call, &flags, &if_true, &if_false, &target)
         self.finish(status)
 
     def scatter(self, indices, values, int batch_dims, fill, out):
@@ -178,7 +177,7 @@ cdef class Kernels:
         describe(fill, &item)
         describe(out, &target)
         with nogil:
-            status = k.nds_cuda_scatter(&self.call, &places, &source, batch_dims, item.data,
+            status = c.nds_cuda_scatter(&self.call, &places, &source, batch_dims, item.data,
                                         &target)
         self.finish(status)
 
@@ -186,7 +185,7 @@ cdef class Kernels:
         cdef c.nds_array target
         describe(out, &target)
         with nogil:
-            status = k.nds_cuda_orders(&self.call, key, &target)
+            status = c.nds_cuda_orders(&self.call, key, &target)
         self.finish(status)
 
     def invert_permutation(self, order, out):
@@ -194,5 +193,5 @@ cdef class Kernels:
         describe(order, &source)
         describe(out, &target)
         with nogil:
-            status = k.nds_cuda_invert_permutation(&self.call, &source, &target)
+            status = c.nds_cuda_invert_permutation(&self.call, &source, &target)
         self.finish(status)

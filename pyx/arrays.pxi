@@ -4,7 +4,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t
 
-cimport ndsift_h as c
+cimport headers as c
 
 
 cdef extern from "numpy/arrayobject.h":

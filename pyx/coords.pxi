@@ -2,7 +2,7 @@ cimport numpy as cnp
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t
 
-cimport ndsift_h as c
+cimport headers as c
 
 
 def unravel_index(cnp.ndarray indices not None, tuple shape not None, bint fortran_order,

@@ -3,7 +3,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t
 
-cimport ndsift_h as c
+cimport headers as c
 
 cnp.import_array()
 

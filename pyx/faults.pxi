@@ -1,4 +1,4 @@
-cimport ndsift_h as c
+cimport headers as c
 
 STRICT = c.NDS_STRICT
 FROM_END = c.NDS_FROM_END

@@ -1,7 +1,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
 
-cimport ndsift_h as c
+cimport headers as c
 
 
 cdef inline c.nds_rows rows_of(const int64_t[::1] offsets) noexcept nogil:

@@ -4,7 +4,7 @@ cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport llabs
 
-cimport ndsift_h as c
+cimport headers as c
 
 
 cdef cnp.ndarray allocate(int ndim, const int64_t *shape, cnp.dtype dtype):

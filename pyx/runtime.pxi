@@ -2,7 +2,7 @@ import os
 
 from libc.stdint cimport int64_t
 
-cimport ndsift_h as c
+cimport headers as c
 
 VERSION = f"{c.NDS_VERSION_MAJOR:d}.{c.NDS_VERSION_MINOR:d}.{c.NDS_VERSION_PATCH:d}"
 MAX_DIMS = c.NDS_MAX_DIMS

@@ -1,7 +1,7 @@
 cimport numpy as cnp
 from libc.stdint cimport uint64_t
 
-cimport ndsift_h as c
+cimport headers as c
 
 
 def boolean_mask(cnp.ndarray array not None, int first_axis, int axis_count, Hits hits not None,

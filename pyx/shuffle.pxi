@@ -1,7 +1,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-cimport ndsift_h as c
+cimport headers as c
 
 
 cdef int write_permutation(uint64_t key, index_t[::1] out) except -1:

@@ -1,7 +1,7 @@
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint16_t, uint64_t
 
-cimport ndsift_h as c
+cimport headers as c
 
 
 def label_bits(int64_t n):

@@ -1,4 +1,4 @@
-cimport ndsift_h as c
+cimport headers as c
 
 
 cdef int check(c.nds_status status, const c.nds_fault *fault) except -1:

@@ -17,7 +17,7 @@
 #define NDS_VERSION_MINOR 1
 #define NDS_VERSION_PATCH 0
 /* Rises whenever code that was compiled for the one before would no longer work. */
-#define NDS_ABI_VERSION 1
+#define NDS_ABI_VERSION 2
 
 #define NDS_MAX_DIMS 64
 #define NDS_MAX_THREADS 1024
