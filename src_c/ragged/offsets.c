@@ -4,21 +4,16 @@
 #include "find/hits.h"
 #include "ragged/rows.h"
 #include "ragged/steps.h"
-#include "simd/simd.h"
+#include "simd/loops/rows.h"
 
-typedef struct {
-    nds_view source;
-    int64_t base;
-    int64_t *out;
-} copy_job;
-
-static int64_t copy_offsets(const void *context, nds_range range) {
-    const copy_job *job = context;
-    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
-        int64_t n = nds_min(NDS_BATCH, range.end - first), *out = job->out + first;
-        nds_load_indices(&job->source, first, n, out);
-        for (int64_t i = 0; job->base != 0 && i < n; i++) {
-            out[i] = (int64_t)((uint64_t)out[i] - (uint64_t)job->base);
+/* The first of offsets (first, end] that falls or passes `most`. */
+static int64_t first_flaw(const int64_t *offsets, int64_t first, int64_t end, int64_t most) {
+    if (offsets[first] >= 0 && nds_simd->rows->all_rising(offsets + first, end - first, most)) {
+        return NDS_NO_FAULT;
+    }
+    for (int64_t i = first + 1; i <= end; i++) {
+        if (offsets[i] > most || offsets[i] < offsets[i - 1]) {
+            return i;
         }
     }
     return NDS_NO_FAULT;
@@ -31,31 +26,16 @@ typedef struct {
 
 static int64_t check_offsets(const void *context, nds_range range) {
     const check_job *job = context;
-    const uint64_t *at = (const uint64_t *)job->offsets, most = (uint64_t)job->items;
-    uint64_t signs = 0;
-    for (int64_t i = range.first; i < range.end; i++) {
-        signs |= at[i + 1] | (at[i + 1] - at[i]) | (most - at[i + 1]);
-    }
-    for (int64_t i = range.first; signs >> 63 && i < range.end; i++) {
-        if (at[i + 1] > most || at[i + 1] < at[i]) {
-            return i + 1;
-        }
-    }
-    return NDS_NO_FAULT;
-}
-
-/* For offsets that start at 0. */
-static nds_status check_rising(nds_rows rows, int64_t items, nds_fault *fault) {
-    check_job job = {rows.offsets, items};
-    return nds_report(nds_parallel_for(rows.count, 8, check_offsets, &job), NDS_OUT_OF_BOUNDS,
-                      fault);
+    return first_flaw(job->offsets, range.first, range.end, job->items);
 }
 
 nds_status nds_check_rows(nds_rows rows, int64_t items, nds_fault *fault) {
     NDS_REQUIRE(rows.offsets && rows.count >= 0,
                 "offsets is NULL, or the count of rows is negative");
     NDS_TRY(nds_report(rows.offsets[0] == 0 ? NDS_NO_FAULT : 0, NDS_OUT_OF_BOUNDS, fault));
-    NDS_TRY(check_rising(rows, items, fault));
+    check_job job = {rows.offsets, items};
+    NDS_TRY(
+        nds_report(nds_parallel_for(rows.count, 8, check_offsets, &job), NDS_OUT_OF_BOUNDS, fault));
     return nds_report(rows.offsets[rows.count] == items ? NDS_NO_FAULT : rows.count,
                       NDS_OUT_OF_BOUNDS, fault);
 }
@@ -68,6 +48,30 @@ nds_status nds_check_row_work(const nds_array *values, nds_rows rows, const nds_
     return nds_check_rows(rows, values->shape[0], fault);
 }
 
+typedef struct {
+    nds_view source;
+    int64_t base;
+    int64_t most;
+    int64_t *out;
+} copy_job;
+
+/* Each pair is checked as it was stored, and not as it was read. */
+static int64_t copy_batches(const void *context, nds_range batches) {
+    const copy_job *job = context;
+    int64_t flaw = NDS_NO_FAULT;
+    for (int64_t batch = batches.first; batch < batches.end; batch++) {
+        int64_t first = batch * NDS_BATCH, n = nds_min(NDS_BATCH, job->source.walk.size - first);
+        int64_t *out = job->out + first;
+        nds_load_indices(&job->source, first, n, out);
+        for (int64_t i = 0; job->base != 0 && i < n; i++) {
+            out[i] = (int64_t)((uint64_t)out[i] - (uint64_t)job->base);
+        }
+        *out = first == 0 ? 0 : *out;
+        flaw = nds_min(flaw, first_flaw(job->out, first, first + n - 1, job->most));
+    }
+    return flaw;
+}
+
 nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *out, int64_t *base,
                             nds_fault *fault) {
     copy_job job;
@@ -78,10 +82,14 @@ nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *ou
         return nds_report(0, NDS_OUT_OF_BOUNDS, fault);
     }
     *base = job.base;
-    nds_parallel_for(job.source.walk.size, 16, copy_offsets, &job);
-    out[0] = 0;
-    /* A pass of its own, so that each pair is checked as it was stored, and not as it was read. */
-    return check_rising((nds_rows){out, job.source.walk.size - 1}, items - job.base, fault);
+    job.most = items - job.base;
+    int64_t size = job.source.walk.size;
+    int64_t flaw =
+        nds_parallel_for(nds_ceil_div(size, NDS_BATCH), 16 * NDS_BATCH, copy_batches, &job);
+    for (int64_t seam = NDS_BATCH; seam < size; seam += NDS_BATCH) {
+        flaw = nds_min(flaw, first_flaw(out, seam - 1, seam, job.most));
+    }
+    return nds_report(flaw, NDS_OUT_OF_BOUNDS, fault);
 }
 
 nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t items,
@@ -96,6 +104,35 @@ nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t it
         offsets[row + 1] = total += end - start;
     }
     return NDS_OK;
+}
+
+/* Where a bound of a slice falls. Going backwards, that is from -1 to the last item. */
+NDS_INLINE int64_t place_of(int64_t bound, int64_t length, bool backwards) {
+    return bound < 0 ? nds_max(bound + length, -(int64_t)backwards)
+                     : nds_min(bound, length - backwards);
+}
+
+NDS_INLINE void slice_spans(const int64_t *starts, const int64_t *ends, int64_t count,
+                            nds_slice slice, int64_t *firsts, int64_t *offsets) {
+    bool backwards = slice.step < 0;
+    int64_t total = offsets[0] = 0, stride = nds_abs(slice.step);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t length = ends[i] - starts[i];
+        int64_t from = place_of(slice.start, length, backwards);
+        int64_t to = place_of(slice.stop, length, backwards);
+        int64_t reach = nds_max(backwards ? from - to : to - from, 0);
+        firsts[i] = starts[i] + nds_max(from, 0);
+        offsets[i + 1] = total += stride == 1 ? reach : nds_ceil_div(reach, stride);
+    }
+}
+
+void nds_slice_spans(const int64_t *starts, const int64_t *ends, int64_t count, nds_slice slice,
+                     int64_t *firsts, int64_t *offsets) {
+    if (slice.step == 1) {
+        slice_spans(starts, ends, count, (nds_slice){slice.start, slice.stop, 1}, firsts, offsets);
+    } else {
+        slice_spans(starts, ends, count, slice, firsts, offsets);
+    }
 }
 
 typedef struct {

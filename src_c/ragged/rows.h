@@ -2,7 +2,9 @@
 #ifndef NDS_ROWS_H
 #define NDS_ROWS_H
 
+#include "array/items.h"
 #include "array/offsets.h"
+#include "array/view.h"
 #include "runtime/parallel.h"
 
 /* Checks that a caller's offsets rise from 0 to `items`. */
@@ -24,10 +26,42 @@ typedef struct {
 /* Threads get equal shares of items, not of rows. The only failure is NDS_NO_MEMORY. */
 nds_status nds_for_rows(nds_rows rows, const nds_row_work *work, const void *job);
 
+/* How many of the next `count` rows to take at once, with at most `room` items in all. */
+NDS_INLINE int64_t nds_rows_within(const int64_t *offsets, int64_t count, int64_t room) {
+    while (offsets[count] - offsets[0] > room) {
+        count /= 2;
+    }
+    return count;
+}
+
 /* Makes `row`, a copy of `values`, describe items [first, end) of its first axis. */
 NDS_INLINE void nds_narrow_to(nds_array *row, const nds_array *values, int64_t first, int64_t end) {
     row->data = values->data + first * values->strides[0];
     row->shape[0] = end - first;
+}
+
+/* Copies items [first, first + n) of a view whose items have `inner` elements. */
+NDS_INLINE void nds_copy_items(const nds_view *view, int64_t inner, int64_t first, int64_t n,
+                               char *out) {
+    if (view->contiguous) {
+        nds_copy_item(out, view->data + first * inner * view->width, n * inner * view->width);
+    } else {
+        nds_view_copy(view, first * inner, n * inner, out);
+    }
+}
+
+/* Copies a short span as whole windows, so that few branches depend on its length. The caller then
+ * overwrites the excess. Both arrays have `room` bytes from here on. */
+NDS_INLINE void nds_copy_span(char *out, const char *source, int64_t bytes, int64_t room,
+                              int64_t window) {
+    if (NDS_UNLIKELY(bytes > 2 * window || room < 2 * window)) {
+        memcpy(out, source, (size_t)bytes);
+        return;
+    }
+    memcpy(out, source, (size_t)window);
+    if (bytes > window) {
+        memcpy(out + window, source + window, (size_t)window);
+    }
 }
 
 #endif

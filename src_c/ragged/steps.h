@@ -15,6 +15,30 @@ nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *ou
 nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t items,
                                 int64_t *offsets, nds_fault *fault);
 
+/* As in Python. An absent bound is one beyond every length, and `step` is neither 0 nor INT64_MIN.
+ */
+typedef struct {
+    int64_t start;
+    int64_t stop;
+    int64_t step;
+} nds_slice;
+
+/* Slices each span [starts[i], ends[i]). Writes the item that each slice takes first, and `count` +
+ * 1 offsets that lay the slices end to end. */
+NDS_BOUND void nds_slice_spans(const int64_t *starts, const int64_t *ends, int64_t count,
+                               nds_slice slice, int64_t *firsts, int64_t *offsets);
+
+/* Contiguous items, in rows whose offsets rise from 0. */
+typedef struct {
+    const char *items;
+    const int64_t *offsets;
+} nds_row_source;
+
+/* Row i of `out` is row i of each source in turn, whose items have `width` bytes. Also writes its
+ * `rows` + 1 offsets. */
+NDS_BOUND void nds_join_rows(const nds_row_source *sources, int64_t source_count, int64_t rows,
+                             int64_t width, int64_t *offsets, char *out);
+
 /* Row i is filled from source item starts[i] on, or with `repeat` by that one item. NULL `starts`
  * stand for 0, 1, 2 and so on. */
 typedef struct {

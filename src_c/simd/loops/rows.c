@@ -1,3 +1,255 @@
 #include "simd/loops/rows.h"
 
-const struct nds_rows_loops NDS_TIERED(nds_rows_loops) = {.vector_bytes = VECTOR_BYTES};
+#include "array/items.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+enum { LANES = 8, WIDEST_WINDOW = 32, BYTES_AHEAD = 1024 };
+
+#define BY_ADDEND(type, body, ...)                                                                 \
+    switch (type) {                                                                                \
+    case NDS_ADD_FLOATS: body(__VA_ARGS__, NDS_ADD_FLOATS); break;                                 \
+    case NDS_ADD_DOUBLES: body(__VA_ARGS__, NDS_ADD_DOUBLES); break;                               \
+    default: body(__VA_ARGS__, NDS_ADD_INTEGERS);                                                  \
+    }
+
+static bool all_rising(const int64_t *offsets, int64_t count, int64_t most) {
+    const uint64_t *at = (const uint64_t *)offsets;
+    uint64_t signs = 0;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++) {
+        signs |= at[i + 1] | (at[i + 1] - at[i]);
+    }
+    return signs >> 63 == 0 && (count == 0 || offsets[count] <= most);
+}
+
+NDS_INLINE float float_of(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+NDS_INLINE double double_of(uint64_t bits) {
+    return (nds_total){.integer = bits}.real;
+}
+
+NDS_INLINE float float_of_half(uint32_t bits) {
+    uint32_t magnitude = bits & 0x7FFF, result;
+    uint32_t bias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
+    float subnormal = (float)(int32_t)magnitude / (1 << 24);
+    memcpy(&result, &subnormal, sizeof result);
+    uint32_t is_normal = 0 - (uint32_t)(magnitude >= 0x400);
+    result = (result & ~is_normal) | (((magnitude << 13) + (bias << 23)) & is_normal);
+    return float_of(result | (bits & 0x8000) << 16);
+}
+
+static void to_doubles(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width) {
+#define CONVERT(from_kind, bits, conversion)                                                       \
+    case from_kind * 16 + bits / 8:                                                                \
+        for (int64_t i = 0; i < n; i++) {                                                          \
+            uint##bits##_t item = nds_load##bits(items + i * (bits / 8));                          \
+            out[i].real = (double)conversion;                                                      \
+        }                                                                                          \
+        break;
+    switch (kind * 16 + width) {
+        CONVERT(NDS_INT, 8, (int8_t)item)
+        CONVERT(NDS_INT, 16, (int16_t)item)
+        CONVERT(NDS_INT, 32, (int32_t)item)
+        CONVERT(NDS_INT, 64, (int64_t)item)
+        CONVERT(NDS_UINT, 8, item)
+        CONVERT(NDS_UINT, 16, item)
+        CONVERT(NDS_UINT, 32, item)
+        CONVERT(NDS_UINT, 64, item)
+        CONVERT(NDS_FLOAT, 16, float_of_half(item))
+        CONVERT(NDS_BFLOAT, 16, float_of((uint32_t)item << 16))
+    }
+#undef CONVERT
+}
+
+NDS_INLINE int64_t width_of(nds_addend type) {
+    return type == NDS_ADD_FLOATS ? 4 : 8;
+}
+
+/* Adds item `i` to an accumulator, or +0 unless `keep` is all ones. */
+NDS_INLINE void add_item(double *real, uint64_t *integer, const char *items, int64_t i,
+                         int64_t keep, nds_addend type) {
+    if (type == NDS_ADD_FLOATS) {
+        *real += (double)float_of(nds_load32(items + 4 * i) & (uint32_t)keep);
+    } else if (type == NDS_ADD_DOUBLES) {
+        *real += double_of(nds_load64(items + 8 * i) & (uint64_t)keep);
+    } else {
+        *integer += nds_load64(items + 8 * i) & (uint64_t)keep;
+    }
+}
+
+/* Any stretch of this is a mask that keeps the first so many bytes. */
+#define ONES_16 -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1
+static const int64_t ONES_THEN_ZEROS[2 * WIDEST_WINDOW] = {ONES_16, ONES_16};
+
+#ifdef __AVX2__
+typedef struct {
+    __m256d low, high;
+} lanes;
+
+NDS_INLINE __m256d add_vectors(__m256d a, __m256d b, nds_addend type) {
+    return type == NDS_ADD_INTEGERS ? _mm256_castsi256_pd(_mm256_add_epi64(_mm256_castpd_si256(a),
+                                                                           _mm256_castpd_si256(b)))
+                                    : _mm256_add_pd(a, b);
+}
+
+NDS_INLINE __m256d load_four(const char *items, const char *mask, nds_addend type) {
+    if (type == NDS_ADD_FLOATS) {
+        __m128i bits = _mm_loadu_si128((const void *)items);
+        bits = mask ? _mm_and_si128(bits, _mm_loadu_si128((const void *)mask)) : bits;
+        return _mm256_cvtps_pd(_mm_castsi128_ps(bits));
+    }
+    __m256i bits = _mm256_loadu_si256((const void *)items);
+    return _mm256_castsi256_pd(mask ? _mm256_and_si256(bits, _mm256_loadu_si256((const void *)mask))
+                                    : bits);
+}
+
+NDS_INLINE void add_lanes(lanes *sums, const char *items, const char *mask, nds_addend type) {
+    int64_t half = LANES / 2 * width_of(type);
+    sums->low = add_vectors(sums->low, load_four(items, mask, type), type);
+    sums->high =
+        add_vectors(sums->high, load_four(items + half, mask ? mask + half : NULL, type), type);
+}
+
+NDS_INLINE nds_total total_of(const lanes *sums, nds_addend type) {
+    __m256d four = add_vectors(sums->low, sums->high, type);
+    __m256d two = add_vectors(four, _mm256_castpd128_pd256(_mm256_extractf128_pd(four, 1)), type);
+    return (nds_total){_mm256_cvtsd_f64(add_vectors(two, _mm256_unpackhi_pd(two, two), type))};
+}
+#else
+typedef struct {
+    double real[LANES];
+    uint64_t integer[LANES];
+} lanes;
+
+NDS_INLINE void add_lanes(lanes *sums, const char *items, const char *mask, nds_addend type) {
+    for (int i = 0; i < LANES; i++) {
+        add_item(sums->real + i, sums->integer + i, items, i,
+                 mask ? nds_load_index(mask, i, width_of(type)) : -1, type);
+    }
+}
+
+NDS_INLINE nds_total total_of(const lanes *sums, nds_addend type) {
+#define FOLDED(x) ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
+    return type == NDS_ADD_INTEGERS ? (nds_total){.integer = FOLDED(sums->integer)}
+                                    : (nds_total){FOLDED(sums->real)};
+#undef FOLDED
+}
+#endif
+
+/* The end of a row is read as a whole window, so that no branch depends on its length. A lane is
+ * never -0, so the +0 that stands for each item beyond the row changes nothing. */
+NDS_INLINE void sum_rows_by(nds_total *totals, const char *items, const int64_t *offsets,
+                            int64_t count, int64_t window, nds_addend type) {
+    const int64_t width = width_of(type), base = offsets[0], last = offsets[count];
+    char spare[WIDEST_WINDOW * 8] = {0};
+    for (int64_t row = 0; row < count; row++) {
+        int64_t first = offsets[row], end = offsets[row + 1];
+        const char *at = items + (first - base) * width;
+        lanes sums = {0};
+        for (; end - first > window; first += window) {
+            nds_prefetch_span(at, BYTES_AHEAD, window * width);
+            for (int64_t i = 0; i < window; i += LANES, at += LANES * width) {
+                add_lanes(&sums, at, NULL, type);
+            }
+        }
+        nds_prefetch_span(at, BYTES_AHEAD, window * width);
+        if (NDS_UNLIKELY(last - first < window)) {
+            memcpy(spare, at, (size_t)((end - first) * width));
+            at = spare;
+        }
+        const char *mask = (const char *)(ONES_THEN_ZEROS + WIDEST_WINDOW) - (end - first) * width;
+        for (int64_t i = 0; i < window; i += LANES) {
+            add_lanes(&sums, at + i * width, mask + i * width, type);
+        }
+        totals[row] = total_of(&sums, type);
+    }
+}
+
+static void sum_rows(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
+                     nds_addend type) {
+    int64_t n = offsets[count] - offsets[0];
+    if (n <= 3 * count) {
+        BY_ADDEND(type, sum_rows_by, totals, items, offsets, count, LANES)
+    } else if (n <= 9 * count) {
+        BY_ADDEND(type, sum_rows_by, totals, items, offsets, count, 2 * LANES)
+    } else {
+        BY_ADDEND(type, sum_rows_by, totals, items, offsets, count, WIDEST_WINDOW)
+    }
+}
+
+/* Keeps so many totals in registers while it goes down the rows. */
+NDS_INLINE void add_columns(nds_total *totals, const char *items, int columns, int64_t rows,
+                            int64_t row_step, nds_addend type) {
+    double real[2 * LANES];
+    uint64_t integer[2 * LANES];
+    void *sums = type == NDS_ADD_INTEGERS ? (void *)integer : real;
+    memcpy(sums, totals, (size_t)columns * sizeof *totals);
+    for (int64_t row = 0; row < rows; row++) {
+#pragma GCC unroll 4
+        for (int i = 0; i < columns; i++) {
+            add_item(real + i, integer + i, items + row * row_step, i, -1, type);
+        }
+    }
+    memcpy(totals, sums, (size_t)columns * sizeof *totals);
+}
+
+NDS_INLINE void add_across_as(nds_total *totals, const char *items, int64_t n, int64_t rows,
+                              int64_t row_step, nds_addend type) {
+    int64_t i = 0, width = width_of(type);
+    for (; i + 2 * LANES <= n; i += 2 * LANES) {
+        add_columns(totals + i, items + i * width, 2 * LANES, rows, row_step, type);
+    }
+    for (; i + 4 <= n; i += 4) {
+        add_columns(totals + i, items + i * width, 4, rows, row_step, type);
+    }
+    switch (n - i) {
+    case 3: add_columns(totals + i, items + i * width, 3, rows, row_step, type); break;
+    case 2: add_columns(totals + i, items + i * width, 2, rows, row_step, type); break;
+    case 1: add_columns(totals + i, items + i * width, 1, rows, row_step, type); break;
+    }
+}
+
+static void add_across(nds_total *totals, const char *items, int64_t n, int64_t rows,
+                       int64_t row_step, nds_addend type) {
+    BY_ADDEND(type, add_across_as, totals, items, n, rows, row_step)
+}
+
+static void store_reals(char *out, nds_total *totals, const int64_t *offsets, int64_t count,
+                        int64_t n, int64_t width) {
+    for (int64_t row = 0; offsets && row < count; row++) {
+        double length = (double)(offsets[row + 1] - offsets[row]);
+        if (n == 1) {
+            totals[row].real /= length;
+            continue;
+        }
+        for (int64_t i = row * n; i < (row + 1) * n; i++) {
+            totals[i].real /= length;
+        }
+    }
+    /* CPUs differ in which NaN a sum gives. */
+    for (int64_t i = 0; width == 4 && i < count * n; i++) {
+        float value = (float)totals[i].real;
+        value = value == value ? value : float_of(0x7FC00000);
+        memcpy(out + 4 * i, &value, sizeof value);
+    }
+    for (int64_t i = 0; width == 8 && i < count * n; i++) {
+        double value = totals[i].real;
+        value = value == value ? value : double_of(UINT64_C(0x7FF8) << 48);
+        memcpy(out + 8 * i, &value, sizeof value);
+    }
+}
+
+const struct nds_rows_loops NDS_TIERED(nds_rows_loops) = {
+    .all_rising = all_rising,
+    .to_doubles = to_doubles,
+    .sum_rows = sum_rows,
+    .add_across = add_across,
+    .store_reals = store_reals,
+};
