@@ -4,6 +4,7 @@
 #define NDS_STEPS_H
 
 #include "ndsift.h"
+#include "runtime/compiler.h"
 
 /* Copies untrusted offsets, less the first, which goes to `base`. They must stay in [0, items] and
  * not fall. */
