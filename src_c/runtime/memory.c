@@ -1,34 +1,67 @@
-#define _GNU_SOURCE
 #include "runtime/memory.h"
 
-#include "runtime/compiler.h"
+#include <string.h>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
+#include "runtime/pages.h"
+#include "runtime/poison.h"
+#include "runtime/pool.h"
 
-enum { HUGE_PAGES_FROM = 4 << 20 };
+/* Stands in front of every block. */
+typedef struct {
+    int64_t bytes;
+    int64_t capacity; /* of a block from the pool; 0 for one from malloc() */
+} header;
 
-static void ask_for_huge_pages(void *block, size_t bytes) {
-#ifdef __linux__
-    /* Aligned for the largest base page in use, 64 KiB. Only a hint, so failure is harmless. */
-    size_t skip = -(uintptr_t)block % 65536;
-    madvise((char *)block + skip, bytes - skip, MADV_HUGEPAGE);
-#else
-    (void)block, (void)bytes;
-#endif
+static header read_header(const char *data) {
+    header found;
+    NDS_UNPOISON(data - sizeof found, sizeof found);
+    memcpy(&found, data - sizeof found, sizeof found);
+    NDS_POISON(data - sizeof found, sizeof found);
+    return found;
+}
+
+static void *hand_out(char *data, header contents) {
+    NDS_POISON(data, contents.capacity);
+    NDS_UNPOISON(data - sizeof contents, (int64_t)sizeof contents + contents.bytes);
+    memcpy(data - sizeof contents, &contents, sizeof contents);
+    NDS_POISON(data - sizeof contents, sizeof contents);
+    return data;
+}
+
+/* `old` is NULL or a block from the heap. */
+static void *from_heap(char *old, int64_t bytes) {
+    char *start = old ? old - sizeof(header) : NULL;
+    char *moved = realloc(start, sizeof(header) + (size_t)bytes);
+    if (!moved) {
+        nds_release_memory();
+        moved = realloc(start, sizeof(header) + (size_t)bytes);
+    }
+    if (moved && bytes >= 2 * NDS_HUGE_PAGE) {
+        nds_ask_for_huge_pages(moved, bytes);
+    }
+    return moved ? hand_out(moved + sizeof(header), (header){bytes, 0}) : NULL;
 }
 
 void *nds_reallocate(void *block, int64_t count, int64_t width) {
-    if (width > 0 && count > PTRDIFF_MAX / width) {
+    if (width > 0 && count > PTRDIFF_MAX / 2 / width) {
         return NULL;
     }
-    size_t bytes = (size_t)nds_max(count * width, 1);
-    block = realloc(block, bytes);
-    if (block && bytes >= HUGE_PAGES_FROM) {
-        ask_for_huge_pages(block, bytes);
+    int64_t bytes = nds_max(count * width, 1);
+    header old = block ? read_header(block) : (header){0, 0};
+    if (nds_block_suits(old.capacity, bytes)) {
+        return hand_out(block, (header){bytes, old.capacity});
     }
-    return block;
+    nds_block pooled = nds_pool_take(bytes);
+    if (!pooled.data && old.capacity == 0) {
+        return from_heap(block, bytes);
+    }
+    char *moved = pooled.data ? hand_out(pooled.data, (header){bytes, pooled.capacity})
+                              : from_heap(NULL, bytes);
+    if (moved && block) {
+        memcpy(moved, block, (size_t)nds_min(old.bytes, bytes));
+        nds_free(block);
+    }
+    return moved;
 }
 
 void *nds_allocate(int64_t count, int64_t width) {
@@ -36,5 +69,13 @@ void *nds_allocate(int64_t count, int64_t width) {
 }
 
 void nds_free(void *block) {
-    free(block);
+    if (!block) {
+        return;
+    }
+    int64_t capacity = read_header(block).capacity;
+    if (capacity > 0) {
+        nds_pool_give((nds_block){block, capacity});
+    } else {
+        free((char *)block - sizeof(header));
+    }
 }

@@ -73,6 +73,6 @@ nds_status nds_parallel_for_with_scratch(int64_t count, int64_t cost, int64_t sc
         return NDS_NO_MEMORY;
     }
     run(team, (nds_range){0, count, scratch}, cost, scratch_bytes, body, job);
-    free(scratch);
+    nds_free(scratch);
     return NDS_OK;
 }

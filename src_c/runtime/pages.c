@@ -1,0 +1,96 @@
+#define _GNU_SOURCE
+#define _DARWIN_C_SOURCE
+#include "runtime/pages.h"
+
+#ifdef _WIN32
+#include <windows.h>
+
+char *nds_map_pages(int64_t bytes) {
+    char *start =
+        VirtualAlloc(NULL, (size_t)bytes + NDS_PAGE, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    return start ? start + NDS_PAGE : NULL;
+}
+
+void nds_unmap_pages(char *data, int64_t bytes) {
+    (void)bytes;
+    VirtualFree(data - NDS_PAGE, 0, MEM_RELEASE);
+}
+
+bool nds_lend_pages(char *data, int64_t bytes) {
+    return VirtualAlloc(data, (size_t)bytes, MEM_RESET, PAGE_READWRITE) != NULL;
+}
+
+void nds_ask_for_huge_pages(char *data, int64_t bytes) {
+    (void)data, (void)bytes;
+}
+
+bool nds_is_address_space_capped(void) {
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION job = {0};
+    return QueryInformationJobObject(NULL, JobObjectExtendedLimitInformation, &job, sizeof job,
+                                     NULL) &&
+           (job.BasicLimitInformation.LimitFlags &
+            (JOB_OBJECT_LIMIT_PROCESS_MEMORY | JOB_OBJECT_LIMIT_JOB_MEMORY));
+}
+
+int64_t nds_usable_memory(void) {
+    MEMORYSTATUSEX status = {.dwLength = sizeof status};
+    return GlobalMemoryStatusEx(&status) ? (int64_t)status.ullTotalPhys : 0;
+}
+
+#else
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "runtime/host.h"
+
+#if defined(__linux__) && !defined(MADV_FREE)
+#define MADV_FREE 8 /* wheels are built against headers older than the kernels that run them */
+#endif
+
+char *nds_map_pages(int64_t bytes) {
+    size_t slack = bytes >= NDS_HUGE_PAGE ? NDS_HUGE_PAGE : 0, size = (size_t)bytes + NDS_PAGE;
+    char *start =
+        mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) {
+        return NULL;
+    }
+    if (slack) {
+        size_t skipped = -(uintptr_t)(start + NDS_PAGE) % slack;
+        if (skipped) {
+            munmap(start, skipped);
+        }
+        start += skipped;
+        munmap(start + size, slack - skipped);
+        nds_ask_for_huge_pages(start, (int64_t)size);
+    }
+    return start + NDS_PAGE;
+}
+
+void nds_unmap_pages(char *data, int64_t bytes) {
+    munmap(data - NDS_PAGE, (size_t)bytes + NDS_PAGE);
+}
+
+bool nds_lend_pages(char *data, int64_t bytes) {
+    return madvise(data, (size_t)bytes, MADV_FREE) == 0;
+}
+
+void nds_ask_for_huge_pages(char *data, int64_t bytes) {
+#ifdef __linux__
+    size_t skipped = -(uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(data + skipped, (size_t)bytes - skipped, MADV_HUGEPAGE);
+#else
+    (void)data, (void)bytes;
+#endif
+}
+
+bool nds_is_address_space_capped(void) {
+    struct rlimit all, data;
+    return getrlimit(RLIMIT_AS, &all) != 0 || all.rlim_cur != RLIM_INFINITY ||
+           getrlimit(RLIMIT_DATA, &data) != 0 || data.rlim_cur != RLIM_INFINITY;
+}
+
+int64_t nds_usable_memory(void) {
+    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+#endif

@@ -1,0 +1,27 @@
+/* Memory as the operating system deals it out. */
+#ifndef NDS_PAGES_H
+#define NDS_PAGES_H
+
+#include "runtime/compiler.h"
+
+/* The largest base page in use, and the usual huge one. */
+enum { NDS_PAGE = 64 << 10, NDS_HUGE_PAGE = 2 << 20 };
+
+/* Fresh memory, with one more NDS_PAGE in front of it; NULL if it cannot be had. `bytes` is a
+ * multiple of NDS_PAGE. */
+char *nds_map_pages(int64_t bytes);
+void nds_unmap_pages(char *data, int64_t bytes);
+
+/* Lets the system take any of the pages away until it is next written. False if it cannot. */
+bool nds_lend_pages(char *data, int64_t bytes);
+
+void nds_ask_for_huge_pages(char *data, int64_t bytes);
+
+/* Whether even lent pages count against a limit of this process, and so could make an allocation
+ * fail. */
+bool nds_is_address_space_capped(void);
+
+/* The machine's memory, or the container's if that is less. */
+int64_t nds_usable_memory(void);
+
+#endif

@@ -1,0 +1,40 @@
+/* Large blocks that were freed, kept so that the next one needs no fresh pages. */
+#ifndef NDS_POOL_H
+#define NDS_POOL_H
+
+#include "ndsift.h"
+#include "runtime/compiler.h"
+
+/* Smaller blocks are left to malloc(). */
+enum { NDS_SMALLEST_POOLED = 256 << 10 };
+
+/* The room in front of a block's data that is its holder's to use. */
+enum { NDS_POOL_HEADER = 64 };
+
+typedef struct {
+    char *data;
+    int64_t capacity;
+} nds_block;
+
+/* A block of over `bytes`, kept or fresh. Its data is NULL if the pool has no use for such a block
+ * or cannot get one. */
+nds_block nds_pool_take(int64_t bytes);
+void nds_pool_give(nds_block block);
+
+/* Whether a block holds `bytes`, with not too much to spare. */
+NDS_INLINE bool nds_block_suits(int64_t capacity, int64_t bytes) {
+    return bytes < capacity && capacity - bytes <= bytes / 2;
+}
+
+/* Gives back to the system the freed memory that is kept for reuse. Call it before capping the
+ * address space: under a cap nothing more is kept. */
+NDS_API void nds_release_memory(void);
+
+/* The bytes that are kept now, and the most that may be. */
+NDS_BOUND int64_t nds_pool_kept(void);
+NDS_BOUND int64_t nds_pool_limit(void);
+
+/* The limit for a value of NDSIFT_POOL_MB, which may be NULL, with so much usable memory. */
+int64_t nds_pool_limit_for(const char *megabytes, int64_t memory);
+
+#endif
