@@ -2,14 +2,12 @@
 
 #include "array/check.h"
 #include "array/offsets.h"
-#include "find/truth.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
 typedef struct {
-    nds_view mask;
-    uint64_t truth_bits;
+    nds_block_source source;
     nds_hits *hits;
 } pack_job;
 
@@ -17,19 +15,11 @@ typedef struct {
 static int64_t pack_blocks(const void *context, nds_range range) {
     const pack_job *job = context;
     nds_hits *hits = job->hits;
-    int64_t staged[2 * NDS_BATCH];
-    int64_t batch = nds_min(NDS_TRUTH_BATCH, (int64_t)sizeof staged / job->mask.width);
     for (int64_t block = hits->blocks + range.first; block < hits->blocks + range.end; block++) {
         int64_t first = block * NDS_BLOCK_ITEMS;
-        int64_t end = first + nds_min(NDS_BLOCK_ITEMS, hits->size - first);
-        int64_t count = 0;
-        for (int64_t n; first < end; first += n) {
-            n = nds_min(batch, end - first);
-            const char *items = nds_view_read(&job->mask, first, n, staged);
-            count += nds_pack_truth(hits->words + first / 64, items, n, job->truth_bits,
-                                    job->mask.width);
-        }
-        hits->before[block + 1] = count;
+        hits->before[block + 1] =
+            job->source.pack(job->source.context, hits->words + first / 64, first,
+                             nds_min(NDS_BLOCK_ITEMS, hits->size - first));
     }
     return NDS_NO_FAULT;
 }
@@ -38,18 +28,19 @@ static nds_status pack_wave(const pack_job *job, int64_t blocks) {
     nds_hits *hits = job->hits;
     int64_t end = hits->blocks + blocks;
     int64_t word_count = nds_min(end * NDS_BLOCK_WORDS, nds_ceil_div(hits->size, 64));
-    uint64_t *words = nds_reallocate(hits->words, word_count, sizeof *words);
+    uint64_t *words = nds_reallocate(hits->words, word_count + 1, sizeof *words);
     if (!words) {
         return NDS_NO_MEMORY;
     }
     hits->words = words;
+    words[word_count] = 0;
     int64_t *before = nds_reallocate(hits->before, end + 1, sizeof *before);
     if (!before) {
         return NDS_NO_MEMORY;
     }
     hits->before = before;
     before[hits->blocks] = hits->count;
-    nds_parallel_for(blocks, NDS_BLOCK_ITEMS * nds_view_cost(&job->mask), pack_blocks, job);
+    nds_parallel_for(blocks, job->source.cost, pack_blocks, job);
     for (; hits->blocks < end; hits->blocks++) {
         before[hits->blocks + 1] += before[hits->blocks];
     }
@@ -57,18 +48,13 @@ static nds_status pack_wave(const pack_job *job, int64_t blocks) {
     return NDS_OK;
 }
 
-nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **result,
-                         nds_fault *fault) {
-    NDS_REQUIRE(nds_is_searchable(array), "array is not valid, or its kind is opaque");
-    NDS_REQUIRE(limit >= 0 && result, "limit is negative, or hits is NULL");
-    pack_job job;
-    nds_view_init(&job.mask, array);
-    job.truth_bits = nds_truth_bits(array);
-    nds_hits *hits = job.hits = nds_allocate(1, sizeof *hits);
+nds_status nds_hits_build(nds_block_source source, int64_t size, int64_t limit, nds_hits **result) {
+    nds_hits *hits = nds_allocate(1, sizeof *hits);
     if (!hits) {
         return NDS_NO_MEMORY;
     }
-    *hits = (nds_hits){.size = job.mask.walk.size};
+    *hits = (nds_hits){.size = size};
+    pack_job job = {source, hits};
     int64_t all_blocks = nds_ceil_div(hits->size, NDS_BLOCK_ITEMS);
     while (hits->blocks < all_blocks && hits->count < limit) {
         /* Under a limit, each wave reads a quarter as much again, so little is read in vain. */
@@ -90,6 +76,14 @@ int64_t nds_hits_count(const nds_hits *hits) {
 bool nds_hits_are_all_of(const nds_hits *hits, int64_t size) {
     return hits && hits->size == size && hits->blocks == nds_ceil_div(size, NDS_BLOCK_ITEMS) &&
            (size == 0 || hits->count == hits->before[hits->blocks]);
+}
+
+nds_status nds_hits_lay_out(const nds_hits *hits, int ndim, const int64_t *shape, nds_array *mask,
+                            nds_fault *fault) {
+    NDS_REQUIRE(nds_is_shape(ndim, shape) && nds_hits_are_all_of(hits, nds_shape_size(ndim, shape)),
+                "hits are not all those of a mask of that shape");
+    *mask = nds_contiguous(hits->words, NDS_BOOL, 1, ndim, shape);
+    return NDS_OK;
 }
 
 void nds_hits_free(nds_hits *hits) {

@@ -11,12 +11,43 @@ struct nds_hits {
     int64_t size;  /* items in the mask */
     int64_t count; /* hits, up to the limit */
     int64_t blocks;
-    uint64_t *words;
+    uint64_t *words; /* zeros fill the last, and one more word follows it */
     int64_t *before; /* the hits before each block, and after the last the total */
 };
 
+/* Where the bits of new hits come from. */
+typedef struct {
+    /* Packs items [first, first + n), which are one block, and returns how many are set. */
+    int64_t (*pack)(const void *context, uint64_t *words, int64_t first, int64_t n);
+    const void *context;
+    int64_t cost; /* of a block */
+} nds_block_source;
+
+nds_status nds_hits_build(nds_block_source source, int64_t size, int64_t limit, nds_hits **hits);
+
+/* What makes an item a hit. */
+typedef struct {
+    /* Packs up to a block of contiguous items, and returns how many are set. */
+    int64_t (*pack)(const void *context, uint64_t *words, const char *items, int64_t n,
+                    int64_t width);
+    const void *context;
+    bool needs_native_order;
+} nds_item_test;
+
+nds_status nds_hits_of_test(const nds_array *array, nds_item_test test, int64_t limit,
+                            nds_hits **hits);
+
 /* Whether these are the hits of a mask of `size` items, with none cut off by a limit. */
 bool nds_hits_are_all_of(const nds_hits *hits, int64_t size);
+
+NDS_INLINE bool nds_hits_are_whole(const nds_hits *hits) {
+    return hits && nds_hits_are_all_of(hits, hits->size);
+}
+
+/* Checks that these are all the hits of a mask of that shape, and describes its words as an array
+ * whose strides count bits. */
+nds_status nds_hits_lay_out(const nds_hits *hits, int ndim, const int64_t *shape, nds_array *mask,
+                            nds_fault *fault);
 
 /* Checks the arguments that say where coordinates go. Those from `first_axis` on are written as
  * they are. */

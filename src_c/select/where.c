@@ -1,15 +1,18 @@
 #include "array/check.h"
 #include "array/items.h"
 #include "array/view.h"
+#include "find/hits.h"
+#include "find/masks.h"
 #include "find/truth.h"
 #include "runtime/parallel.h"
-#include "simd/simd.h"
+#include "simd/loops/compare.h"
 
 enum { CONDITION, X, Y, OUT, OPERANDS };
 enum { STAGING_BYTES = 8192, WIDEST_STAGED = 64, SHORT_ROW = 32, AHEAD = 8 };
 
 typedef struct {
     nds_view views[OPERANDS];
+    const uint64_t *words; /* of a packed condition, whose steps count bits; else NULL */
     uint64_t truth_bits;
     int64_t batch;
 } where_job;
@@ -51,9 +54,24 @@ static void choose(series out, const uint8_t *flags, series x, series y, int64_t
     }
 }
 
+static void spread_bits(const where_job *job, int64_t first, int64_t n, uint8_t *flags) {
+    const nds_walk *walk = &job->views[CONDITION].walk;
+    nds_cursor cursor;
+    nds_cursor_start(&cursor, walk, first, first + n);
+    for (nds_tile tile; nds_next_tile(&cursor, &tile); flags += tile.rows * tile.length) {
+        nds_simd->compare->spread(flags, job->words, tile.offset[NDS_SRC], tile.rows,
+                                  nds_walk_row_step(walk, NDS_SRC), tile.length,
+                                  nds_walk_inner(walk).step[NDS_SRC]);
+    }
+}
+
 static const uint8_t *read_flags(const where_job *job, int64_t first, int64_t n, void *staging,
                                  uint8_t *flags) {
     const nds_view *condition = &job->views[CONDITION];
+    if (job->words) {
+        spread_bits(job, first, n, flags);
+        return flags;
+    }
     if (condition->width == 1) {
         return (const uint8_t *)nds_view_read(condition, first, n, flags);
     }
@@ -184,9 +202,8 @@ static void plan_views(where_job *job, const nds_array *const *arrays) {
     }
 }
 
-nds_status nds_where(const nds_array *condition, const nds_array *x, const nds_array *y,
-                     const nds_array *out, nds_fault *fault) {
-    NDS_REQUIRE(nds_is_searchable(condition), "condition is not valid, or its kind is opaque");
+static nds_status where(const nds_array *condition, const uint64_t *words, const nds_array *x,
+                        const nds_array *y, const nds_array *out, nds_fault *fault) {
     NDS_REQUIRE(nds_have_like_items(x, out) && nds_have_like_items(y, out),
                 "x, y and out are not valid arrays of one item size");
     NDS_REQUIRE(nds_have_one_shape(condition, out) && nds_have_one_shape(x, out) &&
@@ -199,6 +216,7 @@ nds_status nds_where(const nds_array *condition, const nds_array *x, const nds_a
         return NDS_OK;
     }
     bool staged = suits_staging(&job);
+    job.words = words;
     job.truth_bits = nds_truth_bits(condition);
     job.batch = STAGING_BYTES / nds_max(condition->itemsize, staged ? width : 1);
     int64_t cost = 0;
@@ -208,4 +226,26 @@ nds_status nds_where(const nds_array *condition, const nds_array *x, const nds_a
     nds_parallel_for(job.views[OUT].walk.size, cost, staged ? choose_staged : choose_in_place,
                      &job);
     return NDS_OK;
+}
+
+nds_status nds_where(const nds_array *condition, const nds_array *x, const nds_array *y,
+                     const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_is_searchable(condition), "condition is not valid, or its kind is opaque");
+    return where(condition, NULL, x, y, out, fault);
+}
+
+nds_status nds_hits_where(const nds_hits *hits, int ndim, const int64_t *shape, const nds_array *x,
+                          const nds_array *y, const nds_array *out, nds_fault *fault) {
+    nds_array mask;
+    NDS_TRY(nds_hits_lay_out(hits, ndim, shape, &mask, fault));
+    NDS_REQUIRE(nds_is_array(out) && out->ndim >= ndim,
+                "out is not valid, or has fewer axes than the mask");
+    nds_array broadcast = mask;
+    broadcast.ndim = out->ndim;
+    for (int axis = 0, own = ndim - out->ndim; axis < out->ndim; axis++, own++) {
+        bool repeats = own < 0 || shape[own] == 1;
+        broadcast.shape[axis] = repeats ? out->shape[axis] : shape[own];
+        broadcast.strides[axis] = repeats ? 0 : mask.strides[own];
+    }
+    return where(&broadcast, hits->words, x, y, out, fault);
 }

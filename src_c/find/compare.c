@@ -1,0 +1,86 @@
+/* The hits of a comparison with one value, found without a byte for each item. */
+#include "simd/loops/compare.h"
+#include "array/check.h"
+#include "array/items.h"
+#include "find/hits.h"
+#include "find/masks.h"
+
+/* Keys are signed, and rise with the items. Several can stand for one value, as for zero. */
+typedef struct {
+    int64_t low;
+    int64_t high;
+} keys;
+
+typedef struct {
+    keys ordered; /* all but NaN and NaT */
+    keys value;
+    uint64_t bias; /* turns a key back into an item */
+    bool is_float;
+} scale;
+
+static scale scale_for(nds_kind kind, int64_t width, const char *value) {
+    int unused_bits = (int)(64 - 8 * width);
+    int64_t highest = INT64_MAX >> unused_bits, lowest = ~highest;
+    scale found = {.ordered = {lowest + (kind == NDS_TIME), highest},
+                   .bias = kind == NDS_UINT || kind == NDS_BOOL ? (uint64_t)lowest : 0,
+                   .is_float = kind == NDS_FLOAT || kind == NDS_BFLOAT};
+    uint64_t bits = 0;
+    memcpy(&bits, value, (size_t)width);
+    int64_t key = (int64_t)((bits ^ found.bias) << unused_bits) >> unused_bits;
+    found.value = (keys){key, key};
+    if (kind == NDS_BOOL && bits != 0) {
+        found.value = (keys){lowest + 1, highest};
+    } else if (found.is_float) {
+        int64_t infinity = nds_ranking_for(kind, width, 0).infinity;
+        found.ordered = (keys){~infinity, infinity};
+        key = key < 0 ? key ^ highest : key;
+        found.value = key == 0 || key == -1 ? (keys){-1, 0} : (keys){key, key};
+    }
+    return found;
+}
+
+/* The keys that pass, where NDS_NOT_EQUAL counts as NDS_EQUAL. False if there are none. */
+static bool passing_keys(const scale *by, nds_comparison comparison, keys *passing) {
+    keys all = by->ordered, value = by->value;
+    if (value.low < all.low || value.high > all.high ||
+        (comparison == NDS_LESS && value.low == all.low) ||
+        (comparison == NDS_GREATER && value.high == all.high)) {
+        return false;
+    }
+    switch (comparison) {
+    case NDS_LESS: *passing = (keys){all.low, value.low - 1}; break;
+    case NDS_LESS_EQUAL: *passing = (keys){all.low, value.high}; break;
+    case NDS_GREATER: *passing = (keys){value.high + 1, all.high}; break;
+    case NDS_GREATER_EQUAL: *passing = (keys){value.low, all.high}; break;
+    default: *passing = value;
+    }
+    return true;
+}
+
+static nds_key_range range_for(const nds_array *array, nds_comparison comparison,
+                               const char *value) {
+    scale by = scale_for(array->kind, array->itemsize, value);
+    bool negated = comparison == NDS_NOT_EQUAL;
+    keys passing;
+    if (!passing_keys(&by, comparison, &passing)) {
+        return (nds_key_range){.span = UINT64_MAX, .outside = !negated};
+    }
+    return (nds_key_range){.low = (uint64_t)passing.low ^ by.bias,
+                           .span = (uint64_t)passing.high - (uint64_t)passing.low,
+                           .mirrors = by.is_float && passing.low < 0,
+                           .outside = negated};
+}
+
+static int64_t pack_passing(const void *range, uint64_t *words, const char *items, int64_t n,
+                            int64_t width) {
+    return nds_simd->compare->pack_in_range(words, items, n, range, width);
+}
+
+nds_status nds_hits_compare(const nds_array *array, nds_comparison comparison, const void *value,
+                            nds_hits **hits, nds_fault *fault) {
+    NDS_REQUIRE(nds_is_ordered(array), "array is not valid, or its kind has no order");
+    NDS_REQUIRE((unsigned)comparison <= NDS_NOT_EQUAL, "comparison is not an nds_comparison");
+    NDS_REQUIRE(value && hits, "value or hits is NULL");
+    nds_key_range range = range_for(array, comparison, value);
+    return nds_hits_of_test(array, (nds_item_test){pack_passing, &range, true}, INT64_MAX, hits);
+}
