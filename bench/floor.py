@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 LINE = 64
+SECONDS = 0.15  # of trying, at least
 SLICE_BYTES = 2048, 2**20
 
 
@@ -45,5 +46,7 @@ def seconds(inputs: list[Any], out_bytes: int, in_place: bool) -> float:
     largest = max([out_bytes, *sizes])
     slices = [ctypes.c_int64(max(largest // each, 16)) for each in SLICE_BYTES]
     ways = [functools.partial(run, *way) for way in itertools.product(slices, (0, 1), (0, 1))]
-    best = min(ways, key=lambda way: min(timeit.repeat(way, number=1, repeat=2)))
-    return min(timeit.repeat(best, number=1, repeat=10))
+    times: list[float] = []
+    while len(times) < 3 * len(ways) or sum(times) < SECONDS:
+        times += [min(timeit.repeat(way, number=1, repeat=2)) for way in ways]
+    return min(times)

@@ -12,7 +12,7 @@ from .case import Call, Case, Work
 PAUSE = 0.02  # lets the last library's idle threads stop spinning
 SHORTEST_SAMPLE = 0.02
 ENOUGH_SECONDS, FEWEST_SAMPLES = 1.5, 3  # a slow spelling gets fewer samples
-SLOW_SECONDS, HOPELESS_RATIO = 0.3, 2
+SLOW_SECONDS, HOPELESS_RATIO = 0.3, 2.5
 
 
 @dataclass

@@ -42,7 +42,6 @@ def permutation_of_range() -> Work:
             "numpy": lambda np: [partial(generator().permutation, N)],
             "torch": lambda torch: [partial(torch.randperm, N)],
             "polars": lambda pl: [lambda: pl.int_range(N, eager=True).shuffle()],
-            "jax": lambda jax: [jitted(jax, lambda: jax.random.permutation(jax.random.key(1), N))],
             "tensorflow": lambda tf: [lambda: tf.random.shuffle(tf.range(N, dtype=tf.int64))],
         },
         shuffles_of(np.arange(N), 0, True),
@@ -60,9 +59,6 @@ def permutation(shape: tuple[int, ...], axis: int = 0) -> Work:
         "torch": lambda torch: [
             bound(torch.from_numpy, lambda x: x.index_select(axis, torch.randperm(n)), x)
         ],
-        "jax": lambda jax: [
-            jitted(jax, partial(jax.random.permutation, axis=axis), jax.random.key(1), x)
-        ],
         "tensorflow": lambda tf: [
             bound(
                 tf.constant, lambda x: tf.gather(x, tf.random.shuffle(tf.range(n)), axis=axis), x
@@ -70,6 +66,10 @@ def permutation(shape: tuple[int, ...], axis: int = 0) -> Work:
             *([bound(tf.constant, tf.random.shuffle, x)] if axis == 0 else []),
         ],
     }
+    if n <= 2**16:  # JAX shuffles by sorting several times, which takes seconds on more
+        peers["jax"] = lambda jax: [
+            jitted(jax, partial(jax.random.permutation, axis=axis), jax.random.key(1), x)
+        ]
     if x.ndim == 1:
         peers["polars"] = lambda pl: [bound(pl.Series, pl.Series.shuffle, x)]
     ours = partial(ndsift.permutation, x, axis, seed=1)
@@ -120,14 +120,6 @@ def permuted(axis: int) -> Work:
             "torch": lambda torch: [
                 bound(
                     torch.from_numpy, lambda x: x.gather(axis, torch.rand_like(x).argsort(axis)), x
-                )
-            ],
-            "jax": lambda jax: [
-                jitted(
-                    jax,
-                    partial(jax.random.permutation, axis=axis, independent=True),
-                    jax.random.key(1),
-                    x,
                 )
             ],
         },

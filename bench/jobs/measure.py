@@ -41,6 +41,6 @@ def _in_new_process(race: Race, of_peer: bool) -> tuple[float, int | None]:
 
 
 def cells(job: Case, _: Work, race: Race) -> list[str]:
-    firsts, peaks = zip(_in_new_process(race, False), _in_new_process(race, True), strict=True)
+    (first, peak), (peer_first, peer_peak) = (_in_new_process(race, each) for each in (False, True))
     steady = ms(race.seconds), f"{race.peer} {ms(race.peer_seconds)}", f"{race.ratio:.2f}x"
-    return [job.name, *steady, *map(ms, firsts), *map(mib, peaks)]
+    return [job.name, *steady, ms(first), ms(peer_first), mib(peak), mib(peer_peak)]

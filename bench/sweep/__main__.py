@@ -59,7 +59,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (cliffs, small, growth)}
     parser = argparse.ArgumentParser(prog="python -m bench.sweep", description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="functions that match this regex")
-    parser.add_argument("--only", choices=parts, help="run one part")
+    parser.add_argument("--only", choices=parts, help="run one part; growth runs only this way")
     parser.add_argument("--draws", type=int, default=60, help="cases per function and small size")
     parser.add_argument("--seed", type=int, default=0, help="another seed draws other cases")
     parser.add_argument("--worst", type=int, default=10, help="how many cases to print")
@@ -68,7 +68,7 @@ def main() -> None:
     functions = [name for name in checks.TRIALS if re.search(options.pattern, name)]
     if not functions or options.draws < 1:
         parser.error("nothing to run: no function matches, or there are no draws")
-    for name in [options.only] if options.only else parts:
+    for name in [options.only] if options.only else ["cliffs", "small"]:
         print(parts[name](functions, options), end="\n\n", flush=True)
 
 

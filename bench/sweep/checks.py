@@ -17,7 +17,7 @@ from .trial import Trial
 TRIALS = dict(ChainMap(*reversed(defined_in("bench.sweep.trials", "TRIALS"))))
 SHORTEST_SAMPLE = 0.001
 # Each size, and the share of the draws that it gets: large ones are slow.
-SIZES = {10_000: 1, 2**17: 1, 2**20: 1 / 2, 2**24: 1 / 12}
+SIZES = {10_000: 1, 2**17: 1, 2**20: 1 / 3, 2**24: 1 / 30}
 GROWTH_SIZES = [2**27 // 10**power for power in (2, 1, 0)]
 
 
