@@ -139,16 +139,22 @@ def test_an_input_rewritten_during_the_call(versions, call, least):
         while not stop.is_set():
             for version in versions:
                 shared[:] = version
+            shared[:] = versions[0]
+            stop.wait(1e-4)  # for this long the input is valid, so that some calls succeed
 
     writer = threading.Thread(target=rewrite)
     writer.start()
+    results = refusals = 0
     try:
-        for _ in range(150):
+        while results < 40:
             try:
                 result = call(shared)
             except (IndexError, ValueError):
+                refusals += 1
+                assert versions is INDICES and refusals < 20_000
                 continue
             assert least <= result.min(initial=N) and result.max(initial=0) <= N
+            results += 1
     finally:
         stop.set()
         writer.join()
@@ -192,16 +198,31 @@ def test_running_out_of_memory(call):
 x = np.arange(3 * 2**21)
 original = x.copy()
 before = mapped()
-for room in range(1, 200):
-    if attempt(lambda: {call}, room << 20) == "done":
+for step in range(60):
+    if attempt(lambda: {call}, int(1.2**step * 2**16)) == "done":
         break
     assert np.array_equal(x, original)
     assert mapped() - before < 1 << 20, "leaked"
-print(room)
+print(step)
 """
     # Freed blocks must go back to the system, or a leak could not be told from a spare block.
     done = run_python(UNDER_A_CAP + script, OMP_NUM_THREADS="1", MALLOC_MMAP_THRESHOLD_="65536")
-    assert 5 < int(done.stdout) < 199
+    assert 5 < int(done.stdout) < 59
+
+
+@linux_only
+@uncapped_by_sanitizer
+def test_an_in_place_shuffle_needs_little_room(tmp_path):
+    script = """
+ndsift.set_num_threads(2)
+for shape, dtype in (2**24, "u1"), (2**22, "f8"), ((2**21, 3), "f8"):
+    x = np.memmap(sys.argv[1], dtype, "w+", shape=shape)
+    x.flat = np.arange(251, dtype=dtype)
+    expected = ndsift.permutation(x, seed=1)
+    print(attempt(lambda: ndsift.shuffle(x, seed=1), x.nbytes // 8 + (2 << 20)))
+    assert np.array_equal(x, expected)
+"""
+    assert run_python(UNDER_A_CAP + script, tmp_path / "items").stdout == "done\n" * 3
 
 
 @linux_only

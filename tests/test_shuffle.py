@@ -17,6 +17,7 @@ from support.arrays import (
     random_items,
     random_shape,
 )
+from support.runtime import runtime
 
 LONG = 2**20 + 1
 
@@ -76,6 +77,26 @@ def test_lanes_of_several_buckets(every_runtime, rng, shape, dtype, layout):
     x = LAYOUTS[layout](random_items(rng, shape, dtype))
     assert_shuffles(x, 0, stream.permutation(LONG, 9))
     assert_permutes(x, 0, np.zeros(shape, dtype))
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "threads"),
+    [
+        ((LONG + 1022,), "u1", 61),  # most of a chunk's items of one label fill no cell
+        ((2**21,), "i4", 2),
+        ((LONG,), "S63", 5),
+        ((LONG,), "S64", 2),  # too wide to be moved directly
+        ((LONG, 16), "u1", 2),  # enough lanes to stage each one
+    ],
+)
+def test_long_lanes_in_place(rng, shape, dtype, threads):
+    x = random_items(rng, shape, dtype)
+    with runtime(ndsift._core.simd_name(), threads, 0):
+        expected = x[ndsift.permutation(len(x), seed=3)]
+        ndsift.shuffle(x, seed=3)
+        assert_same(x, expected)
+        expected = ndsift.permuted(x.T.copy(), -1, seed=9).T
+        assert_same(ndsift.permuted(x, 0, seed=9, out=x), expected)
 
 
 def test_a_long_flattening_that_is_not_one_run(every_runtime, rng):

@@ -82,26 +82,6 @@ static nds_status shuffle_short_lanes(const nds_transfer *transfer, nds_stream s
                                          job.group * job.staging_pitch, shuffle_groups, &job);
 }
 
-static nds_status shuffle_long_narrow_lanes(const nds_transfer *transfer, nds_stream stream,
-                                            int64_t origin) {
-    int64_t n = transfer->from.size;
-    int64_t src_step = transfer->from.dims[0].step[NDS_SRC];
-    int64_t dst_step = transfer->to.dims[0].step[NDS_DST];
-    bool needs_scratch = transfer->src == transfer->dst || dst_step != transfer->width;
-    nds_long_lane lane;
-    if (nds_long_lane_init(&lane, stream, n, transfer->width, needs_scratch) != NDS_OK) {
-        return NDS_NO_MEMORY;
-    }
-    nds_cursor cursor;
-    nds_cursor_start(&cursor, &transfer->lanes, 0, transfer->lanes.size);
-    for (nds_tile run; nds_next_run(&cursor, 1, &run); origin += n) {
-        nds_long_lane_shuffle(&lane, origin, transfer->dst + run.offset[NDS_DST], dst_step,
-                              transfer->src + run.offset[NDS_SRC], src_step);
-    }
-    nds_long_lane_free(&lane);
-    return NDS_OK;
-}
-
 static nds_status shuffle_long_wide_lanes(const nds_transfer *transfer, nds_stream stream,
                                           int64_t origin) {
     int64_t n = transfer->from.size;
@@ -126,6 +106,8 @@ nds_status nds_shuffle_lanes(const nds_transfer *transfer, nds_stream stream, in
     if (transfer->from.size <= NDS_ONE_BUCKET) {
         return shuffle_short_lanes(transfer, stream, origin);
     }
-    return transfer->width <= NDS_NARROW_ITEM ? shuffle_long_narrow_lanes(transfer, stream, origin)
-                                              : shuffle_long_wide_lanes(transfer, stream, origin);
+    bool direct = transfer->src == transfer->dst ? transfer->width < NDS_SMALL_SLICE
+                                                 : transfer->width <= NDS_NARROW_ITEM;
+    return direct ? nds_shuffle_long_lanes(transfer, stream, origin, transfer->from.size)
+                  : shuffle_long_wide_lanes(transfer, stream, origin);
 }

@@ -3,32 +3,20 @@
 #ifndef NDS_LONG_LANE_H
 #define NDS_LONG_LANE_H
 
-#include "shuffle/stream.h"
+#include "select/transfer.h"
+#include "shuffle/label_sort.h"
 
-/* The widest item that is moved directly. It bounds the scratch that a position needs. */
-enum { NDS_NARROW_ITEM = 16 };
+/* The widest item that is copied directly, rather than through an order's index. In place, that
+ * index would take over an eighth of the room of a small slice. */
+enum { NDS_NARROW_ITEM = 16, NDS_SMALL_SLICE = 64 };
 
-/* Everything that lanes of one length and layout need, so that no lane can fail halfway. */
-typedef struct {
-    nds_stream stream;
-    int64_t n;
-    int64_t width;
-    int label_bits;
-    int64_t chunks;
-    int64_t *cursors; /* [chunk][label] */
-    uint32_t tray_capacity;
-    int64_t tray_bytes; /* per chunk */
-    char *trays;
-    char *scratch; /* NULL if the lane is sorted straight into its destination */
-} nds_long_lane;
+/* Lane i of `transfer`, whose axes are one-dimensional, takes the order at `origin` + i *
+ * `origin_step`. Fails before it moves anything. */
+nds_status nds_shuffle_long_lanes(const nds_transfer *transfer, nds_stream stream, int64_t origin,
+                                  int64_t origin_step);
 
-/* `needs_scratch`: the destination is strided, or is the source. */
-nds_status nds_long_lane_init(nds_long_lane *lane, nds_stream stream, int64_t n, int64_t width,
-                              bool needs_scratch);
-void nds_long_lane_free(nds_long_lane *lane);
-
-/* A NULL `src` stands for the integers 0 .. n-1, of `width` 4 or 8. */
-void nds_long_lane_shuffle(const nds_long_lane *lane, int64_t origin, char *dst, int64_t dst_step,
-                           const char *src, int64_t src_step);
+/* Writes the order at `origin` as integers, through a sort of `width` 4 or 8 that is not in place.
+ */
+void nds_long_order(const nds_label_sort *sort, int64_t origin, char *out);
 
 #endif

@@ -20,11 +20,11 @@ nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nd
         nds_bucket_order(stream, 0, out, n, width);
         return NDS_OK;
     }
-    nds_long_lane lane;
-    nds_status status = nds_long_lane_init(&lane, stream, n, width, false);
+    nds_label_sort sort;
+    nds_status status = nds_label_sort_init(&sort, stream, n, width, false);
     if (status == NDS_OK) {
-        nds_long_lane_shuffle(&lane, 0, out, width, NULL, 0);
-        nds_long_lane_free(&lane);
+        nds_long_order(&sort, 0, out);
+        nds_label_sort_free(&sort);
     }
     return status;
 }
@@ -32,8 +32,7 @@ nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nd
 nds_status nds_order_init(nds_order *order, nds_stream stream, int64_t n, bool in_place) {
     *order = (nds_order){.stream = stream, .n = n, .width = n <= INT32_MAX ? 4 : 8};
     bool is_long = n > NDS_ONE_BUCKET, needs_sources = is_long || !in_place;
-    if (is_long &&
-        nds_long_lane_init(&order->long_lane, stream, n, order->width, false) != NDS_OK) {
+    if (is_long && nds_label_sort_init(&order->sort, stream, n, order->width, false) != NDS_OK) {
         return NDS_NO_MEMORY;
     }
     order->sources = needs_sources ? nds_allocate(n, order->width) : NULL;
@@ -48,7 +47,7 @@ nds_status nds_order_init(nds_order *order, nds_stream stream, int64_t n, bool i
 void nds_order_free(nds_order *order) {
     nds_free(order->sources);
     nds_free(order->partners);
-    nds_long_lane_free(&order->long_lane);
+    nds_label_sort_free(&order->sort);
 }
 
 static void draw_partners(const nds_order *order, int64_t origin) {
@@ -92,7 +91,7 @@ static int64_t read_sources(const void *self, int64_t first, int64_t n, int64_t 
 void nds_order_apply(const nds_order *order, int64_t origin, const nds_transfer *transfer) {
     bool is_long = order->n > NDS_ONE_BUCKET;
     if (is_long) {
-        nds_long_lane_shuffle(&order->long_lane, origin, order->sources, order->width, NULL, 0);
+        nds_long_order(&order->sort, origin, order->sources);
     } else if (order->sources) {
         nds_bucket_order(order->stream, origin, order->sources, order->n, order->width);
     }

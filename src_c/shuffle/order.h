@@ -9,10 +9,10 @@
 typedef struct {
     nds_stream stream;
     int64_t n;
-    int64_t width;  /* of an index */
-    char *sources;  /* for each position, where its item comes from */
-    char *partners; /* in place: for each position in turn, which earlier one it swaps with */
-    nds_long_lane long_lane;
+    int64_t width;       /* of an index */
+    char *sources;       /* for each position, where its item comes from */
+    char *partners;      /* in place: for each position in turn, which earlier one it swaps with */
+    nds_label_sort sort; /* of a long lane */
 } nds_order;
 
 /* Allocates all that nds_order_apply() needs. */

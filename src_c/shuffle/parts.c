@@ -2,7 +2,6 @@
 
 #include "array/items.h"
 #include "shuffle/fisher_yates.h"
-#include "shuffle/lanes.h"
 
 void nds_labels(nds_stream stream, int64_t address, int64_t n, int bits, uint16_t *out) {
     nds_draws draws;
@@ -27,23 +26,4 @@ void nds_bucket_order(nds_stream stream, int64_t address, char *out, int64_t n, 
     nds_draws draws;
     nds_draws_init(&draws, stream, NDS_FOR_PARTNERS, address + n);
     nds_fisher_yates(&draws, address, (nds_grid){out, 0, width}, 1, n, width);
-}
-
-nds_status nds_permuted_lanes(const nds_array *array, int axis, nds_stream stream, int64_t origin,
-                              const nds_array *out) {
-    /* Built by hand, because here the lanes' order matters and none may merge into an item. */
-    nds_transfer transfer;
-    transfer.src = array->data;
-    transfer.dst = out->data;
-    transfer.width = array->itemsize;
-    nds_walk_axes(&transfer.from, array, (nds_axes){axis, 1});
-    nds_walk_axes(&transfer.to, out, (nds_axes){axis, 1});
-    nds_walk_init(&transfer.lanes);
-    for (int other = 0; other < array->ndim; other++) {
-        if (other != axis) {
-            nds_walk_push(&transfer.lanes, array->shape[other], array->strides[other],
-                          out->strides[other]);
-        }
-    }
-    return nds_transfer_is_empty(&transfer) ? NDS_OK : nds_shuffle_lanes(&transfer, stream, origin);
 }

@@ -3,8 +3,19 @@
 
 #include "array/check.h"
 #include "shuffle/lanes.h"
+#include "shuffle/long_lane.h"
 #include "shuffle/order.h"
 #include "shuffle/parts.h"
+
+static bool moves_directly(const nds_transfer *transfer) {
+    if (transfer->from.ndim > 1 || transfer->to.ndim > 1) {
+        return false;
+    }
+    if (transfer->src == transfer->dst && transfer->from.size > NDS_ONE_BUCKET) {
+        return transfer->lanes.size * transfer->width < NDS_SMALL_SLICE;
+    }
+    return transfer->lanes.size == 1 && transfer->width <= NDS_NARROW_ITEM;
+}
 
 nds_status nds_shuffle_slices(const nds_array *array, nds_axes axes, nds_stream stream,
                               int64_t origin, const nds_array *out) {
@@ -13,9 +24,10 @@ nds_status nds_shuffle_slices(const nds_array *array, nds_axes axes, nds_stream 
     if (nds_transfer_is_empty(&transfer)) {
         return NDS_OK;
     }
-    if (transfer.lanes.size == 1 && transfer.width <= NDS_NARROW_ITEM && transfer.from.ndim == 1 &&
-        transfer.to.ndim == 1) {
-        return nds_shuffle_lanes(&transfer, stream, origin);
+    if (moves_directly(&transfer)) {
+        return transfer.from.size > NDS_ONE_BUCKET
+                   ? nds_shuffle_long_lanes(&transfer, stream, origin, 0)
+                   : nds_shuffle_lanes(&transfer, stream, origin);
     }
     nds_order order;
     nds_status status =
@@ -25,6 +37,25 @@ nds_status nds_shuffle_slices(const nds_array *array, nds_axes axes, nds_stream 
         nds_order_free(&order);
     }
     return status;
+}
+
+nds_status nds_permuted_lanes(const nds_array *array, int axis, nds_stream stream, int64_t origin,
+                              const nds_array *out) {
+    /* Built by hand, because here the lanes' order matters and none may merge into an item. */
+    nds_transfer transfer;
+    transfer.src = array->data;
+    transfer.dst = out->data;
+    transfer.width = array->itemsize;
+    nds_walk_axes(&transfer.from, array, (nds_axes){axis, 1});
+    nds_walk_axes(&transfer.to, out, (nds_axes){axis, 1});
+    nds_walk_init(&transfer.lanes);
+    for (int other = 0; other < array->ndim; other++) {
+        if (other != axis) {
+            nds_walk_push(&transfer.lanes, array->shape[other], array->strides[other],
+                          out->strides[other]);
+        }
+    }
+    return nds_transfer_is_empty(&transfer) ? NDS_OK : nds_shuffle_lanes(&transfer, stream, origin);
 }
 
 static nds_status check_shuffle(const nds_array *array, nds_axes axes, const nds_array *out,
