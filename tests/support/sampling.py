@@ -1,0 +1,143 @@
+"""The sampling format of docs/shuffle.md, step by step and with no regard for speed."""
+
+import bisect
+import itertools
+import math
+from fractions import Fraction
+
+from support.stream import philox
+
+
+class Source:
+    def __init__(self, key, n, use):
+        self.key, self.n, self.use = key, n, use
+
+    def word(self, i, attempt):
+        block = 2**63 + self.use * 2**56 + i // 4
+        counter = block % 2**32, block // 2**32, attempt, self.n % (2**32 - 5)
+        return philox(self.key, counter)[i % 4]
+
+    def pair(self, i, attempt):
+        return self.word(2 * i, attempt) + 2**32 * self.word(2 * i + 1, attempt)
+
+    def fair_draws(self, i, m, bits):
+        """Each fair attempt of draw i, with its value below m."""
+        for attempt in itertools.count():
+            t = (self.word if bits == 32 else self.pair)(i, attempt) * m
+            if t % 2**bits >= 2**bits % m:
+                yield attempt, t // 2**bits
+
+    def below(self, i, m):
+        return next(self.fair_draws(i, m, 32 if self.n <= 2**26 else 64))[1]
+
+    def fraction(self, i, attempt):
+        words = Source(self.key, self.n, self.use + 1)
+        digits = (words.word(128 * i + d, attempt) << 32 * (127 - d) for d in range(128))
+        return Fraction(sum(digits), 2**4096)
+
+    def wins(self, i, attempt, r, worth):
+        # The fraction is below 1, so it seldom matters.
+        return r + 1 <= worth or (r < worth and r + self.fraction(i, attempt) < worth)
+
+
+def uniform(n, size, key):
+    return [Source(key, n, 0).below(i, n) for i in range(size)]
+
+
+def distinct(n, size, key, use=1):
+    moved = {}
+    for i in range(size):
+        j = i + Source(key, n, use).below(i, n - i)
+        moved[i], moved[j] = moved.get(j, j), moved.get(i, i)
+    return [moved[i] for i in range(size)]
+
+
+def cap(weight):
+    """The least power of two that is no less."""
+    power = Fraction(2) ** (weight.numerator.bit_length() - weight.denominator.bit_length())
+    return power if power >= weight else 2 * power
+
+
+def scale_for(sum_of_caps):
+    return 2**56 / cap(sum_of_caps)
+
+
+def exactly(weights):
+    return [Fraction(float(weight)) for weight in weights]
+
+
+def weighted(weights, size, key):
+    weights = exactly(weights)
+    source, scale = Source(key, len(weights), 2), scale_for(sum(cap(w) for w in weights if w))
+    starts = [0, *itertools.accumulate(math.ceil(w * scale) for w in weights)]
+
+    def draw(i):
+        for attempt, ticket in source.fair_draws(i, starts[-1], 64):
+            item = bisect.bisect_right(starts, ticket) - 1
+            if source.wins(i, attempt, ticket - starts[item], weights[item] * scale):
+                return item
+
+    return [draw(i) for i in range(size)]
+
+
+def weighted_distinct(weights, size, key):
+    weights = exactly(weights)
+    source, bands = Source(key, len(weights), 4), {}
+    for item, weight in enumerate(weights):
+        if weight:
+            bands.setdefault(cap(weight), []).append(item)
+    bands = sorted(bands.items(), reverse=True)
+
+    def draw(i):
+        for attempt, ticket in source.fair_draws(i, total, 64):
+            for (_, items), each in zip(bands, held, strict=True):
+                if ticket < each * len(items):
+                    break
+                ticket -= each * len(items)
+            place, r = divmod(ticket, each)
+            item = items[place]
+            if source.wins(i, attempt, r, weights[item] * scale):
+                items[place] = items[-1]
+                items.pop()
+                return item, each
+
+    sample, total = [], 0
+    for i in range(size):
+        if total < 2**50:
+            scale = scale_for(sum(top * len(items) for top, items in bands))
+            held = [math.ceil(top * scale) for top, _ in bands]
+            total = sum(each * len(items) for (_, items), each in zip(bands, held, strict=True))
+        item, each = draw(i)
+        sample.append(item)
+        total -= each
+    return sample
+
+
+def choice(n, size, replace, weights, key):
+    if weights is None:
+        return (uniform if replace else distinct)(n, size, key)
+    return (weighted if replace else weighted_distinct)(weights, size, key)
+
+
+def lazy_items(n, positions, key):
+    if n <= 4096:
+        table = distinct(n, n, key, use=6)
+        return [table[position] for position in positions]
+    lows = 2 ** -(-(n - 1).bit_length() // 2)
+    highs = -(-n // lows)
+    keys = [Source(key, n, 7).word(i, 0) for i in range(24)]
+
+    def step(r, x, m):
+        y = (x + keys[2 * r]) * 0x85EBCA6B % 2**32
+        y = ((y ^ y // 2**16) + keys[2 * r + 1]) * 0xC2B2AE35 % 2**32
+        return y * m // 2**32
+
+    def item(x):
+        high, low = divmod(x, lows)
+        for r in range(0, 12, 2):
+            low = (low + step(r, high, lows)) % lows
+            high = (high + step(r + 1, low, highs)) % highs
+        x = high * lows + low
+        return x if x < n else item(x)
+
+    return [item(position) for position in positions]
