@@ -62,8 +62,9 @@ static nds_status lazy(void) {
         shape of = draw_shape(0, MOST);
         bool inverse = one_in(4);
         nds_array input = draw_indices(of, inverse ? slice.n : slice.length);
-        int64_t *out = buffer(8 * size_of(of, (nds_axes){0, of.ndim}));
-        return (inverse ? nds_lazy_positions : nds_lazy_items)(slice, passed(&input), out, &fault);
+        const nds_array *given = passed(&input); /* NULL asks for every item */
+        int64_t *out = buffer(8 * (given ? size_of(of, (nds_axes){0, of.ndim}) : slice.length));
+        return (inverse ? nds_lazy_positions : nds_lazy_items)(slice, given, out, &fault);
     }
     nds_array items = draw_contiguous((shape){1, {slice.length}}, NDS_INT, 8);
     int64_t *values = buffer(8 * slice.length), *positions = buffer(8 * slice.length);
