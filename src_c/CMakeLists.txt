@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS
-  array/*.c coords/*.c find/*.c ragged/*.c runtime/*.c sample/*.c select/*.c shuffle/*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+list(FILTER sources EXCLUDE REGEX "/simd/[^/]*$")
 add_library(ndsift ${sources} simd/dispatch.c simd/tables.c)
 add_library(ndsift::ndsift ALIAS ndsift)
 target_include_directories(ndsift PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -51,7 +51,7 @@ elseif(NDSIFT_ARM)
 endif()
 
 find_package(Threads REQUIRED)
-target_link_libraries(ndsift PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(ndsift PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<$<BOOL:${UNIX}>:m>)
 if(NDSIFT_OPENMP)
   find_package(OpenMP COMPONENTS C)
   if(OpenMP_C_FOUND)

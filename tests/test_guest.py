@@ -108,8 +108,8 @@ def test_the_environment_sets_the_count():
     assert run_steps("print(ours())", OMP_NUM_THREADS="5") == "5\n"
 
 
-def test_fewer_threads_than_asked_for_still_finish():
-    assert run_steps("print(ours())", OMP_NUM_THREADS="8", OMP_THREAD_LIMIT="2") == "8\n"
+def test_the_thread_limit():
+    assert run_steps("print(ours())", OMP_NUM_THREADS="8", OMP_THREAD_LIMIT="2") == "2\n"
 
 
 def test_threadpoolctl():

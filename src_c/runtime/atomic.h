@@ -53,4 +53,13 @@ NDS_INLINE bool nds_atomic_replace(nds_atomic *cell, int64_t expected, int64_t v
 }
 #endif
 
+/* For a loop that waits on a cell: leaves the core to its other hardware thread. */
+NDS_INLINE void nds_relax(void) {
+#if defined(_MSC_VER) && defined(_M_X64)
+    _mm_pause();
+#elif defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
 #endif

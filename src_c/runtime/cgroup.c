@@ -25,8 +25,11 @@ static int read_numbers(const char *folder, const char *name, long long *numbers
     return count;
 }
 
+/* Reads one group's limit, or gives INT64_MAX. */
+typedef int64_t (*limit_reader)(const char *folder);
+
 /* "No quota" is written "max" in cgroup v2 and -1 in v1. */
-static int64_t quota_of(const char *folder) {
+static int64_t cpus_of(const char *folder) {
     long long numbers[3];
     bool found = read_numbers(folder, "cpu.max", numbers) == 2 ||
                  (read_numbers(folder, "cpu.cfs_quota_us", numbers) == 1 &&
@@ -35,14 +38,28 @@ static int64_t quota_of(const char *folder) {
     return limited ? nds_ceil_div(numbers[0], numbers[1]) : INT64_MAX;
 }
 
+static int64_t memory_of(const char *folder) {
+    static const char *const names[] = {"memory.max", "memory.high", "memory.limit_in_bytes"};
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        long long numbers[2];
+        if (read_numbers(folder, names[i], numbers) == 1 && numbers[0] > 0) {
+            least = nds_min(least, numbers[0]);
+        }
+    }
+    return least;
+}
+
 /* Every ancestor's quota applies too. Climbing also finds a container's own group, which is
  * mounted at the top while the path still names it as the host does. */
-static int64_t tightest_quota(const char *root, const char *mount, const char *group) {
+static int64_t tightest_quota(const char *root, const char *mount, const char *group,
+                              limit_reader quota_of) {
     char folder[PATH_SIZE];
-    if (snprintf(folder, sizeof folder, "%s%s%s", root, mount, group) >= PATH_SIZE) {
+    int length = snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root, mount, group);
+    if (length >= PATH_SIZE) {
         return INT64_MAX;
     }
-    char *below_mount = folder + strlen(root) + strlen(mount);
+    char *below_mount = folder + length - strlen(group);
     int64_t quota = quota_of(folder);
     for (char *slash; (slash = strrchr(below_mount, '/'));) {
         *slash = '\0';
@@ -51,16 +68,17 @@ static int64_t tightest_quota(const char *root, const char *mount, const char *g
     return quota;
 }
 
-static bool lists_cpu(const char *controllers) {
-    char fenced[PATH_SIZE + 2];
+static bool lists(const char *controllers, const char *name) {
+    char fenced[PATH_SIZE + 2], wanted[16];
+    snprintf(wanted, sizeof wanted, ",%s,", name);
     snprintf(fenced, sizeof fenced, ",%s,", controllers);
-    return strstr(fenced, ",cpu,") != NULL;
+    return strstr(fenced, wanted) != NULL;
 }
 
-int nds_cpu_quota(const char *root) {
+static int64_t read_quota(const char *root, const char *controller, limit_reader quota_of) {
     FILE *groups = open_in(root, "proc/self/cgroup");
     if (!groups) {
-        return 0;
+        return INT64_MAX;
     }
     int64_t quota = INT64_MAX;
     char line[PATH_SIZE];
@@ -74,11 +92,21 @@ int nds_cpu_quota(const char *root) {
         }
         *group++ = '\0';
         if (*controllers == '\0') {
-            quota = nds_min(quota, tightest_quota(root, "/sys/fs/cgroup", group));
-        } else if (lists_cpu(controllers)) {
-            quota = nds_min(quota, tightest_quota(root, "/sys/fs/cgroup/cpu", group));
+            quota = nds_min(quota, tightest_quota(root, "", group, quota_of));
+        } else if (lists(controllers, controller)) {
+            quota = nds_min(quota, tightest_quota(root, controller, group, quota_of));
         }
     }
     fclose(groups);
-    return quota <= NDS_MAX_THREADS ? (int)quota : 0;
+    return quota;
+}
+
+int nds_cpu_quota(const char *root) {
+    int64_t cpus = read_quota(root, "cpu", cpus_of);
+    return cpus <= NDS_MAX_THREADS ? (int)cpus : 0;
+}
+
+int64_t nds_memory_quota(const char *root) {
+    int64_t bytes = read_quota(root, "memory", memory_of);
+    return bytes < INT64_MAX ? bytes : 0;
 }

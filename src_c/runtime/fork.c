@@ -9,6 +9,7 @@
 
 static bool forked;
 
+#ifdef __linux__
 /* Linux flags a process that was forked and has not called exec since. */
 static bool kernel_says_forked(void) {
     enum { PF_FORKNOEXEC = 0x40 };
@@ -25,6 +26,7 @@ static bool kernel_says_forked(void) {
     return fields && sscanf(fields, ") %*c %*d %*d %*d %*d %*d %u", &flags) == 1 &&
            (flags & PF_FORKNOEXEC);
 }
+#endif
 
 #ifndef _WIN32
 static void note_fork(void) {
@@ -33,10 +35,11 @@ static void note_fork(void) {
 #endif
 
 void nds_watch_forks(void) {
+#ifdef __linux__
     forked = kernel_says_forked();
+#endif
 #ifndef _WIN32
-    /* A team left behind would hang the child in any other library that shares this OpenMP. */
-    pthread_atfork(nds_dismiss_team, NULL, note_fork);
+    pthread_atfork(NULL, NULL, note_fork);
 #endif
 }
 

@@ -3,10 +3,6 @@
 
 #include "check.h"
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 #define VECTOR(kind, values)                                                                       \
     nds_contiguous(values, kind, sizeof *values, 1, &(int64_t){sizeof values / sizeof *values})
 #define HOLDS(values, ...)                                                                         \
@@ -77,13 +73,13 @@ static void seeded_orders(void) {
     check_long_order(3000000, UINT64_C(6748692097976072392));
 }
 
-/* Each call asks for eight threads, and gets one or its own nested team. */
+/* Each call asks for eight threads, but the region is already filling the CPUs. */
 static void inside_a_parallel_region(void) {
 #ifdef _OPENMP
     nds_set_num_threads(8);
-    for (int levels = 1; levels <= 2; levels++) {
-        omp_set_max_active_levels(levels);
 #pragma omp parallel num_threads(2)
+    {
+        CHECK(nds_get_num_threads() == 1);
         check_long_order(3000000, UINT64_C(6748692097976072392));
     }
 #endif

@@ -59,8 +59,32 @@ static void a_quota_caps_the_default(void) {
     CHECK(nds_default_threads(limits).count == 2);
     limits.cpus = 1;
     CHECK(nds_default_threads(limits).count == 1);
-    limits.chosen_by_environment = true;
+    limits.environment = 32;
     CHECK(nds_default_threads(limits).count == 32);
+}
+
+static void a_variable_that_openmp_missed(void) {
+    nds_limits limits = {.openmp = 64, .cpus = 64, .environment = 4, .openmp_missed_it = true};
+    CHECK(nds_default_threads(limits).count == 4);
+    limits.openmp = 32;
+    CHECK(nds_default_threads(limits).count == 4);
+    limits.openmp = 2; /* as threadpoolctl sets it */
+    CHECK(nds_default_threads(limits).count == 2);
+    limits.openmp = 0; /* a build without it */
+    CHECK(nds_default_threads(limits).count == 4);
+}
+
+static void memory_limits(void) {
+    new_tree("0::/jobs/mine\n");
+    write_file("sys/fs/cgroup/jobs/mine/memory.max", "max\n");
+    CHECK(nds_memory_quota(root) == 0);
+    write_file("sys/fs/cgroup/jobs/mine/memory.high", "8589934592\n");
+    CHECK(nds_memory_quota(root) == INT64_C(8) << 30);
+    write_file("sys/fs/cgroup/jobs/memory.max", "4096\n");
+    CHECK(nds_memory_quota(root) == 4096);
+    new_tree("4:memory:/docker/abc\n");
+    write_file("sys/fs/cgroup/memory/memory.limit_in_bytes", "1048576\n");
+    CHECK(nds_memory_quota(root) == 1 << 20);
 }
 
 int main(void) {
@@ -68,5 +92,7 @@ int main(void) {
     version_1_in_a_container();
     nonsense();
     a_quota_caps_the_default();
+    a_variable_that_openmp_missed();
+    memory_limits();
     return 0;
 }

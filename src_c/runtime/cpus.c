@@ -1,0 +1,123 @@
+#define _GNU_SOURCE
+#include "runtime/cpus.h"
+
+#ifdef __linux__
+#include <sched.h>
+#include <unistd.h>
+
+#include "runtime/atomic.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+enum { WORDS = sizeof(cpu_set_t) / sizeof(int64_t) };
+
+typedef union {
+    cpu_set_t set;
+    int64_t words[WORDS];
+} cpu_mask;
+
+static nds_atomic published[WORDS], edition;
+static NDS_THREAD_LOCAL int64_t followed;
+
+/* Empty if the machine has more CPUs than a mask can hold. */
+static cpu_mask allowed_cpus(void) {
+    cpu_mask cpus;
+    CPU_ZERO(&cpus.set);
+#ifdef _OPENMP
+    /* OpenMP has then bound the caller to one place, which the workers must not crowd into. */
+    int places = omp_get_proc_bind() == omp_proc_bind_false ? 0 : omp_get_num_places();
+    for (int place = 0; place < places; place++) {
+        int ids[CPU_SETSIZE], count = omp_get_place_num_procs(place);
+        if (count <= CPU_SETSIZE) {
+            omp_get_place_proc_ids(place, ids);
+            for (int i = 0; i < count; i++) {
+                CPU_SET((size_t)ids[i], &cpus.set);
+            }
+        }
+    }
+    if (places > 0) {
+        return cpus;
+    }
+#endif
+    sched_getaffinity(0, sizeof cpus.set, &cpus.set);
+    return cpus;
+}
+
+int nds_count_cpus(void) {
+    cpu_mask cpus = allowed_cpus();
+    int count = CPU_COUNT(&cpus.set);
+    return count > 0 ? count : (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+void nds_publish_cpus(void) {
+    cpu_mask cpus = allowed_cpus();
+    for (int word = 0; word < WORDS; word++) {
+        if (nds_atomic_load(&published[word]) != cpus.words[word]) {
+            nds_atomic_store(&published[word], cpus.words[word]);
+            nds_atomic_add(&edition, 1);
+        }
+    }
+}
+
+/* A mask that was read halfway through a change is put right by the next edition. */
+void nds_follow_cpus(void) {
+    int64_t latest = nds_atomic_load(&edition);
+    if (followed != latest) {
+        followed = latest;
+        cpu_mask cpus;
+        for (int word = 0; word < WORDS; word++) {
+            cpus.words[word] = nds_atomic_load(&published[word]);
+        }
+        sched_setaffinity(0, sizeof cpus.set, &cpus.set);
+    }
+}
+
+void nds_run_as_guest(void (*serve)(int number), int number) {
+    const struct sched_param no_priority = {0};
+    cpu_set_t own;
+    bool known = sched_getaffinity(0, sizeof own, &own) == 0;
+    bool batch = sched_getscheduler(0) == SCHED_OTHER &&
+                 sched_setscheduler(0, SCHED_BATCH, &no_priority) == 0;
+    followed = 0;
+    nds_follow_cpus();
+    serve(number);
+    if (batch) {
+        sched_setscheduler(0, SCHED_OTHER, &no_priority);
+    }
+    if (known) {
+        sched_setaffinity(0, sizeof own, &own);
+    }
+}
+
+#else
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+#include "runtime/compiler.h"
+
+/* A mask covers one group of up to 64 CPUs, so it counts only if it has been narrowed. */
+int nds_count_cpus(void) {
+    DWORD_PTR allowed, all;
+    bool narrowed = GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all) && allowed != all;
+    return narrowed ? nds_popcount(allowed) : (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+}
+#else
+#include <unistd.h>
+
+int nds_count_cpus(void) {
+    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+#endif
+
+/* Elsewhere affinity belongs to the whole process, or does not exist. */
+void nds_publish_cpus(void) {}
+
+void nds_follow_cpus(void) {}
+
+void nds_run_as_guest(void (*serve)(int number), int number) {
+    serve(number);
+}
+#endif
