@@ -2,8 +2,8 @@
 #include "simd/loops/compare.h"
 #include "array/check.h"
 #include "array/items.h"
-#include "find/hits.h"
 #include "find/masks.h"
+#include "find/scan.h"
 
 /* Keys are signed, and rise with the items. Several can stand for one value, as for zero. */
 typedef struct {
@@ -82,5 +82,5 @@ nds_status nds_hits_compare(const nds_array *array, nds_comparison comparison, c
     NDS_REQUIRE((unsigned)comparison <= NDS_NOT_EQUAL, "comparison is not an nds_comparison");
     NDS_REQUIRE(value && hits, "value or hits is NULL");
     nds_key_range range = range_for(array, comparison, value);
-    return nds_hits_of_test(array, (nds_item_test){pack_passing, &range, true}, INT64_MAX, hits);
+    return nds_scan(array, (nds_item_test){pack_passing, &range, true}, INT64_MAX, hits);
 }

@@ -40,6 +40,9 @@ static nds_status pack_wave(const pack_job *job, int64_t blocks) {
     }
     hits->before = before;
     before[hits->blocks] = hits->count;
+    if (job->source.fill) {
+        job->source.fill(job->source.context, words, word_count);
+    }
     nds_parallel_for(blocks, job->source.cost, pack_blocks, job);
     for (; hits->blocks < end; hits->blocks++) {
         before[hits->blocks + 1] += before[hits->blocks];

@@ -21,21 +21,11 @@ typedef struct {
     int64_t (*pack)(const void *context, uint64_t *words, int64_t first, int64_t n);
     const void *context;
     int64_t cost; /* of a block */
+    /* NULL, or writes all the words ahead of `pack`. It needs a limit of at least the size. */
+    void (*fill)(const void *context, uint64_t *words, int64_t count);
 } nds_block_source;
 
 nds_status nds_hits_build(nds_block_source source, int64_t size, int64_t limit, nds_hits **hits);
-
-/* What makes an item a hit. */
-typedef struct {
-    /* Packs up to a block of contiguous items, and returns how many are set. */
-    int64_t (*pack)(const void *context, uint64_t *words, const char *items, int64_t n,
-                    int64_t width);
-    const void *context;
-    bool needs_native_order;
-} nds_item_test;
-
-nds_status nds_hits_of_test(const nds_array *array, nds_item_test test, int64_t limit,
-                            nds_hits **hits);
 
 /* Whether these are the hits of a mask of `size` items, with none cut off by a limit. */
 bool nds_hits_are_all_of(const nds_hits *hits, int64_t size);

@@ -25,15 +25,15 @@ nds_status nds_hits_from_bits(const void *bits, int64_t offset, int64_t size, nd
                 "offset or size is negative, or their sum is too large");
     NDS_REQUIRE((bits || size == 0) && hits, "bits or hits is NULL");
     bit_source source = {size ? (const uint8_t *)bits + offset / 8 : NULL, (int)(offset % 8)};
-    return nds_hits_build((nds_block_source){shift_block, &source, COPY_COST}, size, INT64_MAX,
-                          hits);
+    return nds_hits_build((nds_block_source){shift_block, &source, COPY_COST, NULL}, size,
+                          INT64_MAX, hits);
 }
 
 nds_status nds_hits_first(const nds_hits *a, int64_t limit, nds_hits **hits, nds_fault *fault) {
     NDS_REQUIRE(nds_hits_are_whole(a), "a is not all the hits of a mask");
     NDS_REQUIRE(limit >= 0 && hits, "limit is negative, or hits is NULL");
     bit_source source = {(const uint8_t *)a->words, 0};
-    return nds_hits_build((nds_block_source){shift_block, &source, COPY_COST}, a->size, limit,
+    return nds_hits_build((nds_block_source){shift_block, &source, COPY_COST, NULL}, a->size, limit,
                           hits);
 }
 
@@ -55,8 +55,8 @@ static nds_status combine(const nds_hits *a, const nds_hits *b, nds_truth_table 
                 "the operands are not all the hits of masks of one size");
     NDS_REQUIRE(hits, "hits is NULL");
     operands from = {a->words, b->words, table};
-    return nds_hits_build((nds_block_source){combine_block, &from, COPY_COST}, a->size, INT64_MAX,
-                          hits);
+    return nds_hits_build((nds_block_source){combine_block, &from, COPY_COST, NULL}, a->size,
+                          INT64_MAX, hits);
 }
 
 nds_status nds_hits_combine(const nds_hits *a, nds_logic logic, const nds_hits *b, nds_hits **hits,

@@ -1,36 +1,145 @@
-/* The hits of a test on each item of an array. */
+#include "find/scan.h"
+
 #include "array/check.h"
-#include "find/hits.h"
+#include "array/items.h"
 #include "find/truth.h"
-#include "simd/simd.h"
+#include "runtime/parallel.h"
+#include "simd/loops/compare.h"
+
+enum {
+    STAGING_BYTES = 16 << 10,
+    STRIP = 512,
+    FEWEST_ROWS = 48,
+    FEWEST_COLUMNS = 16,
+    COLUMNS_AHEAD = 2
+};
 
 typedef struct {
     nds_view items;
     nds_item_test test;
-} test_job;
+    /* An array whose contiguous axis is not its last is a batch of matrices, stored by column. */
+    nds_walk matrices;
+    int64_t rows;
+    nds_walk columns;
+} scan_job;
 
-static int64_t test_block(const void *context, uint64_t *words, int64_t first, int64_t n) {
-    const test_job *job = context;
-    int64_t staged[2 * NDS_BATCH], width = job->items.width, count = 0;
-    int64_t batch = nds_min(NDS_TRUTH_BATCH, (int64_t)sizeof staged / width);
+/* `staging` may hold the items. */
+static int64_t pack(const scan_job *job, uint64_t *words, const char *items, int64_t n,
+                    void *staging) {
+    if (job->items.swapped && job->test.needs_native_order) {
+        nds_simd->swap_bytes(staging, items, n, job->items.width);
+        items = staging;
+    }
+    return job->test.pack(job->test.context, words, items, n, job->items.width);
+}
+
+static int64_t scan_block(const void *context, uint64_t *words, int64_t first, int64_t n) {
+    const scan_job *job = context;
+    int64_t staging[STAGING_BYTES / 8], count = 0;
+    int64_t batch = nds_min(NDS_TRUTH_BATCH, STAGING_BYTES / job->items.width);
     for (int64_t done = 0; done < n; done += batch) {
         int64_t some = nds_min(batch, n - done);
-        const char *items = nds_view_read(&job->items, first + done, some, staged);
-        if (job->items.swapped && job->test.needs_native_order) {
-            nds_simd->swap_bytes((char *)staged, items, some, width);
-            items = (const char *)staged;
-        }
-        count += job->test.pack(job->test.context, words + done / 64, items, some, width);
+        const char *items = nds_view_read(&job->items, first + done, some, staging);
+        count += pack(job, words + done / 64, items, some, staging);
     }
     return count;
 }
 
-nds_status nds_hits_of_test(const nds_array *array, nds_item_test test, int64_t limit,
-                            nds_hits **hits) {
-    test_job job;
+typedef struct {
+    const scan_job *scan;
+    uint64_t *words;
+} transpose_job;
+
+/* Adds `rows` rows, which start at `data` and at bit `first`. */
+static void scan_strip(const transpose_job *job, const char *data, int64_t first, int64_t rows) {
+    const scan_job *scan = job->scan;
+    int64_t staging[STAGING_BYTES / 8], offsets[64], length = scan->columns.size;
+    uint64_t packed[64][STRIP / 64];
+    for (int64_t column = 0; column < length; column += 64) {
+        int64_t n = nds_min(64, length - column);
+        for (int64_t i = 0; i < n; i++) {
+            offsets[i] = column + i;
+        }
+        int64_t scale = nds_walk_locate(&scan->columns, offsets, n);
+        memset(packed, 0, sizeof packed);
+        for (int64_t i = 0; i < n; i++) {
+            nds_prefetch_span(data + offsets[nds_min(i + COLUMNS_AHEAD, n - 1)] * scale, 0,
+                              rows * scan->items.width);
+            pack(scan, packed[i], data + offsets[i] * scale, rows, staging);
+        }
+        for (int64_t row = 0; row < rows; row += 64) {
+            nds_simd->compare->add_transposed(job->words, first + row * length + column,
+                                              nds_min(64, rows - row), length, &packed[0][row / 64],
+                                              STRIP / 64);
+        }
+    }
+}
+
+static int64_t scan_strips(const void *context, nds_range range) {
+    const transpose_job *job = context;
+    const scan_job *scan = job->scan;
+    int64_t strips = nds_ceil_div(scan->rows, STRIP);
+    for (int64_t unit = range.first; unit < range.end; unit++) {
+        int64_t matrix = unit / strips, row = unit % strips * STRIP, offset = matrix;
+        int64_t scale = nds_walk_locate(&scan->matrices, &offset, 1);
+        scan_strip(job, scan->items.data + offset * scale + row * scan->items.width,
+                   (matrix * scan->rows + row) * scan->columns.size,
+                   nds_min(STRIP, scan->rows - row));
+    }
+    return NDS_NO_FAULT;
+}
+
+/* Reads the items as they lie, and transposes their bits instead. */
+static void scan_columns(const void *context, uint64_t *words, int64_t count) {
+    const scan_job *scan = context;
+    memset(words, 0, (size_t)count * sizeof *words);
+    transpose_job job = {scan, words};
+    nds_range all = {0, scan->matrices.size * nds_ceil_div(scan->rows, STRIP), NULL};
+    if (scan->matrices.size > 1 && scan->rows * scan->columns.size % 64 != 0) {
+        scan_strips(&job, all); /* threads would share words */
+    } else {
+        int64_t cost = nds_min(STRIP, scan->rows) * scan->columns.size * scan->items.width;
+        nds_parallel_for(all.end, cost, scan_strips, &job);
+    }
+}
+
+static int64_t count_block(const void *context, uint64_t *words, int64_t first, int64_t n) {
+    (void)context, (void)first;
+    int64_t count = 0;
+    nds_simd->compare->count_along(&count, words, 0, 1, 0, n);
+    return count;
+}
+
+static bool find_columns(scan_job *job, const nds_array *array) {
+    const nds_walk *walk = &job->items.walk;
+    int axis = walk->ndim - 2;
+    while (axis >= 0 && walk->dims[axis].step[NDS_SRC] != array->itemsize) {
+        axis--;
+    }
+    if (axis < 0 || nds_walk_inner(walk).step[NDS_SRC] == array->itemsize) {
+        return false;
+    }
+    nds_walk_init(&job->matrices);
+    nds_walk_init(&job->columns);
+    for (int other = 0; other < walk->ndim; other++) {
+        nds_dim dim = walk->dims[other];
+        if (other != axis) {
+            nds_walk_push(other < axis ? &job->matrices : &job->columns, dim.extent,
+                          dim.step[NDS_SRC], dim.step[NDS_SRC]);
+        }
+    }
+    job->rows = walk->dims[axis].extent;
+    return job->rows >= FEWEST_ROWS && job->columns.size >= FEWEST_COLUMNS;
+}
+
+nds_status nds_scan(const nds_array *array, nds_item_test test, int64_t limit, nds_hits **hits) {
+    scan_job job;
     nds_view_init(&job.items, array);
     job.test = test;
-    nds_block_source source = {test_block, &job, NDS_BLOCK_ITEMS * nds_view_cost(&job.items)};
+    nds_block_source source = {scan_block, &job, NDS_BLOCK_ITEMS * nds_view_cost(&job.items), NULL};
+    if (limit >= job.items.walk.size && find_columns(&job, array)) {
+        source = (nds_block_source){count_block, &job, NDS_BLOCK_ITEMS / 4, scan_columns};
+    }
     return nds_hits_build(source, job.items.walk.size, limit, hits);
 }
 
@@ -43,5 +152,5 @@ nds_status nds_hits_find(const nds_array *array, int64_t limit, nds_hits **hits,
     NDS_REQUIRE(nds_is_searchable(array), "array is not valid, or its kind is opaque");
     NDS_REQUIRE(limit >= 0 && hits, "limit is negative, or hits is NULL");
     uint64_t bits = nds_truth_bits(array);
-    return nds_hits_of_test(array, (nds_item_test){pack_nonzero, &bits, false}, limit, hits);
+    return nds_scan(array, (nds_item_test){pack_nonzero, &bits, false}, limit, hits);
 }

@@ -184,6 +184,31 @@ static int64_t combine(uint64_t *words, const uint64_t *a, const uint64_t *b, in
     return count;
 }
 
+static void add_transposed(uint64_t *words, int64_t first, int64_t rows, int64_t row_step,
+                           const uint64_t *columns, int64_t column_step) {
+    uint64_t square[64];
+    for (int i = 0; i < 64; i++) {
+        square[i] = columns[i * column_step];
+    }
+    /* Each round swaps the two off-diagonal quarters of every square of twice that side. */
+#pragma GCC unroll 6
+    for (int side = 32; side > 0; side /= 2) {
+        uint64_t low_halves = UINT64_MAX / ((UINT64_C(1) << side) + 1);
+        for (int top = 0; top < 64; top += 2 * side) {
+            for (int i = top; i < top + side; i++) {
+                uint64_t differing = (square[i] >> side ^ square[i + side]) & low_halves;
+                square[i] ^= differing << side;
+                square[i + side] ^= differing;
+            }
+        }
+    }
+    for (int64_t row = 0; row < rows; row++, first += row_step) {
+        uint64_t spilled = square[row] >> 1 >> (63 - (first & 63));
+        words[first >> 6] |= square[row] << (first & 63);
+        words[(first >> 6) + (spilled != 0)] |= spilled;
+    }
+}
+
 /* `room` flags may be written, which is at least `n`. */
 NDS_INLINE void spread_row(uint8_t *flags, const uint64_t *words, int64_t first, int64_t n,
                            int64_t room) {
@@ -253,5 +278,5 @@ static void count_across(int64_t *counts, const uint64_t *words, int64_t first, 
 }
 
 const struct nds_compare_loops NDS_TIERED(nds_compare_loops) = {
-    pack_in_range, shift, combine, spread, count_along, count_across,
+    pack_in_range, shift, combine, add_transposed, spread, count_along, count_across,
 };

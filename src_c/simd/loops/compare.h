@@ -27,6 +27,11 @@ struct nds_compare_loops {
     /* The same for `n` bits of two operands. */
     int64_t (*combine)(uint64_t *words, const uint64_t *a, const uint64_t *b, int64_t n,
                        nds_truth_table table);
+    /* For each of up to 64 rows, sets the bits from its first on that it has in 64 columns, which
+     * are words `column_step` apart. Touches no word in which it has nothing to set but the first.
+     */
+    void (*add_transposed)(uint64_t *words, int64_t first, int64_t rows, int64_t row_step,
+                           const uint64_t *columns, int64_t column_step);
 
     /* Writes 0 or 1 for each of `n` bits that are `step` apart, in rows that are `row_step` apart.
      */
