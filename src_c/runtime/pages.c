@@ -91,6 +91,8 @@ bool nds_is_address_space_capped(void) {
 }
 
 int64_t nds_usable_memory(void) {
-    return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    int64_t container = nds_memory_quota("");
+    return container > 0 ? nds_min(container, machine) : machine;
 }
 #endif
