@@ -55,20 +55,40 @@ static void draw_by_words(nds_source source, int64_t rise, int64_t first, int64_
     }
 }
 
+/* Near 2**63 up to a third of the attempts are unfair, so they are listed without a branch, and
+ * tried again in vectors for as long as they are many. */
 static void draw_by_pairs(nds_source source, int64_t rise, int64_t first, int64_t count,
                           int64_t *out) {
     nds_word_buffer buffer;
+    uint16_t doubtful[NDS_BATCH];
     const uint32_t *words = nds_source_words(source, 2 * first, 2 * count, 0, &buffer);
     /* A bound that stays the same gets one division for the whole batch. */
     uint64_t n = (uint64_t)source.n, surely_fair = rise ? n : (0 - n) % n;
+    int64_t left = 0;
     for (int64_t i = 0, least = rise * first; i < count; i++, least += rise) {
         uint64_t bound = n - (uint64_t)least, pair = nds_pair_at(words, i);
-        if (NDS_UNLIKELY(pair * bound < surely_fair)) {
-            for (uint32_t attempt = 1; !nds_is_fair(pair, bound); attempt++) {
-                pair = nds_source_pair(source, first + i, attempt);
-            }
-        }
         out[i] = least + (int64_t)nds_multiply_high(pair, bound);
+        if (NDS_UNLIKELY(surely_fair > UINT64_MAX / 32 || pair * bound < surely_fair)) {
+            doubtful[left] = (uint16_t)i;
+            left += pair * bound < surely_fair;
+        }
+    }
+    for (uint32_t attempt = rise ? 0 : 1; left > 0; attempt++) {
+        bool many = left > count / 8;
+        if (many && attempt > 0) {
+            words = nds_source_words(source, 2 * first, 2 * count, attempt, &buffer);
+        }
+        int64_t tried = left;
+        left = 0;
+        for (int64_t k = 0; k < tried; k++) {
+            int64_t i = doubtful[k], least = rise * (first + i);
+            uint64_t bound = n - (uint64_t)least;
+            uint64_t pair =
+                many ? nds_pair_at(words, i) : nds_source_pair(source, first + i, attempt);
+            out[i] = least + (int64_t)nds_multiply_high(pair, bound);
+            doubtful[left] = (uint16_t)i;
+            left += pair * bound < (rise ? (0 - bound) % bound : surely_fair);
+        }
     }
 }
 
