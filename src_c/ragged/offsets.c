@@ -106,6 +106,44 @@ nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t it
     return NDS_OK;
 }
 
+typedef struct {
+    const nds_array *offsets;
+    nds_view indices;
+    nds_mode mode;
+    int64_t *starts;
+    int64_t *ends;
+} pick_job;
+
+static int64_t pick_spans(const void *context, nds_range range) {
+    const pick_job *job = context;
+    const char *offsets = job->offsets->data;
+    const int64_t step = job->offsets->strides[0], width = job->offsets->itemsize;
+    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
+        int64_t n = nds_min(NDS_BATCH, range.end - first), rows[NDS_BATCH];
+        int64_t bad =
+            nds_read_indices(&job->indices, first, n, job->offsets->shape[0] - 1, job->mode, rows);
+        if (bad != NDS_NO_FAULT) {
+            return bad;
+        }
+        int64_t *starts = job->starts + first, *ends = job->ends + first;
+        for (int64_t i = 0; i < n; i++) {
+            const char *pair = offsets + rows[i] * step;
+            starts[i] = nds_load_index(pair, 0, width);
+            ends[i] = nds_load_index(pair + step, 0, width);
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
+nds_status nds_pick_spans(const nds_array *offsets, const nds_array *indices, nds_mode mode,
+                          int64_t *starts, int64_t *ends, nds_fault *fault) {
+    pick_job job;
+    job.offsets = offsets, job.mode = mode, job.starts = starts, job.ends = ends;
+    nds_view_init(&job.indices, indices);
+    return nds_report(nds_parallel_for(job.indices.walk.size, 48, pick_spans, &job),
+                      NDS_OUT_OF_BOUNDS, fault);
+}
+
 /* Where a bound of a slice falls. Going backwards, that is from -1 to the last item. */
 NDS_INLINE int64_t place_of(int64_t bound, int64_t length, bool backwards) {
     return bound < 0 ? nds_max(bound + length, -(int64_t)backwards)

@@ -2,46 +2,74 @@
 #include "array/indices.h"
 #include "ragged/rows.h"
 #include "ragged/steps.h"
+#include "select/gather.h"
 
 typedef struct {
     nds_rows rows;
     nds_rows index_rows;
     nds_view indices;
     int64_t inner; /* elements in an item of `indices` */
-    nds_mode mode;
+    bool allow_missing;
     int64_t *out;
 } positions_job;
 
-static int64_t resolve_range(const void *context, nds_range range) {
+/* Marks where each row of indices starts, so that no branch depends on a row's length. */
+static int64_t resolve_batch(const void *context, int64_t first, int64_t n, int64_t *positions) {
     const positions_job *job = context;
-    bool is_signed = job->indices.kind == NDS_INT;
-    int64_t row = nds_row_of(job->index_rows, range.first / job->inner);
-    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
-        int64_t end = nds_min(first + NDS_BATCH, range.end);
-        nds_load_indices(&job->indices, first, end - first, job->out + first);
-        for (int64_t i = first; i < end; i++) {
-            while (job->index_rows.offsets[row + 1] * job->inner <= i) {
-                row++;
-            }
-            int64_t start = job->rows.offsets[row], length = job->rows.offsets[row + 1] - start;
-            int64_t index = job->out[i];
-            bool negative = index < 0 && is_signed, missing = negative && job->mode == NDS_MISSING;
-            index += negative ? length : 0;
-            if ((uint64_t)index >= (uint64_t)length && !missing) {
-                return i;
-            }
-            job->out[i] = missing ? -1 : start + index;
+    const int64_t *offsets = job->rows.offsets, *index_offsets = job->index_rows.offsets;
+    const int64_t inner = job->inner, turn = job->indices.kind == NDS_INT ? -1 : 0;
+    const int64_t missing = job->allow_missing ? turn : 0;
+    int64_t row = nds_row_of(job->index_rows, first / inner), marks[NDS_BATCH];
+    memset(marks, 0, (size_t)n * sizeof *marks);
+    for (int64_t next = row + 1; index_offsets[next] * inner < first + n; next++) {
+        marks[index_offsets[next] * inner - first] = next;
+    }
+    nds_load_indices(&job->indices, first, n, positions);
+    for (int64_t i = 0; i < n; i++) {
+        row = nds_max(row, marks[i]);
+        int64_t start = offsets[row], length = offsets[row + 1] - start, index = positions[i];
+        int64_t negative = -(int64_t)(index < 0), none = negative & missing;
+        index += length & negative & turn;
+        if (NDS_UNLIKELY(((uint64_t)index & ~(uint64_t)none) >= (uint64_t)(length - none))) {
+            return first + i;
         }
+        positions[i] = (start + (index & ~none)) | none;
     }
     return NDS_NO_FAULT;
 }
 
+static int64_t resolve_range(const void *context, nds_range range) {
+    const positions_job *job = context;
+    int64_t bad = NDS_NO_FAULT;
+    for (int64_t first = range.first; first < range.end && bad == NDS_NO_FAULT;
+         first += NDS_BATCH) {
+        bad = resolve_batch(job, first, nds_min(NDS_BATCH, range.end - first), job->out + first);
+    }
+    return bad;
+}
+
+static void start_job(positions_job *job, nds_rows rows, const nds_array *indices,
+                      nds_rows index_rows, bool allow_missing) {
+    job->rows = rows, job->index_rows = index_rows, job->allow_missing = allow_missing;
+    job->inner = nds_shape_size(indices->ndim - 1, indices->shape + 1);
+    nds_view_init(&job->indices, indices);
+}
+
 nds_status nds_ragged_positions(nds_rows rows, const nds_array *indices, nds_rows index_rows,
                                 bool allow_missing, int64_t *out, nds_fault *fault) {
-    positions_job job = {.rows = rows, .index_rows = index_rows, .out = out};
-    job.mode = allow_missing ? NDS_MISSING : NDS_FROM_END;
-    job.inner = nds_shape_size(indices->ndim - 1, indices->shape + 1);
-    nds_view_init(&job.indices, indices);
+    positions_job job;
+    start_job(&job, rows, indices, index_rows, allow_missing);
+    job.out = out;
     return nds_report(nds_parallel_for(job.indices.walk.size, 32, resolve_range, &job),
+                      NDS_OUT_OF_BOUNDS, fault);
+}
+
+nds_status nds_ragged_take(const nds_array *values, nds_rows rows, const nds_array *indices,
+                           nds_rows index_rows, const nds_array *out, nds_fault *fault) {
+    positions_job job;
+    start_job(&job, rows, indices, index_rows, false);
+    nds_transfer transfer;
+    nds_transfer_init(&transfer, values, (nds_axes){0, 1}, out, (nds_axes){0, 1});
+    return nds_report(nds_gather(&transfer, (nds_position_reader){resolve_batch, &job, 32}),
                       NDS_OUT_OF_BOUNDS, fault);
 }

@@ -6,14 +6,16 @@
 #include "ragged/entries.h"
 #include "ragged/rows.h"
 #include "runtime/memory.h"
+#include "simd/loops/rows.h"
 
-enum { STAGING_BYTES = 16384, ROW_BATCH = 512, FEW_COLUMNS = 8 };
+enum { STAGING_BYTES = 16384, ROW_BATCH = 512, FEW_COLUMNS = 8, SHORT_ROW = 192 };
 
 typedef struct {
     const nds_array *values;
     nds_walk inner; /* over the elements of an item */
     nds_rows rows;
     nds_reducer *reducer;
+    const nds_ranking *ranking; /* if it is a search that the tier has a loop of its own for */
     const nds_array *out;
     const char *fallback; /* unless NULL, `out` gets the elements found, or else this one */
 } reduce_job;
@@ -87,8 +89,12 @@ static void reduce_column(const reduce_job *job, int64_t first, int64_t count, i
     if (needs_swap(job)) {
         nds_simd->swap_bytes((char *)staging, items, n, width);
     }
-    nds_partials results = {values, positions};
-    job->reducer->rows(job->reducer, results, items, offsets, count);
+    nds_partials results = {.values = values, .positions = positions};
+    if (job->ranking && n <= count * SHORT_ROW) {
+        nds_simd->rows->lowest_of_rows(values, positions, items, offsets, count, job->ranking);
+    } else {
+        job->reducer->rows(job->reducer, results, items, offsets, count);
+    }
     const int64_t *answers = job->reducer->finish(job->reducer, results, count);
     nds_grid out = {job->out->data + (first * job->inner.size + column) * out_width, 0,
                     job->inner.size * out_width};
@@ -115,19 +121,18 @@ static nds_status reduce_in_batches(const void *context, int64_t first, int64_t 
     return NDS_OK;
 }
 
-static nds_status reduce_rows(const nds_array *values, nds_rows rows, nds_reducer *reducer,
-                              const char *fallback, const nds_array *out, nds_fault *fault) {
-    NDS_REQUIRE(fallback ? nds_have_like_items(values, out) : nds_can_hold_indices(out, INT64_MAX),
+static nds_status reduce_rows(reduce_job *job, nds_fault *fault) {
+    const nds_array *values = job->values, *out = job->out;
+    NDS_REQUIRE(job->fallback ? nds_have_like_items(values, out)
+                              : nds_can_hold_indices(out, INT64_MAX),
                 "out is not valid, or its type does not suit the result");
-    NDS_TRY(nds_check_row_work(values, rows, out, rows.count, fault));
-    reduce_job job = {
-        .values = values, .rows = rows, .reducer = reducer, .out = out, .fallback = fallback};
-    nds_walk_axes(&job.inner, values, (nds_axes){1, values->ndim - 1});
-    int64_t item_cost = 4 + job.inner.size * (values->itemsize + 8 * needs_staging(&job));
+    NDS_TRY(nds_check_row_work(values, job->rows, out, job->rows.count, fault));
+    nds_walk_axes(&job->inner, values, (nds_axes){1, values->ndim - 1});
+    int64_t item_cost = 4 + job->inner.size * (values->itemsize + 8 * needs_staging(job));
     nds_row_work work = {item_cost, 1 + 8 * nds_grain() / item_cost,
-                         job.inner.size <= FEW_COLUMNS ? reduce_in_batches : reduce_each,
+                         job->inner.size <= FEW_COLUMNS ? reduce_in_batches : reduce_each,
                          reduce_long_row};
-    return job.inner.size > 0 ? nds_for_rows(rows, &work, &job) : NDS_OK;
+    return job->inner.size > 0 ? nds_for_rows(job->rows, &work, job) : NDS_OK;
 }
 
 nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows rows, const nds_array *out,
@@ -136,7 +141,8 @@ nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows rows, cons
 
     nds_counter counter;
     nds_counter_init(&counter, values);
-    return reduce_rows(values, rows, &counter.base, NULL, out, fault);
+    reduce_job job = {.values = values, .rows = rows, .reducer = &counter.base, .out = out};
+    return reduce_rows(&job, fault);
 }
 
 static nds_status search_rows(const nds_array *values, nds_rows rows, unsigned options,
@@ -147,7 +153,14 @@ static nds_status search_rows(const nds_array *values, nds_rows rows, unsigned o
 
     nds_extremum extremum;
     nds_extremum_init(&extremum, values, options);
-    nds_status status = reduce_rows(values, rows, &extremum.base, fallback, out, fault);
+    reduce_job job = {.values = values,
+                      .rows = rows,
+                      .reducer = &extremum.base,
+                      .out = out,
+                      .fallback = fallback};
+    job.ranking =
+        nds_simd->rows->lowest_of_rows && values->itemsize >= 4 ? &extremum.ranking : NULL;
+    nds_status status = reduce_rows(&job, fault);
     if (any_empty) {
         *any_empty = extremum.any_empty;
     }

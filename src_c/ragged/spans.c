@@ -5,7 +5,7 @@
 #include "ragged/rows.h"
 #include "ragged/steps.h"
 
-enum { ROWS_AHEAD = 16, WINDOW = 128 };
+enum { ROWS_AHEAD = 16 };
 
 typedef struct {
     nds_spans spans;
@@ -20,13 +20,7 @@ typedef struct {
 
 static void copy_items(const spans_job *job, char *out, int64_t item, int64_t n) {
     bool second = item >= job->second_from;
-    const nds_view *source = &job->sources[second];
-    item -= second * job->second_from;
-    if (source->contiguous) {
-        nds_copy_item(out, source->data + item * job->width, n * job->width);
-    } else {
-        nds_view_copy(source, item * job->inner, n * job->inner, out);
-    }
+    nds_copy_items(&job->sources[second], job->inner, item - second * job->second_from, n, out);
 }
 
 static void fill_span(const spans_job *job, char *out, int64_t start, int64_t skipped, int64_t n) {
@@ -43,31 +37,41 @@ static void fill_span(const spans_job *job, char *out, int64_t start, int64_t sk
     }
 }
 
-/* The usual case. A short span is copied as a whole window, so that no branch depends on its
- * length; the next span then overwrites the excess. */
-static int64_t fill_from_contiguous(const void *context, nds_range range) {
-    const spans_job *job = context;
+NDS_INLINE void fill_by_windows(const spans_job *job, nds_range range, int64_t window) {
     const int64_t *offsets = job->spans.rows.offsets, *starts = job->spans.starts;
     const int64_t width = job->width, last_row = job->spans.rows.count - 1;
     const int64_t end = job->first + range.end, join = job->second_from * width;
+    /* Where each source would start, and where it ends, in the numbering of both. */
+    const nds_view *last = &job->sources[job->source_count - 1];
+    const uintptr_t origins[] = {(uintptr_t)job->sources[0].data,
+                                 (uintptr_t)last->data - (uintptr_t)join};
+    const int64_t limits[] = {job->sources[0].walk.size * last->width,
+                              join + last->walk.size * last->width};
     int64_t item = job->first + range.first;
     char *out = job->out + range.first * width;
     for (int64_t row = nds_row_of(job->spans.rows, item); item < end; row++) {
         int64_t soon = starts[nds_min(row + ROWS_AHEAD, last_row)] * width;
-        nds_prefetch_span(job->sources[soon >= join].data, soon - (soon >= join) * join,
-                          WINDOW + 1);
+        nds_prefetch_span((const char *)origins[soon >= join], soon, window + 1);
         int64_t n = nds_min(offsets[row + 1], end) - item;
         int64_t at = (starts[row] + item - offsets[row]) * width;
-        const nds_view *source = &job->sources[at >= join];
-        at -= (at >= join) * join;
-        if (n * width <= WINDOW && (end - item) * width >= WINDOW &&
-            at + WINDOW <= source->walk.size * source->width) {
-            memcpy(out, source->data + at, WINDOW);
-        } else if (n > 0) {
-            memcpy(out, source->data + at, (size_t)(n * width));
-        }
+        nds_copy_span(out, (const char *)(origins[at >= join] + (uintptr_t)at), n * width,
+                      nds_min((end - item) * width, limits[at >= join] - at), window);
         item += n;
         out += n * width;
+    }
+}
+
+/* The usual case. */
+static int64_t fill_from_contiguous(const void *context, nds_range range) {
+    const spans_job *job = context;
+    nds_rows rows = job->spans.rows;
+    int64_t mean_bytes = rows.offsets[rows.count] / rows.count * job->width;
+    if (mean_bytes <= 16) {
+        fill_by_windows(job, range, 32);
+    } else if (mean_bytes <= 32) {
+        fill_by_windows(job, range, 64);
+    } else {
+        fill_by_windows(job, range, 128);
     }
     return NDS_NO_FAULT;
 }

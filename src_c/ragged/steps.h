@@ -16,16 +16,21 @@ nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *ou
 nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t items,
                                 int64_t *offsets, nds_fault *fault);
 
-/* As in Python. An absent bound is one beyond every length, and `step` is neither 0 nor INT64_MIN.
- */
+/* Writes the start and the end of each row that an untrusted index picks, reading only those of
+ * the untrusted `offsets`, which are native int32 or int64. Nothing checks what it writes. */
+NDS_BOUND nds_status nds_pick_spans(const nds_array *offsets, const nds_array *indices,
+                                    nds_mode mode, int64_t *starts, int64_t *ends,
+                                    nds_fault *fault);
+
+/* As in Python, with no absent bounds. `step` is neither 0 nor INT64_MIN. */
 typedef struct {
     int64_t start;
     int64_t stop;
     int64_t step;
 } nds_slice;
 
-/* Slices each span [starts[i], ends[i]). Writes the item that each slice takes first, and `count` +
- * 1 offsets that lay the slices end to end. */
+/* Slices each span [starts[i], ends[i]). Writes the item that each slice takes first, and the
+ * offsets that lay the slices end to end. */
 NDS_BOUND void nds_slice_spans(const int64_t *starts, const int64_t *ends, int64_t count,
                                nds_slice slice, int64_t *firsts, int64_t *offsets);
 
@@ -58,5 +63,10 @@ void nds_copy_spans(const nds_array *sources, int source_count, nds_spans spans,
  * -1. */
 nds_status nds_ragged_positions(nds_rows rows, const nds_array *indices, nds_rows index_rows,
                                 bool allow_missing, int64_t *out, nds_fault *fault);
+
+/* Takes the items at those positions, for `indices` of one dimension with none missing. */
+NDS_BOUND nds_status nds_ragged_take(const nds_array *values, nds_rows rows,
+                                     const nds_array *indices, nds_rows index_rows,
+                                     const nds_array *out, nds_fault *fault);
 
 #endif

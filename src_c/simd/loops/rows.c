@@ -1,12 +1,12 @@
 #include "simd/loops/rows.h"
 
-#include "array/items.h"
+#include "simd/loops/row_windows.h"
 
 #ifdef __AVX2__
-#include <immintrin.h>
+#include "simd/loops/row_lowest.h"
 #endif
 
-enum { LANES = 8, WIDEST_WINDOW = 32, BYTES_AHEAD = 1024 };
+enum { LANES = 8 };
 
 #define BY_ADDEND(type, body, ...)                                                                 \
     switch (type) {                                                                                \
@@ -84,10 +84,6 @@ NDS_INLINE void add_item(double *real, uint64_t *integer, const char *items, int
     }
 }
 
-/* Any stretch of this is a mask that keeps the first so many bytes. */
-#define ONES_16 -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1
-static const int64_t ONES_THEN_ZEROS[2 * WIDEST_WINDOW] = {ONES_16, ONES_16};
-
 #ifdef __AVX2__
 typedef struct {
     __m256d low, high;
@@ -143,10 +139,9 @@ NDS_INLINE nds_total total_of(const lanes *sums, nds_addend type) {
 }
 #endif
 
-/* The end of a row is read as a whole window, so that no branch depends on its length. A lane is
- * never -0, so the +0 that stands for each item beyond the row changes nothing. */
+/* A lane is never -0, so the +0 that stands for each item beyond the row changes nothing. */
 NDS_INLINE void sum_rows_by(nds_total *totals, const char *items, const int64_t *offsets,
-                            int64_t count, int64_t window, nds_addend type) {
+                            int64_t count, nds_addend type, int64_t window) {
     const int64_t width = width_of(type), base = offsets[0], last = offsets[count];
     char spare[WIDEST_WINDOW * 8] = {0};
     for (int64_t row = 0; row < count; row++) {
@@ -159,12 +154,8 @@ NDS_INLINE void sum_rows_by(nds_total *totals, const char *items, const int64_t 
                 add_lanes(&sums, at, NULL, type);
             }
         }
-        nds_prefetch_span(at, BYTES_AHEAD, window * width);
-        if (NDS_UNLIKELY(last - first < window)) {
-            memcpy(spare, at, (size_t)((end - first) * width));
-            at = spare;
-        }
-        const char *mask = (const char *)(ONES_THEN_ZEROS + WIDEST_WINDOW) - (end - first) * width;
+        at = last_window(at, end - first, last - first, window, width, spare);
+        const char *mask = mask_of((end - first) * width);
         for (int64_t i = 0; i < window; i += LANES) {
             add_lanes(&sums, at + i * width, mask + i * width, type);
         }
@@ -172,17 +163,13 @@ NDS_INLINE void sum_rows_by(nds_total *totals, const char *items, const int64_t 
     }
 }
 
-static void sum_rows(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
-                     nds_addend type) {
-    int64_t n = offsets[count] - offsets[0];
-    if (n <= 3 * count) {
-        BY_ADDEND(type, sum_rows_by, totals, items, offsets, count, LANES)
-    } else if (n <= 9 * count) {
-        BY_ADDEND(type, sum_rows_by, totals, items, offsets, count, 2 * LANES)
-    } else {
-        BY_ADDEND(type, sum_rows_by, totals, items, offsets, count, WIDEST_WINDOW)
-    }
+NDS_INLINE void sum_rows_as(nds_total *totals, const char *items, const int64_t *offsets,
+                            int64_t count, nds_addend type) {
+    BY_WINDOW(offsets, count, sum_rows_by, totals, items, offsets, count, type)
 }
+
+static void sum_rows(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
+                     nds_addend type){BY_ADDEND(type, sum_rows_as, totals, items, offsets, count)}
 
 /* Keeps so many totals in registers while it goes down the rows. */
 NDS_INLINE void add_columns(nds_total *totals, const char *items, int columns, int64_t rows,
@@ -248,6 +235,9 @@ static void store_reals(char *out, nds_total *totals, const int64_t *offsets, in
 
 const struct nds_rows_loops NDS_TIERED(nds_rows_loops) = {
     .all_rising = all_rising,
+#ifdef __AVX2__
+    .lowest_of_rows = lowest_of_rows,
+#endif
     .to_doubles = to_doubles,
     .sum_rows = sum_rows,
     .add_across = add_across,

@@ -19,6 +19,11 @@ struct nds_rows_loops {
      * first must not be negative. */
     bool (*all_rising)(const int64_t *offsets, int64_t count, int64_t most);
 
+    /* As nds_simd_table's lowest_of_short_rows, for items of 4 or 8 bytes and rows of any length.
+     * NULL in a tier that has no quicker way than that one. */
+    void (*lowest_of_rows)(int64_t *keys, int64_t *positions, const char *items,
+                           const int64_t *offsets, int64_t count, const nds_ranking *by);
+
     /* Converts integers, or floats of two bytes. */
     void (*to_doubles)(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width);
     /* Sets the total of each row; `items` starts at offsets[0]. Item j of a row is added to lane
