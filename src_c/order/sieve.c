@@ -1,0 +1,79 @@
+#include "order/sieve.h"
+
+#include "array/items.h"
+
+enum { SHORTEST_SAMPLED = 256, FEWEST_SPARE = 32, GENEROUS_SPARE = 512 };
+
+nds_keying nds_keying_for(const nds_array *array, bool largest, int64_t longest) {
+    bool narrow = array->itemsize <= 4 && longest <= INT32_MAX;
+    unsigned options = NDS_SKIP_NAN | (largest ? NDS_MAXIMUM : 0);
+    return (nds_keying){narrow ? &nds_simd->top_k->narrow : &nds_simd->top_k->wide,
+                        nds_ranking_for(array->kind, array->itemsize, options), array->swapped};
+}
+
+int64_t nds_make_keys(const nds_keying *keying, char *keys, const char *items, int64_t n) {
+    int64_t native[NDS_KEY_BATCH];
+    if (keying->swapped) {
+        nds_simd->swap_bytes((char *)native, items, n, keying->ranking.width);
+        items = (const char *)native;
+    }
+    return keying->loops->make_keys(keys, items, n, &keying->ranking);
+}
+
+/* Each cut back to k entries is paid for by at least k that came since the last. */
+static int64_t full_at(int64_t k) {
+    return k + nds_max(k, nds_clamp(3 * nds_min(k, GENEROUS_SPARE), FEWEST_SPARE, GENEROUS_SPARE));
+}
+
+int64_t nds_sieve_room(int64_t n, int64_t k) {
+    return k >= n / 2 ? n : nds_min(n, full_at(k) + NDS_SIFTED_KEYS);
+}
+
+void nds_sieve_offer(nds_sieve *sieve, const nds_keying *keying, const char *keys, int64_t n,
+                     int64_t first) {
+    const nds_key_loops *loops = keying->loops;
+    int64_t k = sieve->k, full = full_at(k);
+    if (sieve->count == 0 && 2 * k <= nds_min(n, NDS_FEW_KEYS)) {
+        sieve->limit = nds_min(sieve->limit, loops->bound(keys, n, k));
+    }
+    for (int64_t done = 0; done < n && !sieve->closed;) {
+        if (sieve->count >= full) {
+            nds_sort_first(&sieve->sorter, sieve->count, k);
+            /* A later key must beat the last one kept, since a tie goes to the first. */
+            int64_t last = nds_load_index(sieve->sorter.entries.keys, k - 1, loops->width);
+            sieve->count = k;
+            sieve->closed = last == keying->ranking.unbeatable;
+            sieve->limit = last - !sieve->closed;
+        } else {
+            done += loops->sift(sieve->sorter.entries, &sieve->count, full,
+                                keys + done * loops->width, n - done, sieve->limit, first + done);
+        }
+    }
+}
+
+nds_sample_plan nds_plan_sample(int64_t n, int64_t k) {
+    nds_sample_plan plan = {0, 0, 0};
+    /* A few of one batch have a bound that is both certain and tighter. */
+    if (n < SHORTEST_SAMPLED || (n <= NDS_KEY_BATCH && 2 * k <= NDS_FEW_KEYS)) {
+        return plan;
+    }
+    int64_t root = INT64_C(1) << nds_highest_bit((uint64_t)n) / 2;
+    int64_t size = nds_clamp(nds_max(root, k / 32), NDS_FEW_KEYS, NDS_KEY_BATCH);
+    plan.stride = n / size;
+    /* The sample's share of the best k, and three standard deviations or more. */
+    int64_t expected = k / plan.stride, deviation = 1;
+    while (deviation * deviation <= expected) {
+        deviation++;
+    }
+    plan.rank = nds_min(expected + 3 * deviation + 1, k);
+    plan.size = 4 * plan.rank <= 3 * size ? size : 0;
+    return plan;
+}
+
+int64_t nds_guess_limit(const nds_sorter *sorter, nds_sample_plan plan) {
+    if (2 * plan.rank <= NDS_FEW_KEYS && plan.size >= 4 * NDS_FEW_KEYS) {
+        return sorter->loops->bound(sorter->entries.keys, plan.size, plan.rank);
+    }
+    nds_sort_first(sorter, plan.size, plan.rank);
+    return nds_load_index(sorter->entries.keys, plan.rank - 1, sorter->loops->width);
+}

@@ -1,0 +1,291 @@
+/* The loops for keys of BITS bits. top_k.c includes this once per width. */
+#define KEY PASTE(PASTE(int, BITS), _t)
+#define UNSIGNED PASTE(PASTE(uint, BITS), _t)
+#define KEY_MAX PASTE(PASTE(INT, BITS), _MAX)
+#define NAMED(name) PASTE(name, BITS)
+#define VECTOR_KEYS (8 * VECTOR_BYTES / BITS)
+
+#include "simd/loops/top_k_compare.h"
+
+NDS_INLINE KEY NAMED(key_of)(const char *item, nds_ranking by, nds_key_kind kind, int64_t width) {
+    KEY bits = width == 1   ? (KEY)(int8_t)nds_load8(item)
+               : width == 2 ? (KEY)(int16_t)nds_load16(item)
+               : width == 4 ? (KEY)(int32_t)nds_load32(item)
+                            : (KEY)NAMED(nds_load)(item);
+    KEY flipped = (kind == NDS_KEY_BOOL ? bits != 0 : bits) ^ (KEY)by.flip;
+    if (kind != NDS_KEY_FLOAT) {
+        return width == 8 ? (KEY)((UNSIGNED)flipped + (UNSIGNED)by.shift) : flipped;
+    }
+    KEY magnitude = bits & (KEY)(INT64_MAX >> (64 - 8 * width)), sign = 0 - (KEY)(flipped < 0);
+    return magnitude > (KEY)by.infinity ? (KEY)by.nan_key : (magnitude ^ sign) - sign;
+}
+
+NDS_INLINE KEY NAMED(keys_of_kind)(KEY *restrict keys, const char *restrict items, int64_t n,
+                                   nds_ranking by, nds_key_kind kind, int64_t width) {
+    enum { SLOTS = 128 / sizeof(KEY) };
+    KEY lows[SLOTS], lowest = KEY_MAX;
+    int64_t first = 0;
+    if (n >= SLOTS) {
+        FEW_VECTORS
+        for (int i = 0; i < SLOTS; i++) {
+            lows[i] = KEY_MAX;
+        }
+        for (; first + SLOTS <= n; first += SLOTS) {
+            nds_prefetch_span(items + first * width, BYTES_AHEAD, SLOTS * width);
+            FEW_VECTORS
+            for (int i = 0; i < SLOTS; i++) {
+                KEY key = NAMED(key_of)(items + (first + i) * width, by, kind, width);
+                KEY low = lows[i];
+                keys[first + i] = key;
+                lows[i] = key < low ? key : low;
+            }
+        }
+        FEW_VECTORS
+        for (int i = 0; i < SLOTS; i++) {
+            lowest = lows[i] < lowest ? lows[i] : lowest;
+        }
+    }
+    for (; first < n; first++) {
+        KEY key = keys[first] = NAMED(key_of)(items + first * width, by, kind, width);
+        lowest = key < lowest ? key : lowest;
+    }
+    return lowest;
+}
+
+static int64_t NAMED(make_keys)(char *keys, const char *items, int64_t n, const nds_ranking *by) {
+#define KEYS_OF(kind, width)                                                                       \
+    case width + 16 * kind: return NAMED(keys_of_kind)((KEY *)keys, items, n, *by, kind, width)
+    switch (by->width + 16 * by->kind) {
+        KEYS_OF(NDS_KEY_INTEGER, 1);
+        KEYS_OF(NDS_KEY_INTEGER, 2);
+        KEYS_OF(NDS_KEY_INTEGER, 4);
+        KEYS_OF(NDS_KEY_FLOAT, 2);
+        KEYS_OF(NDS_KEY_FLOAT, 4);
+#if BITS == 64
+        KEYS_OF(NDS_KEY_INTEGER, 8);
+        KEYS_OF(NDS_KEY_FLOAT, 8);
+#endif
+    default: return NAMED(keys_of_kind)((KEY *)keys, items, n, *by, NDS_KEY_BOOL, 1);
+    }
+#undef KEYS_OF
+}
+
+/* The keys are dealt into groups. The k best of the groups' minima are k different keys. */
+NDS_INLINE KEY NAMED(bound_by_groups)(const KEY *keys, int64_t n, int64_t k, int groups) {
+    KEY lows[NDS_FEW_KEYS], ranks[NDS_FEW_KEYS], padded[NDS_FEW_KEYS], bound = 0;
+    NAMED(group_minima)(lows, keys, n, groups);
+    NAMED(rank)(ranks, padded, lows, groups, groups);
+    ONE_VECTOR
+    for (int i = 0; i < groups; i++) {
+        bound |= lows[i] & (0 - (KEY)(ranks[i] == (KEY)(k - 1)));
+    }
+    return bound;
+}
+
+static int64_t NAMED(bound)(const char *bytes, int64_t n, int64_t k) {
+    const KEY *keys = (const KEY *)bytes;
+    return k <= 2 && n >= 8     ? NAMED(bound_by_groups)(keys, n, k, 8)
+           : k <= 8 && n >= 16  ? NAMED(bound_by_groups)(keys, n, k, 16)
+           : k <= 16 && n >= 32 ? NAMED(bound_by_groups)(keys, n, k, 32)
+           : n >= 64            ? NAMED(bound_by_groups)(keys, n, k, 64)
+                                : KEY_MAX;
+}
+
+static int64_t NAMED(sift)(nds_entries kept, int64_t *count, int64_t full, const char *bytes,
+                           int64_t n, int64_t limit, int64_t first) {
+    KEY *kept_keys = (KEY *)kept.keys, *positions = (KEY *)kept.positions;
+    int64_t at = *count, done = 0;
+    for (; done < n && at < full; done += NDS_SIFTED_KEYS) {
+        const KEY *keys = (const KEY *)bytes + done;
+        KEY start = (KEY)(first + done);
+        uint64_t passed = NAMED(keys_up_to)(keys, (KEY)limit);
+        if (n - done < NDS_SIFTED_KEYS) {
+            passed &= (UINT64_C(1) << (n - done)) - 1;
+        }
+        if (passed == UINT64_MAX) {
+            NDS_INDEPENDENT
+            for (int i = 0; i < NDS_SIFTED_KEYS; i++) {
+                kept_keys[at + i] = keys[i];
+                positions[at + i] = start + i;
+            }
+            at += NDS_SIFTED_KEYS;
+            continue;
+        }
+        for (; passed; passed &= passed - 1, at++) {
+            int i = nds_lowest_bit(passed);
+            kept_keys[at] = keys[i];
+            positions[at] = start + i;
+        }
+    }
+    *count = at;
+    return nds_min(done, n);
+}
+
+static nds_survey NAMED(survey)(const char *bytes, int64_t n) {
+    const KEY *keys = (const KEY *)bytes;
+    KEY lowest = keys[0], highest = keys[0], descents = 0, ascents = 0;
+    for (int64_t i = 1; i < n; i++) {
+        lowest = keys[i] < lowest ? keys[i] : lowest;
+        highest = keys[i] > highest ? keys[i] : highest;
+        descents += (KEY)(keys[i] < keys[i - 1]);
+        ascents += (KEY)(keys[i] > keys[i - 1]);
+    }
+    return (nds_survey){lowest, highest, descents, ascents};
+}
+
+NDS_INLINE UNSIGNED NAMED(digit_of)(KEY key, nds_digits digits) {
+    return ((UNSIGNED)key - (UNSIGNED)digits.lowest) >> digits.shift;
+}
+
+static void NAMED(count_digits)(int64_t *counts, const char *keys, int64_t n, nds_digits digits) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < n; i++) {
+        counts[NAMED(digit_of)(((const KEY *)keys)[i], digits)]++;
+    }
+}
+
+static void NAMED(deal)(nds_entries to, nds_entries from, int64_t n, nds_digits digits,
+                        int64_t *next) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < n; i++) {
+        KEY key = ((const KEY *)from.keys)[i], position = ((const KEY *)from.positions)[i];
+        int64_t place = next[NAMED(digit_of)(key, digits)]++;
+        ((KEY *)to.keys)[place] = key;
+        ((KEY *)to.positions)[place] = position;
+    }
+}
+
+static void NAMED(reverse_values)(KEY *values, int64_t n) {
+    NDS_INDEPENDENT
+    for (int64_t i = 0; i < n / 2; i++) {
+        KEY early = values[i];
+        values[i] = values[n - 1 - i];
+        values[n - 1 - i] = early;
+    }
+}
+
+static void NAMED(reverse)(nds_entries entries, int64_t n, bool any_ties) {
+    KEY *keys = (KEY *)entries.keys, *positions = (KEY *)entries.positions;
+    NAMED(reverse_values)(keys, n);
+    NAMED(reverse_values)(positions, n);
+    for (int64_t first = 0, end = 1; any_ties && first < n; first = end++) {
+        while (end < n && keys[end] == keys[first]) {
+            end++;
+        }
+        if (end - first > 1) {
+            NAMED(reverse_values)(positions + first, end - first);
+        }
+    }
+}
+
+NDS_INLINE void NAMED(sort_padded)(nds_entries to, nds_entries from, int64_t n, int size) {
+    KEY ranks[NDS_FEW_KEYS], keys[NDS_FEW_KEYS], positions[NDS_FEW_KEYS];
+    NAMED(pad)(positions, (const KEY *)from.positions, n, size);
+    NAMED(rank)(ranks, keys, (const KEY *)from.keys, n, size);
+#pragma GCC unroll 1
+    for (int64_t i = 0; i < n; i++) {
+        ((KEY *)to.keys)[ranks[i]] = keys[i];
+        ((KEY *)to.positions)[ranks[i]] = positions[i];
+    }
+}
+
+static void NAMED(sort_few)(nds_entries to, nds_entries from,
+                            int64_t n){BY_PADDED_SIZE(n, NAMED(sort_padded), to, from, n)}
+
+/* The padding is placed too, which spares a branch that could not be predicted. */
+NDS_INLINE void NAMED(order_padded)(int64_t *out, const KEY *keys, int64_t n, int size) {
+    KEY ranks[NDS_FEW_KEYS], padded[NDS_FEW_KEYS];
+    NAMED(rank)(ranks, padded, keys, n, size);
+    for (int first = 0; first < size; first += PADDED_TO) {
+        /* Loads go first, as they would wait for the stores' addresses. They are volatile, as
+         * picking the ranks out of a vector would cost more. */
+        int64_t places[PADDED_TO];
+        for (int i = 0; i < PADDED_TO; i++) {
+            places[i] = ((const volatile KEY *)ranks)[first + i];
+        }
+        for (int i = 0; i < PADDED_TO; i++) {
+            out[places[i]] = first + i;
+        }
+    }
+}
+
+static int64_t NAMED(order_rows)(int64_t *out, const int64_t *places, const char *keys,
+                                 const int64_t *offsets, int64_t count) {
+    int64_t first_place = places[0], first_item = offsets[0];
+    for (int64_t row = 0; row < count; row++) {
+        int64_t n = offsets[row + 1] - offsets[row];
+        if (n > NDS_FEW_KEYS / 2 &&
+            (n > NDS_FEW_KEYS || n >= 4 * (places[row + 1] - places[row]))) {
+            return row;
+        }
+        BY_PADDED_SIZE(n, NAMED(order_padded), out + (places[row] - first_place),
+                       (const KEY *)keys + (offsets[row] - first_item), n)
+    }
+    return count;
+}
+
+/* One step of an insertion sort, for `slots` best so far in each of a vector of columns. What
+ * falls out at the end is dropped, unless the list `grows`. */
+NDS_INLINE void NAMED(insert_row)(KEY best[][VECTOR_KEYS], KEY found[][VECTOR_KEYS],
+                                  const KEY *keys, KEY row, int slots, bool grows) {
+    ONE_VECTOR
+    for (int i = 0; i < VECTOR_KEYS; i++) {
+        KEY key = keys[i], passed_on = key, passed_on_row = row;
+#pragma GCC unroll 8
+        for (int slot = 0; slot < slots; slot++) {
+            KEY old = best[slot][i], old_row = found[slot][i];
+            KEY change = (old_row ^ passed_on_row) & (0 - (KEY)(key < old));
+            best[slot][i] = passed_on < old ? passed_on : old;
+            passed_on = passed_on < old ? old : passed_on;
+            found[slot][i] = old_row ^ change;
+            passed_on_row ^= change;
+        }
+        if (grows) {
+            best[slots][i] = passed_on;
+            found[slots][i] = passed_on_row;
+        }
+    }
+}
+
+NDS_INLINE void NAMED(best_in_slots)(int64_t *out, const KEY *keys, int64_t rows, int64_t columns,
+                                     int64_t k, int slots) {
+    KEY absent[VECTOR_KEYS];
+    for (int i = 0; i < VECTOR_KEYS; i++) {
+        absent[i] = KEY_MAX;
+    }
+    for (int64_t first = 0; first < columns; first += VECTOR_KEYS) {
+        KEY best[NDS_COLUMN_BEST][VECTOR_KEYS], found[NDS_COLUMN_BEST][VECTOR_KEYS];
+#pragma GCC unroll 8
+        for (int slot = 0; slot < slots; slot++) {
+            const KEY *row = slot < rows ? keys + slot * columns + first : absent;
+            NAMED(insert_row)(best, found, row, slot, slot, true);
+        }
+        for (int64_t row = slots; row < rows; row++) {
+            NAMED(insert_row)(best, found, keys + row * columns + first, (KEY)row, slots, false);
+        }
+#pragma GCC unroll 8
+        for (int slot = 0; slot < slots; slot++) {
+            for (int i = 0; slot < k && i < VECTOR_KEYS; i++) {
+                out[slot * columns + first + i] = found[slot][i];
+            }
+        }
+    }
+}
+
+static void NAMED(best_of_columns)(int64_t *out, const char *bytes, int64_t rows, int64_t columns,
+                                   int64_t k) {
+    const KEY *keys = (const KEY *)bytes;
+    switch (nds_ceil_log2((uint64_t)k)) {
+    case 0: NAMED(best_in_slots)(out, keys, rows, columns, k, 1); break;
+    case 1: NAMED(best_in_slots)(out, keys, rows, columns, k, 2); break;
+    case 2: NAMED(best_in_slots)(out, keys, rows, columns, k, 4); break;
+    default: NAMED(best_in_slots)(out, keys, rows, columns, k, NDS_COLUMN_BEST);
+    }
+}
+
+#undef VECTOR_KEYS
+#undef KEY
+#undef UNSIGNED
+#undef KEY_MAX
+#undef NAMED
+#undef BITS
