@@ -57,13 +57,23 @@ static bool is_small(int64_t count, int64_t total) {
     return count < 2 || total < 2 * GRAINS_PER_THREAD * grain;
 }
 
-int nds_team_size(int64_t count, int64_t cost) {
+typedef struct {
+    int team;
+    int limit; /* on the threads of all callers together */
+} staffing;
+
+static staffing staff(int64_t count, int64_t cost) {
     int64_t total = total_cost(count, cost);
     /* Tests lower the grain to reach the workers, whether they pay or not. */
     if (is_small(count, total) || (grain == DEFAULT_GRAIN && !nds_threads_pay(total))) {
-        return 1;
+        return (staffing){1, 1};
     }
-    return (int)nds_min(nds_get_num_threads(), total / (GRAINS_PER_THREAD * grain));
+    int limit = nds_get_num_threads();
+    return (staffing){(int)nds_min(limit, total / (GRAINS_PER_THREAD * grain)), limit};
+}
+
+int nds_team_size(int64_t count, int64_t cost) {
+    return staff(count, cost).team;
 }
 
 static bool claim_block(int thread, int64_t *block) {
@@ -118,13 +128,12 @@ static int64_t run_with_helpers(const loop *self, int helpers) {
 }
 
 /* While other callers have the workers or the CPUs, this one goes on alone, and keeps trying. */
-static int64_t run_in_team(loop rest, int team) {
+static int64_t run_in_team(loop rest, staffing threads) {
     int64_t fault = NDS_NO_FAULT;
-    int limit = nds_get_num_threads();
     nds_atomic_add(&callers, 1);
     while (rest.range.first < rest.range.end) {
-        int64_t helpers = nds_min(team - 1, limit - nds_atomic_load(&callers));
-        int workers = helpers > 0 ? nds_reserve_workers(limit - 1) : 0;
+        int64_t helpers = nds_min(threads.team - 1, threads.limit - nds_atomic_load(&callers));
+        int workers = helpers > 0 ? nds_reserve_workers(threads.limit - 1) : 0;
         if (workers > 0) {
             fault = nds_min(fault, run_with_helpers(&rest, (int)nds_min(helpers, workers)));
             nds_release_workers();
@@ -139,9 +148,9 @@ static int64_t run_in_team(loop rest, int team) {
     return fault;
 }
 
-static int64_t run(loop self, int team) {
-    if (team > 1) {
-        return run_in_team(self, team);
+static int64_t run(loop self, staffing threads) {
+    if (threads.team > 1) {
+        return run_in_team(self, threads);
     }
     int64_t total = total_cost(self.range.end, self.cost);
     if (!is_small(self.range.end, total)) {
@@ -151,19 +160,20 @@ static int64_t run(loop self, int team) {
 }
 
 int64_t nds_parallel_for(int64_t count, int64_t cost, nds_body body, const void *job) {
-    return run((loop){body, job, {0, count, NULL}, cost, 0}, nds_team_size(count, cost));
+    return run((loop){body, job, {0, count, NULL}, cost, 0}, staff(count, cost));
 }
 
 nds_status nds_parallel_for_with_scratch(int64_t count, int64_t cost, int64_t scratch_bytes,
                                          nds_body body, const void *job) {
-    int team = (int)nds_clamp(count, 1, nds_team_size(count, cost));
+    staffing threads = staff(count, cost);
+    threads.team = (int)nds_clamp(count, 1, threads.team);
     /* The spare line keeps neighbours from sharing one. */
     scratch_bytes = (scratch_bytes / NDS_CACHE_LINE + 2) * NDS_CACHE_LINE;
-    char *scratch = nds_allocate(team, scratch_bytes);
+    char *scratch = nds_allocate(threads.team, scratch_bytes);
     if (!scratch) {
         return NDS_NO_MEMORY;
     }
-    run((loop){body, job, {0, count, scratch}, cost, scratch_bytes}, team);
+    run((loop){body, job, {0, count, scratch}, cost, scratch_bytes}, threads);
     nds_free(scratch);
     return NDS_OK;
 }

@@ -11,7 +11,9 @@
 #include "runtime/threads.h"
 
 enum {
-    LINGER_NS = 30000,    /* a worker stays awake for the next loop of the same call */
+    /* A worker stays awake for the next loop: for half as long as it has worked, within these. */
+    LINGER_NS = 30000,
+    MOST_LINGER_NS = 150000,
     TURN_NS = 400000,     /* well within any scheduler's time slice */
     PATIENCE_NS = 100000, /* the caller spins for a helper's last step, and then sleeps */
     IDLE_SECONDS = 5,     /* after which the workers end */
@@ -138,7 +140,8 @@ static void serve(int worker) {
                 }
                 leave();
             }
-            awake_until = nds_nanoseconds() + LINGER_NS;
+            int64_t after = nds_nanoseconds(), unspent = nds_max(awake_until - now, 0);
+            awake_until = after + nds_clamp(unspent + (after - now) / 2, LINGER_NS, MOST_LINGER_NS);
         } else {
             nds_relax();
         }
