@@ -4,6 +4,7 @@
 #define NDS_HITS_H
 
 #include "array/view.h"
+#include "runtime/parallel.h"
 
 enum { NDS_BLOCK_ITEMS = 8192, NDS_BLOCK_WORDS = NDS_BLOCK_ITEMS / 64 };
 
@@ -14,6 +15,12 @@ struct nds_hits {
     uint64_t *words; /* zeros fill the last, and one more word follows it */
     int64_t *before; /* the hits before each block, and after the last the total */
 };
+
+/* Whether a result's start will have left the cache by the time that its end is written: from 32
+ * MiB, or less when tests lower the grain. */
+NDS_INLINE bool nds_outgrows_cache(int64_t bytes) {
+    return bytes / 128 >= nds_grain();
+}
 
 /* Where the bits of new hits come from. */
 typedef struct {

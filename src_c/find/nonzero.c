@@ -5,6 +5,7 @@
 #include "coords/radix.h"
 #include "find/hits.h"
 #include "runtime/parallel.h"
+#include "simd/loops/compare.h"
 
 /* With so many hits in a row, dividing once per row beats dividing vectors of hits. */
 enum { MANY_PER_ROW = 32 };
@@ -15,18 +16,28 @@ typedef struct {
     nds_radix radix;
     char *out;
     int64_t width;
+    bool past_cache;
 } coords_job;
 
 static int64_t write_rows(const void *context, nds_range range) {
     const coords_job *job = context;
     int64_t positions[NDS_BATCH + NDS_BATCH_SLACK];
+    char staged[NDS_BATCH * sizeof(int64_t)];
     for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
         int64_t n = nds_min(NDS_BATCH, range.end - first);
         nds_hits_read(job->hits, first, n, positions);
         for (int digit = 0; digit < job->radix.ndim; digit++) {
             char *row = job->out + job->radix.axes[digit] * job->hits->count * job->width;
-            nds_radix_peel(&job->radix, digit, positions, n, row + first * job->width, job->width);
+            char *out = row + first * job->width;
+            nds_radix_peel(&job->radix, digit, positions, n, job->past_cache ? staged : out,
+                           job->width);
+            if (job->past_cache) {
+                nds_simd->compare->copy_past_cache(out, staged, n * job->width);
+            }
         }
+    }
+    if (job->past_cache) {
+        nds_simd->compare->end_past_cache();
     }
     return NDS_NO_FAULT;
 }
@@ -113,6 +124,7 @@ nds_status nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape,
     job.hits = hits;
     job.out = out;
     job.width = width;
+    job.past_cache = nds_outgrows_cache(hits->count * ndim * width);
     nds_radix_init(&job.radix, ndim, shape, false);
     nds_body write = write_rows;
     if (interleaved && ndim > 1 && hits->count > 0) {

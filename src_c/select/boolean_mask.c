@@ -25,15 +25,18 @@ static int64_t compress_blocks(const void *context, nds_range range) {
     const nds_transfer *transfer = &job->transfer;
     const nds_hits *hits = job->hits;
     int64_t width = transfer->width;
+    bool past_cache = nds_outgrows_cache(transfer->lanes.size * hits->count * width) &&
+                      hits->size >= NDS_BLOCK_ITEMS;
     int64_t unit = range.first, block = unit % hits->blocks;
     nds_cursor cursor;
     nds_cursor_start(&cursor, &transfer->lanes, unit / hits->blocks, transfer->lanes.size);
     for (nds_tile lane; unit < range.end && nds_next_run(&cursor, 1, &lane); block = 0) {
         int64_t blocks = nds_min(hits->blocks - block, range.end - unit);
         const int64_t *before = hits->before + block;
-        nds_simd->compress(transfer->dst + lane.offset[NDS_DST] + *before * width,
-                           transfer->src + lane.offset[NDS_SRC] + block * NDS_BLOCK_ITEMS * width,
-                           hits->words + block * NDS_BLOCK_WORDS, before[blocks] - *before, width);
+        (past_cache ? nds_simd->compress_past_cache : nds_simd->compress)(
+            transfer->dst + lane.offset[NDS_DST] + *before * width,
+            transfer->src + lane.offset[NDS_SRC] + block * NDS_BLOCK_ITEMS * width,
+            hits->words + block * NDS_BLOCK_WORDS, before[blocks] - *before, width);
         unit += blocks;
     }
     return NDS_NO_FAULT;

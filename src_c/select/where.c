@@ -15,6 +15,7 @@ typedef struct {
     const uint64_t *words; /* of a packed condition, whose steps count bits; else NULL */
     uint64_t truth_bits;
     int64_t batch;
+    bool past_cache;
 } where_job;
 
 /* Items a fixed step apart. */
@@ -46,9 +47,11 @@ static bool blends(int64_t width) {
     return width <= 8 && (width & (width - 1)) == 0;
 }
 
-static void choose(series out, const uint8_t *flags, series x, series y, int64_t n, int64_t width) {
+static void choose(series out, const uint8_t *flags, series x, series y, int64_t n, int64_t width,
+                   bool past_cache) {
     if (blends(width) && out.step == width && x.step == width && y.step == width) {
-        nds_simd->blend(out.data, flags, x.data, y.data, n, width);
+        (past_cache ? nds_simd->compare->blend_past_cache
+                    : nds_simd->blend)(out.data, flags, x.data, y.data, n, width);
     } else {
         NDS_BY_WIDTH(width, choose_items, out, flags, x, y, n)
     }
@@ -130,9 +133,12 @@ static int64_t choose_staged(const void *context, nds_range range) {
                         (char *)nds_view_read(&job->views[k], first, count, staging[k]), width};
                 }
             }
-            choose(target, flags, sources[X], sources[Y], n, width);
+            choose(target, flags, sources[X], sources[Y], n, width, job->past_cache);
         }
         nds_view_commit(out, 0, first, n, staging[OUT]);
+    }
+    if (job->past_cache) {
+        nds_simd->compare->end_past_cache();
     }
     return NDS_NO_FAULT;
 }
@@ -160,7 +166,7 @@ static int64_t choose_in_place(const void *context, nds_range range) {
                 runs[k] = (series){job->views[k].data + run.offset[NDS_SRC],
                                    nds_walk_inner(&job->views[k].walk).step[NDS_SRC]};
             }
-            choose(runs[OUT], flags, runs[X], runs[Y], n, job->views[OUT].width);
+            choose(runs[OUT], flags, runs[X], runs[Y], n, job->views[OUT].width, false);
         }
     }
     return NDS_NO_FAULT;
@@ -216,6 +222,8 @@ static nds_status where(const nds_array *condition, const uint64_t *words, const
         return NDS_OK;
     }
     bool staged = suits_staging(&job);
+    job.past_cache = job.views[OUT].contiguous && out->data != x->data && out->data != y->data &&
+                     nds_outgrows_cache(job.views[OUT].walk.size * width);
     job.words = words;
     job.truth_bits = nds_truth_bits(condition);
     job.batch = STAGING_BYTES / nds_max(condition->itemsize, staged ? width : 1);

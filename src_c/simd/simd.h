@@ -83,6 +83,9 @@ typedef struct {
      * Reads nothing past the last of them, and writes exactly `count`. */
     void (*compress)(char *out, const char *items, const uint64_t *words, int64_t count,
                      int64_t width);
+    /* The same, for part of a result that nds_outgrows_cache(). */
+    void (*compress_past_cache)(char *out, const char *items, const uint64_t *words, int64_t count,
+                                int64_t width);
 
     /* Takes each item from `x` if its flag is nonzero, else from `y`; `out` may be either. The
      * width is 1, 2, 4 or 8. */

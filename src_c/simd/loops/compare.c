@@ -1,8 +1,9 @@
 #include "simd/loops/compare.h"
 
 #include "array/items.h"
+#include "simd/shared/stream.h"
 
-enum { GROUP = 32, READ_AHEAD = 2048 };
+enum { GROUP = 32 };
 
 NDS_INLINE uint64_t lowest_bits(int64_t n) {
     return UINT64_MAX >> (64 - n);
@@ -23,22 +24,34 @@ NDS_INLINE __m256i repeated(uint64_t value, int64_t width) {
                         : _mm256_set1_epi64x((int64_t)value);
 }
 
+NDS_INLINE __m256i load(const void *from) {
+    return _mm256_loadu_si256((const __m256i *)from);
+}
+
+NDS_INLINE __m256i exceeds(__m256i a, __m256i b, int64_t width) {
+    return width == 1   ? _mm256_cmpgt_epi8(a, b)
+           : width == 2 ? _mm256_cmpgt_epi16(a, b)
+           : width == 4 ? _mm256_cmpgt_epi32(a, b)
+                        : _mm256_cmpgt_epi64(a, b);
+}
+
 /* All ones for each item of a vector that is not in the range. The comparison is signed, so both
  * sides are moved by the sign bit. */
 NDS_INLINE __m256i misses(const char *items, int vector, nds_key_range range, int64_t width) {
     uint64_t sign = UINT64_C(1) << (8 * width - 1);
     __m256i low = repeated(range.low ^ sign, width), span = repeated(range.span ^ sign, width);
-    __m256i keys = _mm256_loadu_si256((const __m256i *)items + vector);
+    __m256i keys = load(items + 32 * vector);
     if (range.mirrors) {
         __m256i negative = width == 2   ? _mm256_srai_epi16(keys, 15)
                            : width == 4 ? _mm256_srai_epi32(keys, 31)
                                         : _mm256_cmpgt_epi64(_mm256_setzero_si256(), keys);
         keys = _mm256_xor_si256(keys, _mm256_and_si256(negative, repeated(sign - 1, width)));
     }
-    return width == 1   ? _mm256_cmpgt_epi8(_mm256_sub_epi8(keys, low), span)
-           : width == 2 ? _mm256_cmpgt_epi16(_mm256_sub_epi16(keys, low), span)
-           : width == 4 ? _mm256_cmpgt_epi32(_mm256_sub_epi32(keys, low), span)
-                        : _mm256_cmpgt_epi64(_mm256_sub_epi64(keys, low), span);
+    keys = width == 1   ? _mm256_sub_epi8(keys, low)
+           : width == 2 ? _mm256_sub_epi16(keys, low)
+           : width == 4 ? _mm256_sub_epi32(keys, low)
+                        : _mm256_sub_epi64(keys, low);
+    return exceeds(keys, span, width);
 }
 
 /* Two vectors' answers at half the width. As in all packing, the halves of vectors stay apart. */
@@ -277,6 +290,53 @@ static void count_across(int64_t *counts, const uint64_t *words, int64_t first, 
     }
 }
 
+#ifdef __AVX2__
+/* Blends whole lines of an aligned `out`, and returns how many items that is. */
+NDS_INLINE int64_t blend_lines(char *out, const uint8_t *flags, const char *x, const char *y,
+                               int64_t n, int64_t width) {
+    int64_t whole = n & -(NDS_CACHE_LINE / width);
+    for (int64_t at = 0; at < whole * width; at += 32, flags += 32 / width) {
+        __m256i wide;
+        if (width == 8) {
+            wide = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128((int)nds_load32((const char *)flags)));
+        } else if (width == 4) {
+            wide = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)flags));
+        } else {
+            wide = width == 2 ? _mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)flags))
+                              : load(flags);
+        }
+        nds_prefetch_span(x + at, STREAM_PIECE, 1);
+        nds_prefetch_span(y + at, STREAM_PIECE, 1);
+        __m256i set = exceeds(width == 1 ? _mm256_min_epu8(wide, repeated(1, 1)) : wide,
+                              _mm256_setzero_si256(), width);
+        _mm256_stream_si256((__m256i *)(out + at),
+                            _mm256_blendv_epi8(load(y + at), load(x + at), set));
+    }
+    return whole;
+}
+#endif
+
+static void blend_past_cache(char *out, const uint8_t *flags, const char *x, const char *y,
+                             int64_t n, int64_t width) {
+    int64_t done = 0;
+#ifdef __AVX2__
+    if ((uintptr_t)out % (uintptr_t)width == 0) {
+        done = nds_min(bytes_to_line(out) / width, n);
+        nds_simd->blend(out, flags, x, y, done, width);
+        int64_t at = done * width;
+        switch (width) {
+        case 1: done += blend_lines(out + at, flags + done, x + at, y + at, n - done, 1); break;
+        case 2: done += blend_lines(out + at, flags + done, x + at, y + at, n - done, 2); break;
+        case 4: done += blend_lines(out + at, flags + done, x + at, y + at, n - done, 4); break;
+        default: done += blend_lines(out + at, flags + done, x + at, y + at, n - done, 8); break;
+        }
+    }
+#endif
+    nds_simd->blend(out + done * width, flags + done, x + done * width, y + done * width, n - done,
+                    width);
+}
+
 const struct nds_compare_loops NDS_TIERED(nds_compare_loops) = {
-    pack_in_range, shift, combine, add_transposed, spread, count_along, count_across,
+    pack_in_range, shift,        combine,      add_transposed,   spread,
+    count_along,   count_across, stream_bytes, blend_past_cache, end_stream,
 };

@@ -3,6 +3,7 @@
 #define NDS_SHARED_MASKS_H
 
 #include "array/items.h"
+#include "simd/shared/stream.h"
 #include "simd/simd.h"
 
 /* One bit for each of 64 flags. */
@@ -143,41 +144,70 @@ NDS_INLINE void compress_bit_by_bit(char *out, const char *items, uint64_t word,
     }
 }
 
+_Static_assert(STREAM_PIECE + 64 * NDS_COMPRESS_WIDEST + WORD_OVERRUN <= PIECE_ROOM, "a word fits");
+
+/* With a `piece`, the items gather there and go on past the cache. */
 NDS_INLINE void compress_words(char *out, const char *items, const uint64_t *words, int64_t count,
-                               int64_t width) {
+                               char *piece, int64_t width) {
+    char *to = piece ? piece : out;
     for (int64_t left = count * width; left > 0; items += 64 * width) {
         uint64_t word = *words++;
         if (!word) {
             continue;
         }
+        if (width <= 8) {
+            nds_prefetch_span(items, READ_AHEAD, 64 * width);
+        }
         int64_t bytes = nds_popcount(word) * width;
         left -= bytes;
         /* Items still to come are what makes an overrun safe, in the source as in the output. */
         if (width <= 8 && left >= WORD_OVERRUN) {
-            compress_word(out, items, word, width);
+            compress_word(to, items, word, width);
         } else if (word == UINT64_MAX) {
-            memcpy(out, items, (size_t)bytes);
+            memcpy(to, items, (size_t)bytes);
         } else {
-            compress_bit_by_bit(out, items, word, width);
+            compress_bit_by_bit(to, items, word, width);
         }
-        out += bytes;
+        to += bytes;
+        if (piece && to - piece >= STREAM_PIECE) {
+            int64_t sent = (to - piece - bytes_to_line(out)) / NDS_CACHE_LINE * NDS_CACHE_LINE +
+                           bytes_to_line(out);
+            stream_bytes(out, piece, sent);
+            memcpy(piece, piece + sent, NDS_CACHE_LINE);
+            out += sent, to -= sent;
+        }
+    }
+    if (piece) {
+        stream_bytes(out, piece, to - piece);
+        end_stream();
+    }
+}
+
+static void compress_any(char *out, const char *items, const uint64_t *words, int64_t count,
+                         int64_t width, char *piece) {
+    switch (width) {
+    case 1: compress_words(out, items, words, count, piece, 1); break;
+    case 2: compress_words(out, items, words, count, piece, 2); break;
+    case 3: compress_words(out, items, words, count, piece, 3); break;
+    case 4: compress_words(out, items, words, count, piece, 4); break;
+    case 5: compress_words(out, items, words, count, piece, 5); break;
+    case 6: compress_words(out, items, words, count, piece, 6); break;
+    case 7: compress_words(out, items, words, count, piece, 7); break;
+    case 8: compress_words(out, items, words, count, piece, 8); break;
+    case 16: compress_words(out, items, words, count, piece, 16); break;
+    default: compress_words(out, items, words, count, piece, nds_max(width, 9));
     }
 }
 
 static void compress(char *out, const char *items, const uint64_t *words, int64_t count,
                      int64_t width) {
-    switch (width) {
-    case 1: compress_words(out, items, words, count, 1); break;
-    case 2: compress_words(out, items, words, count, 2); break;
-    case 3: compress_words(out, items, words, count, 3); break;
-    case 4: compress_words(out, items, words, count, 4); break;
-    case 8: compress_words(out, items, words, count, 8); break;
-    case 5: compress_words(out, items, words, count, 5); break;
-    case 6: compress_words(out, items, words, count, 6); break;
-    case 7: compress_words(out, items, words, count, 7); break;
-    case 16: compress_words(out, items, words, count, 16); break;
-    default: compress_words(out, items, words, count, nds_max(width, 9));
-    }
+    compress_any(out, items, words, count, width, NULL);
+}
+
+static void compress_past_cache(char *out, const char *items, const uint64_t *words, int64_t count,
+                                int64_t width) {
+    piece_room room;
+    compress_any(out, items, words, count, width, STREAMS ? piece_in(room) : NULL);
 }
 
 #endif

@@ -63,6 +63,7 @@ extern const struct nds_rows_loops NDS_TIERED(nds_rows_loops);
         .pack = pack,                                                                              \
         .decode = decode,                                                                          \
         .compress = compress,                                                                      \
+        .compress_past_cache = compress_past_cache,                                                \
         .blend = blend,                                                                            \
         .lowest_key = lowest_key,                                                                  \
         .find_key = find_key,                                                                      \
