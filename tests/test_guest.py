@@ -1,5 +1,6 @@
 """ndsift inside other people's processes: forks, pools, limits and other OpenMP users."""
 
+import os
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -14,8 +15,8 @@ pytestmark = linux_only
 two_cpus = pytest.mark.skipif(ndsift.get_num_threads() < 2, reason="needs two CPUs")
 
 # Each step runs on threads where it can, and checks its answer.
-STEPS = """
-import os, signal, sys
+STEPS = '''
+import os, resource, signal, sys, threading, time
 signal.alarm(120)
 
 def ours(_=None):
@@ -32,11 +33,36 @@ def sklearn_fit():
     points = numpy.arange(4000.0).reshape(-1, 1) // 2000
     assert sklearn.cluster.KMeans(2, n_init=1).fit(points).inertia_ < 1e-6
 
+def threads():
+    return {int(name) for name in os.listdir("/proc/self/task")}
+
+def our_workers():
+    import ndsift
+    others = threads()
+    ours()
+    return {thread for thread in threads() - others if state(thread)}
+
+def state(thread):
+    """None for a thread that has ended, though Linux may list it for a moment longer."""
+    try:
+        fields = open(f"/proc/self/task/{thread}/stat").read().rpartition(")")[2].split()
+    except OSError:
+        return None
+    exiting = int(fields[6]) & 4
+    return None if exiting else fields[0]
+
+def until(condition):
+    while not condition():
+        time.sleep(0.001)
+
+def call_for_ever():
+    threading.Thread(target=lambda: [0 for _ in iter(ours, None)], daemon=True).start()
+
 def fork():
     if os.fork():
         os._exit(os.waitstatus_to_exitcode(os.wait()[1]))
     signal.alarm(60)
-"""
+'''
 
 
 def run_steps(steps, **environment):
@@ -47,7 +73,7 @@ def run_steps(steps, **environment):
 
 
 @pytest.mark.parametrize(
-    "before", ["ours()", "torch_sum()", "import ndsift; torch_sum()", "ours(); fork()"]
+    "before", ["ours()", "torch_sum()", "ours(); fork()", "ours(); call_for_ever(); ours()"]
 )
 def test_a_forked_child_does_not_hang(before):
     steps = f"{before}; fork(); ours(); import ndsift; ndsift.show_config()"
@@ -55,19 +81,61 @@ def test_a_forked_child_does_not_hang(before):
 
 
 def test_our_threads_do_not_hang_another_library_in_the_child():
-    steps = "import torch; ours(); fork(); torch_sum(); print('done')"
+    steps = """
+        import ndsift, sklearn.cluster, torch
+        ours(); fork(); sklearn_fit(); torch_sum()
+        print("done")
+    """
     assert run_steps(steps, OMP_NUM_THREADS="2") == "done\n"
 
 
-def test_the_parent_keeps_its_threads_after_a_fork():
+def test_the_workers_end_before_a_fork_and_return_after_it():
+    """From 3.12, Python warns of a fork in a process with threads."""
     steps = """
-        ours()
+        workers = our_workers()
         if not os.fork():
             os._exit(0)
-        before = len(os.listdir("/proc/self/task"))
-        print(ours(), len(os.listdir("/proc/self/task")) - before)
+        print(len(workers), any(map(state, workers)), len(our_workers()))
     """
-    assert run_steps(steps, OMP_NUM_THREADS="3").split() == ["3", "2"]
+    assert run_steps(steps, OMP_NUM_THREADS="3").split() == ["2", "False", "2"]
+
+
+def test_the_interpreter_exits_during_a_call():
+    steps = "ours(); call_for_ever(); call_for_ever(); print(ours())"
+    assert run_steps(steps, OMP_NUM_THREADS="3") == "3\n"
+
+
+def test_idle_workers_sleep_whatever_openmp_would_do():
+    """Spinning would take a core from other processes, and from BLAS in this one."""
+    steps = """
+        workers = our_workers()
+        until(lambda: all(state(worker) == "S" for worker in workers))
+        print(len(workers))
+    """
+    assert run_steps(steps, OMP_NUM_THREADS="2", OMP_WAIT_POLICY="active") == "1\n"
+
+
+def test_python_threads_share_one_set_of_workers():
+    steps = """
+        from concurrent.futures import ThreadPoolExecutor
+        workers, others = our_workers(), threads()
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(ours, range(8)))
+            added = threads() - others - {each.native_id for each in threading.enumerate()}
+        print(len(workers), len(added))
+    """
+    assert run_steps(steps, OMP_NUM_THREADS="3").split() == ["2", "0"]
+
+
+def test_a_signal_that_the_program_waits_for_does_not_go_to_a_worker():
+    steps = """
+        ours()
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+        os.kill(os.getpid(), signal.SIGTERM)
+        ours()
+        print(signal.sigwait([signal.SIGTERM]).name)
+    """
+    assert run_steps(steps, OMP_NUM_THREADS="3", OPENBLAS_NUM_THREADS="1") == "SIGTERM\n"
 
 
 def run_as_script(steps, folder):
@@ -97,15 +165,64 @@ def test_a_dataloader_worker():
     assert run_steps(steps, OMP_NUM_THREADS="2").split() == ["1"] * 3
 
 
-@pytest.mark.parametrize("other", ["torch_sum()", "sklearn_fit()"])
 @pytest.mark.parametrize("first", ["ours()", "pass"])
-def test_either_import_order(first, other):
-    steps = f"{first}; {other}; ours(); {other}; print(ours())"
+def test_either_import_order(first):
+    others = "torch_sum(); sklearn_fit()"
+    steps = f"{first}; {others}; ours(); {others}; print(ours())"
     assert run_steps(steps, OMP_NUM_THREADS="2") == "2\n"
 
 
 def test_the_environment_sets_the_count():
     assert run_steps("print(ours())", OMP_NUM_THREADS="5") == "5\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "count"), [("import torch", 1), ("import ctypes; ctypes.CDLL('libgomp.so.1')", 5)]
+)
+def test_the_environment_counts_though_openmp_was_loaded_before_it_was_set(first, count):
+    steps = f"{first}; os.environ['OMP_NUM_THREADS'] = '{count}'; print(ours())"
+    assert run_steps(steps) == f"{count}\n"
+
+
+@pytest.mark.parametrize("size", ["16K", "1000000G"])
+def test_a_stack_size_meant_for_other_code(size):
+    assert run_steps("print(len(our_workers()))", OMP_NUM_THREADS="4", OMP_STACKSIZE=size) == "3\n"
+
+
+@pytest.mark.skipif(
+    "asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan cannot run under a cap"
+)
+@pytest.mark.parametrize("stack", [{}, {"OMP_STACKSIZE": "512M"}])
+@pytest.mark.parametrize("before", ["pass", "call(8); call(2)"])
+def test_a_cap_on_address_space_gives_fewer_threads(before, stack):
+    steps = f"""
+        import numpy, ndsift
+        x = numpy.ones(2**25, bool)
+        def call(count):
+            ndsift.set_num_threads(count)
+            assert ndsift.count_nonzero(x) == x.size
+        others = threads()
+        {before}
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + (40 << 20), -1))
+        call(8), call(200)
+        print(len(threads() - others))
+    """
+    assert 0 < int(run_steps(steps, **stack)) < 199
+
+
+@pytest.mark.parametrize(("cap", "workers"), [(1, 0), (8, 3)])
+def test_a_cap_on_threads_gives_fewer_and_leaves_some(cap, workers):
+    if os.getuid() != 0:
+        pytest.skip("needs root, to become a user who has no other processes")
+    steps = f"""
+        import ndsift
+        ndsift.set_num_threads(1), ours(), ndsift.set_num_threads(16)
+        os.setuid(2_000_000 + os.getpid())
+        resource.setrlimit(resource.RLIMIT_NPROC, ({cap}, {cap}))
+        print(len(our_workers()))
+    """
+    assert run_steps(steps, OPENBLAS_NUM_THREADS="1") == f"{workers}\n"
 
 
 def test_the_thread_limit():
@@ -127,6 +244,16 @@ def test_threadpoolctl():
 def test_affinity(before):
     steps = f"{before}; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); print(ours())"
     assert run_steps(steps) == "1\n"
+
+
+@two_cpus
+def test_binding_does_not_crowd_the_workers_into_the_callers_place():
+    steps = """
+        cpus, workers = os.sched_getaffinity(0), our_workers()
+        until(lambda: all(os.sched_getaffinity(worker) == cpus for worker in workers))
+        print(len(os.sched_getaffinity(0)), len(workers) > 0)
+    """
+    assert run_steps(steps, OMP_PROC_BIND="close", OMP_PLACES="threads").split() == ["1", "True"]
 
 
 @two_cpus

@@ -13,7 +13,7 @@ from support.process import linux_only, run_python
 def test_thread_count_can_be_set_and_restored():
     default = ndsift.get_num_threads()
     ndsift.set_num_threads(5)
-    assert ndsift.get_num_threads() == (5 if _core.openmp_version() else 1)
+    assert ndsift.get_num_threads() == 5
     ndsift.set_num_threads(None)
     assert ndsift.get_num_threads() == default
 

@@ -16,7 +16,7 @@ enum {
     MOST_LINGER_NS = 150000,
     TURN_NS = 400000,     /* well within any scheduler's time slice */
     PATIENCE_NS = 100000, /* the caller spins for a helper's last step, and then sleeps */
-    IDLE_SECONDS = 5,     /* after which the workers end */
+    IDLE_SECONDS = 3,     /* after which the workers end */
 };
 
 /* The door holds two flags, and the number of helpers inside. Only they may read the work. */

@@ -22,3 +22,12 @@ if(NDSIFT_FUZZ)
   add_c_program(fuzz_calls ${fuzzer})
   target_link_options(fuzz_calls PRIVATE -fsanitize=fuzzer)
 endif()
+
+# The host links neither ndsift nor OpenMP, so that closing the plugin could unload both.
+add_library(plugin MODULE unload/plugin.c)
+target_link_libraries(plugin PRIVATE ndsift)
+add_executable(test_unload unload/host.c)
+find_package(Threads REQUIRED)
+target_link_libraries(test_unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_test(NAME test_unload COMMAND test_unload $<TARGET_FILE:plugin>)
+set_tests_properties(test_unload PROPERTIES TIMEOUT 60)
