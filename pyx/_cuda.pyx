@@ -2,11 +2,15 @@
 # cython: binding=False, freethreading_compatible=True
 """The binding of the device kernels. It does not link the CPU's."""
 
+from copy import copy
+from math import prod
+
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t, uint64_t, uintptr_t
 
 cimport headers as c
 
+from ndsift._checks.options import narrowest_index
 from ndsift._core import OutOfBounds, Repeated  # no-cython-lint
 
 include "descriptors.pxi"
@@ -28,7 +32,7 @@ cdef int describe(view, c.nds_array *out, const c.nds_array *like=NULL) except -
 cdef void *allocate(void *kernels, size_t bytes) noexcept with gil:
     cdef Kernels self = <Kernels>kernels
     try:
-        block = self.library.empty((bytes,), BYTE)
+        block = self.empty((bytes,), BYTE)
         self.blocks[block.address] = block
         return <void *><uintptr_t>block.address
     except BaseException as error:
@@ -62,7 +66,12 @@ cdef class Kernels:
                 f"ndsift cannot use GPU {library.device}: {self.call.device_error.decode()}. Check "
                 "the driver with nvidia-smi, or rebuild ndsift with a toolkit that it supports"
             )
-        self.call.stream = <void *><uintptr_t>library.stream()
+        with library.current():
+            self.call.stream = <void *><uintptr_t>library.stream()
+
+    def empty(self, shape, dtype):
+        with self.library.current():
+            return self.library.empty(shape, dtype)
 
     cdef int finish(self, c.nds_status status) except -1:
         error, self.error = self.error, None
@@ -72,8 +81,9 @@ cdef class Kernels:
             raise error
         return check(status, &self.call.fault)
 
-    def unravel_index(self, indices, c.nds_mode mode, tuple shape not None, bint fortran_order,
-                      out):
+    def unravel_index(self, indices, tuple shape not None, bint fortran_order, out,
+                      bint trusted=False):
+        cdef c.nds_mode mode = c.NDS_CLIP if trusted else c.NDS_STRICT
         cdef c.nds_array source, target
         cdef int64_t dims[c.NDS_MAX_DIMS]
         cdef int ndim = read_shape(shape, dims)
@@ -104,21 +114,25 @@ cdef class Kernels:
         finally:
             PyMem_Free(sources)
         self.finish(status)
+        if ndim == 0:
+            out.array[...] = 0
 
-    def flatnonzero(self, array, int64_t limit, dtype):
-        cdef c.nds_array source, target
+    def find_hits(self, array, int64_t limit):
+        cdef c.nds_array source
         cdef int64_t count = 0, searched = 0
         describe(array, &source)
         with nogil:
             status = c.nds_cuda_count_hits(&self.call, &source, limit, &count, &searched)
         self.finish(status)
-        out = self.library.empty((count,), dtype)
+        return Hits(self, array, count, searched)
+
+    def flatnonzero(self, array, int64_t searched, out):
+        cdef c.nds_array source, target
+        describe(array, &source)
         describe(out, &target)
-        if count:
-            with nogil:
-                status = c.nds_cuda_flatnonzero(&self.call, &source, searched, &target)
-            self.finish(status)
-        return out
+        with nogil:
+            status = c.nds_cuda_flatnonzero(&self.call, &source, searched, &target)
+        self.finish(status)
 
     def count_nonzero(self, array, uint64_t reduced, out):
         cdef c.nds_array source, target
@@ -147,7 +161,8 @@ cdef class Kernels:
                                      &picks, mode, &target)
         self.finish(status)
 
-    def take_along(self, array, uint64_t axes, indices, c.nds_mode mode, fill, out):
+    def take_along(self, array, uint64_t axes, indices, fill, out,
+                   c.nds_mode mode=c.NDS_FROM_END):
         cdef c.nds_array source, picks, item, target
         describe(array, &source)
         describe(out, &target)
@@ -181,12 +196,31 @@ cdef class Kernels:
                                         &target)
         self.finish(status)
 
-    def orders(self, uint64_t key, out):
+    def boolean_mask(self, array, int first_axis, int axis_count, hits, out):
+        self.take(array, first_axis, axis_count, hits.flat(), c.NDS_CLIP, out)
+
+    cdef orders(self, tuple lanes, length, uint64_t key):
         cdef c.nds_array target
+        out = self.empty((*lanes, length), narrowest_index(length))
         describe(out, &target)
         with nogil:
             status = c.nds_cuda_orders(&self.call, key, &target)
         self.finish(status)
+        return out
+
+    def shuffle(self, array, int first_axis, int axis_count, uint64_t key, out):
+        if not array.size:  # it may still have an enormous axis
+            return
+        result = self.empty(array.shape, array.dtype) if out is array else out
+        order = self.orders((), prod(array.shape[first_axis:first_axis + axis_count]), key)
+        self.take(array, first_axis, axis_count, order, c.NDS_CLIP, result)
+        if out is array:
+            out.assign(result)
+
+    def permuted(self, array, int axis, uint64_t key, out):
+        orders = self.orders(array.shape[:axis] + array.shape[axis + 1:], array.shape[axis], key)
+        in_place = transposed(orders, [*range(axis), array.ndim - 1, *range(axis, array.ndim - 1)])
+        self.take_along(array, <uint64_t>1 << axis, in_place, None, out, c.NDS_CLIP)
 
     def invert_permutation(self, order, out):
         cdef c.nds_array source, target
@@ -195,3 +229,30 @@ cdef class Kernels:
         with nogil:
             status = c.nds_cuda_invert_permutation(&self.call, &source, &target)
         self.finish(status)
+
+
+def transposed(view, order):
+    """Reorders the axes for a kernel's sake. The view's array stays as it is."""
+    view = copy(view)
+    view.shape = tuple([view.shape[axis] for axis in order])
+    view.strides = tuple([view.strides[axis] for axis in order])
+    return view
+
+
+class Hits:
+    """So many hits, all among the first `searched` items of an array."""
+
+    def __init__(self, kernels, array, count, searched):
+        self.kernels, self.array, self.count, self.searched = kernels, array, count, searched
+
+    def flat(self, dtype=None):
+        out = self.kernels.empty((self.count,), dtype or narrowest_index(self.array.size))
+        if self.count:
+            self.kernels.flatnonzero(self.array, self.searched, out)
+        return out
+
+    def coords(self, shape, interleaved, dtype):
+        order = [1, 0] if interleaved else [0, 1]
+        out = self.kernels.empty(tuple([(len(shape), self.count)[k] for k in order]), dtype)
+        self.kernels.unravel_index(self.flat(), shape, False, transposed(out, order), True)
+        return out

@@ -6,7 +6,8 @@ cimport headers as c
 
 
 def unravel_index(cnp.ndarray indices not None, tuple shape not None, bint fortran_order,
-                  cnp.ndarray out not None):
+                  cnp.ndarray out not None, bint trusted=False):
+    """`trusted` indices spare a GPU its wait for a fault. Here the check is free."""
     cdef c.nds_array source, target
     cdef int64_t dims[c.NDS_MAX_DIMS]
     cdef int ndim = read_shape(shape, dims)

@@ -1,9 +1,11 @@
+cimport cython
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 cimport headers as c
 
 
+@cython.final
 cdef class Hits:
     """Where an array was nonzero at one moment, up to a limit."""
 
@@ -37,8 +39,8 @@ cdef class Hits:
     def coords(self, tuple shape not None, bint interleaved, cnp.dtype dtype not None):
         """The coordinates: (count, ndim) if interleaved, else (ndim, count)."""
         cdef int64_t dims[c.NDS_MAX_DIMS]
-        cdef int64_t block[2]
         cdef int ndim = read_shape(shape, dims)
+        cdef int64_t block[2]
         block[interleaved], block[not interleaved] = ndim, self.count
         cdef cnp.ndarray out = allocate(2, block, dtype)
         if dtype.itemsize == 4:
@@ -66,8 +68,7 @@ cdef int write_coords(const c.nds_hits *hits, int ndim, const int64_t *shape, bi
     return check(status, &fault)
 
 
-def count_nonzero(cnp.ndarray array not None, uint64_t reduced, bint keepdims):
-    cdef cnp.ndarray out = allocate_reduced(array, reduced, keepdims)
+def count_nonzero(cnp.ndarray array not None, uint64_t reduced, cnp.ndarray out not None):
     cdef c.nds_array source, target
     cdef c.nds_fault fault
     cdef c.nds_status status
@@ -76,7 +77,6 @@ def count_nonzero(cnp.ndarray array not None, uint64_t reduced, bint keepdims):
     with nogil:
         status = c.nds_count_nonzero(&source, reduced, &target, &fault)
     check(status, &fault)
-    return out if out.ndim else cnp.PyArray_ToScalar(target.data, out)
 
 
 def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bint skipnan,
@@ -93,3 +93,7 @@ def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bin
                                     &any_empty, &fault)
     check(status, &fault)
     return any_empty
+
+
+def find_hits(array, limit):
+    return Hits.__new__(Hits, array, limit)

@@ -1,4 +1,4 @@
-# Allocating results.
+# The one place where results are allocated.
 
 cimport numpy as cnp
 from libc.stdint cimport int64_t, uint64_t
@@ -6,23 +6,38 @@ from libc.stdlib cimport llabs
 
 cimport headers as c
 
+cdef cnp.dtype INT64 = cnp.PyArray_DescrFromType(cnp.NPY_INT64)
 
-cdef cnp.ndarray allocate(int ndim, const int64_t *shape, cnp.dtype dtype):
-    cdef cnp.npy_intp dims[c.NDS_MAX_DIMS]
+
+cdef cnp.ndarray allocate(int ndim, const int64_t *shape, cnp.dtype dtype, list strides=None):
     cdef int axis
+    # A type number is the quicker way, where it says all about the dtype.
+    if strides is None and (dtype is INT64 or cnp.PyTypeNum_ISNUMBER(dtype.type_num)
+                            and dtype is cnp.PyArray_DescrFromType(dtype.type_num)):
+        return cnp.PyArray_EMPTY(ndim, <cnp.npy_intp *>shape, dtype.type_num, 0)
+    return cnp.ndarray([shape[axis] for axis in range(ndim)], dtype, None, 0, strides)
+
+
+cdef int reduce_axes(int ndim, const int64_t *shape, uint64_t reduced, bint keepdims,
+                     int64_t *out) noexcept:
+    """Writes a shape with one place for each slice over the reduced axes, and returns its rank."""
+    cdef int axis, count = 0
     for axis in range(ndim):
-        dims[axis] = shape[axis]
-    return cnp.PyArray_EMPTY(ndim, dims, dtype.type_num, 0)
+        out[count] = 1 if reduced >> axis & 1 else shape[axis]
+        count += keepdims or not reduced >> axis & 1
+    return count
 
 
-cpdef cnp.ndarray allocate_reduced(cnp.ndarray array, uint64_t reduced, bint keepdims):
-    """An int64 array with one place for each slice over the reduced axes."""
-    cdef cnp.npy_intp shape[c.NDS_MAX_DIMS]
-    cdef int axis, ndim = 0
-    for axis in range(array.ndim):
-        shape[ndim] = 1 if reduced >> axis & 1 else array.shape[axis]
-        ndim += keepdims or not reduced >> axis & 1
-    return cnp.PyArray_EMPTY(ndim, shape, cnp.NPY_INT64, 0)
+def reduced_shape(tuple shape not None, uint64_t reduced, bint keepdims):
+    cdef int64_t dims[c.NDS_MAX_DIMS]
+    cdef int axis, ndim = reduce_axes(read_shape(shape, dims), dims, reduced, keepdims, dims)
+    return tuple([dims[axis] for axis in range(ndim)])
+
+
+def empty_reduced(cnp.ndarray array not None, uint64_t reduced, bint keepdims):
+    cdef int64_t dims[c.NDS_MAX_DIMS]
+    cdef int ndim = reduce_axes(array.ndim, <int64_t *>array.shape, reduced, keepdims, dims)
+    return allocate(ndim, dims, INT64)
 
 
 cdef bint shows_an_order(cnp.ndarray model, tuple shape) except -1:
@@ -36,24 +51,25 @@ cdef bint shows_an_order(cnp.ndarray model, tuple shape) except -1:
     return True
 
 
-def allocate_like(tuple shape not None, dtype, *models):
+def empty(tuple shape not None, cnp.dtype dtype not None, *models):
     """An array whose axes lie in memory as the models' do, so that no kernel need transpose.
 
     It is in C order if any model is, or if all are broadcast.
     """
+    cdef int64_t dims[c.NDS_MAX_DIMS]
+    cdef int ndim = read_shape(shape, dims)
     cdef cnp.ndarray each, model = None
     for each in models if len(shape) > 1 else ():
         if shows_an_order(each, shape):
             if cnp.PyArray_IS_C_CONTIGUOUS(each):
-                return cnp.ndarray(shape, dtype)
+                return allocate(ndim, dims, dtype)
             model = each if model is None else model
     if model is None or 0 in shape:
-        return cnp.ndarray(shape, dtype)
+        return allocate(ndim, dims, dtype)
 
     # An axis steps over all those that lie inside it.
     cdef int axis, other, extra = len(shape) - model.ndim
     cdef int64_t spacing[c.NDS_MAX_DIMS]
-    read_shape(shape, spacing)  # refuses too many dimensions
     for axis in range(len(shape)):
         spacing[axis] = llabs(model.strides[axis - extra]) if axis >= extra else 2**63 - 1
     strides = [dtype.itemsize] * len(shape)
@@ -61,11 +77,19 @@ def allocate_like(tuple shape not None, dtype, *models):
         for other in range(len(shape)):
             if spacing[other] < spacing[axis] or spacing[other] == spacing[axis] and other > axis:
                 strides[axis] *= shape[other]
-    return cnp.ndarray(shape, dtype, None, 0, strides)
+    return allocate(ndim, dims, dtype, strides)
 
 
-def rows(block):
-    """Split a block of coordinates, of any library, into one array per dimension."""
-    cdef Py_ssize_t row
+def deliver(cnp.ndarray filled not None, out=None, bint scalar=False):
+    if out is None:
+        return cnp.PyArray_ToScalar(filled.data, filled) if scalar and not filled.ndim else filled
+    if filled is not out and cnp.PyArray_BASE(filled) == NULL:  # a temporary, not a view of `out`
+        cnp.PyArray_CopyInto(out, filled)
+    return out
+
+
+def per_axis(block):
+    """Split a block of coordinates, of any library, into one array per axis."""
+    cdef Py_ssize_t axis
     # Iterating over an array would end with a costly IndexError.
-    return tuple([block[row] for row in range(len(block))])
+    return tuple([block[axis] for axis in range(len(block))])

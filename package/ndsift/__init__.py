@@ -1,42 +1,18 @@
 """Fast index kernels whose results never depend on threads, CPU or device."""
 
-from . import tf
-from ._api.coords import ravel_multi_index, unravel_index
-from ._api.extremum import argmax, argmax_coords, argmin, argmin_coords
-from ._api.find import argwhere, count_nonzero, flatnonzero, nonzero
-from ._api.runtime import __version__, get_include, get_num_threads, set_num_threads, show_config
-from ._api.select import boolean_mask, scatter, take, take_along_axis, where, where_rows
-from ._api.shuffle import invert_permutation, permutation, permute_together, permuted, shuffle
-from ._ragged.array import Ragged, asragged
+import typing as _typing
 
-__all__ = [
-    "Ragged",
-    "__version__",
-    "argmax",
-    "argmax_coords",
-    "argmin",
-    "argmin_coords",
-    "argwhere",
-    "asragged",
-    "boolean_mask",
-    "count_nonzero",
-    "flatnonzero",
-    "get_include",
-    "get_num_threads",
-    "invert_permutation",
-    "nonzero",
-    "permutation",
-    "permute_together",
-    "permuted",
-    "ravel_multi_index",
-    "scatter",
-    "set_num_threads",
-    "show_config",
-    "shuffle",
-    "take",
-    "take_along_axis",
-    "tf",
-    "unravel_index",
-    "where",
-    "where_rows",
-]
+from . import tf as tf
+from ._ops.along import *
+from ._ops.coords import *
+from ._ops.extremum import *
+from ._ops.find import *
+from ._ops.invert import *
+from ._ops.runtime import *
+from ._ops.select import *
+from ._ops.shuffle import *
+from ._ops.where import *
+from ._ragged.array import *
+
+if not _typing.TYPE_CHECKING:  # a type checker follows the imports instead
+    __all__ = [name for name in dir() if not name.startswith("_") or name == "__version__"]

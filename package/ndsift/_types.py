@@ -1,20 +1,48 @@
 """The types of arguments and results."""
 
 from collections.abc import Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
-ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
-Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
-# Quoted, so that numpy.random is not imported until it is needed.
-Seed: TypeAlias = (
-    "SupportsIndex | Sequence[int] | Array | np.random.SeedSequence | np.random.Generator | None"
-)
 
+Item = TypeVar("Item", bound=np.generic)
+Inexact = TypeVar("Inexact", bound=np.inexact[Any])
+Tensor = TypeVar("Tensor")
+_Tensor_co = TypeVar("_Tensor_co", covariant=True)
+
+
+class TensorLike(Protocol[_Tensor_co]):
+    """Stands for a torch tensor, so that types need no torch."""
+
+    def detach(self) -> _Tensor_co: ...
+    def is_floating_point(self) -> bool: ...
+
+
+Indices: TypeAlias = NDArray[np.signedinteger[Any]]
+Integer: TypeAlias = int | np.integer[Any]
+# Operands that give NumPy results.
+Dense: TypeAlias = Array | list[Any] | tuple[Any, ...] | range
+DenseOrScalar: TypeAlias = Dense | np.generic | complex
+
+ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
+SomeAxes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Axes: TypeAlias = SomeAxes | None
+Order: TypeAlias = Literal["C", "F"]
+ModeName: TypeAlias = Literal["raise", "wrap", "clip", 0, 1, 2]
+# Quoted, so that numpy.random is not imported until it is needed.
+Seed: TypeAlias = """
+    SupportsIndex | Sequence[SupportsIndex] | Array | np.random.SeedSequence | np.random.Generator
+    | None
+"""
+
+INT32 = np.dtype(np.int32)
+INT64 = np.dtype(np.int64)
+INT64_MAX = 2**63 - 1
 # For isinstance, since `tuple | list` would be built anew on each call.
 SEQUENCES = (tuple, list)
 
@@ -26,9 +54,4 @@ class _Absent:
         return "<absent>"
 
 
-ABSENT = _Absent()
-
-
-def shape_of(operand: Any) -> Shape:
-    """Return the shape of an array of any library, or of a Python scalar."""
-    return tuple(getattr(operand, "shape", ()))
+ABSENT: Any = _Absent()

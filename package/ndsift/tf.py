@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
-from ._api import find, select
-from ._arguments import checks
-from ._dispatch import engine, engine_for, with_shapes
-from ._types import ShapeLike, shape_of
+from ._checks import options
+from ._interop.roles import INDICES
+from ._nest import checked, require_same_rows
+from ._ops import coords, find, select
+from ._ops import where as choose
+from ._ops.dispatch import engine_for
+from ._types import ShapeLike
 
 __all__ = ["boolean_mask", "gather", "unravel_index", "where", "where_v1"]
 
@@ -24,17 +26,12 @@ def unravel_index(indices: Any, dims: ShapeLike) -> Any:
     array([[0, 1, 2],
            [2, 2, 1]])
     """
-    (given,) = with_shapes({"indices": indices})
-    if len(shape_of(given)) > 1:
+    given = engine_for(indices).read(indices, "indices", INDICES)
+    if given.ndim > 1:
         raise ValueError(f"indices must be a scalar or a vector, not of shape {given.shape}")
-    shape = checks.shape_tuple(dims, "dims")
-    narrow = (
-        str(getattr(given, "dtype", "")) in ("int32", ">i4", "torch.int32")
-        and max(shape, default=0) <= 2**31
-    )
-    return engine_for(indices).unravel_index(
-        indices, shape, "C", np.int32 if narrow else None, None
-    )
+    shape = options.shape_tuple(dims, "dims")
+    narrow = given.dtype.str[1:] == "i4" and max(shape, default=0) <= 2**31
+    return coords.coordinate_block(indices, shape, "C", np.int32 if narrow else None)
 
 
 def where(condition: Any, x: Any = None, y: Any = None) -> Any:
@@ -50,7 +47,7 @@ def where(condition: Any, x: Any = None, y: Any = None) -> Any:
         return find.argwhere(condition)
     if x is None or y is None:
         raise ValueError(f"{'x' if x is None else 'y'} is missing; give both x and y, or neither")
-    return select.where(condition, x, y)
+    return choose.where(condition, x, y)
 
 
 def where_v1(condition: Any, x: Any = None, y: Any = None) -> Any:
@@ -64,21 +61,33 @@ def where_v1(condition: Any, x: Any = None, y: Any = None) -> Any:
     """
     if x is None or y is None:
         return where(condition, x, y)
-    chosen = engine_for(condition, x, y)
-    if chosen is engine("ragged"):
-        return chosen.where_v1(condition, x, y)
-    flags, shape, other = map(shape_of, with_shapes({"condition": condition, "x": x, "y": y}))
+    on = engine_for(condition, x, y)
+    read: dict[str, Any] = {
+        k: on.read(v, k) for k, v in (("condition", condition), ("x", x), ("y", y))
+    }
+    flags, shape, other = (each.shape for each in read.values())
+    if None in flags + shape + other:
+        if len(flags) == 1 and shape and other:
+            return choose.where_rows(condition, x, y)
+        for name in "xy":
+            if read[name].shape != flags:
+                raise ValueError(
+                    f"condition has shape {flags}, but {name} has shape {read[name].shape}; "
+                    "they must be equal, and ragged on the same axes"
+                )
+            rows = checked(read["condition"]), checked(read[name])
+            require_same_rows(*rows, rows[0].depth, ("condition", name))
     if other != shape:
         raise ValueError(f"x has shape {shape}, but y has shape {other}")
     # TensorFlow takes a scalar condition too.
     if flags in (shape, ()):
-        return select.where(condition, x, y)
+        return choose.where(condition, x, y)
     if flags != shape[:1]:
         raise ValueError(
             f"condition has shape {flags}, but x and y have shape {shape}; "
             "it must match them, or have one flag per row"
         )
-    return select.where_rows(condition, x, y)
+    return choose.where_rows(condition, x, y)
 
 
 def boolean_mask(tensor: Any, mask: Any, axis: int | None = None) -> Any:
@@ -101,6 +110,4 @@ def gather(params: Any, indices: Any, *, axis: int = 0) -> Any:
     array([[1, 0],
            [3, 2]])
     """
-    return engine_for(params, indices).take(
-        params, indices, 0 if axis is None else axis, None, _core.STRICT
-    )
+    return select.take(params, indices, 0 if axis is None else axis, None, options.STRICT)

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .. import _core
-from .._arguments import checks
-from .._arguments.dtypes import PYTHON_SCALARS
-from .._arguments.faults import quote
-from .._arguments.inputs import as_array, as_indices, machine_indices
-from .._arguments.items import as_item
-from .._engines.dense.owned import take_owned
-from .._types import Array, DType
-from . import arrow, awkward, convert
-from .broadcast import broadcast
-from .nest import (
+from .._backend import owned
+from .._checks import options, shapes
+from .._checks.dtypes import PYTHON_SCALARS
+from .._checks.faults import quote
+from .._checks.options import FROM_END
+from .._interop import nested
+from .._interop.items import as_item
+from .._interop.read import as_array
+from .._interop.roles import as_indices
+from .._nest import (
     Nest,
     checked,
     offsets_error,
@@ -26,13 +26,17 @@ from .nest import (
     require_same_rows,
     trusted_offsets,
 )
+from .._types import INT32, INT64, Array, DType
+from . import export
+from .broadcast import broadcast
 from .spans import expand, mask_rows, take_rows
+
+__all__ = ["Ragged", "asragged"]
 
 
 def _vector(value: Any, name: str) -> Array:
     vector = as_indices(value, name)
-    if vector.ndim != 1:
-        raise ValueError(f"{name} must have one dimension, not shape {vector.shape}")
+    shapes.require_vector(vector.shape, name)
     return vector
 
 
@@ -40,7 +44,7 @@ def _items(values: Any) -> "Array | Ragged":
     if isinstance(values, Ragged):
         return values
     items: Array | Ragged = (
-        asragged(values) if convert.is_foreign(values) else as_array(values, "values")
+        asragged(values) if nested.is_foreign(values) else as_array(values, "values")
     )
     if items.ndim == 0:
         raise ValueError("values must have at least one dimension")
@@ -78,10 +82,8 @@ class Ragged(NDArrayOperatorsMixin):
         given = _vector(offsets, "offsets")
         if len(given) == 0:
             raise ValueError("offsets is empty; it needs one more entry than there are rows")
-        readable = machine_indices(given, 0, _core.STRICT)
-        trusted_offsets(readable, len(self._values), 0, len(given) - 1)
-        usable = readable.dtype in (checks.INT32, checks.INT64)
-        self._offsets = readable if usable else readable.astype(np.int64)
+        trusted_offsets(given, len(self._values), 0, len(given) - 1)
+        self._offsets = np.asarray(given, given.dtype if given.dtype == INT32 else INT64)
 
     @classmethod
     def from_lengths(cls, values: Any, lengths: Any) -> "Ragged":
@@ -94,7 +96,7 @@ class Ragged(NDArrayOperatorsMixin):
         """
         values, lengths = _items(values), _vector(lengths, "lengths")
         try:
-            offsets = offsets_of_lengths(machine_indices(lengths, 0, _core.STRICT))
+            offsets = offsets_of_lengths(lengths)
         except _core.OutOfBounds as fault:
             bad = quote("lengths", lengths, fault.position)
             raise ValueError(f"{bad} is negative or too large") from None
@@ -111,18 +113,17 @@ class Ragged(NDArrayOperatorsMixin):
         >>> ndsift.Ragged.from_row_ids([3, 1, 4], [0, 2, 2], nrows=4).to_list()
         [[3], [], [1, 4], []]
         """
-        values, given = _items(values), _vector(row_ids, "row_ids")
-        if len(given) != len(values):
-            raise ValueError(f"there are {len(given)} row_ids, but {len(values)} values")
-        ids = machine_indices(given, 0, _core.STRICT)
+        values, ids = _items(values), _vector(row_ids, "row_ids")
+        if len(ids) != len(values):
+            raise ValueError(f"there are {len(ids)} row_ids, but {len(values)} values")
         rows = max(int(ids.max()) + 1, 0) if len(ids) else 0
-        rows = rows if nrows is None else checks.integer(nrows, "nrows")
+        rows = rows if nrows is None else options.integer(nrows, "nrows")
         if rows < 0:
             raise ValueError(f"nrows = {rows} is negative")
         flawed = (ids < 0) | (ids >= rows)
         flawed[1:] |= ids[1:] < ids[:-1]
         if flawed.any():
-            bad = quote("row_ids", given, int(flawed.argmax()))
+            bad = quote("row_ids", ids, int(flawed.argmax()))
             raise ValueError(f"{bad} is less than the one before it, or not in range({rows})")
         return cls.from_lengths(values, np.bincount(ids.astype(np.int64), minlength=rows))
 
@@ -191,15 +192,15 @@ class Ragged(NDArrayOperatorsMixin):
         if isinstance(key, tuple):
             raise TypeError("a Ragged takes one subscript at a time, as in r[i][j]")
         picks = operand(key, "the subscript")
-        if picks.values.dtype.kind == "b":
-            return wrap(mask_rows(stored(self), picks))
+        if picks.dtype.kind == "b":
+            return wrap(mask_rows(stored(self), checked(picks)))
         if picks.levels:
             raise TypeError(
                 "a ragged subscript must be a bool mask; for indices use take_along_axis"
             )
         if picks.ndim:
-            return wrap(take_rows(stored(self), key, _core.FROM_END))
-        row = checks.integer(key, "the subscript")
+            return wrap(take_rows(stored(self), key, FROM_END))
+        row = options.integer(key, "the subscript")
         if not -len(self) <= row < len(self):
             raise IndexError(f"row {row} is out of bounds for {len(self)} rows")
         return self._row(row % len(self))
@@ -220,30 +221,30 @@ class Ragged(NDArrayOperatorsMixin):
             shape.append(int(np.diff(offsets).max(initial=0)))
             places = expand(offsets, places * shape[-1])
         inner = nest.values.shape[1:]
-        result = np.ndarray((*shape, *inner), self.dtype)
+        result = _core.empty((*shape, *inner), self.dtype)
         fill = as_item(fill_value, self.dtype, "fill_value")
         result[...] = fill
         if result.size and self.dtype.hasobject:
             sources = np.full(result.size // math.prod(inner), len(places))
             sources[places] = np.arange(len(places))
             items = np.concatenate([nest.values, np.broadcast_to(fill, (1, *inner))])
-            take_owned(items, 0, 1, sources, result)
+            owned.gather(items, 0, 1, sources, result)
         elif result.size:
             result.reshape(-1, *inner)[places] = nest.values
         return result
 
     def to_arrow(self) -> Any:
         """Return a pyarrow list array, which shares the values if they are contiguous numbers."""
-        return arrow.export(_portable(self))
+        return export.to_arrow(_portable(self))
 
     def to_awkward(self) -> Any:
         """Return an Awkward array, which shares the values if they are numbers."""
-        return awkward.export(_portable(self))
+        return export.to_awkward(_portable(self))
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        if method != "__call__" or ufunc.signature or "where" in options:
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        if method != "__call__" or ufunc.signature or "where" in keywords:
             raise TypeError("a Ragged takes only element-wise ufunc calls; use its flat_values")
-        outs = options.pop("out", ())
+        outs = keywords.pop("out", ())
         arrays = {k: each for k, each in enumerate(inputs) if type(each) not in PYTHON_SCALARS}
         names = {f"operand {k}": operand(each, f"operand {k}") for k, each in arrays.items()}
         if not all(isinstance(out, Ragged) for out in outs) or not any(
@@ -259,8 +260,8 @@ class Ragged(NDArrayOperatorsMixin):
                 if target.depth != rows.depth:
                     raise ValueError(f"out has {target.depth} ragged dimensions, not {rows.depth}")
                 require_same_rows(rows, target, rows.depth, ("the result", "out"))
-            options["out"] = tuple(target.values for target in targets)
-        results = ufunc(*(flat.get(k, each) for k, each in enumerate(inputs)), **options)
+            keywords["out"] = tuple(target.values for target in targets)
+        results = ufunc(*(flat.get(k, each) for k, each in enumerate(inputs)), **keywords)
         if not outs:
             outs = [wrap(rows.around(each)) for each in (results if ufunc.nout > 1 else [results])]
         return tuple(outs) if ufunc.nout > 1 else outs[0]
@@ -325,13 +326,17 @@ def wrap(nest: Nest) -> Any:
     return result
 
 
-def operand(value: Any, name: str) -> Nest:
+def stored_or_nested(value: Any, name: str) -> Nest | None:
     """Read an argument that stands beside a ragged one, so that a nested list is ragged too."""
     if isinstance(value, Ragged):
         return stored(value)
-    if convert.is_foreign(value) or convert.is_nested_list(value):
-        return convert.read(value, name)
-    return Nest((), as_array(value, name))
+    if nested.is_foreign(value) or nested.is_nested_list(value):
+        return nested.read(value, name)
+    return None
+
+
+def operand(value: Any, name: str) -> Nest:
+    return stored_or_nested(value, name) or Nest((), as_array(value, name))
 
 
 def asragged(x: Any) -> Ragged:
@@ -350,5 +355,5 @@ def asragged(x: Any) -> Ragged:
     """
     if isinstance(x, Ragged):
         return x
-    ragged: Ragged = wrap(convert.read(x, "x"))
+    ragged: Ragged = wrap(nested.read(x, "x"))
     return ragged

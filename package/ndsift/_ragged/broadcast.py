@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._arguments import checks
-from .._types import Array
-from .nest import Nest, checked, require_same_level, uniform_offsets
+from .._checks import shapes
+from .._nest import Nest, checked, require_same_level, uniform_offsets
+from .._types import INT64, Array
 from .spans import expand
 
 
@@ -48,7 +48,7 @@ def _rows_along(operand: Operand, axis: int, rows: int) -> tuple[Array | None, A
     sources = operand.sources()
     if sources is None:
         return None, own
-    starts, offsets = own[sources], np.empty(rows + 1, np.int64)
+    starts, offsets = own[sources], _core.empty((rows + 1,), INT64)
     offsets[1:] = own[sources + 1]
     _core.offsets_of_spans(starts, int(own[-1]), offsets)
     return starts, offsets
@@ -100,7 +100,7 @@ def broadcast(nests: dict[str, Nest]) -> tuple[Nest, list[Operand]]:
         levels.append(_descend(operands, axis, levels, int(levels[-1][-1]) if levels else 1))
     for operand, inner in zip(operands, inner_shapes, strict=True):
         operand.values = operand.values.reshape(operand.count, *inner)
-    inner = checks.broadcast_shape(inner_shapes, f"the items of {', '.join(nests)}")
+    inner = shapes.broadcast(inner_shapes, f"the items of {', '.join(nests)}")
     placeholder = np.broadcast_to(False, (int(levels[-1][-1]), *inner))
     narrow = all(nest.narrow for nest in nests.values() if nest.levels)
     return Nest(tuple(levels[1:]), placeholder, narrow), operands

@@ -5,13 +5,22 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._arguments import checks
-from .._arguments.inputs import as_indices
-from .._engines import dense
-from .._engines.dense.gather import keep_hits
-from .._engines.dense.owned import take_owned
-from .._types import Array
-from .nest import Nest, checked, deepened, offsets_error, require_same_rows, uniform_levels
+from .._backend import owned
+from .._backend.cpu import CPU
+from .._checks.options import STRICT, Mode
+from .._interop.roles import as_indices
+from .._nest import (
+    Nest,
+    checked,
+    deepened,
+    joined_levels,
+    offsets_error,
+    require_same_rows,
+    uniform_levels,
+)
+from .._ops.select import take
+from .._ops.where import where
+from .._types import INT64, Array
 
 
 def expand(
@@ -28,24 +37,24 @@ def expand(
     """
     part = range(offsets[-1]) if part is None else part
     like = sources[0] if sources else offsets
-    result = np.ndarray((len(part), *like.shape[1:]), like.dtype)
+    result = _core.empty((len(part), *like.shape[1:]), like.dtype)
     if like.dtype.hasobject:
         positions = expand(offsets, starts, repeat=repeat, part=part)
-        take_owned(np.concatenate(sources) if sources[1:] else like, 0, 1, positions, result)
+        owned.gather(np.concatenate(sources) if sources[1:] else like, 0, 1, positions, result)
     else:
         _core.copy_spans(sources, offsets, starts, repeat, part.start, result)
     return result
 
 
-def _spans(offsets: Array, rows: Array, mode: int, items: int) -> tuple[Array, Array]:
+def _spans(offsets: Array, rows: Array, mode: Mode, items: int) -> tuple[Array, Array]:
     """Return where some rows start, and their offsets when laid end to end."""
-    starts = dense.take(offsets[:-1], rows, 0, None, mode).astype(np.int64, copy=False).ravel()
-    packed = np.empty(len(starts) + 1, np.int64)
-    packed[1:] = dense.take(offsets[1:], rows, 0, None, mode).ravel()
+    starts = take(offsets[:-1], rows, 0, None, mode).astype(np.int64, copy=False).ravel()
+    packed = _core.empty((len(starts) + 1,), INT64)
+    packed[1:] = take(offsets[1:], rows, 0, None, mode).ravel()
     try:
         _core.offsets_of_spans(starts, items, packed)
     except _core.OutOfBounds as fault:
-        row = int(dense.take(np.arange(len(offsets) - 1), rows, 0, None, mode).flat[fault.position])
+        row = int(take(np.arange(len(offsets) - 1), rows, 0, None, mode).flat[fault.position])
         raise offsets_error(offsets, row + (0 <= offsets[row] <= items), items) from None
     return starts, packed
 
@@ -55,32 +64,22 @@ def _gather_spans(inner: Nest, starts: Array, offsets: Array, *sources: Array) -
     levels = [offsets]
     for axis, level in enumerate(inner.levels, 1):
         items = inner.count(axis) if axis < inner.depth else sum(map(len, sources))
-        starts, offsets = _spans(level, expand(offsets, starts), _core.STRICT, items)
+        starts, offsets = _spans(level, expand(offsets, starts), STRICT, items)
         levels.append(offsets)
     return Nest(tuple(levels), expand(offsets, starts, *sources), inner.narrow)
 
 
-def take_rows(nest: Nest, rows: Any, mode: int) -> Nest:
+def take_rows(nest: Nest, rows: Any, mode: Mode) -> Nest:
     """Pick rows by indices of one or more dimensions.
 
     The offsets need not be checked: only the rows picked are read, so a small batch is quick.
     """
     rows = as_indices(rows, "indices")
     if not nest.levels:
-        return nest.around(dense.take(nest.values, rows, 0, None, mode))
+        return nest.around(take(nest.values, rows, 0, None, mode))
     starts, offsets = _spans(nest.levels[0], rows, mode, nest.count(1))
     picked = _gather_spans(nest.below(1), starts, offsets, nest.values)
     return picked.under(*uniform_levels(rows.shape))
-
-
-def joined_levels(nests: list[Nest]) -> tuple[Array, ...]:
-    """Return the offsets of checked nests put one after another."""
-    levels = []
-    for axis in range(nests[0].depth):
-        bases = np.cumsum([0] + [nest.count(axis + 1) for nest in nests])
-        shifted = [nest.levels[axis][:-1] + bases[k] for k, nest in enumerate(nests)]
-        levels.append(np.concatenate([*shifted, bases[-1:]]))
-    return tuple(levels)
 
 
 def choose_rows(condition: Array, x: Nest, y: Nest) -> Nest:
@@ -90,34 +89,35 @@ def choose_rows(condition: Array, x: Nest, y: Nest) -> Nest:
     """
     x_offsets, y_offsets = x.levels[0], y.levels[0]
     y_offsets += x.count(1)
-    starts = dense.where(condition, x_offsets[:-1], y_offsets[:-1], None)
-    offsets = np.empty(len(starts) + 1, np.int64)
-    dense.where(condition, x_offsets[1:], y_offsets[1:], offsets[1:])
+    starts = where(condition, x_offsets[:-1], y_offsets[:-1])
+    offsets = _core.empty((len(starts) + 1,), INT64)
+    where(condition, x_offsets[1:], y_offsets[1:], out=offsets[1:])
     _core.offsets_of_spans(starts, x.count(1) + y.count(1), offsets)
     inner = Nest(joined_levels([x.below(1), y.below(1)]), x.values, x.narrow and y.narrow)
     return _gather_spans(inner, starts, offsets, x.values, y.values)
 
 
 def kept_offsets(hits: _core.Hits, offsets: Array) -> Array:
-    kept = np.empty(len(offsets), np.int64)
+    kept = _core.empty(offsets.shape, INT64)
     _core.kept_offsets(hits, offsets, kept)
     return kept
 
 
 def mask_rows(nest: Nest, mask: Nest) -> Nest:
-    """Shrink the last axis that a mask covers. Either may be dense."""
-    checks.bool_mask(mask.values.dtype)
+    """Shrink the last axis that a mask covers. Either may be dense, and the mask is checked."""
     if not 1 <= mask.ndim <= nest.ndim:
         raise ValueError(f"mask has {mask.ndim} dimensions, but needs from 1 to {nest.ndim}")
     axis = mask.ndim - 1
-    mask = deepened(checked(mask), axis)
+    mask = deepened(mask, axis)
     nest = deepened(checked(nest), axis)
     require_same_rows(nest, mask, axis, ("the array", "mask"))
-    hits = _core.Hits(mask.values, mask.values.size)
+    hits = _core.find_hits(mask.values, mask.values.size)
     if axis == nest.depth:
-        kept = Nest((), keep_hits(nest.values, 0, 1, hits, None), nest.narrow)
+        items = _core.empty((hits.count, *nest.values.shape[1:]), nest.dtype, nest.values)
+        CPU.movers(nest.dtype).boolean_mask(nest.values, 0, 1, hits, items)
+        kept = Nest((), items, nest.narrow)
     else:
-        kept = take_rows(nest.below(axis), hits.flat(checks.INT64), _core.STRICT)
+        kept = take_rows(nest.below(axis), hits.flat(INT64), STRICT)
     if axis == 0:
         return kept
     return kept.under(*nest.levels[: axis - 1], kept_offsets(hits, nest.levels[axis - 1]))

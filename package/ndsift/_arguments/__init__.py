@@ -1,1 +1,0 @@
-"""Reading and checking arguments, in the same way for every engine."""

@@ -1,0 +1,1 @@
+"""What runs a function once it is checked: the engine protocol, and the kernels of each device."""

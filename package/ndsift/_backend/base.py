@@ -1,0 +1,162 @@
+"""The protocol between a public function and the engine that runs it.
+
+A `Backend` has memory and kernels. A `Composite` builds a function out of calls on its parts.
+"""
+
+import functools
+from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Protocol
+
+from .._checks import targets
+from .._checks.dtypes import PYTHON_SCALARS, promoted, type_of
+from .._checks.options import Mode
+from .._checks.seed import key_for
+from .._core import reduced_shape
+from .._interop.items import as_item, scalar_as
+from .._interop.roles import ARRAY, Role
+from .._types import INT64, DType, Shape
+
+
+class Hits(Protocol):
+    count: int
+
+    def flat(self, dtype: DType, /) -> Any: ...
+    def coords(self, shape: Shape, interleaved: bool, dtype: DType, /) -> Any: ...
+
+
+class Kernels(Protocol):
+    """As ndsift.h documents them. They fill ``out``, and raise `_core.Fault` for a bad index."""
+
+    def find_hits(self, a: Any, limit: int, /) -> Hits: ...
+    def count_nonzero(self, a: Any, reduced: int, out: Any, /) -> None: ...
+    def invert_permutation(self, p: Any, out: Any, /) -> None: ...
+    def unravel_index(
+        self, flat: Any, shape: Shape, fortran: bool, out: Any, trusted: bool = False, /
+    ) -> None: ...
+    def ravel_multi_index(
+        self, coords: list[Any], shape: Shape, modes: list[Mode], fortran: bool, out: Any, /
+    ) -> None: ...
+
+
+class Movers(Protocol):
+    """The kernels that move items."""
+
+    def boolean_mask(self, a: Any, first: int, count: int, hits: Any, out: Any, /) -> None: ...
+    def take(self, a: Any, first: int, count: int, picks: Any, mode: Mode, out: Any, /) -> None: ...
+    def take_along(self, a: Any, axes: int, picks: Any, fill: Any, out: Any, /) -> None: ...
+    def scatter(self, places: Any, a: Any, batch_dims: int, fill: Any, out: Any, /) -> None: ...
+    def shuffle(self, a: Any, first: int, count: int, key: int, out: Any, /) -> None: ...
+    def permuted(self, a: Any, axis: int, key: int, out: Any, /) -> None: ...
+
+
+class Reader(Protocol):
+    arrays: str  # what it works on, in words
+    # Whether all operands are NumPy's or Python's own, and so bring no rules of their own.
+    plain: bool = False
+
+    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
+        """Return the engine's form of an array, which has a shape, ndim, size and NumPy dtype.
+
+        An extent is None if it is ragged, and NaN if it is not yet known.
+        """
+
+    def item(self, value: Any, dtype: DType, name: str) -> Any:
+        return as_item(value, dtype, name)
+
+    def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
+        """Read what `where` chooses from, and give the result's dtype."""
+        x = x if type(x) in PYTHON_SCALARS else self.read(x, "x")
+        y = y if type(y) in PYTHON_SCALARS else self.read(y, "y")
+        dtype = promoted(type_of(x), type_of(y))
+        return self.cast(x, dtype, "x"), self.cast(y, dtype, "y"), dtype
+
+    def cast(self, operand: Any, dtype: DType, name: str) -> Any:
+        """Turn a Python scalar into an operand. An operand may be left for `where` to cast."""
+        is_scalar = type(operand) in PYTHON_SCALARS
+        return self.read(scalar_as(operand, dtype, name), name) if is_scalar else operand
+
+    def key(self, seed: Any) -> int:
+        return key_for(seed)
+
+
+class Backend(Reader, Protocol):
+    has_kernels: ClassVar[Literal[True]] = True
+
+    @property
+    def kernels(self) -> Kernels: ...
+    def movers(self, dtype: DType) -> Movers: ...
+    def where(self, condition: Any, x: Any, y: Any, out: Any) -> None: ...
+    def arg_extremum(self, a: Any, reduced: int, maximum: bool, skipnan: bool, out: Any) -> Any:
+        """Return flags for the slices with nothing to choose from, or None if there are none."""
+
+    def empty(self, shape: Shape, dtype: DType, /, *models: Any) -> Any:
+        """Allocate a result, whose axes may lie in memory as the models' do."""
+
+    def empty_reduced(self, a: Any, reduced: int, keepdims: bool, /) -> Any:
+        return self.empty(reduced_shape(a.shape, reduced, keepdims), INT64)
+
+    def target(self, value: Any, name: str) -> Any:
+        """Read an array that will be written."""
+
+    def can_fill(self, target: Any, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool: ...
+    def prepare(
+        self, out: Any, shape: Shape, dtype: DType, *inputs: Any, may_be: tuple[Any, ...] = ()
+    ) -> Any:
+        """Return ``out``, or a temporary if it overlaps an input other than by being a `may_be`."""
+        if out is not None:
+            target = self.target(out, "out")
+            targets.require_like_result(target, shape, dtype)
+            if self.can_fill(target, inputs, may_be):
+                return target
+        return self.empty(shape, dtype)
+
+    def deliver(self, filled: Any, out: Any = None, scalar: bool = False, /) -> Any:
+        """Return what the caller gets. With ``scalar``, NumPy would unwrap a 0-d result."""
+
+
+class Search(NamedTuple):
+    """The options of the `argmin` family."""
+
+    keepdims: bool
+    maximum: bool
+    skipnan: bool
+    empty: int | None
+
+
+class Functions(Protocol):
+    """Each gets checked options. An ``axis`` or ``axes`` of None is the caller's own None."""
+
+    def unravel_index(self, indices: Any, shape: Shape, fortran: bool, dtype: DType) -> Any: ...
+    def ravel_multi_index(
+        self, coords: list[Any], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
+    ) -> Any: ...
+    def flatnonzero(self, a: Any, limit: int, dtype: DType) -> Any: ...
+    def coords(self, a: Any, limit: int, dtype: DType, interleaved: bool) -> Any: ...
+    def count_nonzero(self, a: Any, axes: Shape | None, keepdims: bool) -> Any: ...
+    def arg_extremum(self, a: Any, axes: Shape | None, search: Search) -> Any: ...
+    def arg_extremum_coords(self, a: Any, axes: Shape | None, search: Search) -> Any: ...
+    def boolean_mask(self, a: Any, mask: Any, axis: int) -> Any: ...
+    def take(self, a: Any, indices: Any, axis: int | None, mode: Mode) -> Any: ...
+    def take_along_axis(self, arr: Any, indices: Any, axes: Shape | None, fill: Any) -> Any: ...
+    def scatter(self, indices: Any, values: Any, shape: Shape, batch: int, fill: Any) -> Any: ...
+    def where(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any: ...
+    def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any: ...
+    def permutation(self, x: Any, axis: int, key: int) -> Any: ...
+    def shuffle(self, x: Any, axis: int, seed: Any) -> Any: ...
+    def permuted(self, x: Any, axis: int | None, key: int) -> Any: ...
+    def invert_permutation(self, p: Any, axis: int) -> Any: ...
+
+
+class Composite(Reader, Functions, Protocol):
+    """Made for one call, from the operands that chose it and ``out``."""
+
+    has_kernels: ClassVar[Literal[False]] = False
+    advice: str  # the way round a function that it lacks
+
+    def refuse(self, function: str, *_: Any) -> NoReturn:
+        raise TypeError(f"{function} does not take {self.arrays}; {self.advice}")
+
+
+for _name in filter(lambda name: name[0] != "_", vars(Functions)):
+    setattr(Composite, _name, functools.partialmethod(Composite.refuse, _name))
+
+Engine = Backend | Composite

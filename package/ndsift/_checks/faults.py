@@ -1,0 +1,65 @@
+"""The errors for bad values that a kernel finds, in the same words on every device."""
+
+import math
+from typing import Any
+
+from .. import _core
+from .._types import Shape
+from . import shapes
+from .options import axis_indices
+
+
+def quote(name: str, array: Any, position: int, broadcast_to: Shape | None = None) -> str:
+    """Spell the integer at a flat position, such as ``indices[7] = 42``."""
+    coords = shapes.coordinates(position, array.shape if broadcast_to is None else broadcast_to)
+    own = [c % n for c, n in zip(coords[len(coords) - array.ndim :], array.shape, strict=True)]
+    given = getattr(array, "given", None)
+    return f"{name}{own or ''} = {(array if given is None else given)[tuple(own)]}"
+
+
+def in_unravel(fault: _core.Fault, indices: Any, shape: Shape) -> ValueError:
+    bad = quote("indices", indices, fault.position)
+    return ValueError(f"{bad} is out of bounds for shape {shape}")
+
+
+def in_ravel(fault: _core.Fault, coords: list[Any], shape: Shape, dims: Shape) -> ValueError:
+    axis = fault.operand
+    bad = quote(f"multi_index[{axis}]", coords[axis], fault.position, shape)
+    return ValueError(f"{bad} is out of bounds for axis {axis} of dims {dims}")
+
+
+def in_take(fault: _core.Fault, indices: Any, axis: int | None, shape: Shape) -> IndexError:
+    bound = math.prod(shape) if axis is None else shape[axis]
+    place = "the flattened array" if axis is None else f"axis {axis}"
+    bad = quote("indices", indices, fault.position)
+    return IndexError(f"{bad} is out of bounds for {place} with size {bound}")
+
+
+def in_take_along(
+    fault: _core.Fault, indices: Any, result: Shape, source: Shape, axis: Any
+) -> IndexError:
+    size = math.prod(source[k] for k in axis_indices(axis, len(source)))
+    bad = quote("indices", indices, fault.position, result)
+    return IndexError(f"{bad} is out of bounds for axis {axis} with size {size}")
+
+
+def in_scatter(fault: _core.Fault, indices: Any, entry: Shape) -> IndexError:
+    bad = quote("indices", indices, fault.position)
+    return IndexError(f"{bad} is out of bounds for shape {entry}")
+
+
+def in_invert(fault: _core.Fault, p: Any) -> ValueError:
+    flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
+    bad = quote("p", p, fault.position)
+    return ValueError(f"p is not a permutation of range({p.shape[0]}): {bad} {flaw}")
+
+
+def nothing_to_choose(which: str) -> ValueError:
+    return ValueError(
+        f"{which} is empty, or all of it is skipped as NaN; pass empty=-1 to allow that"
+    )
+
+
+def in_search(position: int, shape: Shape) -> ValueError:
+    coords = shapes.coordinates(position, shape)
+    return nothing_to_choose(f"the slice of a for result {coords}" if coords else "a")

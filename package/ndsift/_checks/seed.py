@@ -1,0 +1,38 @@
+"""From a seed to the 64-bit key of a shuffle."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from .options import integer
+
+
+def _entropy(value: Any, name: str) -> Any:
+    if isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim):
+        return [_entropy(each, f"{name}[{i}]") for i, each in enumerate(value)]
+    number = integer(value, name)
+    if number < 0:
+        raise ValueError(f"{name} = {number} is negative")
+    return number
+
+
+def key_for(seed: Any) -> int:
+    """Return the key. This advances a Generator, so call it after every other check."""
+    if type(seed) is int and 0 <= seed < 2**64:
+        return seed
+    if seed is None:
+        return int.from_bytes(os.urandom(8))
+    if isinstance(seed, np.random.Generator):
+        return int(seed.integers(2**64, dtype=np.uint64))
+    if not isinstance(seed, np.random.SeedSequence):
+        if not isinstance(seed, list | tuple | range) and not hasattr(seed, "__index__"):
+            raise TypeError(
+                "seed must be None, an integer, a sequence of integers, a SeedSequence or a "
+                f"Generator, not {seed!r}"
+            )
+        entropy = _entropy(seed, "seed")
+        if isinstance(entropy, int) and entropy < 2**64:
+            return entropy
+        seed = np.random.SeedSequence(entropy)
+    return int(seed.generate_state(1, np.uint64)[0])

@@ -1,0 +1,107 @@
+"""Rules for the shapes of operands and results. Dask gives NaN for an extent not yet known."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .._types import Shape
+from .options import integer
+
+
+def broadcast(operands: Sequence[Any], name: str) -> Shape:
+    """Return the shape that arrays, or shapes, broadcast to."""
+    result: Shape = ()
+    for operand in operands:
+        shape = operand if type(operand) is tuple else operand.shape
+        if not result:
+            result = shape
+        elif shape != result and shape:
+            longer, shorter = (shape, result) if len(shape) > len(result) else (result, shape)
+            merged = list(longer)
+            for axis, extent in enumerate(shorter, len(longer) - len(shorter)):
+                if merged[axis] == 1 or merged[axis] != merged[axis]:
+                    merged[axis] = merged[axis] if extent == 1 else extent
+                elif extent not in (1, merged[axis]) and extent == extent:
+                    listed = ", ".join(str(getattr(each, "shape", each)) for each in operands)
+                    raise ValueError(f"the shapes of {name} do not broadcast together: {listed}")
+            result = tuple(merged)
+    return result
+
+
+def coordinate_block(indices: Shape, shape: Shape) -> Shape:
+    """Return the shape of the block that `unravel_index` fills."""
+    if indices and not shape:
+        raise ValueError(f"shape () takes a single index, not indices of shape {indices}")
+    return (len(shape), *indices)
+
+
+def require_vector(shape: Shape, name: str) -> None:
+    if len(shape) != 1:
+        raise ValueError(f"{name} must have one dimension, not shape {shape}")
+
+
+def require_known(extents: Shape, name: str) -> None:
+    if any(extent != extent for extent in extents):
+        raise ValueError(f"{name} has unknown chunk sizes; call {name}.compute_chunk_sizes() first")
+
+
+def require_mask_fits(shape: Shape, mask: Shape, first: int) -> None:
+    if not mask:
+        raise ValueError("mask must have at least one dimension")
+    covered = shape[first : first + len(mask)]
+    if covered != mask:
+        raise ValueError(
+            f"mask has shape {mask}, but the array of shape {shape} has {covered} from axis {first}"
+        )
+
+
+def flag_per_row(condition: Shape, x: Shape, y: Shape) -> Shape:
+    """Return the shape at which a condition with one flag per row broadcasts."""
+    shape = x if x == y else broadcast([x, y], "x and y")
+    if shape and shape[0] != condition[0]:
+        raise ValueError(f"condition has {condition[0]} flags, but x and y have {shape[0]} rows")
+    return condition + (1,) * (len(shape) - 1)
+
+
+def along(shape: Shape, indices: Shape, axes: int) -> Shape:
+    """Return the shape that `take_along_axis` gives."""
+    if len(indices) != len(shape):
+        raise ValueError(
+            f"indices has shape {indices}, but must have the {len(shape)} dimensions of arr; "
+            "argmin and argmax give that with keepdims=True"
+        )
+    result = list(indices)
+    for axis, extent in enumerate(shape):
+        if not axes >> axis & 1 and extent != 1:
+            if indices[axis] not in (1, extent):
+                raise IndexError(
+                    f"indices of shape {indices} and arr of shape {shape} differ on axis {axis}"
+                )
+            result[axis] = extent
+    return tuple(result)
+
+
+def scatter_batch_dims(batch_dims: object, indices: Shape, values: Shape, shape: Shape) -> int:
+    if broadcast([indices, values], "indices and values") != indices:
+        raise ValueError(f"values of shape {values} do not broadcast to indices of shape {indices}")
+    if batch_dims is None:
+        if len(indices) > 1:
+            raise ValueError(
+                f"indices has shape {indices}, so batch_dims must be given: 0 if they count within "
+                "the whole array, 1 for TensorFlow's default pooling indices, 2 for torch's"
+            )
+        return 0
+    count = integer(batch_dims, "batch_dims")
+    if not 0 <= count <= min(len(indices), len(shape)) or indices[:count] != shape[:count]:
+        raise ValueError(
+            f"batch_dims = {count} is not a number of leading axes that indices of shape {indices} "
+            f"share with shape {shape}"
+        )
+    return count
+
+
+def coordinates(position: int, shape: Shape) -> list[int]:
+    coords: list[int] = []
+    for extent in reversed(shape):
+        position, coord = divmod(position, extent)
+        coords.insert(0, coord)
+    return coords

@@ -1,0 +1,99 @@
+"""Functions that treat each position on its own."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from .._backend.base import Composite
+from .._checks import shapes
+from .._checks.options import Mode
+from .._ops.coords import coordinate_block, ravel_multi_index
+from .._ops.where import where
+from .._types import Array, DType, Shape
+from .graph import run_alone
+
+
+def _on_chunks(
+    function: Callable[..., Any], *chunks: Array, unknown: list[list[int]], result: Any
+) -> Array:
+    for axis in set().union(*unknown):
+        if (
+            len(
+                {each.shape[axis] for each, own in zip(chunks, unknown, strict=True) if axis in own}
+            )
+            > 1
+        ):
+            raise ValueError("chunks of unknown size do not line up; call compute_chunk_sizes()")
+    try:
+        return np.asarray(run_alone(function, *chunks), result)
+    except ValueError as error:
+        raise ValueError(f"within one chunk, {error}") from None
+
+
+def _map(
+    label: str,
+    function: Callable[..., Any],
+    operands: list[Any],
+    dtype: Any,
+    rows: int | None = None,
+) -> Any:
+    """Broadcast operands. With ``rows``, the function puts an axis of that length in front."""
+    axes = list(range(-max(each.ndim for each in operands), 0))
+    own = [axes[len(axes) - each.ndim :] for each in operands]
+    unknown = [
+        [axis for axis in at if math.isnan(x.shape[axis])]
+        for x, at in zip(operands, own, strict=True)
+    ]
+    new_axes = {} if rows is None else {0: rows}
+    return da.blockwise(
+        functools.partial(_on_chunks, function, unknown=unknown, result=dtype),
+        (*new_axes, *axes),
+        *(
+            part
+            for pair in zip(map(_without_empty_chunks, operands), own, strict=True)
+            for part in pair
+        ),
+        new_axes=new_axes,
+        meta=np.empty((0,) * (len(new_axes) + len(axes)), dtype),
+        token=label,
+    )
+
+
+def _without_empty_chunks(x: Any) -> Any:
+    """Dask broadcasts an axis of length 1 only if it is a single chunk."""
+    return x.rechunk({axis: 1 for axis in range(x.ndim) if x.shape[axis] == 1 < x.numblocks[axis]})
+
+
+def _ravel(*coords: Array, **options: Any) -> Any:
+    return ravel_multi_index(coords, **options)
+
+
+class Elementwise(Composite):
+    def unravel_index(self, indices: Any, shape: Shape, fortran: bool, dtype: DType) -> Any:
+        unravel = functools.partial(
+            coordinate_block, shape=shape, order="F" if fortran else "C", dtype=dtype
+        )
+        return _map("unravel_index", unravel, [indices], dtype, len(shape))
+
+    def ravel_multi_index(
+        self, coords: list[Any], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
+    ) -> Any:
+        shapes.broadcast(coords, "multi_index")
+        order = "F" if fortran else "C"
+        ravel = functools.partial(_ravel, dims=dims, mode=modes, order=order, dtype=dtype)
+        return _map("ravel_multi_index", ravel, coords, dtype)
+
+    def where(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
+        shapes.broadcast([condition, x, y], "condition, x and y")
+        return _map("where", where, [condition, x, y], dtype)
+
+    def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
+        for name, operand in ("condition", condition), ("x", x), ("y", y):
+            shapes.require_known(operand.shape[:1], name)
+        ndim = len(shapes.flag_per_row(condition.shape, x.shape, y.shape))
+        # Dask cannot reshape empty chunks.
+        return self.where(condition[:, *[None] * (ndim - 1)], x, y, dtype)

@@ -1,0 +1,63 @@
+"""Building the tasks of one call."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import dask.array as da
+import numpy as np
+from dask.base import tokenize
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import Task, TaskRef
+
+from .. import _core
+from .._types import Shape
+
+# The most inputs or outputs that one task has.
+FAN = 32
+
+
+def run_alone(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Dask keeps the CPUs busy with other tasks, so a team of threads would only compete."""
+    _core.work_alone(True)
+    try:
+        return function(*arguments)
+    finally:
+        _core.work_alone(False)
+
+
+def chunk(x: Any, block: Shape) -> Any:
+    return TaskRef((x.name, *block))
+
+
+class Graph:
+    """``settings`` and ``inputs`` must together decide the result, since they name it."""
+
+    def __init__(self, label: str, inputs: list[Any], *settings: Any) -> None:
+        self._token = tokenize(label, [each.name for each in inputs], settings)
+        self._name = f"{label}-{self._token}"
+        self._inputs = inputs
+        self._tasks: dict[Any, Any] = {}
+
+    def task(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Add a task, and return what stands for its result among another's arguments."""
+        key = (f"{function.__name__.strip('_')}-task-{self._token}", len(self._tasks))
+        self._tasks[key] = Task(key, functools.partial(run_alone, function), *arguments)
+        return TaskRef(key)
+
+    def fold(self, merge: Callable[..., Any], settings: Any, parts: list[Any]) -> Any:
+        """Reduce parts in order, as a tree of ``merge(settings, *some)``."""
+        while len(parts) > 1:
+            parts = [
+                self.task(merge, settings, *parts[i : i + FAN]) for i in range(0, len(parts), FAN)
+            ]
+        return parts[0]
+
+    def array(self, results: Iterable[Any], chunks: Iterable[tuple[Any, ...]], dtype: Any) -> Any:
+        """Return the array whose chunks, in C order, come from tasks that no other uses."""
+        chunks = tuple(chunks)
+        for block, result in zip(np.ndindex(*map(len, chunks)), results, strict=True):
+            task, key = self._tasks.pop(result.key), (self._name, *block)
+            self._tasks[key] = Task(key, task.func, *task.args)
+        graph = HighLevelGraph.from_collections(self._name, self._tasks, self._inputs)
+        return da.Array(graph, self._name, chunks, meta=np.empty((0,) * len(chunks), dtype))

@@ -1,1 +1,0 @@
-"""Engines: one per kind of array, each with the public functions' names."""

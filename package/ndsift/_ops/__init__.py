@@ -1,0 +1,1 @@
+"""The public functions, by family: signature, docstring, checks and result shape."""

@@ -1,0 +1,180 @@
+"""Reading and writing by indices that count within each lane or batch entry."""
+
+from typing import TYPE_CHECKING, Any, SupportsIndex, overload
+
+from numpy.typing import NDArray
+
+from .. import _core
+from .._checks import faults, options, shapes
+from .._interop.roles import INDICES
+from .._types import Array, Axes, Dense, DenseOrScalar, Integer, Item, ShapeLike, Tensor, TensorLike
+from .dispatch import engine_for
+
+if TYPE_CHECKING:
+    from .._ragged.array import Ragged
+
+__all__ = ["scatter", "take_along_axis"]
+
+
+@overload
+def take_along_axis(
+    arr: NDArray[Item], indices: Dense, axis: Axes = ..., *, fill_value: Any = ...
+) -> NDArray[Item]: ...
+@overload
+def take_along_axis(
+    arr: Dense, indices: Dense, axis: Axes = ..., *, fill_value: Any = ...
+) -> Array: ...
+@overload
+def take_along_axis(
+    arr: Any, indices: "Ragged", axis: Axes = ..., *, fill_value: Any = ...
+) -> "Ragged": ...
+@overload
+def take_along_axis(
+    arr: TensorLike[Tensor], indices: Any, axis: Axes = ..., *, fill_value: Any = ...
+) -> Tensor: ...
+@overload
+def take_along_axis(arr: Any, indices: Any, axis: Axes = ..., *, fill_value: Any = ...) -> Any: ...
+def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any = None) -> Any:
+    """Pick from each lane by that lane's own indices, as `numpy.take_along_axis` does.
+
+    This reads back what ``argmin(arr, axis, keepdims=True)`` found, for any ``axis``.
+
+    Parameters
+    ----------
+    arr
+        An array.
+    indices
+        Integers with as many dimensions as ``arr``, which broadcast against it on the other axes.
+    axis
+        An axis, or a tuple of axes within which an index counts in C order. None means all, and
+        then ``indices`` may have any shape.
+    fill_value
+        What a negative index gives, which pairs with ``empty=-1``. It must fit the dtype of
+        ``arr``. Without it, a negative index counts from the end.
+
+    Examples
+    --------
+    >>> images = np.array([[[1, 9], [3, 4]], [[5, 6], [8, 7]]])
+    >>> peaks = ndsift.argmax(images, axis=(1, 2), keepdims=True)
+    >>> ndsift.take_along_axis(images, peaks, axis=(1, 2)).ravel()
+    array([9, 8])
+    """
+    on = engine_for(arr, indices, fill=fill_value)
+    source = on.read(arr, "arr")
+    picks = on.read(indices, "indices", INDICES)
+    axes = options.axis_bits(axis, source.ndim)
+    fill = None if fill_value is None else on.item(fill_value, source.dtype, "fill_value")
+    if not on.has_kernels:
+        return on.take_along_axis(
+            source, picks, None if axis is None else options.axes_in(axes), fill
+        )
+    shape = picks.shape if axis is None else shapes.along(source.shape, picks.shape, axes)
+    result = on.empty(shape, source.dtype)
+    try:
+        if axis is None:
+            lane = (1,) * (source.ndim - 1) + (picks.size,)
+            items = source if source.ndim else source.reshape((1,))
+            on.movers(source.dtype).take_along(
+                items, axes or 1, picks.reshape(lane), fill, result.reshape(lane)
+            )
+        else:
+            on.movers(source.dtype).take_along(source, axes, picks, fill, result)
+    except _core.OutOfBounds as fault:
+        raise faults.in_take_along(fault, picks, shape, source.shape, axis) from None
+    return on.deliver(result)
+
+
+@overload
+def scatter(
+    indices: Dense | Integer,
+    values: NDArray[Item] | Item,
+    shape: ShapeLike,
+    *,
+    batch_dims: SupportsIndex | None = ...,
+    fill_value: Any = ...,
+    out: Any = ...,
+) -> NDArray[Item]: ...
+@overload
+def scatter(
+    indices: Dense | Integer,
+    values: DenseOrScalar,
+    shape: ShapeLike,
+    *,
+    batch_dims: SupportsIndex | None = ...,
+    fill_value: Any = ...,
+    out: Any = ...,
+) -> Array: ...
+@overload
+def scatter(
+    indices: Any,
+    values: TensorLike[Tensor],
+    shape: ShapeLike,
+    *,
+    batch_dims: SupportsIndex | None = ...,
+    fill_value: Any = ...,
+    out: Any = ...,
+) -> Tensor: ...
+@overload
+def scatter(
+    indices: Any,
+    values: Any,
+    shape: ShapeLike,
+    *,
+    batch_dims: SupportsIndex | None = ...,
+    fill_value: Any = ...,
+    out: Any = ...,
+) -> Any: ...
+def scatter(
+    indices: Any,
+    values: Any,
+    shape: ShapeLike,
+    *,
+    batch_dims: SupportsIndex | None = None,
+    fill_value: Any = 0,
+    out: Any = None,
+) -> Any:
+    """Put values at flat C-order indices of a new array: max-unpooling.
+
+    Where an index repeats, the last value wins.
+
+    Parameters
+    ----------
+    indices
+        Non-negative integers. For coordinates, pass them through `ravel_multi_index`.
+    values
+        They broadcast to ``indices``, and set the dtype.
+    shape
+        The result's shape.
+    batch_dims
+        Indices count within each entry of so many leading axes: 0 for the whole array, 1 for
+        TensorFlow's default pooling indices, 2 for torch's. Required if ``indices`` has more than
+        one dimension.
+    fill_value
+        What the other places hold. It must fit the dtype; 0 stands for any dtype's zero.
+    out
+        An array of the result's shape and dtype. All of it is overwritten.
+
+    Examples
+    --------
+    >>> ndsift.scatter([[2], [0]], [[7], [8]], (2, 3), batch_dims=1)
+    array([[0, 0, 7],
+           [8, 0, 0]])
+    """
+    if type(indices) is tuple:
+        raise TypeError(
+            "indices must be flat positions, not a tuple of coordinates; "
+            "pass ravel_multi_index(indices, shape)"
+        )
+    on = engine_for(indices, values, out=out, fill=fill_value)
+    places, items = on.read(indices, "indices", INDICES), on.read(values, "values")
+    shape = options.shape_tuple(shape, "shape")
+    batch = shapes.scatter_batch_dims(batch_dims, places.shape, items.shape, shape)
+    fill = on.item(fill_value, items.dtype, "fill_value")
+    if not on.has_kernels:
+        return on.scatter(places, items, shape, batch, fill)
+    result = on.prepare(out, shape, items.dtype, places, items)
+    try:
+        on.movers(items.dtype).scatter(places, items, batch, fill, result)
+    except _core.OutOfBounds as fault:
+        raise faults.in_scatter(fault, places, shape[batch:]) from None
+    return on.deliver(result, out)

@@ -1,0 +1,228 @@
+"""Flat indices to coordinates, and back."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .. import _core
+from .._backend.base import Engine
+from .._backend.cpu import Cpu
+from .._checks import faults, options, shapes
+from .._checks.options import WRAP
+from .._interop.roles import INDICES, wrapping
+from .._types import (
+    INT64,
+    SEQUENCES,
+    Array,
+    Dense,
+    Indices,
+    Integer,
+    ModeName,
+    Order,
+    ShapeLike,
+    Tensor,
+    TensorLike,
+)
+from .dispatch import engine_for, engine_of
+
+__all__ = ["ravel_multi_index", "unravel_index"]
+
+_NAMES = [f"multi_index[{axis}]" for axis in range(_core.MAX_DIMS)]
+
+
+@overload
+def unravel_index(
+    indices: Integer,
+    shape: ShapeLike,
+    order: Order = ...,
+    *,
+    dtype: DTypeLike = ...,
+    out: Any = ...,
+) -> tuple[np.signedinteger[Any], ...]: ...
+@overload
+def unravel_index(
+    indices: Dense, shape: ShapeLike, order: Order = ..., *, dtype: DTypeLike = ..., out: Any = ...
+) -> tuple[Indices, ...]: ...
+@overload
+def unravel_index(
+    indices: TensorLike[Tensor],
+    shape: ShapeLike,
+    order: Order = ...,
+    *,
+    dtype: DTypeLike = ...,
+    out: Any = ...,
+) -> tuple[Tensor, ...]: ...
+@overload
+def unravel_index(
+    indices: Any, shape: ShapeLike, order: Order = ..., *, dtype: DTypeLike = ..., out: Any = ...
+) -> tuple[Any, ...]: ...
+def unravel_index(
+    indices: Any,
+    shape: ShapeLike,
+    order: Order = "C",
+    *,
+    dtype: DTypeLike = np.intp,
+    out: Any = None,
+) -> tuple[Any, ...]:
+    """Turn flat indices into coordinates, as `numpy.unravel_index` does.
+
+    Parameters
+    ----------
+    indices
+        Integers from 0 to below the size of ``shape``. Any other is a ValueError.
+    shape
+        Of at most 2**63 - 1 elements.
+    order
+        "C" if the last axis varies fastest, "F" if the first does.
+    dtype
+        int32 or int64.
+    out
+        A block of shape ``(len(shape), *indices.shape)`` to fill.
+
+    Returns
+    -------
+    tuple
+        One array per dimension: the rows of one block.
+
+    Examples
+    --------
+    >>> ndsift.unravel_index([22, 41, 37], (7, 6))
+    (array([3, 6, 6]), array([4, 5, 1]))
+    """
+    block = coordinate_block(indices, shape, order, dtype, out)
+    return _core.per_axis(np.asarray(block) if isinstance(out, np.ndarray) else block)
+
+
+def coordinate_block(indices: Any, shape: Any, order: Order, dtype: Any, out: Any = None) -> Any:
+    """As `unravel_index`, but the coordinates stay in one array."""
+    on = engine_of(indices, out)
+    flat = on.read(indices, "indices", INDICES)
+    shape = options.shape_tuple(shape, "shape")
+    fortran_order = order != "C" and options.is_fortran_order(order)
+    dtype = INT64 if dtype is np.intp else options.index_dtype(dtype, max(shape, default=0))
+    block_shape = shapes.coordinate_block(flat.shape, shape)
+    if not on.has_kernels:
+        return on.unravel_index(flat, shape, fortran_order, dtype)
+    if out is None:
+        block = on.empty(block_shape, dtype, flat)
+    else:
+        block = on.prepare(out, block_shape, dtype, flat)
+    try:
+        on.kernels.unravel_index(flat, shape, fortran_order, block)
+    except _core.OutOfBounds as fault:
+        raise faults.in_unravel(fault, flat, shape) from None
+    return on.deliver(block, out)
+
+
+def _per_axis(on: Engine, multi_index: Any) -> tuple[Any, ...]:
+    """Split a single array of coordinates along its first axis."""
+    block = on.read(multi_index, "multi_index")
+    if block.ndim == 0:
+        raise ValueError("multi_index must be a sequence of coordinate arrays")
+    shapes.require_known(block.shape[:1], "multi_index")
+    return _core.per_axis(block if isinstance(on, Cpu) else multi_index)
+
+
+@overload
+def ravel_multi_index(  # type: ignore[overload-overlap]
+    multi_index: Sequence[Integer],
+    dims: ShapeLike,
+    mode: ModeName | Sequence[ModeName] = ...,
+    order: Order = ...,
+    *,
+    dtype: DTypeLike = ...,
+    out: Any = ...,
+) -> np.signedinteger[Any]: ...
+@overload
+def ravel_multi_index(
+    multi_index: Array | Sequence[Dense | Integer],
+    dims: ShapeLike,
+    mode: ModeName | Sequence[ModeName] = ...,
+    order: Order = ...,
+    *,
+    dtype: DTypeLike = ...,
+    out: Any = ...,
+) -> Indices: ...
+@overload
+def ravel_multi_index(
+    multi_index: TensorLike[Tensor] | Sequence[TensorLike[Tensor]],
+    dims: ShapeLike,
+    mode: ModeName | Sequence[ModeName] = ...,
+    order: Order = ...,
+    *,
+    dtype: DTypeLike = ...,
+    out: Any = ...,
+) -> Tensor: ...
+@overload
+def ravel_multi_index(
+    multi_index: Any,
+    dims: ShapeLike,
+    mode: ModeName | Sequence[ModeName] = ...,
+    order: Order = ...,
+    *,
+    dtype: DTypeLike = ...,
+    out: Any = ...,
+) -> Any: ...
+def ravel_multi_index(
+    multi_index: Any,
+    dims: ShapeLike,
+    mode: ModeName | Sequence[ModeName] = "raise",
+    order: Order = "C",
+    *,
+    dtype: DTypeLike = np.intp,
+    out: Any = None,
+) -> Any:
+    """Turn coordinates into flat indices, as `numpy.ravel_multi_index` does.
+
+    Parameters
+    ----------
+    multi_index
+        One integer array per dimension. They broadcast together.
+    dims
+        The shape, of at most 2**63 - 1 elements.
+    mode
+        For a coordinate out of bounds: "raise" a ValueError, "wrap" or "clip". May be given per
+        dimension.
+    order
+        "C" if the last axis varies fastest, "F" if the first does.
+    dtype
+        int32 or int64.
+    out
+        An array of the result's shape and dtype to fill.
+
+    Examples
+    --------
+    >>> ndsift.ravel_multi_index(([3, 6, 6], [4, 5, 1]), (7, 6))
+    array([22, 41, 37])
+    >>> ndsift.ravel_multi_index(([3, 9], [4, -1]), (7, 6), mode=("clip", "wrap"))
+    array([22, 41])
+    """
+    dims = options.shape_tuple(dims, "dims")
+    if isinstance(multi_index, SEQUENCES):
+        on, given = engine_for(*multi_index, out=out), multi_index
+    else:
+        on = engine_of(multi_index, out)
+        given = _per_axis(on, multi_index)
+    if len(given) != len(dims):
+        raise ValueError(f"multi_index has {len(given)} coordinates, but dims has {len(dims)}")
+    modes = options.ravel_modes(mode, len(dims))
+    coords = []
+    for axis, each in enumerate(given):
+        role = wrapping(dims[axis]) if modes[axis] is WRAP else INDICES
+        coords.append(on.read(each, _NAMES[axis], role))
+    fortran_order = order != "C" and options.is_fortran_order(order)
+    index = INT64 if dtype is np.intp else options.index_dtype(dtype, math.prod(dims))
+    if not on.has_kernels:
+        return on.ravel_multi_index(coords, dims, modes, fortran_order, index)
+    shape = shapes.broadcast(coords, "multi_index")
+    flat = (
+        on.empty(shape, index, *coords) if out is None else on.prepare(out, shape, index, *coords)
+    )
+    try:
+        on.kernels.ravel_multi_index(coords, dims, modes, fortran_order, flat)
+    except _core.OutOfBounds as fault:
+        raise faults.in_ravel(fault, coords, shape, dims) from None
+    return on.deliver(flat, out, True)

@@ -1,0 +1,68 @@
+"""Picking the engine for a call, from the types of its operands."""
+
+import functools
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._backend.base import Engine
+from .._backend.cpu import CPU, Cpu
+from .._backend.gpu_libraries import library_of
+from .._interop import nested
+from .._interop.read import is_instance, is_tracked
+from .._types import ABSENT
+
+_PLAIN = frozenset([np.ndarray, list, tuple, range, bool, int, float, complex, str, type(None)])
+_PLAIN |= {type(ABSENT), *np.sctypeDict.values()}
+
+
+@functools.cache
+def _load(module: str, name: str) -> Callable[..., Engine]:
+    """An engine is imported on first use, since it may import torch or Dask."""
+    return getattr(importlib.import_module(f"..{module}", __package__), name)  # type: ignore[no-any-return]
+
+
+def ragged_engine(out: Any = None) -> Engine:
+    return _load("_ragged.ops.engine", "RaggedEngine")((), out)
+
+
+def is_ragged(value: Any) -> bool:
+    return is_instance(value, "ndsift", "Ragged") or nested.is_foreign(value)
+
+
+def engine_for(*operands: Any, out: Any = None, fill: Any = None) -> Engine:
+    """``fill`` does not pick a library, but it may need a gradient."""
+    for operand in operands:
+        if type(operand) not in _PLAIN:
+            break
+    else:
+        if out is None or type(out) in _PLAIN:
+            return CPU
+    return _look_closer(operands, out, fill, moves_items=True)
+
+
+def engine_of(operand: Any, out: Any = None) -> Engine:
+    """Pick for a function that gives positions or counts, which have no gradient."""
+    return CPU if type(operand) in _PLAIN and out is None else _look_closer((operand,), out)
+
+
+def _look_closer(
+    operands: tuple[Any, ...], out: Any, fill: Any = None, moves_items: bool = False
+) -> Engine:
+    """Each engine refuses, by name, the operands of a later one that it cannot read."""
+    others = [each for each in (*operands, out) if type(each) not in _PLAIN]
+    tensors = [each for each in others if is_instance(each, "torch", "Tensor")]
+    if len(tensors) < len(others):
+        if any(map(is_ragged, others)):
+            return ragged_engine(out)
+        if any(is_instance(each, "dask.array", "Array") for each in others):
+            return _load("_dask.engine", "DaskEngine")(others, out)
+    if tensors and is_instance(fill, "torch", "Tensor"):
+        tensors.append(fill)
+    if moves_items and any(map(is_tracked, tensors)):
+        return _load("_torch.engine", "GradientEngine")(tensors, out)
+    if library := next(filter(None, map(library_of, others)), None):
+        return _load("_backend.cuda", "Cuda")(library)
+    return _load("_backend.tensor_cpu", "TensorCpu")() if tensors else Cpu()

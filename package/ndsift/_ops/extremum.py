@@ -1,0 +1,333 @@
+"""Where the least or greatest item is, over any set of axes."""
+
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._backend.base import Backend, Search
+from .._backend.cpu import CPU, Cpu
+from .._checks import faults, options
+from .._interop.roles import ORDERED
+from .._types import INT64, Axes, DenseOrScalar, Tensor, TensorLike
+from .dispatch import engine_of
+
+if TYPE_CHECKING:
+    from .._ragged.array import Ragged
+
+__all__ = ["argmax", "argmax_coords", "argmin", "argmin_coords"]
+
+
+def _fill_missing(on: Backend, missing: Any, empty: int | None, result: Any) -> None:
+    """Deal with the slices that had nothing to choose from."""
+    if empty is not None:
+        on.where(missing, on.item(empty, INT64, "empty"), result, result)
+    elif (first := on.kernels.find_hits(missing, 1)).count:
+        raise faults.in_search(int(first.flat(INT64)[0,]), missing.shape)
+
+
+def _position(
+    given: Any,
+    axis: Axes,
+    out: Any,
+    keepdims: bool,
+    maximum: bool,
+    skipnan: bool,
+    empty: Any,
+) -> Any:
+    on = CPU if type(given) is np.ndarray and out is None else engine_of(given, out)
+    a = on.read(given, "a", ORDERED)
+    reduced = options.axis_bits(axis, a.ndim)
+    empty = empty if empty is None else options.empty_result(empty)
+    if not on.has_kernels:
+        axes = None if axis is None else options.axes_in(reduced)
+        return on.arg_extremum(a, axes, Search(keepdims, maximum, skipnan, empty))
+    if out is None:
+        found = on.empty_reduced(a, reduced, keepdims)
+    else:
+        found = on.prepare(out, _core.reduced_shape(a.shape, reduced, keepdims), INT64, a)
+    missing = on.arg_extremum(a, reduced, maximum, skipnan, found)
+    if missing is not None and empty != -1:
+        _fill_missing(on, missing, empty, found)
+    return on.deliver(found, out, True)
+
+
+def _coords(
+    given: Any, axis: Axes, keepdims: bool, maximum: bool, skipnan: bool, empty: Any
+) -> tuple[Any, ...]:
+    on = engine_of(given)
+    a = on.read(given, "a", ORDERED)
+    reduced = options.axis_bits(axis, a.ndim)
+    empty = empty if empty is None else options.empty_result(empty)
+    if not reduced:
+        return ()
+    axes = None if axis is None else options.axes_in(reduced)
+    if on.has_kernels:
+        extents = a.shape if axes is None else tuple([a.shape[each] for each in axes])
+        block = on.empty((len(extents), *_core.reduced_shape(a.shape, reduced, keepdims)), INT64)
+        found = block[0, ...] if isinstance(on, Cpu) else on.empty_reduced(a, reduced, keepdims)
+        missing = on.arg_extremum(a, reduced, maximum, skipnan, found)
+        if missing is not None:
+            _fill_missing(on, missing, empty if empty is None else 0, found)
+        if 0 not in extents:
+            on.kernels.unravel_index(found, extents, False, block, True)
+        if missing is not None and empty is not None:
+            _fill_missing(on, missing, empty, block)
+        coords = _core.per_axis(on.deliver(block))
+    else:
+        coords = _core.per_axis(
+            on.arg_extremum_coords(a, axes, Search(keepdims, maximum, skipnan, empty))
+        )
+    if axes is None or len(axes) == 1:
+        return coords
+    return tuple([coords[axes.index(each)] for each in options.axis_indices(axis, a.ndim)])
+
+
+@overload
+def argmin(
+    a: "DenseOrScalar | Ragged",
+    axis: None = ...,
+    out: None = ...,
+    *,
+    keepdims: Literal[False] = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> np.intp: ...
+@overload
+def argmin(
+    a: DenseOrScalar,
+    axis: Axes = ...,
+    out: Any = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> NDArray[np.intp]: ...
+@overload
+def argmin(
+    a: TensorLike[Tensor],
+    axis: Axes = ...,
+    out: Any = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> Tensor: ...
+@overload
+def argmin(
+    a: Any,
+    axis: Axes = ...,
+    out: Any = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> Any: ...
+def argmin(
+    a: Any,
+    axis: Axes = None,
+    out: Any = None,
+    *,
+    keepdims: bool = False,
+    skipnan: bool = False,
+    empty: SupportsIndex | None = None,
+) -> Any:
+    """Return the position of the first minimum, as `numpy.argmin` does, over any axes.
+
+    Parameters
+    ----------
+    a
+        An array.
+    axis
+        An axis, a tuple of axes, or None for all. For several, the position is the flat C-order
+        index within them, taken in ascending order.
+    out
+        An int64 array of the result's shape to fill.
+    keepdims
+        Keep the reduced axes, with length 1.
+    skipnan
+        Pass over NaN and NaT, which otherwise win.
+    empty
+        The result for a slice with nothing to choose from, such as -1. Without it, such a slice is
+        a ValueError.
+
+    Examples
+    --------
+    >>> ndsift.argmin([[4, 1, 1], [0, 2, 3]], axis=1)
+    array([1, 0])
+    >>> ndsift.argmin([[np.nan, 5], [np.nan, np.nan]], axis=1, skipnan=True, empty=-1)
+    array([ 1, -1])
+    """
+    return _position(a, axis, out, keepdims, False, skipnan, empty)
+
+
+@overload
+def argmax(
+    a: "DenseOrScalar | Ragged",
+    axis: None = ...,
+    out: None = ...,
+    *,
+    keepdims: Literal[False] = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> np.intp: ...
+@overload
+def argmax(
+    a: DenseOrScalar,
+    axis: Axes = ...,
+    out: Any = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> NDArray[np.intp]: ...
+@overload
+def argmax(
+    a: TensorLike[Tensor],
+    axis: Axes = ...,
+    out: Any = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> Tensor: ...
+@overload
+def argmax(
+    a: Any,
+    axis: Axes = ...,
+    out: Any = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> Any: ...
+def argmax(
+    a: Any,
+    axis: Axes = None,
+    out: Any = None,
+    *,
+    keepdims: bool = False,
+    skipnan: bool = False,
+    empty: SupportsIndex | None = None,
+) -> Any:
+    """Return the position of the first maximum. The options are `argmin`'s.
+
+    Examples
+    --------
+    >>> ndsift.argmax([[[1, 9], [3, 4]], [[5, 6], [8, 7]]], axis=(1, 2))
+    array([1, 2])
+    """
+    return _position(a, axis, out, keepdims, True, skipnan, empty)
+
+
+@overload
+def argmin_coords(
+    a: "DenseOrScalar | Ragged",
+    axis: None = ...,
+    *,
+    keepdims: Literal[False] = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> tuple[np.intp, ...]: ...
+@overload
+def argmin_coords(
+    a: DenseOrScalar,
+    axis: Axes = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> tuple[NDArray[np.intp], ...]: ...
+@overload
+def argmin_coords(
+    a: TensorLike[Tensor],
+    axis: Axes = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> tuple[Tensor, ...]: ...
+@overload
+def argmin_coords(
+    a: Any,
+    axis: Axes = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> tuple[Any, ...]: ...
+def argmin_coords(
+    a: Any,
+    axis: Axes = None,
+    *,
+    keepdims: bool = False,
+    skipnan: bool = False,
+    empty: SupportsIndex | None = None,
+) -> tuple[Any, ...]:
+    """Return the coordinates of the first minimum: one array per axis, in the order given.
+
+    With ``axis=None``, ``a[argmin_coords(a)]`` is the minimum. The options are `argmin`'s, and
+    ``empty`` stands in for every coordinate.
+
+    Examples
+    --------
+    >>> row, column = ndsift.argmin_coords([[4, 1, 1], [2, 3, 0]])
+    >>> print(row, column)
+    1 2
+    """
+    return _coords(a, axis, keepdims, False, skipnan, empty)
+
+
+@overload
+def argmax_coords(
+    a: "DenseOrScalar | Ragged",
+    axis: None = ...,
+    *,
+    keepdims: Literal[False] = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> tuple[np.intp, ...]: ...
+@overload
+def argmax_coords(
+    a: DenseOrScalar,
+    axis: Axes = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> tuple[NDArray[np.intp], ...]: ...
+@overload
+def argmax_coords(
+    a: TensorLike[Tensor],
+    axis: Axes = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> tuple[Tensor, ...]: ...
+@overload
+def argmax_coords(
+    a: Any,
+    axis: Axes = ...,
+    *,
+    keepdims: bool = ...,
+    skipnan: bool = ...,
+    empty: SupportsIndex | None = ...,
+) -> tuple[Any, ...]: ...
+def argmax_coords(
+    a: Any,
+    axis: Axes = None,
+    *,
+    keepdims: bool = False,
+    skipnan: bool = False,
+    empty: SupportsIndex | None = None,
+) -> tuple[Any, ...]:
+    """Return the coordinates of the first maximum. The options are `argmin_coords`'s.
+
+    Examples
+    --------
+    >>> ndsift.argmax_coords([[[1, 9], [3, 4]], [[5, 6], [8, 7]]], axis=(1, 2))
+    (array([0, 1]), array([1, 0]))
+    """
+    return _coords(a, axis, keepdims, True, skipnan, empty)

@@ -1,0 +1,168 @@
+"""Where an array is nonzero, and how often."""
+
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .. import _core
+from .._backend.cpu import CPU
+from .._checks import options
+from .._interop.roles import TESTABLE
+from .._types import INT64, INT64_MAX, Axes, Dense, DenseOrScalar, Indices, Tensor, TensorLike
+from .dispatch import engine_of
+
+if TYPE_CHECKING:
+    from .._ragged.array import Ragged
+
+__all__ = ["argwhere", "count_nonzero", "flatnonzero", "nonzero"]
+
+
+def _coords(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
+    on = CPU if type(a) is np.ndarray else engine_of(a)
+    a = on.read(a, "a", TESTABLE)
+    shape = a.shape
+    if not (shape or interleaved):
+        raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
+    limit = INT64_MAX if limit is None else options.hit_limit(limit)
+    dtype = INT64 if dtype is np.intp else options.index_dtype(dtype)
+    if not on.has_kernels:
+        coords = on.coords(a, limit, dtype, interleaved)
+        return coords if interleaved else _core.per_axis(coords)
+    if dtype is not INT64:
+        options.require_fit(dtype, max(shape, default=0))
+    if interleaved:
+        return on.deliver(on.kernels.find_hits(a, limit).coords(shape, True, dtype))
+    if len(shape) == 1:
+        return (on.deliver(on.kernels.find_hits(a, limit).flat(dtype)),)
+    return _core.per_axis(on.deliver(on.kernels.find_hits(a, limit).coords(shape, False, dtype)))
+
+
+@overload
+def nonzero(
+    a: "Dense | Ragged", *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
+) -> tuple[Indices, ...]: ...
+@overload
+def nonzero(
+    a: TensorLike[Tensor], *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
+) -> tuple[Tensor, ...]: ...
+@overload
+def nonzero(
+    a: Any, *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
+) -> tuple[Any, ...]: ...
+def nonzero(
+    a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp
+) -> tuple[Any, ...]:
+    """Return the coordinates of the nonzero items in C order, one array per dimension.
+
+    Parameters
+    ----------
+    a
+        An array of at least one dimension. NaN is nonzero, and -0.0 is not.
+    limit
+        Return only the first so many, and stop reading soon after the last of them.
+    dtype
+        int32 or int64.
+
+    Examples
+    --------
+    >>> ndsift.nonzero([[3, 0, 0], [0, 4, 5]])
+    (array([0, 1, 1]), array([0, 1, 2]))
+    """
+    coords: tuple[Any, ...] = _coords(a, limit, dtype, False)
+    return coords
+
+
+@overload
+def flatnonzero(
+    a: DenseOrScalar, *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
+) -> Indices: ...
+@overload
+def flatnonzero(
+    a: TensorLike[Tensor], *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
+) -> Tensor: ...
+@overload
+def flatnonzero(a: Any, *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...) -> Any: ...
+def flatnonzero(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp) -> Any:
+    """Return the flat C-order positions of the nonzero items. The options are `nonzero`'s.
+
+    Examples
+    --------
+    >>> ndsift.flatnonzero([[3, 0, 0], [0, 4, 5]])
+    array([0, 4, 5])
+    >>> ndsift.flatnonzero([[3, 0, 0], [0, 4, 5]], limit=2)
+    array([0, 4])
+    """
+    on = CPU if type(a) is np.ndarray else engine_of(a)
+    a = on.read(a, "a", TESTABLE)
+    most = INT64_MAX if limit is None else options.hit_limit(limit)
+    index = INT64 if dtype is np.intp else options.index_dtype(dtype)
+    if not on.has_kernels:
+        return on.flatnonzero(a, most, index)
+    if index is not INT64:
+        options.require_fit(index, a.size)
+    return on.deliver(on.kernels.find_hits(a, most).flat(index))
+
+
+@overload
+def argwhere(
+    a: "DenseOrScalar | Ragged", *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
+) -> Indices: ...
+@overload
+def argwhere(
+    a: TensorLike[Tensor], *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
+) -> Tensor: ...
+@overload
+def argwhere(a: Any, *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...) -> Any: ...
+def argwhere(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp) -> Any:
+    """Return the coordinates of the nonzero items as a C-contiguous ``(count, ndim)`` array.
+
+    The options are `nonzero`'s.
+
+    Examples
+    --------
+    >>> ndsift.argwhere([[3, 0, 0], [0, 4, 5]])
+    array([[0, 0],
+           [1, 1],
+           [1, 2]])
+    """
+    return _coords(a, limit, dtype, True)
+
+
+@overload
+def count_nonzero(
+    a: "DenseOrScalar | Ragged", axis: None = ..., *, keepdims: Literal[False] = ...
+) -> np.intp: ...
+@overload
+def count_nonzero(
+    a: DenseOrScalar, axis: Axes = ..., *, keepdims: bool = ...
+) -> NDArray[np.intp]: ...
+@overload
+def count_nonzero(a: TensorLike[Tensor], axis: Axes = ..., *, keepdims: bool = ...) -> Tensor: ...
+@overload
+def count_nonzero(a: Any, axis: Axes = ..., *, keepdims: bool = ...) -> Any: ...
+def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
+    """Count the nonzero items, as `numpy.count_nonzero` does.
+
+    Parameters
+    ----------
+    a
+        An array.
+    axis
+        The axis or axes to count over. None means all.
+    keepdims
+        Keep those axes, with length 1.
+
+    Examples
+    --------
+    >>> ndsift.count_nonzero([[3, 0, 0], [0, 4, 5]], axis=1)
+    array([1, 2])
+    """
+    on = CPU if type(a) is np.ndarray else engine_of(a)
+    a = on.read(a, "a", TESTABLE)
+    reduced = (1 << a.ndim) - 1 if axis is None else options.axis_bits(axis, a.ndim)
+    if not on.has_kernels:
+        return on.count_nonzero(a, None if axis is None else options.axes_in(reduced), keepdims)
+    counts = on.empty_reduced(a, reduced, keepdims)
+    on.kernels.count_nonzero(a, reduced, counts)
+    return on.deliver(counts, None, True)

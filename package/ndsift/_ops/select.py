@@ -1,0 +1,217 @@
+"""Picking slices by mask or by index."""
+
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+
+from numpy.typing import NDArray
+
+from .. import _core
+from .._backend.cpu import CPU
+from .._checks import faults, options, shapes, targets
+from .._checks.options import FROM_END, WRAP, Mode
+from .._interop.roles import INDICES, MASK, wrapping
+from .._types import INT64_MAX, Array, Dense, Integer, Item, ModeName, Tensor, TensorLike
+from .dispatch import engine_for, ragged_engine
+
+if TYPE_CHECKING:
+    from .._ragged.array import Ragged
+
+__all__ = ["boolean_mask", "take"]
+
+
+@overload
+def boolean_mask(
+    a: "Ragged", mask: Any, axis: SupportsIndex = ..., *, keep_rows: bool = ..., out: Any = ...
+) -> "Ragged": ...
+@overload
+def boolean_mask(
+    a: NDArray[Item],
+    mask: Dense,
+    axis: SupportsIndex = ...,
+    *,
+    keep_rows: Literal[False] = ...,
+    out: Any = ...,
+) -> NDArray[Item]: ...
+@overload
+def boolean_mask(
+    a: Dense,
+    mask: Dense,
+    axis: SupportsIndex = ...,
+    *,
+    keep_rows: Literal[False] = ...,
+    out: Any = ...,
+) -> Array: ...
+@overload
+def boolean_mask(
+    a: TensorLike[Tensor],
+    mask: Any,
+    axis: SupportsIndex = ...,
+    *,
+    keep_rows: Literal[False] = ...,
+    out: Any = ...,
+) -> Tensor: ...
+@overload
+def boolean_mask(
+    a: Any, mask: Any, axis: SupportsIndex = ..., *, keep_rows: bool = ..., out: Any = ...
+) -> Any: ...
+def boolean_mask(
+    a: Any, mask: Any, axis: SupportsIndex = 0, *, keep_rows: bool = False, out: Any = None
+) -> Any:
+    """Keep the slices of ``a`` where ``mask`` is true.
+
+    Parameters
+    ----------
+    a
+        An array.
+    mask
+        A bool array of K >= 1 dimensions, shaped exactly as axes ``axis`` to ``axis + K - 1`` of
+        ``a``. Those axes become one axis of the kept slices, in C order.
+    axis
+        The first axis that the mask covers. A negative one counts from the end of ``a``.
+    keep_rows
+        Shrink only the mask's last axis, so that for K >= 2 the result is a `Ragged`. This needs
+        axis 0. On ragged input, rows are always kept.
+    out
+        An array to fill, which may be longer than needed on the new axis. The result is a view of
+        the filled part.
+
+    Examples
+    --------
+    >>> ndsift.boolean_mask([0, 1, 2, 3], [True, False, True, False])
+    array([0, 2])
+    >>> ndsift.boolean_mask([[1, 2, 3], [4, 5, 6]], [True, False, True], axis=-1)
+    array([[1, 3],
+           [4, 6]])
+    >>> ndsift.boolean_mask(np.array([[1, 2], [3, 4]]), np.eye(2) == 0, keep_rows=True)
+    Ragged([[2], [3]], dtype=int64)
+    """
+    on = engine_for(a, mask, out=out)
+    source, flags = on.read(a, "a"), on.read(mask, "mask", MASK)
+    first = options.axis_index(axis, source.ndim)
+    if keep_rows and first != 0:
+        raise ValueError(f"keep_rows needs axis 0, not {axis}")
+    if keep_rows and flags.ndim > 1 and None not in source.shape + flags.shape:
+        source, flags = CPU.read(a, "a"), CPU.read(mask, "mask", MASK)
+        shapes.require_mask_fits(source.shape, flags.shape, 0)
+        on = ragged_engine(out)
+        source, flags = on.read(source, "a"), on.read(flags, "mask", MASK)
+    if not on.has_kernels:
+        return on.boolean_mask(source, flags, first)
+    shape, count = source.shape, flags.ndim
+    shapes.require_mask_fits(shape, flags.shape, first)
+    hits = on.kernels.find_hits(flags, INT64_MAX)
+    shape = shape[:first] + (hits.count,) + shape[first + count :]  # noqa: RUF005 (it is slower)
+    if out is None:
+        result = on.empty(shape, source.dtype, source)
+    else:
+        out = out[targets.filled_part(on.target(out, "out").shape, shape, first)]
+        result = on.prepare(out, shape, source.dtype, source)
+    on.movers(source.dtype).boolean_mask(source, first, count, hits, result)
+    return on.deliver(result, out)
+
+
+@overload
+def take(  # type: ignore[overload-overlap]
+    a: NDArray[Item],
+    indices: Integer,
+    axis: None = ...,
+    out: Any = ...,
+    mode: ModeName | Mode = ...,
+) -> Item: ...
+@overload
+def take(
+    a: NDArray[Item],
+    indices: Dense | Integer,
+    axis: SupportsIndex | None = ...,
+    out: Any = ...,
+    mode: ModeName | Mode = ...,
+) -> NDArray[Item]: ...
+@overload
+def take(
+    a: Dense,
+    indices: Dense,
+    axis: SupportsIndex | None = ...,
+    out: Any = ...,
+    mode: ModeName | Mode = ...,
+) -> Array: ...
+@overload
+def take(
+    a: "Ragged", indices: Dense, axis: SupportsIndex, out: Any = ..., mode: ModeName | Mode = ...
+) -> "Ragged": ...
+@overload
+def take(
+    a: Any,
+    indices: "Ragged",
+    axis: SupportsIndex | None = ...,
+    out: Any = ...,
+    mode: ModeName | Mode = ...,
+) -> "Ragged": ...
+@overload
+def take(
+    a: TensorLike[Tensor],
+    indices: Any,
+    axis: SupportsIndex | None = ...,
+    out: Any = ...,
+    mode: ModeName | Mode = ...,
+) -> Tensor: ...
+@overload
+def take(
+    a: Any,
+    indices: Any,
+    axis: SupportsIndex | None = ...,
+    out: Any = ...,
+    mode: ModeName | Mode = ...,
+) -> Any: ...
+def take(
+    a: Any,
+    indices: Any,
+    axis: SupportsIndex | None = None,
+    out: Any = None,
+    mode: ModeName | Mode = "raise",
+) -> Any:
+    """Pick slices by index, as `numpy.take` does.
+
+    Parameters
+    ----------
+    a
+        An array.
+    indices
+        Integers, whose axes replace ``axis`` in the result.
+    axis
+        None picks from the flattened array.
+    out
+        An array of the result's shape and dtype to fill. It may overlap the inputs.
+    mode
+        "raise" counts negative indices from the end, and gives an IndexError for one out of
+        bounds. "wrap" and "clip" bring every index into range.
+
+    Examples
+    --------
+    >>> ndsift.take([[1, 2, 3], [4, 5, 6]], [-1, 0], axis=1)
+    array([[3, 1],
+           [6, 4]])
+    """
+    on = engine_for(a, indices, out=out)
+    source = on.read(a, "a")
+    checked_mode = options.index_mode(mode, FROM_END)
+    # As in NumPy, a 0-d array may be picked from along axis 0.
+    along = None if axis is None else options.axis_index(axis, source.ndim or 1)
+    along = along if source.ndim else None
+    role = INDICES
+    if checked_mode is WRAP:
+        role = wrapping(source.size if along is None else source.shape[along])
+    picks = on.read(indices, "indices", role)
+    if not on.has_kernels:
+        return on.take(source, picks, along, checked_mode)
+    shape = source.shape
+    first, count = (0, len(shape)) if along is None else (along, 1)
+    shape = shape[:first] + picks.shape + shape[first + count :]
+    result = (
+        on.empty(shape, source.dtype)
+        if out is None
+        else on.prepare(out, shape, source.dtype, source, picks)
+    )
+    try:
+        on.movers(source.dtype).take(source, first, count, picks, checked_mode, result)
+    except _core.OutOfBounds as fault:
+        raise faults.in_take(fault, picks, along, source.shape) from None
+    return on.deliver(result, out, True)

@@ -1,0 +1,245 @@
+"""Seeded shuffles. A seed gives the same order on every machine and in every release."""
+
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .. import _core
+from .._backend.base import Engine
+from .._backend.cpu import CPU
+from .._checks import options, shapes
+from .._checks.seed import key_for
+from .._interop.nested import is_nested_list
+from .._types import (
+    INT64,
+    Array,
+    Dense,
+    Indices,
+    Integer,
+    Item,
+    Seed,
+    Tensor,
+    TensorLike,
+)
+from .dispatch import engine_for, is_ragged, ragged_engine
+
+if TYPE_CHECKING:
+    from .._ragged.array import Ragged
+
+__all__ = ["permutation", "permute_together", "permuted", "shuffle"]
+
+_INTEGERS = (int, np.integer)
+# What comes back as it went in.
+Same = TypeVar("Same", bound="Array | Ragged | TensorLike[Any]")
+Other = TypeVar("Other", bound="Array | Ragged | TensorLike[Any]")
+
+
+def _lane_axis(shape: tuple[Any, ...], axis: Any) -> int:
+    if (
+        type(axis) is int
+        and 0 <= axis < len(shape)
+        and type(shape[axis]) is int
+        and shape[axis] <= _core.MAX_LANE
+    ):
+        return axis
+    index = options.axis_index(axis, len(shape))
+    if type(shape[index]) is int:
+        options.lane_length(shape[index])
+    return index
+
+
+def _reordered(on: Engine, x: Any, axis: int, key: int) -> Any:
+    if not on.has_kernels:
+        return on.permutation(x, axis, key)
+    result = on.empty(x.shape, x.dtype, x)
+    on.movers(x.dtype).shuffle(x, axis, 1, key, result)
+    return on.deliver(result)
+
+
+@overload
+def permutation(
+    x: Integer, axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: DTypeLike | None = ...
+) -> Indices: ...
+@overload
+def permutation(
+    x: NDArray[Item], axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: None = ...
+) -> NDArray[Item]: ...
+@overload
+def permutation(
+    x: Dense, axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: None = ...
+) -> Array: ...
+@overload
+def permutation(
+    x: "Ragged", axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: None = ...
+) -> "Ragged": ...
+@overload
+def permutation(
+    x: TensorLike[Tensor], axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: None = ...
+) -> Tensor: ...
+@overload
+def permutation(
+    x: Any, axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: DTypeLike | None = ...
+) -> Any: ...
+def permutation(
+    x: Any, axis: SupportsIndex = 0, *, seed: Seed = None, dtype: DTypeLike | None = None
+) -> Any:
+    """Return a permutation of ``range(x)``, or a copy of an array shuffled along an axis.
+
+    ``permutation(x, axis, seed=s)`` equals ``take(x, permutation(x.shape[axis], seed=s), axis)``.
+    The order is ndsift's own, not NumPy's.
+
+    Parameters
+    ----------
+    x
+        An integer, or an array.
+    axis
+        The slices along this axis move whole.
+    seed
+        A non-negative integer, a sequence of them such as ``(42, epoch)``, a ``SeedSequence``, or
+        a ``Generator``, which advances by one draw. None takes fresh entropy.
+    dtype
+        int32 or int64, when ``x`` is an integer.
+
+    Examples
+    --------
+    >>> ndsift.permutation(10, seed=42)
+    array([4, 5, 3, 0, 6, 1, 8, 2, 9, 7])
+    >>> ndsift.permutation([[0, 1, 2], [10, 11, 12]], axis=1, seed=1)
+    array([[ 2,  1,  0],
+           [12, 11, 10]])
+    """
+    if type(x) is not np.ndarray and isinstance(x, _INTEGERS):
+        n = options.lane_length(options.integer(x, "x"))
+        _lane_axis((n,), axis)
+        index = options.index_dtype(dtype, n)
+        return _core.permutation(n, key_for(seed), index)
+    if dtype is not None:
+        raise TypeError("dtype applies only when x is an integer; an array keeps its own")
+    on = CPU if type(x) is np.ndarray else engine_for(x)
+    x = on.read(x, "x")
+    return _reordered(on, x, _lane_axis(x.shape, axis), on.key(seed))
+
+
+def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
+    """Shuffle a writable array or list in place, into the order of `permutation`.
+
+    Examples
+    --------
+    >>> x = np.arange(10)
+    >>> ndsift.shuffle(x, seed=42)
+    >>> x
+    array([4, 5, 3, 0, 6, 1, 8, 2, 9, 7])
+    """
+    if type(x) is not np.ndarray and isinstance(x, list):
+        if options.integer(axis, "axis") != 0:
+            raise ValueError(
+                f"a {type(x).__name__} is shuffled along axis 0, not {axis}; pass an array"
+            )
+        x[:] = [x[source] for source in _core.permutation(len(x), key_for(seed), INT64).tolist()]
+        return
+    on = CPU if type(x) is np.ndarray else engine_for(x)
+    if not on.has_kernels:
+        x = on.read(x, "x")
+        on.shuffle(x, _lane_axis(x.shape, axis), seed)
+    else:
+        x = on.target(x, "x")
+        on.movers(x.dtype).shuffle(x, _lane_axis(x.shape, axis), 1, on.key(seed), x)
+
+
+@overload
+def permuted(
+    x: NDArray[Item], axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
+) -> NDArray[Item]: ...
+@overload
+def permuted(
+    x: Dense, axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
+) -> Array: ...
+@overload
+def permuted(
+    x: "Ragged", axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
+) -> "Ragged": ...
+@overload
+def permuted(
+    x: TensorLike[Tensor], axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
+) -> Tensor: ...
+@overload
+def permuted(
+    x: Any, axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
+) -> Any: ...
+def permuted(
+    x: Any, axis: SupportsIndex | None = None, *, seed: Seed = None, out: Any = None
+) -> Any:
+    """Give each lane along an axis an order of its own.
+
+    Parameters
+    ----------
+    x
+        An array.
+    axis
+        None shuffles all items as one lane, and keeps the shape.
+    seed
+        As for `permutation`.
+    out
+        An array of the same shape and dtype to fill. ``out=x`` works in place.
+
+    Examples
+    --------
+    >>> ndsift.permuted(np.tile(np.arange(5), (3, 1)), axis=1, seed=42)
+    array([[1, 2, 4, 3, 0],
+           [2, 0, 3, 4, 1],
+           [1, 2, 3, 4, 0]])
+    """
+    on = engine_for(x, out=out)
+    x = on.read(x, "x")
+    along = None if axis is None else _lane_axis(x.shape, axis)
+    if not on.has_kernels:
+        return on.permuted(x, along, on.key(seed))
+    if out is None and along is not None:
+        result = on.empty(x.shape, x.dtype, x)
+    else:
+        options.lane_length(x.size if along is None else 0)
+        result = on.prepare(out, x.shape, x.dtype, may_be=(x,))
+    if along is None:
+        on.movers(x.dtype).shuffle(x, 0, x.ndim, on.key(seed), result)
+    else:
+        on.movers(x.dtype).permuted(x, along, on.key(seed), result)
+    return on.deliver(result, out)
+
+
+@overload
+def permute_together(
+    a: Same, b: Other, /, *, axis: SupportsIndex = ..., seed: Seed = ...
+) -> tuple[Same, Other]: ...
+@overload
+def permute_together(
+    *arrays: Same, axis: SupportsIndex = ..., seed: Seed = ...
+) -> tuple[Same, ...]: ...
+@overload
+def permute_together(
+    *arrays: Any, axis: SupportsIndex = ..., seed: Seed = ...
+) -> tuple[Any, ...]: ...
+def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -> tuple[Any, ...]:
+    """Return copies of arrays, all shuffled along an axis into the order of `permutation`.
+
+    Examples
+    --------
+    >>> ndsift.permute_together(np.arange(10), list("abcdefghij"), seed=42)[1]
+    array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
+    """
+    is_plain = all(type(x) is np.ndarray for x in arrays)
+    beside_ragged = not is_plain and any(map(is_ragged, arrays))
+    lanes: list[tuple[Engine, Any, int]] = []
+    for i, given in enumerate(arrays):
+        on = ragged_engine() if beside_ragged and is_nested_list(given) else engine_for(given)
+        x = on.read(given, f"arrays[{i}]")
+        along = _lane_axis(x.shape, axis)
+        shapes.require_known(x.shape[along : along + 1], f"arrays[{i}]")
+        lanes.append((on, x, along))
+        length, first = x.shape[along], lanes[0][1].shape[lanes[0][2]]
+        if length != first and None not in (length, first):
+            raise ValueError(
+                f"arrays[{i}] has {length} items along axis {axis}, but arrays[0] has {first}"
+            )
+    key = next((on for on, _, _ in lanes if not on.plain), CPU).key(seed)
+    return tuple([_reordered(*lane, key) for lane in lanes])

@@ -1,0 +1,142 @@
+"""Choosing between two arrays by a condition."""
+
+from typing import TYPE_CHECKING, Any, overload
+
+from numpy.typing import NDArray
+
+from .._backend.base import Backend
+from .._checks import shapes
+from .._interop.roles import TESTABLE
+from .._types import (
+    ABSENT,
+    Array,
+    Dense,
+    DenseOrScalar,
+    DType,
+    Indices,
+    Inexact,
+    Item,
+    Tensor,
+    TensorLike,
+)
+from .dispatch import engine_for
+from .find import nonzero
+
+if TYPE_CHECKING:
+    from .._ragged.array import Ragged
+
+__all__ = ["where", "where_rows"]
+
+
+def _choose(on: Backend, condition: Any, x: Any, y: Any, dtype: DType, out: Any) -> Any:
+    shape = condition.shape
+    if x.shape != shape or y.shape != shape:
+        shape = shapes.broadcast([condition, x, y], "condition, x and y")
+    if out is None:
+        result = on.empty(shape, dtype, x, y, condition)
+    elif x.dtype == y.dtype == dtype:
+        result = on.prepare(out, shape, dtype, condition, may_be=(x, y))
+    else:  # a cast can fail halfway, so it is not made in place
+        result = on.prepare(out, shape, dtype, condition, x, y)
+    on.where(condition, x, y, result)
+    return on.deliver(result, out)
+
+
+@overload
+def where(condition: "Dense | Ragged") -> tuple[Indices, ...]: ...
+@overload
+def where(condition: TensorLike[Tensor]) -> tuple[Tensor, ...]: ...
+@overload
+def where(condition: Any) -> tuple[Any, ...]: ...
+@overload
+def where(condition: "Ragged", x: Any, y: Any) -> "Ragged": ...
+@overload
+def where(condition: Any, x: "Ragged", y: Any) -> "Ragged": ...
+@overload
+def where(condition: Any, x: Any, y: "Ragged") -> "Ragged": ...
+@overload
+def where(
+    condition: DenseOrScalar, x: NDArray[Item], y: NDArray[Item], *, out: Any = ...
+) -> NDArray[Item]: ...
+@overload
+def where(
+    condition: DenseOrScalar, x: NDArray[Inexact], y: float, *, out: Any = ...
+) -> NDArray[Inexact]: ...
+@overload
+def where(
+    condition: DenseOrScalar, x: DenseOrScalar, y: DenseOrScalar, *, out: Any = ...
+) -> Array: ...
+@overload
+def where(condition: TensorLike[Tensor], x: Any, y: Any, *, out: Any = ...) -> Tensor: ...
+@overload
+def where(condition: Any, x: TensorLike[Tensor], y: Any, *, out: Any = ...) -> Tensor: ...
+@overload
+def where(condition: Any, x: Any, y: Any, *, out: Any = ...) -> Any: ...
+def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) -> Any:
+    """Take each item from ``x`` where ``condition`` is nonzero, and otherwise from ``y``.
+
+    The three broadcast together, and the dtype is NumPy's promotion of ``x`` and ``y``. A Python
+    integer that does not fit it is an OverflowError. ``where(condition)`` is `nonzero`.
+
+    Parameters
+    ----------
+    condition, x, y
+        Arrays or scalars. None is a value like any other.
+    out
+        An array of the result's shape and dtype to fill. It may be ``x`` or ``y``.
+
+    Examples
+    --------
+    >>> ndsift.where([True, False, True], [1, 2, 3], -1)
+    array([ 1, -1,  3])
+    """
+    if x is ABSENT or y is ABSENT:
+        if x is not y:
+            raise ValueError(
+                f"{'x' if x is ABSENT else 'y'} is missing; give both x and y, or neither"
+            )
+        if out is not None:
+            raise ValueError("out needs x and y")
+        return nonzero(condition)
+    on = engine_for(condition, x, y, out=out)
+    flags = on.read(condition, "condition", TESTABLE)
+    if_true, if_false, dtype = on.alternatives(x, y)
+    if not on.has_kernels:
+        return on.where(flags, if_true, if_false, dtype)
+    return _choose(on, flags, if_true, if_false, dtype, out)
+
+
+@overload
+def where_rows(condition: Any, x: "Ragged", y: Any) -> "Ragged": ...
+@overload
+def where_rows(condition: Any, x: Any, y: "Ragged") -> "Ragged": ...
+@overload
+def where_rows(condition: Dense, x: NDArray[Item], y: NDArray[Item]) -> NDArray[Item]: ...
+@overload
+def where_rows(condition: Dense, x: NDArray[Inexact], y: float) -> NDArray[Inexact]: ...
+@overload
+def where_rows(condition: Dense, x: DenseOrScalar, y: DenseOrScalar) -> Array: ...
+@overload
+def where_rows(condition: Any, x: TensorLike[Tensor], y: Any) -> Tensor: ...
+@overload
+def where_rows(condition: Any, x: Any, y: Any) -> Any: ...
+def where_rows(condition: Any, x: Any, y: Any) -> Any:
+    """Take row ``i`` from ``x`` if ``condition[i]`` is nonzero, and otherwise from ``y``.
+
+    ``x`` and ``y`` broadcast together, and the one-dimensional ``condition`` has a flag for each of
+    their rows.
+
+    Examples
+    --------
+    >>> ndsift.where_rows([True, False], [[1, 2], [3, 4]], 0)
+    array([[1, 2],
+           [0, 0]])
+    """
+    on = engine_for(condition, x, y)
+    flags = on.read(condition, "condition", TESTABLE)
+    if_true, if_false, dtype = on.alternatives(x, y)
+    shapes.require_vector(flags.shape, "condition")
+    if not on.has_kernels:
+        return on.where_rows(flags, if_true, if_false, dtype)
+    shape = shapes.flag_per_row(flags.shape, if_true.shape, if_false.shape)
+    return _choose(on, flags.reshape(shape), if_true, if_false, dtype, None)

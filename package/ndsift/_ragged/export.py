@@ -1,0 +1,62 @@
+"""A nest as an Arrow or an Awkward array."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .._checks.dtypes import native
+from .._nest import Nest
+from .._types import Array
+
+
+def _arrow_values(values: Array) -> Any:
+    import pyarrow as pa
+
+    if values.ndim > 1:
+        rows, length, *inner = values.shape
+        items = _arrow_values(values.reshape(math.prod(values.shape[:2]), *inner))
+        return pa.Array.from_buffers(pa.list_(items.type, length), rows, [None], children=[items])
+    if values.dtype.names:
+        fields = [_arrow_values(values[field]) for field in values.dtype.names]
+        return pa.StructArray.from_arrays(fields, values.dtype.names)
+    if values.dtype.kind in "STU":  # pyarrow's own conversion stops at the first NUL
+        kind = pa.large_binary() if values.dtype.kind == "S" else pa.large_string()
+        return pa.array(values.tolist(), kind)
+    return pa.array(np.require(native(values), requirements=["C", "A"]))
+
+
+def to_arrow(nest: Nest) -> Any:
+    import pyarrow as pa
+
+    array = _arrow_values(nest.values)
+    for offsets in reversed(nest.levels):
+        lists = pa.ListArray if offsets.itemsize == 4 else pa.LargeListArray
+        array = lists.from_arrays(pa.array(offsets), array)
+    return array
+
+
+def _awkward_values(values: Array) -> Any:
+    import awkward as ak
+
+    if values.ndim > 1:
+        rows, length, *inner = values.shape
+        items = _awkward_values(values.reshape(math.prod(values.shape[:2]), *inner))
+        return ak.contents.RegularArray(items, length, rows)
+    if values.dtype.names:
+        fields = [_awkward_values(values[field]) for field in values.dtype.names]
+        return ak.contents.RecordArray(fields, list(values.dtype.names), len(values))
+    if values.dtype.hasobject:
+        return ak.from_iter(values.tolist(), highlevel=False)
+    if values.dtype.kind in "SU":
+        values = np.ascontiguousarray(values)
+    return ak.from_numpy(native(values), highlevel=False)
+
+
+def to_awkward(nest: Nest) -> Any:
+    import awkward as ak
+
+    layout = _awkward_values(nest.values)
+    for offsets in reversed(nest.levels):
+        layout = ak.contents.ListOffsetArray(ak.index.Index(offsets), layout)
+    return ak.Array(layout)

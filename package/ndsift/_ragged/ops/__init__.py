@@ -1,0 +1,1 @@
+"""The engine for calls with a ragged operand."""

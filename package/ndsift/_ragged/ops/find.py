@@ -1,0 +1,99 @@
+"""Searches in ragged arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from ... import _core
+from ..._backend.base import Composite, Search
+from ..._backend.numpy_search import search_with_numpy
+from ..._checks import options
+from ..._checks.faults import nothing_to_choose
+from ..._nest import Nest, checked, path_to, uniform_offsets
+from ..._ops import extremum, find
+from ..._types import INT64, Array, DType, Shape
+from ..array import wrap
+from ..spans import expand
+
+
+def require_row_axis(nest: Nest, axes: Shape) -> None:
+    if axes != (nest.depth,):
+        axis = axes[0] if len(axes) == 1 else axes
+        raise ValueError(
+            f"axis = {axis} is not supported for this ragged array; name the innermost ragged "
+            f"axis, {nest.depth}, to work per row, or None for all values"
+        )
+
+
+def _per_row(nest: Nest) -> Array:
+    return _core.empty((nest.count(nest.depth - 1), *nest.values.shape[1:]), INT64)
+
+
+def _in_outer_rows(nest: Nest, results: Array, keepdims: bool) -> Any:
+    return wrap(Nest(nest.levels[:-1], results[:, None] if keepdims else results, nest.narrow))
+
+
+def _overall(nest: Nest, result: Any, keepdims: bool) -> Any:
+    return np.full((1,) * nest.ndim, result) if keepdims else np.int64(result)
+
+
+def _search_rows_with_numpy(
+    values: Array, offsets: Array, maximum: bool, skipnan: bool, found: Array
+) -> bool:
+    """Search the rows of each length as one dense array, for dtypes that only NumPy can order."""
+    lengths = np.diff(offsets)
+    order = np.argsort(lengths, kind="stable")
+    for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if len(order) else ():
+        length = int(lengths[group[0]])
+        block = expand(uniform_offsets(len(group), length), offsets[group], values)
+        part = found[group]
+        search_with_numpy(
+            block.reshape(len(group), length, *values.shape[1:]), 0b10, maximum, skipnan, part
+        )
+        found[group] = part
+    return bool((found < 0).any())
+
+
+class Find(Composite):
+    def coords(self, a: Nest, limit: int, dtype: DType, interleaved: bool) -> Array:
+        if dtype != INT64:
+            longest = [int(np.diff(offsets).max(initial=0)) for offsets in a.levels]
+            options.require_fit(dtype, max(a.count(0), *longest, *a.values.shape[1:]))
+        hits = _core.find_hits(a.values, limit)
+        coords = _core.empty((hits.count, a.ndim) if interleaved else (a.ndim, hits.count), dtype)
+        _core.ragged_coords(hits, a.levels, a.values.shape, interleaved, coords)
+        return coords
+
+    def count_nonzero(self, a: Nest, axes: Shape | None, keepdims: bool) -> Any:
+        if axes is None:
+            return _overall(a, find.count_nonzero(a.values), keepdims)
+        require_row_axis(a, axes)
+        counts = _per_row(a)
+        _core.ragged_count_nonzero(a.values, a.levels[-1], counts)
+        return _in_outer_rows(a, counts, keepdims)
+
+    def arg_extremum(self, a: Nest, axes: Shape | None, search: Search) -> Any:
+        nest, (keepdims, maximum, skipnan, empty) = checked(a), search
+        if axes is None:
+            overall = extremum.argmax if maximum else extremum.argmin
+            return _overall(nest, overall(nest.values, skipnan=skipnan, empty=empty), keepdims)
+        require_row_axis(nest, axes)
+        per_row = (
+            _core.ragged_arg_extremum if _core.is_ordered(nest.values) else _search_rows_with_numpy
+        )
+        found = _per_row(nest)
+        if per_row(nest.values, nest.levels[-1], maximum, skipnan, found) and empty != -1:
+            if empty is None:
+                row = path_to(nest.levels[:-1], int(np.argwhere(found < 0)[0, 0]))
+                raise nothing_to_choose(f"row {row[0] if len(row) == 1 else row} of a")
+            found[found < 0] = empty
+        return _in_outer_rows(nest, found, keepdims)
+
+    def arg_extremum_coords(self, a: Nest, axes: Shape | None, search: Search) -> Any:
+        if axes is not None:
+            raise ValueError("on a ragged array axis must be None; per row, use argmin or argmax")
+        nest, (keepdims, maximum, skipnan, empty) = checked(a), search
+        overall = extremum.argmax_coords if maximum else extremum.argmin_coords
+        item, *inner = overall(nest.values, skipnan=skipnan, empty=None if empty is None else -1)
+        coords = [empty] * nest.ndim if item < 0 else [*path_to(nest.levels, int(item)), *inner]
+        return [_overall(nest, coord, keepdims) for coord in coords]

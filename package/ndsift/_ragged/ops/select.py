@@ -1,0 +1,89 @@
+"""Picking from ragged arrays by mask or by index."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ... import _core
+from ..._backend.base import Composite
+from ..._checks.options import Mode
+from ..._nest import Nest, checked, deepened, path_to, require_same_rows
+from ..._ops import along, select
+from ..._types import INT64, Array, Shape
+from ..array import wrap
+from ..spans import mask_rows, take_rows
+from .find import require_row_axis
+
+
+def _require_first_axis(axis: int, action: str) -> None:
+    if axis != 0:
+        raise ValueError(f"axis = {axis} is not supported: with ragged rows, {action} on axis 0")
+
+
+def _positions(nest: Nest, picks: Nest, allow_missing: bool) -> Array:
+    indices = picks.values
+    positions = _core.empty((indices.size,), INT64)
+    try:
+        _core.ragged_positions(nest.levels[-1], indices, picks.levels[-1], allow_missing, positions)
+    except _core.OutOfBounds as fault:
+        item = fault.position // math.prod(indices.shape[1:])
+        *row, _ = path_to(picks.levels, item)
+        length = np.diff(nest.levels[-1])[path_to(picks.levels[-1:], item)[0]]
+        bad = getattr(indices, "given", indices).flat[fault.position]
+        raise IndexError(
+            f"the index {bad} is out of bounds for row "
+            f"{row[0] if len(row) == 1 else row} with length {length}"
+        ) from None
+    return positions.reshape(indices.shape)
+
+
+class Select(Composite):
+    def boolean_mask(self, a: Nest, mask: Nest, axis: int) -> Any:
+        _require_first_axis(axis, "a mask starts")
+        return wrap(mask_rows(a, mask))
+
+    def take(self, a: Nest, indices: Nest, axis: int | None, mode: Mode) -> Any:
+        nest, picks = a, indices
+        try:
+            if axis is None:
+                taken = select.take(checked(nest).values, picks.values, None, None, mode)
+                return wrap(picks.around(taken))
+            _require_first_axis(axis, "take picks")
+            if picks.ndim == 0:
+                return wrap(take_rows(nest, picks.values[None], mode))[0]
+            rows = take_rows(nest, picks.values, mode)
+        except IndexError as error:
+            if picks.levels:
+                raise IndexError(f"in the flat values of indices, {error}") from None
+            raise
+        narrow = all(each.narrow for each in (nest, picks) if each.levels)
+        return wrap(Nest((*picks.levels, *rows.levels), rows.values, narrow))
+
+    def take_along_axis(self, arr: Nest, indices: Nest, axes: Shape | None, fill: Any) -> Any:
+        nest, picks, fill_value = checked(arr), indices, None if fill is None else fill[()]
+        if axes is None:
+            return wrap(
+                picks.around(
+                    along.take_along_axis(nest.values, picks.values, None, fill_value=fill_value)
+                )
+            )
+        if not nest.levels:
+            nest = deepened(nest, max(axes, default=0))
+        require_row_axis(nest, axes)
+        depth = nest.depth
+        # As a search without keepdims gives them, the indices lack the axis.
+        one_per_row = picks.depth < depth and picks.ndim in (depth, nest.ndim - 1)
+        if not one_per_row and (picks.depth > depth or picks.ndim not in (depth + 1, nest.ndim)):
+            raise ValueError(
+                f"indices must have one entry or one row for each row along axis {depth}"
+            )
+        outer = deepened(picks, depth - 1)
+        rows = deepened(outer.around(outer.values[:, None]) if one_per_row else outer, depth)
+        require_same_rows(nest, rows, depth - 1, ("arr", "indices"))
+        positions = _positions(nest, rows, fill is not None)
+        positions = positions.reshape(positions.shape + (1,) * (nest.values.ndim - positions.ndim))
+        taken = along.take_along_axis(nest.values, positions, 0, fill_value=fill_value)
+        if not one_per_row and outer.depth < depth:
+            taken = taken.reshape(*outer.values.shape[:2], *taken.shape[1:])
+        return wrap(outer.around(taken))

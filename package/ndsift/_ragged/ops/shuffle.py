@@ -1,0 +1,52 @@
+"""Seeded shuffles of rows, and within rows."""
+
+from typing import Any
+
+import numpy as np
+
+from ... import _core
+from ..._backend import owned
+from ..._backend.base import Composite
+from ..._checks import options
+from ..._checks.options import STRICT
+from ..._nest import Nest, checked
+from ..._ops import shuffle
+from ..._types import INT64
+from ..array import wrap
+from ..spans import take_rows
+from .find import require_row_axis
+
+
+class Shuffle(Composite):
+    def permutation(self, x: Nest, axis: int, key: int) -> Any:
+        if axis != 0:
+            raise ValueError(
+                f"axis = {axis} is not supported: ragged rows are reordered on axis 0, "
+                "and permuted shuffles within them"
+            )
+        rows = x.count(0)
+        return wrap(
+            take_rows(x, _core.permutation(rows, key, options.narrowest_index(rows)), STRICT)
+        )
+
+    def shuffle(self, x: Nest, axis: int, seed: Any) -> None:
+        raise TypeError(
+            "shuffle does not take ragged arrays; use r = permutation(r) to reorder the rows, "
+            "or r = permuted(r, axis=-1) to shuffle within them"
+        )
+
+    def permuted(self, x: Nest, axis: int | None, key: int) -> Any:
+        nest = checked(x)
+        values = nest.values
+        if axis is None:
+            return wrap(nest.around(shuffle.permuted(values, seed=key)))
+        require_row_axis(nest, (axis,))
+        options.lane_length(len(values))
+        result = _core.empty(values.shape, values.dtype)
+        if values.dtype.hasobject:
+            positions = _core.empty((len(values),), INT64)
+            _core.ragged_permuted(np.arange(len(values)), nest.levels[-1], key, positions)
+            owned.gather(values, 0, 1, positions, result)
+        else:
+            _core.ragged_permuted(values, nest.levels[-1], key, result)
+        return wrap(nest.around(result))

@@ -1,0 +1,1 @@
+"""The engine for torch tensors through which a gradient must flow."""
