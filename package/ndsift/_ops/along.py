@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._checks import faults, options, shapes
+from .._interop import labels
 from .._interop.roles import INDICES
 from .._types import Array, Axes, Dense, DenseOrScalar, Integer, Item, ShapeLike, Tensor, TensorLike
 from .dispatch import engine_for
@@ -64,6 +65,8 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
     picks = on.read(indices, "indices", INDICES)
     axes = options.axis_bits(axis, source.ndim)
     fill = None if fill_value is None else on.item(fill_value, source.dtype, "fill_value")
+    if not on.plain and axis is not None:
+        labels.require_lined_up({"arr": (arr, 0), "indices": (indices, 0)}, options.axes_in(axes))
     if not on.has_kernels:
         return on.take_along_axis(
             source, picks, None if axis is None else options.axes_in(axes), fill
@@ -170,6 +173,8 @@ def scatter(
     shape = options.shape_tuple(shape, "shape")
     batch = shapes.scatter_batch_dims(batch_dims, places.shape, items.shape, shape)
     fill = on.item(fill_value, items.dtype, "fill_value")
+    if not on.plain:
+        labels.require_broadcast_alike({"indices": (indices, places), "values": (values, items)})
     if not on.has_kernels:
         return on.scatter(places, items, shape, batch, fill)
     result = on.prepare(out, shape, items.dtype, places, items)

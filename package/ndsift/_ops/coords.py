@@ -12,6 +12,7 @@ from .._backend.base import Engine
 from .._backend.cpu import Cpu
 from .._checks import faults, options, shapes
 from .._checks.options import WRAP
+from .._interop import labels
 from .._interop.roles import INDICES, wrapping
 from .._types import (
     INT64,
@@ -215,6 +216,10 @@ def ravel_multi_index(
         coords.append(on.read(each, _NAMES[axis], role))
     fortran_order = order != "C" and options.is_fortran_order(order)
     index = INT64 if dtype is np.intp else options.index_dtype(dtype, math.prod(dims))
+    if not on.plain:
+        labels.require_broadcast_alike(
+            dict(zip(_NAMES, zip(given, coords, strict=True), strict=False))
+        )
     if not on.has_kernels:
         return on.ravel_multi_index(coords, dims, modes, fortran_order, index)
     shape = shapes.broadcast(coords, "multi_index")

@@ -8,6 +8,7 @@ from .. import _core
 from .._backend.cpu import CPU
 from .._checks import faults, options, shapes, targets
 from .._checks.options import FROM_END, WRAP, Mode
+from .._interop import labels
 from .._interop.roles import INDICES, MASK, wrapping
 from .._types import INT64_MAX, Array, Dense, Integer, Item, ModeName, Tensor, TensorLike
 from .dispatch import engine_for, ragged_engine
@@ -87,6 +88,8 @@ def boolean_mask(
     on = engine_for(a, mask, out=out)
     source, flags = on.read(a, "a"), on.read(mask, "mask", MASK)
     first = options.axis_index(axis, source.ndim)
+    if not on.plain:
+        labels.require_lined_up({"a": (a, 0), "mask": (mask, first)})
     if keep_rows and first != 0:
         raise ValueError(f"keep_rows needs axis 0, not {axis}")
     if keep_rows and flags.ndim > 1 and None not in source.shape + flags.shape:

@@ -1,8 +1,11 @@
 """Seeded shuffles. A seed gives the same order on every machine and in every release."""
 
+import array
+from collections import deque
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
 
 import numpy as np
+from numpy.exceptions import AxisError
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
@@ -10,6 +13,7 @@ from .._backend.base import Engine
 from .._backend.cpu import CPU
 from .._checks import options, shapes
 from .._checks.seed import key_for
+from .._interop import labels
 from .._interop.nested import is_nested_list
 from .._types import (
     INT64,
@@ -29,6 +33,8 @@ if TYPE_CHECKING:
 
 __all__ = ["permutation", "permute_together", "permuted", "shuffle"]
 
+# Python's own containers that can be written item by item.
+_MUTABLE = (list, deque, bytearray, array.array)
 _INTEGERS = (int, np.integer)
 # What comes back as it went in.
 Same = TypeVar("Same", bound="Array | Ragged | TensorLike[Any]")
@@ -43,7 +49,12 @@ def _lane_axis(shape: tuple[Any, ...], axis: Any) -> int:
         and shape[axis] <= _core.MAX_LANE
     ):
         return axis
-    index = options.axis_index(axis, len(shape))
+    try:
+        index = options.axis_index(axis, len(shape))
+    except AxisError as error:
+        if abs(axis) <= len(shape) + 1:
+            raise
+        raise AxisError(f"{error}; if {axis} is a seed, pass seed={axis}") from None
     if type(shape[index]) is int:
         options.lane_length(shape[index])
     return index
@@ -122,7 +133,7 @@ def permutation(
 
 
 def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
-    """Shuffle a writable array or list in place, into the order of `permutation`.
+    """Shuffle a writable array, list or deque in place, into the order of `permutation`.
 
     Examples
     --------
@@ -131,12 +142,12 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
     >>> x
     array([4, 5, 3, 0, 6, 1, 8, 2, 9, 7])
     """
-    if type(x) is not np.ndarray and isinstance(x, list):
+    if type(x) is not np.ndarray and isinstance(x, _MUTABLE):
         if options.integer(axis, "axis") != 0:
             raise ValueError(
                 f"a {type(x).__name__} is shuffled along axis 0, not {axis}; pass an array"
             )
-        x[:] = [x[source] for source in _core.permutation(len(x), key_for(seed), INT64).tolist()]
+        _shuffle_sequence(x, key_for(seed))
         return
     on = CPU if type(x) is np.ndarray else engine_for(x)
     if not on.has_kernels:
@@ -145,6 +156,17 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
     else:
         x = on.target(x, "x")
         on.movers(x.dtype).shuffle(x, _lane_axis(x.shape, axis), 1, on.key(seed), x)
+
+
+def _shuffle_sequence(x: Any, key: int) -> None:
+    if isinstance(x, bytearray | array.array):
+        items = np.frombuffer(x, f"V{getattr(x, 'itemsize', 1)}")
+        _core.shuffle(items, 0, 1, key, items)
+    else:
+        before = list(x)
+        after = [before[source] for source in _core.permutation(len(x), key, INT64).tolist()]
+        x.clear()
+        x.extend(after)
 
 
 @overload
@@ -241,5 +263,9 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
             raise ValueError(
                 f"arrays[{i}] has {length} items along axis {axis}, but arrays[0] has {first}"
             )
+    if not is_plain:
+        # Only the shuffled axis is paired, and it stands at place 0.
+        places = {f"arrays[{i}]": (x, -lanes[i][2]) for i, x in enumerate(arrays)}
+        labels.require_lined_up(places, {*range(-_core.MAX_DIMS, _core.MAX_DIMS)} - {0})
     key = next((on for on, _, _ in lanes if not on.plain), CPU).key(seed)
     return tuple([_reordered(*lane, key) for lane in lanes])

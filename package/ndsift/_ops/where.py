@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from .._backend.base import Backend
 from .._checks import shapes
+from .._interop import labels
 from .._interop.roles import TESTABLE
 from .._types import (
     ABSENT,
@@ -101,6 +102,10 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
     on = engine_for(condition, x, y, out=out)
     flags = on.read(condition, "condition", TESTABLE)
     if_true, if_false, dtype = on.alternatives(x, y)
+    if not on.plain:
+        labels.require_broadcast_alike(
+            {"condition": (condition, flags), "x": (x, if_true), "y": (y, if_false)}
+        )
     if not on.has_kernels:
         return on.where(flags, if_true, if_false, dtype)
     return _choose(on, flags, if_true, if_false, dtype, out)
@@ -136,6 +141,10 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     flags = on.read(condition, "condition", TESTABLE)
     if_true, if_false, dtype = on.alternatives(x, y)
     shapes.require_vector(flags.shape, "condition")
+    if not on.plain:
+        ndim = max(if_true.ndim, if_false.ndim, 1)
+        places = {"x": (x, ndim - if_true.ndim), "y": (y, ndim - if_false.ndim)}
+        labels.require_lined_up({"condition": (condition, 0), **places})
     if not on.has_kernels:
         return on.where_rows(flags, if_true, if_false, dtype)
     shape = shapes.flag_per_row(flags.shape, if_true.shape, if_false.shape)

@@ -1,0 +1,43 @@
+"""Refusing operands that their own library would pair up differently than by position."""
+
+from collections.abc import Container
+from typing import Any
+
+from .read import is_instance
+
+
+def _labels(value: Any) -> list[tuple[Any, Any]]:
+    """Return each axis's name and index, either of which may be None."""
+    if is_instance(value, "pandas", "Series"):
+        return [(None, value.index)]
+    if is_instance(value, "xarray", "DataArray"):
+        return [(dim, value.indexes.get(dim)) for dim in value.dims]
+    is_variable = is_instance(value, "xarray", "Variable")
+    return [(dim, None) for dim in value.dims] if is_variable else []
+
+
+def require_lined_up(operands: dict[str, tuple[Any, int]], apart: Container[int] = ()) -> None:
+    """Each operand comes with the place of its first axis. Places in ``apart`` are not paired."""
+    dims: dict[int, tuple[str, Any]] = {}
+    indexes: dict[int, tuple[str, Any]] = {}
+    for name, (value, first) in operands.items():
+        for place, (dim, index) in enumerate(_labels(value), first):
+            if dim is not None and place not in apart:
+                other, expected = dims.setdefault(place, (name, dim))
+                if dim != expected:
+                    raise ValueError(
+                        f"dimension {dim!r} of {name} would be paired with {expected!r} of "
+                        f"{other}; broadcast or transpose them first, or pass their to_numpy()"
+                    )
+            if index is not None and place not in apart:
+                other, expected = indexes.setdefault(place, (name, index))
+                if not index.equals(expected):
+                    raise ValueError(
+                        f"the labels of {other} and {name} do not line up; align them first, "
+                        "or pass their to_numpy() to pair them by position"
+                    )
+
+
+def require_broadcast_alike(operands: dict[str, tuple[Any, Any]]) -> None:
+    """Check operands, each given beside its engine's form, that broadcast from the last axis."""
+    require_lined_up({name: (value, -read.ndim) for name, (value, read) in operands.items()})
