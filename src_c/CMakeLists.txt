@@ -16,9 +16,14 @@ if(MSVC)
   set(avx512_flags /arch:AVX512)
 else()
   target_compile_options(ndsift PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+    -fno-fast-math # NaN must compare as NaN, whatever CFLAGS say
     $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed> # a loop hint is only a hint
     $<$<C_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>) # it can stop a loop from being vectorised
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # It spills vectors with aligned moves, to a stack that it aligns to only 16 bytes.
+    list(APPEND avx2_flags -Wa,-muse-unaligned-vector-move)
+  endif()
   set(avx512_flags ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi
     -mavx512vbmi2 -mprefer-vector-width=512)
 endif()
