@@ -8,11 +8,16 @@ from ._ops.coords import *
 from ._ops.extremum import *
 from ._ops.find import *
 from ._ops.invert import *
+from ._ops.masks import *
+from ._ops.put import *
 from ._ops.runtime import *
+from ._ops.sample import *
 from ._ops.select import *
 from ._ops.shuffle import *
+from ._ops.top_k import *
 from ._ops.where import *
 from ._ragged.array import *
+from ._ragged.group import *
 
 if not _typing.TYPE_CHECKING:  # a type checker follows the imports instead
     __all__ = [name for name in dir() if not name.startswith("_") or name == "__version__"]

@@ -11,9 +11,10 @@ from .elementwise import Elementwise
 from .extremum import Extremum
 from .find import Find
 from .shuffle import Shuffle
+from .top_k import TopK
 
 
-class DaskEngine(Elementwise, Find, Extremum, Shuffle):
+class DaskEngine(Elementwise, Find, TopK, Extremum, Shuffle):
     arrays, advice = "Dask arrays", "compute them first, or call it on each chunk with map_blocks"
 
     def __init__(self, operands: Any, out: Any) -> None:

@@ -66,3 +66,13 @@ def _look_closer(
     if library := next(filter(None, map(library_of, others)), None):
         return _load("_backend.cuda", "Cuda")(library)
     return _load("_backend.tensor_cpu", "TensorCpu")() if tensors else Cpu()
+
+
+def cpu_for(function: str, *operands: Any) -> Cpu:
+    """Return the backend for a function that has only CPU kernels."""
+    on = engine_for(*operands)
+    if isinstance(on, Cpu):
+        return on
+    if on.has_kernels:
+        raise TypeError(f"{function} does not take {on.arrays}; move them to the host")
+    on.refuse(function)

@@ -8,10 +8,11 @@ from ..array import stored_or_nested
 from .find import Find
 from .select import Select
 from .shuffle import Shuffle
+from .top_k import TopK
 from .where import Where
 
 
-class RaggedEngine(Find, Select, Where, Shuffle):
+class RaggedEngine(Find, TopK, Select, Where, Shuffle):
     arrays, advice = "ragged arrays", "pass their flat_values"
 
     def __init__(self, operands: Any, out: Any) -> None:

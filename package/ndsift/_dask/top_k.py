@@ -1,0 +1,7 @@
+"""The best k."""
+
+from .._backend.base import Composite
+
+
+class TopK(Composite):
+    pass

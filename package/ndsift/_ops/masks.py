@@ -1,0 +1,3 @@
+"""Masks at one bit per item."""
+
+__all__: list[str] = []

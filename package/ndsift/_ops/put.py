@@ -1,0 +1,3 @@
+"""Putting values back along axes."""
+
+__all__: list[str] = []

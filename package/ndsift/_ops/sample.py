@@ -1,0 +1,3 @@
+"""Samples that cost only their size."""
+
+__all__: list[str] = []

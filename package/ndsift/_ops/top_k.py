@@ -1,0 +1,3 @@
+"""The best k."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Positions grouped by key."""
+
+__all__: list[str] = []
