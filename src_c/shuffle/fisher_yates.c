@@ -1,8 +1,9 @@
 #include "shuffle/fisher_yates.h"
 
 #include "array/items.h"
+#include "simd/loops/shuffle.h"
 
-enum { WINDOW = 32, AHEAD = 2048, WORTH_VECTORS = 64 };
+enum { WINDOW = 32, AHEAD = 2048, WORTH_VECTORS = 64, LONG_BUCKET = 128 };
 
 /* Buckets that follow each other: of `length` items each, or between `offsets`. */
 typedef struct {
@@ -77,8 +78,60 @@ NDS_INLINE void shuffle_strided(nds_draws *draws, int64_t address, nds_grid buck
     }
 }
 
+int64_t nds_draw_partners(nds_draws *draws, int64_t address, int64_t p, int64_t n,
+                          uint32_t *partners) {
+    const uint32_t *words = nds_draws_at(draws, address + p, &n);
+    if (!nds_simd->shuffle->partners(partners, words, (uint32_t)p + 1, n)) {
+        for (int64_t i = 0; i < n; i++) {
+            partners[i] =
+                nds_draw_below(&draws->stream, address + p + i, words[i], (uint32_t)(p + i + 1));
+        }
+    }
+    return n;
+}
+
+NDS_INLINE void swap_with(char *items, int64_t step, int64_t p, const uint32_t *partners, int64_t n,
+                          int64_t width) {
+    char *own = items + p * step;
+    int64_t i = 0;
+    for (; i + 4 <= n; i += 4) {
+        nds_prefetch_span(own + i * step, AHEAD, 1);
+        for (int64_t k = i; k < i + 4; k++) {
+            nds_swap_items(own + k * step, items + partners[k] * step, width);
+        }
+    }
+    for (; i < n; i++) {
+        nds_swap_items(own + i * step, items + partners[i] * step, width);
+    }
+}
+
+NDS_INLINE void swap_packed(char *items, int64_t p, const uint32_t *partners, int64_t n,
+                            int64_t width) {
+    swap_with(items, width, p, partners, n, width);
+}
+
+static void shuffle_long(nds_draws *draws, int64_t address, char *items, int64_t step, int64_t n,
+                         int64_t width) {
+    uint32_t partners[NDS_DRAW_WORDS];
+    for (int64_t p = 0, count; p < n; p += count) {
+        count = nds_draw_partners(draws, address, p, n - p, partners);
+        if (step == width) {
+            NDS_BY_WIDTH(width, swap_packed, items, p, partners, count)
+        } else {
+            NDS_BY_WIDTH(width, swap_with, items, step, p, partners, count)
+        }
+    }
+}
+
 void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows, int64_t n,
                       int64_t width) {
+    if (n >= LONG_BUCKET) {
+        for (int64_t row = 0; row < rows; row++) {
+            shuffle_long(draws, address + row * n, buckets.data + row * buckets.row_step,
+                         buckets.step, n, width);
+        }
+        return;
+    }
     int64_t together = buckets.row_step == n * width ? rows : 1;
     if (buckets.step != width || n < WINDOW / 4 || together * n < WORTH_VECTORS) {
         NDS_BY_WIDTH(width, shuffle_strided, draws, address, buckets, rows, n)

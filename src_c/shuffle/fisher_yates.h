@@ -8,6 +8,11 @@
 /* One position's time, in the units of nds_parallel_for(). */
 enum { NDS_SHUFFLE_COST = 32 };
 
+/* Writes the partners of a bucket's positions from `p` on, where `address` is that of its start.
+ * Returns how many: at least one, and at most `n` and NDS_DRAW_WORDS. */
+int64_t nds_draw_partners(nds_draws *draws, int64_t address, int64_t p, int64_t n,
+                          uint32_t *partners);
+
 /* Shuffles each row as a bucket of `n` items, in place. Addresses run on from row to row. */
 void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows, int64_t n,
                       int64_t width);

@@ -53,13 +53,9 @@ void nds_order_free(nds_order *order) {
 static void draw_partners(const nds_order *order, int64_t origin) {
     nds_draws draws;
     nds_draws_init(&draws, order->stream, NDS_FOR_PARTNERS, origin + order->n);
+    uint32_t *partners = (uint32_t *)(void *)order->partners;
     for (int64_t p = 0; p < order->n;) {
-        int64_t count = order->n - p;
-        const uint32_t *word = nds_draws_at(&draws, origin + p, &count);
-        for (int64_t end = p + count; p < end; p++) {
-            uint32_t partner = nds_draw_below(&order->stream, origin + p, *word++, (uint32_t)p + 1);
-            nds_store_index(order->partners, p, partner, 4);
-        }
+        p += nds_draw_partners(&draws, origin, p, order->n - p, partners + p);
     }
 }
 

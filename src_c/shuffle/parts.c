@@ -6,13 +6,19 @@
 void nds_labels(nds_stream stream, int64_t address, int64_t n, int bits, uint16_t *out) {
     nds_draws draws;
     nds_draws_init(&draws, stream, NDS_FOR_LABELS, (address + n + 1) / 2);
+    int shift = 16 - bits;
+    uint64_t four_labels = (0xFFFFu >> shift) * UINT64_C(0x0001000100010001);
     for (int64_t end = address + n; address < end;) {
         int64_t words = NDS_DRAW_WORDS;
         const char *halves =
             (const char *)nds_draws_at(&draws, address / 2, &words) + address % 2 * 2;
         int64_t count = nds_min(2 * words - address % 2, end - address);
-        for (int64_t i = 0; i < count; i++) {
-            out[i] = (uint16_t)(nds_load16(halves + 2 * i) >> (16 - bits));
+        int64_t i = 0;
+        for (; i + 4 <= count; i += 4) {
+            nds_store64((char *)(out + i), nds_load64(halves + 2 * i) >> shift & four_labels);
+        }
+        for (; i < count; i++) {
+            out[i] = (uint16_t)(nds_load16(halves + 2 * i) >> shift);
         }
         out += count;
         address += count;

@@ -36,6 +36,7 @@ typedef struct {
     const struct nds_top_k_loops *top_k;
     const struct nds_sample_loops *sample;
     const struct nds_rows_loops *rows;
+    const struct nds_shuffle_loops *shuffle;
 
     /* Packs the picked bytes up to `times` times, and returns how many. A tier may leave out the
      * last few, so that it never goes past the end of either array. */

@@ -39,6 +39,7 @@ extern const struct nds_compare_loops NDS_TIERED(nds_compare_loops);
 extern const struct nds_top_k_loops NDS_TIERED(nds_top_k_loops);
 extern const struct nds_sample_loops NDS_TIERED(nds_sample_loops);
 extern const struct nds_rows_loops NDS_TIERED(nds_rows_loops);
+extern const struct nds_shuffle_loops NDS_TIERED(nds_shuffle_loops);
 
 #define NDS_TIER(tier_name)                                                                        \
     {                                                                                              \
@@ -48,6 +49,7 @@ extern const struct nds_rows_loops NDS_TIERED(nds_rows_loops);
         .top_k = &NDS_TIERED(nds_top_k_loops),                                                     \
         .sample = &NDS_TIERED(nds_sample_loops),                                                   \
         .rows = &NDS_TIERED(nds_rows_loops),                                                       \
+        .shuffle = &NDS_TIERED(nds_shuffle_loops),                                                 \
         .pick_bytes = pick_bytes,                                                                  \
         .add_scaled = add_scaled,                                                                  \
         .lowest_of_lanes = lowest_of_lanes,                                                        \
