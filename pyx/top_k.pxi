@@ -1,1 +1,63 @@
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint64_t
+
 cimport headers as c
+
+
+cdef inline const c.nds_array *described_or_null(cnp.ndarray array, c.nds_array *room) except? NULL:
+    if array is None:
+        return NULL
+    describe(array, room)
+    return room
+
+
+def top_k(cnp.ndarray array not None, uint64_t axes, bint largest, cnp.ndarray values,
+          cnp.ndarray indices not None):
+    cdef c.nds_array source, room, found
+    cdef const c.nds_array *best = described_or_null(values, &room)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(array, &source)
+    describe(indices, &found)
+    with nogil:
+        status = c.nds_top_k(&source, axes, largest, best, &found, &fault)
+    check(status, &fault)
+
+
+def ragged_top_k(cnp.ndarray items not None, const int64_t[::1] offsets not None, bint largest,
+                 const int64_t[::1] best_offsets not None, cnp.ndarray values,
+                 cnp.ndarray indices not None):
+    cdef c.nds_array source, room, found
+    cdef const c.nds_array *best = described_or_null(values, &room)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(items, &source)
+    describe(indices, &found)
+    with nogil:
+        status = c.nds_ragged_top_k(&source, rows_of(offsets), largest, rows_of(best_offsets), best,
+                                    &found, &fault)
+    check(status, &fault)
+
+
+def put_along(cnp.ndarray array not None, uint64_t axes, cnp.ndarray indices not None,
+              cnp.ndarray values not None):
+    """`values` broadcast to `indices`."""
+    cdef c.nds_array target, places, source
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(array, &target)
+    describe(indices, &places)
+    describe_as(values, &places, &source)
+    with nogil:
+        status = c.nds_put_along(&target, axes, &places, &source, &fault)
+    check(status, &fault)
+
+
+def invert_permutations(cnp.ndarray permutations not None, int axis, int64_t[::1] out not None):
+    cdef c.nds_array source
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(permutations, &source)
+    with nogil:
+        status = c.nds_invert_permutations(&source, axis, &out[0], &fault)
+    check(status, &fault)

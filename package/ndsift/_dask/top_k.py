@@ -1,7 +1,89 @@
-"""The best k."""
+"""The best k. Each chunk offers its own, and a tree of merges keeps the best of those."""
 
+import collections
+import math
+import operator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._backend import top_k as dense
 from .._backend.base import Composite
+from .._checks import options
+from .._ops.along import take_along_axis
+from .._types import INT64, Array, Shape
+from .chunks import blocks, require_known
+from .graph import Graph, chunk
+
+
+class Plan(NamedTuple):
+    k: int
+    axes: Shape  # ascending
+    extents: Shape
+    largest: bool
+
+
+class Candidates(NamedTuple):
+    """On one axis, positions count from the first chunk among them, so no size need be known."""
+
+    values: Array
+    positions: Array
+    searched: int
+
+
+def _candidates(search: Plan, a: Array, start: Shape) -> Candidates:
+    a = np.asarray(a)
+    extents = [a.shape[axis] for axis in search.axes]
+    searched, bits = math.prod(extents), options.axis_bits(search.axes, a.ndim)
+    values, found = dense.top_k(a, min(search.k, searched), bits, search.largest)
+    if len(extents) > 1 and found.size:
+        coords = zip(search.axes, np.unravel_index(found.ravel(), extents), strict=True)
+        moved = [coord + start[axis] for axis, coord in coords]
+        found = np.ravel_multi_index(moved, search.extents).reshape(found.shape)
+    return Candidates(values, found, searched)
+
+
+def _best_of(search: Plan, *parts: Candidates) -> Candidates:
+    axis, searched = search.axes[0], np.cumsum([0, *(part.searched for part in parts)])
+    shifts = searched[:-1] * (len(search.axes) == 1)
+    values = np.concatenate([part.values for part in parts], axis, dtype=parts[0].values.dtype)
+    positions = np.concatenate(
+        [part.positions + shift for part, shift in zip(parts, shifts, strict=True)], axis
+    )
+    count = positions.shape[axis]
+    if len(search.axes) > 1:
+        # The chunks' positions interleave, and a tie must go to the first.
+        positions, order = dense.top_k(positions, count, 1 << axis, False)
+        values = take_along_axis(values, order, axis)
+    values, best = dense.top_k(values, min(search.k, count), 1 << axis, search.largest)
+    return Candidates(values, take_along_axis(positions, best, axis), int(searched[-1]))
+
+
+def _answers(search: Plan, best: Candidates) -> tuple[Array, Array]:
+    dense.require_enough(search.k, best.searched)
+    return best.values, best.positions
 
 
 class TopK(Composite):
-    pass
+    def top_k(self, a: Any, k: int, axes: Shape | None, largest: bool) -> tuple[Any, Any]:
+        axes = tuple(range(a.ndim)) if axes is None else axes
+        if len(axes) > 1:
+            require_known(a, axes, "a")
+        search = Plan(k, axes, tuple(a.shape[axis] for axis in axes), largest)
+        dense.require_enough(k, math.prod(search.extents))
+        graph, groups = Graph("top-k", [a], *search), collections.defaultdict(list)
+        for block, start in blocks(a):
+            kept = tuple(number for axis, number in enumerate(block) if axis not in axes)
+            groups[kept].append(graph.task(_candidates, search, chunk(a, block), start))
+        results = [
+            graph.task(_answers, search, graph.fold(_best_of, search, parts))
+            for parts in groups.values()
+        ]
+        chunks = [sizes for axis, sizes in enumerate(a.chunks) if axis not in axes]
+        chunks.insert(axes[0], (k,))
+        pairs = graph.array(results, chunks, a.dtype)
+        values, indices = [
+            pairs.map_blocks(operator.itemgetter(i), meta=np.empty((0,) * pairs.ndim, dtype))
+            for i, dtype in enumerate([a.dtype, INT64])
+        ]
+        return values, indices

@@ -1,3 +1,101 @@
-"""Putting values back along axes."""
+"""Writing in place by indices that count within each lane."""
 
-__all__: list[str] = []
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._backend.cpu import Cpu
+from .._checks import faults, options, shapes, targets
+from .._checks.dtypes import PYTHON_SCALARS, stands_for
+from .._interop import labels
+from .._interop.roles import INDICES
+from .._types import INT64, SEQUENCES, Array, Axes, DType, Shape
+from .dispatch import cpu_for
+
+__all__ = ["put_along_axis"]
+
+_INDEXING_CORRUPTS_STRINGS = np.lib.NumpyVersion(np.__version__) < "2.2.0"
+
+
+def _cast(on: Cpu, values: Any, dtype: DType) -> Array:
+    """Convert as an assignment does: a Python number must fit, and an array is cast."""
+    if type(values) in PYTHON_SCALARS:
+        return on.cast(values, dtype, "values")
+    items = on.read(values, "values")
+    if isinstance(values, SEQUENCES) and not stands_for(dtype):
+        return np.array(values, dtype)
+    return (
+        items if items.dtype == dtype else on.cast(items, dtype, "values").astype(dtype, copy=False)
+    )
+
+
+def _require_broadcast(values: Shape, shape: Shape) -> None:
+    if values != shape and shapes.broadcast([shape, values], "indices and values") != shape:
+        raise ValueError(f"values of shape {values} do not broadcast to indices of shape {shape}")
+
+
+def _put_owned(arr: Array, axes: int, indices: Array, values: Array) -> None:
+    """The kernels find each cell's coordinates, and NumPy moves the items, in order."""
+    coords = []
+    for grid in np.ix_(*map(np.arange, arr.shape)):
+        found = _core.empty(indices.shape, INT64)
+        _core.take_along(np.broadcast_to(grid, arr.shape), axes, indices, None, found)
+        coords.append(found.ravel())
+    items = np.broadcast_to(values, indices.shape).copy().ravel()
+    if arr.dtype.kind == "T" and _INDEXING_CORRUPTS_STRINGS:
+        for item, *cell in zip(items.tolist(), *coords, strict=True):
+            arr[tuple(cell)] = item
+    else:
+        arr[tuple(coords)] = items
+
+
+def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
+    """Write into each lane at that lane's own indices, as `numpy.put_along_axis` does.
+
+    It is the inverse of `take_along_axis`. Where an index repeats, the last value wins. A bad index
+    is an IndexError, and leaves ``arr`` as it was.
+
+    Parameters
+    ----------
+    arr
+        A writable array, which is changed in place.
+    indices
+        Integers with as many dimensions as ``arr``, which broadcast against it on the other axes.
+        A negative one counts from the end.
+    values
+        They broadcast to that shape, and are cast to the dtype of ``arr``.
+    axis
+        An axis, or a tuple of axes within which an index counts in C order. None means all, and
+        then ``indices`` may have any shape.
+
+    Examples
+    --------
+    >>> images = np.array([[[1, 9], [3, 4]], [[5, 6], [8, 7]]])
+    >>> peaks = ndsift.argmax(images, axis=(1, 2), keepdims=True)
+    >>> ndsift.put_along_axis(images, peaks, 0, axis=(1, 2))
+    >>> images.reshape(2, 4)
+    array([[1, 0, 3, 4],
+           [5, 6, 0, 7]])
+    """
+    on = cpu_for("put_along_axis", arr, indices, values)
+    target, picks = on.target(arr, "arr"), on.read(indices, "indices", INDICES)
+    axes, items = options.axis_bits(axis, target.ndim), _cast(on, values, target.dtype)
+    if not on.plain:
+        labels.require_broadcast_alike({"indices": (indices, picks), "values": (values, items)})
+    shape = picks.shape if axis is None else shapes.along(target.shape, picks.shape, axes)
+    while items.ndim > len(shape) and len(items) == 1:
+        items = items[0, ...]
+    _require_broadcast(items.shape, shape)
+    places, items = [x.copy() if targets.overlap(x, target) else x for x in (picks, items)]
+    if axis is None or not target.ndim:
+        target, axes = (target, axes) if target.ndim else (target[None], 1)
+        lane = (1,) * (target.ndim - 1) + (picks.size,)
+        places = places.reshape(lane)
+        items = np.broadcast_to(items, shape).reshape(lane) if items.ndim else items
+    elif places.shape != shape:
+        places = np.broadcast_to(places, shape)
+    try:
+        (_put_owned if target.dtype.hasobject else _core.put_along)(target, axes, places, items)
+    except _core.OutOfBounds as fault:
+        raise faults.in_take_along(fault, picks, shape, target.shape, axis) from None

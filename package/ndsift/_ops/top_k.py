@@ -1,3 +1,126 @@
-"""The best k."""
+"""The k largest or smallest items."""
 
-__all__: list[str] = []
+import math
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    NamedTuple,
+    SupportsIndex,
+    TypeAlias,
+    TypeVar,
+    overload,
+)
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._backend import top_k as dense
+from .._checks import options, targets
+from .._interop.roles import ORDERED
+from .._types import Array, Axes, Dense, Item, SomeAxes, Tensor, TensorLike
+from .dispatch import cpu_for, engine_for
+
+if TYPE_CHECKING:
+    from .._ragged.array import Ragged
+
+__all__ = ["top_k"]
+
+_End: TypeAlias = Literal["largest", "smallest"]
+_Values_co = TypeVar("_Values_co", covariant=True)
+_Indices_co = TypeVar("_Indices_co", covariant=True)
+
+
+class TopKResult(NamedTuple, Generic[_Values_co, _Indices_co]):
+    """What `top_k` returns."""
+
+    values: _Values_co
+    indices: _Indices_co
+
+
+@overload
+def top_k(
+    a: NDArray[Item], k: SupportsIndex, /, *, axis: Axes = ..., mode: _End = ..., sorted: bool = ...
+) -> TopKResult[NDArray[Item], NDArray[np.int64]]: ...
+@overload
+def top_k(
+    a: Dense, k: SupportsIndex, /, *, axis: Axes = ..., mode: _End = ..., sorted: bool = ...
+) -> TopKResult[Array, NDArray[np.int64]]: ...
+@overload
+def top_k(
+    a: "Ragged", k: SupportsIndex, /, *, axis: SomeAxes = ..., mode: _End = ..., sorted: bool = ...
+) -> TopKResult["Ragged", "Ragged"]: ...
+@overload
+def top_k(
+    a: TensorLike[Tensor],
+    k: SupportsIndex,
+    /,
+    *,
+    axis: Axes = ...,
+    mode: _End = ...,
+    sorted: bool = ...,
+) -> TopKResult[Tensor, Tensor]: ...
+@overload
+def top_k(
+    a: Any, k: SupportsIndex, /, *, axis: Axes = ..., mode: _End = ..., sorted: bool = ...
+) -> TopKResult[Any, Any]: ...
+def top_k(
+    a: Any, k: SupportsIndex, /, *, axis: Axes = -1, mode: _End = "largest", sorted: bool = True
+) -> TopKResult[Any, Any]:
+    """Return the ``k`` largest or smallest items, best first, and their int64 indices.
+
+    The result is the named tuple ``(values, indices)``, in the order of a stable sort: a tie goes
+    to the first position. NaN and NaT come last in either mode, whereas they win in `argmax`.
+
+    Parameters
+    ----------
+    a
+        An array of any dtype that `argmax` takes. For ragged rows both results are ragged, and a
+        row shorter than ``k`` gives all that it has.
+    k
+        How many, from 0 up to the number of items along ``axis``.
+    axis
+        An axis, a tuple of axes, or None for all. One axis of length ``k`` stands where the lowest
+        of them stood. Indices count in C order within them, ready for `unravel_index`.
+    mode
+        "largest" or "smallest".
+    sorted
+        Taken for NumPy's sake. False allows any order, and the result is sorted all the same.
+
+    Examples
+    --------
+    >>> ndsift.top_k([3.0, np.nan, 7.0, 1.0, 7.0], 3)
+    TopKResult(values=array([7., 7., 3.]), indices=array([2, 4, 0]))
+    >>> images = np.array([[[1, 9], [3, 4]], [[5, 6], [8, 7]]])
+    >>> brightest = ndsift.top_k(images, 2, axis=(1, 2)).indices
+    >>> ndsift.unravel_index(brightest[1], (2, 2))
+    (array([1, 1]), array([0, 1]))
+    """
+    count, largest = options.integer(k, "k"), mode == "largest"
+    if count < 0:
+        raise ValueError(f"k = {count} is negative")
+    if not largest and mode != "smallest":
+        raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
+    on = engine_for(a)
+    keys = on.read(a, "a", ORDERED)
+    axes = options.axis_bits(axis, keys.ndim)
+    if not axes:
+        raise ValueError(
+            f"top_k needs an axis to search, but a has shape {keys.shape} and axis = {axis}"
+        )
+    if not on.has_kernels:
+        searched = None if axis is None else options.axes_in(axes)
+        return TopKResult(*on.top_k(keys, count, searched, largest))
+    if not on.plain:
+        cpu_for("top_k", a)
+    dense.require_enough(count, math.prod([keys.shape[each] for each in options.axes_in(axes)]))
+    values, indices = dense.top_k(keys, count, axes, largest)
+    # What was ranked may only stand for the items, as a category's code does.
+    if not on.plain and not targets.same_view(keys, items := on.read(a, "a")):
+        values = on.empty(indices.shape, items.dtype)
+        others = options.axes_in(axes)[1:]
+        on.movers(items.dtype).take_along(
+            items, axes, np.expand_dims(indices, others), None, np.expand_dims(values, others)
+        )
+    return TopKResult(on.deliver(values), on.deliver(indices))

@@ -62,8 +62,8 @@ typedef struct {
      * it stops at one that is long, or of which the next place leaves only a small part. */
     int64_t (*order_rows)(int64_t *out, const int64_t *places, const char *keys,
                           const int64_t *offsets, int64_t count);
-    /* For each column of a table of keys, the rows of its best k, as a table of k rows. */
-    void (*best_of_columns)(int64_t *out, const char *keys, int64_t rows, int64_t columns,
+    /* For each column of a table of keys, the lines of its best k, as a table of k lines. */
+    void (*best_of_columns)(int64_t *out, const char *keys, int64_t lines, int64_t columns,
                             int64_t k);
 } nds_key_loops;
 

@@ -8,37 +8,37 @@
  * keys_up_to() sets a bit for each of NDS_SIFTED_KEYS keys that does not exceed the limit. */
 #ifdef __AVX2__
 
-#define LANES (256 / BITS)
+#define SLOTS (256 / BITS)
 #define GREATER NAMED(_mm256_cmpgt_epi)
 #define ADD NAMED(_mm256_add_epi)
 #define SUBTRACT NAMED(_mm256_sub_epi)
 #if BITS == 32
 #define EVERY _mm256_set1_epi32
-#define LANE_NUMBERS _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)
+#define SLOT_NUMBERS _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)
 #define LOWER _mm256_min_epi32
 #define SIGNS(vector) _mm256_movemask_ps(_mm256_castsi256_ps(vector))
 #else
 #define EVERY _mm256_set1_epi64x
-#define LANE_NUMBERS _mm256_setr_epi64x(0, 1, 2, 3)
+#define SLOT_NUMBERS _mm256_setr_epi64x(0, 1, 2, 3)
 #define LOWER(a, b) _mm256_blendv_epi8(a, b, GREATER(a, b))
 #define SIGNS(vector) _mm256_movemask_pd(_mm256_castsi256_pd(vector))
 #endif
 
 NDS_INLINE void NAMED(pad)(KEY *padded, const KEY *values, int64_t n, int size) {
-    for (int first = 0; first < size - PADDED_TO; first += LANES) {
+    for (int first = 0; first < size - PADDED_TO; first += SLOTS) {
         store(padded + first, load(values + first));
     }
-    for (int first = size - PADDED_TO; first < size; first += LANES) {
-        __m256i present = GREATER(EVERY((KEY)(n - first)), LANE_NUMBERS);
+    for (int first = size - PADDED_TO; first < size; first += SLOTS) {
+        __m256i present = GREATER(EVERY((KEY)(n - first)), SLOT_NUMBERS);
         __m256i some = _mm256_maskload_epi32((const int *)(values + first), present);
         store(padded + first, _mm256_blendv_epi8(EVERY(KEY_MAX), some, present));
     }
 }
 
-/* Minus the number of LANES `others` that lie above each key, or with `below`, below it. */
+/* Minus the number of SLOTS `others` that lie above each key, or with `below`, below it. */
 NDS_INLINE __m256i NAMED(count_beyond)(__m256i own, const KEY *others, bool below) {
     __m256i total = _mm256_setzero_si256();
-    for (int i = 0; i < LANES; i++) {
+    for (int i = 0; i < SLOTS; i++) {
         __m256i other = EVERY(others[i]);
         total = ADD(total, below ? GREATER(own, other) : GREATER(other, own));
     }
@@ -50,18 +50,18 @@ NDS_INLINE void NAMED(rank)(KEY *ranks, KEY *padded, const KEY *keys, int64_t n,
     /* Hidden from the compiler, which would broadcast from registers at a higher cost. */
     const KEY *volatile hidden = padded;
     const KEY *stored = hidden;
-    for (int first = 0; first < size; first += LANES) {
+    for (int first = 0; first < size; first += SLOTS) {
         /* A key moves from its place by one for each that is on the wrong side of it. */
-        __m256i own = load(stored + first), rank = ADD(EVERY(first), LANE_NUMBERS);
-        for (int other = 0; other < first; other += LANES) {
+        __m256i own = load(stored + first), rank = ADD(EVERY(first), SLOT_NUMBERS);
+        for (int other = 0; other < first; other += SLOTS) {
             rank = ADD(rank, NAMED(count_beyond)(own, stored + other, false));
         }
-        for (int i = 0; i < LANES; i++) {
-            __m256i other = EVERY(stored[first + i]), earlier = GREATER(LANE_NUMBERS, EVERY(i));
+        for (int i = 0; i < SLOTS; i++) {
+            __m256i other = EVERY(stored[first + i]), earlier = GREATER(SLOT_NUMBERS, EVERY(i));
             rank = ADD(rank, SUBTRACT(_mm256_and_si256(earlier, GREATER(other, own)),
                                       _mm256_andnot_si256(earlier, GREATER(own, other))));
         }
-        for (int other = first + LANES; other < size; other += LANES) {
+        for (int other = first + SLOTS; other < size; other += SLOTS) {
             rank = SUBTRACT(rank, NAMED(count_beyond)(own, stored + other, true));
         }
         store(ranks + first, rank);
@@ -69,37 +69,37 @@ NDS_INLINE void NAMED(rank)(KEY *ranks, KEY *padded, const KEY *keys, int64_t n,
 }
 
 NDS_INLINE void NAMED(group_minima)(KEY *lows, const KEY *keys, int64_t n, int groups) {
-    __m256i low[NDS_FEW_KEYS / LANES];
+    __m256i low[NDS_FEW_KEYS / SLOTS];
     /* From the end, since the best keys of a sorted lane may all be there. */
     const KEY *turn = keys + n - groups;
-    for (int i = 0; i < groups / LANES; i++) {
-        low[i] = load(turn + i * LANES);
+    for (int i = 0; i < groups / SLOTS; i++) {
+        low[i] = load(turn + i * SLOTS);
     }
     while (turn - keys >= groups) {
         turn -= groups;
-        for (int i = 0; i < groups / LANES; i++) {
-            low[i] = LOWER(low[i], load(turn + i * LANES));
+        for (int i = 0; i < groups / SLOTS; i++) {
+            low[i] = LOWER(low[i], load(turn + i * SLOTS));
         }
     }
-    for (int i = 0; i < groups / LANES; i++) {
-        store(lows + i * LANES, low[i]);
+    for (int i = 0; i < groups / SLOTS; i++) {
+        store(lows + i * SLOTS, low[i]);
     }
 }
 
 NDS_INLINE uint64_t NAMED(keys_up_to)(const KEY *keys, KEY limit) {
     uint64_t above = 0;
-    for (int first = 0; first < NDS_SIFTED_KEYS; first += LANES) {
+    for (int first = 0; first < NDS_SIFTED_KEYS; first += SLOTS) {
         above |= (uint64_t)(unsigned)SIGNS(GREATER(load(keys + first), EVERY(limit))) << first;
     }
     return ~above;
 }
 
-#undef LANES
+#undef SLOTS
 #undef GREATER
 #undef ADD
 #undef SUBTRACT
 #undef EVERY
-#undef LANE_NUMBERS
+#undef SLOT_NUMBERS
 #undef LOWER
 #undef SIGNS
 
@@ -117,10 +117,10 @@ NDS_INLINE void NAMED(rank)(KEY *ranks, KEY *padded, const KEY *keys, int64_t n,
     for (int first = 0; first < size; first += PADDED_TO) {
         KEY some[PADDED_TO] = {0};
         for (KEY other = 0; other < size; other++) {
-            KEY key = padded[other], lane = other - first;
+            KEY key = padded[other], slot = other - first;
             FEW_VECTORS
             for (KEY i = 0; i < PADDED_TO; i++) {
-                some[i] += (padded[first + i] > key) | ((padded[first + i] == key) & (i > lane));
+                some[i] += (padded[first + i] > key) | ((padded[first + i] == key) & (i > slot));
             }
         }
         memcpy(ranks + first, some, sizeof some);

@@ -224,31 +224,31 @@ static int64_t NAMED(order_rows)(int64_t *out, const int64_t *places, const char
     return count;
 }
 
-/* One step of an insertion sort, for `slots` best so far in each of a vector of columns. What
- * falls out at the end is dropped, unless the list `grows`. */
-NDS_INLINE void NAMED(insert_row)(KEY best[][VECTOR_KEYS], KEY found[][VECTOR_KEYS],
-                                  const KEY *keys, KEY row, int slots, bool grows) {
+/* One step of an insertion sort, for `places` best so far in each of a vector of columns. What
+ * falls out at the end is dropped, unless the list `glines`. */
+NDS_INLINE void NAMED(insert_line)(KEY best[][VECTOR_KEYS], KEY found[][VECTOR_KEYS],
+                                   const KEY *keys, KEY line, int places, bool glines) {
     ONE_VECTOR
     for (int i = 0; i < VECTOR_KEYS; i++) {
-        KEY key = keys[i], passed_on = key, passed_on_row = row;
+        KEY key = keys[i], passed_on = key, passed_on_line = line;
 #pragma GCC unroll 8
-        for (int slot = 0; slot < slots; slot++) {
-            KEY old = best[slot][i], old_row = found[slot][i];
-            KEY change = (old_row ^ passed_on_row) & (0 - (KEY)(key < old));
-            best[slot][i] = passed_on < old ? passed_on : old;
+        for (int place = 0; place < places; place++) {
+            KEY old = best[place][i], old_line = found[place][i];
+            KEY change = (old_line ^ passed_on_line) & (0 - (KEY)(key < old));
+            best[place][i] = passed_on < old ? passed_on : old;
             passed_on = passed_on < old ? old : passed_on;
-            found[slot][i] = old_row ^ change;
-            passed_on_row ^= change;
+            found[place][i] = old_line ^ change;
+            passed_on_line ^= change;
         }
-        if (grows) {
-            best[slots][i] = passed_on;
-            found[slots][i] = passed_on_row;
+        if (glines) {
+            best[places][i] = passed_on;
+            found[places][i] = passed_on_line;
         }
     }
 }
 
-NDS_INLINE void NAMED(best_in_slots)(int64_t *out, const KEY *keys, int64_t rows, int64_t columns,
-                                     int64_t k, int slots) {
+NDS_INLINE void NAMED(best_in_places)(int64_t *out, const KEY *keys, int64_t lines, int64_t columns,
+                                      int64_t k, int places) {
     KEY absent[VECTOR_KEYS];
     for (int i = 0; i < VECTOR_KEYS; i++) {
         absent[i] = KEY_MAX;
@@ -256,30 +256,31 @@ NDS_INLINE void NAMED(best_in_slots)(int64_t *out, const KEY *keys, int64_t rows
     for (int64_t first = 0; first < columns; first += VECTOR_KEYS) {
         KEY best[NDS_COLUMN_BEST][VECTOR_KEYS], found[NDS_COLUMN_BEST][VECTOR_KEYS];
 #pragma GCC unroll 8
-        for (int slot = 0; slot < slots; slot++) {
-            const KEY *row = slot < rows ? keys + slot * columns + first : absent;
-            NAMED(insert_row)(best, found, row, slot, slot, true);
+        for (int place = 0; place < places; place++) {
+            const KEY *line = place < lines ? keys + place * columns + first : absent;
+            NAMED(insert_line)(best, found, line, place, place, true);
         }
-        for (int64_t row = slots; row < rows; row++) {
-            NAMED(insert_row)(best, found, keys + row * columns + first, (KEY)row, slots, false);
+        for (int64_t line = places; line < lines; line++) {
+            NAMED(insert_line)(best, found, keys + line * columns + first, (KEY)line, places,
+                               false);
         }
 #pragma GCC unroll 8
-        for (int slot = 0; slot < slots; slot++) {
-            for (int i = 0; slot < k && i < VECTOR_KEYS; i++) {
-                out[slot * columns + first + i] = found[slot][i];
+        for (int place = 0; place < places; place++) {
+            for (int i = 0; place < k && i < VECTOR_KEYS; i++) {
+                out[place * columns + first + i] = found[place][i];
             }
         }
     }
 }
 
-static void NAMED(best_of_columns)(int64_t *out, const char *bytes, int64_t rows, int64_t columns,
+static void NAMED(best_of_columns)(int64_t *out, const char *bytes, int64_t lines, int64_t columns,
                                    int64_t k) {
     const KEY *keys = (const KEY *)bytes;
     switch (nds_ceil_log2((uint64_t)k)) {
-    case 0: NAMED(best_in_slots)(out, keys, rows, columns, k, 1); break;
-    case 1: NAMED(best_in_slots)(out, keys, rows, columns, k, 2); break;
-    case 2: NAMED(best_in_slots)(out, keys, rows, columns, k, 4); break;
-    default: NAMED(best_in_slots)(out, keys, rows, columns, k, NDS_COLUMN_BEST);
+    case 0: NAMED(best_in_places)(out, keys, lines, columns, k, 1); break;
+    case 1: NAMED(best_in_places)(out, keys, lines, columns, k, 2); break;
+    case 2: NAMED(best_in_places)(out, keys, lines, columns, k, 4); break;
+    default: NAMED(best_in_places)(out, keys, lines, columns, k, NDS_COLUMN_BEST);
     }
 }
 

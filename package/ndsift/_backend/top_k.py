@@ -1,0 +1,32 @@
+"""The best k of an array in memory."""
+
+from .. import _core
+from .._types import INT64, Array, Shape
+from .numpy_top_k import top_k_with_numpy
+
+
+def require_enough(k: int, length: int) -> None:
+    """A length of NaN, which Dask does not know yet, passes."""
+    if k > length:
+        raise ValueError(f"k = {k} is more than the {length} items that there are to choose from")
+
+
+def _best_shape(shape: Shape, axes: int, k: int) -> Shape:
+    """Return the results' shape: k stands for ``axes``, where the lowest of them stood."""
+    lowest = (axes & -axes).bit_length() - 1
+    return (
+        *shape[:lowest],
+        k,
+        *[shape[axis] for axis in range(lowest + 1, len(shape)) if not axes >> axis & 1],
+    )
+
+
+def top_k(a: Array, k: int, axes: int, largest: bool) -> tuple[Array, Array]:
+    """Return the values and the indices."""
+    shape = _best_shape(a.shape, axes, k)
+    values, indices = _core.empty(shape, a.dtype), _core.empty(shape, INT64)
+    if _core.is_ordered(a):
+        _core.top_k(a, axes, largest, values, indices)
+    elif indices.size:
+        top_k_with_numpy(a, axes, largest, values, indices)
+    return values, indices
