@@ -1,1 +1,52 @@
+cimport numpy as cnp
+from libc.stdint cimport int64_t, uint64_t
+
 cimport headers as c
+
+
+cdef const c.nds_array *described_or_null(cnp.ndarray array, c.nds_array *out) except? NULL:
+    if array is None:
+        return NULL
+    describe(array, out)
+    return out
+
+
+def choice(int64_t n, bint replace, cnp.ndarray weights, uint64_t key, cnp.ndarray out not None):
+    """`out` is contiguous int64, of any shape."""
+    cdef c.nds_array room
+    cdef const c.nds_array *p = described_or_null(weights, &room)
+    cdef int64_t size = cnp.PyArray_SIZE(out)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    with nogil:
+        status = c.nds_choice(n, size, replace, p, key, <int64_t *>out.data, &fault)
+    check(status, &fault)
+
+
+def choice_slices(cnp.ndarray array not None, int axis, bint replace, cnp.ndarray weights,
+                  uint64_t key, cnp.ndarray out not None):
+    cdef c.nds_array source, target, room
+    cdef const c.nds_array *p = described_or_null(weights, &room)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(array, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_choice_slices(&source, c.nds_axes(axis, 1), replace, p, key, &target, &fault)
+    check(status, &fault)
+
+
+def lazy_lookup(tuple state not None, cnp.ndarray given, bint inverse, cnp.ndarray out not None):
+    """Writes the items at the given positions (None for all), or the given items' positions."""
+    cdef c.nds_lazy_slice part
+    part.n, part.key, part.start, part.step, part.length = state
+    cdef c.nds_array room
+    cdef const c.nds_array *source = described_or_null(given, &room)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    with nogil:
+        if inverse:
+            status = c.nds_lazy_positions(part, source, <int64_t *>out.data, &fault)
+        else:
+            status = c.nds_lazy_items(part, source, <int64_t *>out.data, &fault)
+    check(status, &fault)
