@@ -4,13 +4,6 @@ from libc.stdint cimport int64_t, uint64_t
 cimport headers as c
 
 
-cdef const c.nds_array *described_or_null(cnp.ndarray array, c.nds_array *out) except? NULL:
-    if array is None:
-        return NULL
-    describe(array, out)
-    return out
-
-
 def choice(int64_t n, bint replace, cnp.ndarray weights, uint64_t key, cnp.ndarray out not None):
     """`out` is contiguous int64, of any shape."""
     cdef c.nds_array room
