@@ -14,8 +14,13 @@ from .._interop import nested
 from .._interop.read import is_instance, is_tracked
 from .._types import ABSENT
 
-_PLAIN = frozenset([np.ndarray, list, tuple, range, bool, int, float, complex, str, type(None)])
+_PLAIN = {np.ndarray, list, tuple, range, bool, int, float, complex, str, type(None)}
 _PLAIN |= {type(ABSENT), *np.sctypeDict.values()}
+
+
+def treat_as_plain(cls: type) -> None:
+    """Let a type of ours, which any engine can read as a NumPy array, pick no engine."""
+    _PLAIN.add(cls)
 
 
 @functools.cache
