@@ -156,7 +156,7 @@ def test_slices_with_nothing_to_choose_from(dtype):
 @pytest.mark.parametrize("dtype", ["?", "i1", "u2", "f2", "i4", "f4", "i8", "f8"])
 def test_lanes_of_every_length(every_runtime, rng, dtype, search, coords, numpys):
     """Each length and position of a vector's tail, around the sizes where the method changes."""
-    for length in [*range(1, 70), 127, 250, 251, 500, 501, 1999, 2000, 2001, 9000]:
+    for length in [*range(1, 70), 127, 250, 251, 500, 501, 1008, 2016, 4033, 8064, 8065, 9000]:
         a = (rng.normal(rng.choice([-40, 0, 40]), 9, (7, length))).astype(int).astype(dtype)
         assert_same(search(a, 1), numpys(a, 1))
         assert_same(search(a, 0), numpys(a, 0))
@@ -164,7 +164,7 @@ def test_lanes_of_every_length(every_runtime, rng, dtype, search, coords, numpys
 
 
 @each_search
-@pytest.mark.parametrize("dtype", ["c8", ">c16", "g", "U3"])
+@pytest.mark.parametrize("dtype", ["G", "g", "U3"])
 def test_rare_dtypes_in_small_pieces(monkeypatch, rng, dtype, search, coords, numpys):
     monkeypatch.setattr("ndsift._backend.numpy_search._PIECE_BYTES", 40)
     for share in (0, 0.05, 0.9, 1):
@@ -182,9 +182,52 @@ def test_rare_dtypes_in_small_pieces(monkeypatch, rng, dtype, search, coords, nu
 @pytest.mark.parametrize("skipnan", [False, True])
 @pytest.mark.parametrize("axis", [None, 0, 1])
 def test_rare_dtypes_are_not_copied(axis, skipnan):
-    a = np.zeros((2000, 2000), np.complex64)[:, ::2]
+    a = np.zeros((2000, 2000), "U2")[:, ::2]
     tracemalloc.start()
     ndsift.argmin(a, axis, skipnan=skipnan)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < a.nbytes / 8
+
+
+@each_search
+@pytest.mark.parametrize("dtype", ["c8", "c16", ">c8", ">c16"])
+def test_complex_parts_of_every_awkward_kind(every_runtime, rng, dtype, search, coords, numpys):
+    parts = awkward_values(np.finfo(dtype).dtype)
+    for shape in (400, 2), (60, 9), (20, 70), (3, 2500), (2500, 3):
+        for usable in parts, parts[2:], parts[4:8]:
+            native = rng.choice(usable, (*shape, 2)).view(np.dtype(dtype).newbyteorder("="))[..., 0]
+            a = any_layout(rng, native.astype(dtype))
+            assert_same(search(a), numpys(native))
+            assert_same(search(a, 1), numpys(native, 1))
+            assert_same(search(a, 0), numpys(native, 0))
+            assert_same(search(a, 1, skipnan=True, empty=-1), plain_skipping(native, numpys))
+
+
+@each_search
+@pytest.mark.parametrize("dtype", ["?", "u1", ">i2", "f4", "f8", "c16"])
+def test_few_columns_of_many_rows(every_runtime, rng, dtype, search, coords, numpys):
+    """Several rows are read as one, and ties between them must still go to the first."""
+    for columns in range(2, 35):
+        a = rng.integers(200, size=(2, 300 + 7 * columns, 2 * columns)).astype(dtype)
+        for view in a[0, :, :columns].copy(), a[0, :, ::2], a[0, ::-1, ::-2], a[..., ::2]:
+            assert_same(search(view, -2), numpys(view, -2))
+            assert_same(ndsift.count_nonzero(view, -2), np.count_nonzero(view, -2))
+
+
+@each_search
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_subnormals_are_told_apart_when_they_are_flushed(rng, dtype, search, coords, numpys):
+    torch = pytest.importorskip("torch")
+    tiny = np.finfo(dtype).smallest_subnormal
+    a = (rng.integers(-500, 500, (40, 300)) * tiny).astype(dtype)
+    expected = [numpys(a, axis) for axis in (None, 0, 1)]
+    if not torch.set_flush_denormal(True):
+        pytest.skip("this CPU cannot flush subnormals")
+    try:
+        found = [search(a, axis) for axis in (None, 0, 1)]
+        still_flushed = not (tiny > 0)
+    finally:
+        torch.set_flush_denormal(False)
+    assert_same(tuple(found), tuple(expected))
+    assert still_flushed

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -123,3 +125,45 @@ def test_short_records_and_strided_runs(every_runtime, rng, dtype):
         assert_same(ndsift.where(True, a[:, -1], a[:, 0]), a[:, -1])
         repeated = np.broadcast_to(a[:1], a.shape)
         assert_same(ndsift.take(repeated, picks, 1), repeated.take(picks, 1))
+
+
+@pytest.mark.parametrize("index_dtype", ["i4", "u4", "i8", "u8"])
+@pytest.mark.parametrize("dtype", ["u1", "V3", "f4", "c16", "V40"])
+def test_a_late_index_that_is_not_plainly_in_range(every_runtime, rng, dtype, index_dtype):
+    """The items before it have been copied in one pass, and the rest need the general way."""
+    for length in 3000, 9_000_000 // np.dtype(dtype).itemsize:
+        a = np.frombuffer(rng.bytes(120_011) * (1 if length == 3000 else 75), dtype, length)
+        indices = rng.integers(length, size=2500).astype(index_dtype)
+        assert_same(ndsift.take(a, indices), a[indices])
+        indices[2100] = length
+        assert_same(ndsift.take(a, indices, mode="wrap"), a[indices % length])
+        for take in ndsift.take, ndsift.take_along_axis:
+            with pytest.raises(IndexError, match="2100"):
+                take(a, indices)
+        if index_dtype[0] == "i":
+            indices[2100] = -1
+            assert_same(ndsift.take(a, indices), a[indices])
+            assert_same(ndsift.take_along_axis(a, indices), a[indices])
+
+
+def test_one_index_for_each_wide_row(every_runtime, rng):
+    for inner in (1,), (3,), (768,), (4, 5), (0,):
+        a = rng.random((5, 40, *inner), np.float32)
+        indices = rng.integers(-40, 40, (5, 50) + (1,) * len(inner))
+        for picks in indices, indices % 40, indices[:1] % 40, indices[:, :3]:
+            for source in a, a[:1], a[..., ::-1], a[..., :1]:
+                expected = np.take_along_axis(source, picks, 1)
+                assert_same(ndsift.take_along_axis(source, picks, 1), expected)
+    indices = np.zeros((5, 50, 1), int)
+    indices[3, 7] = 40
+    with pytest.raises(IndexError, match=r"\[3, 7, 0\]"):
+        ndsift.take_along_axis(np.ones((5, 40, 6)), indices, 1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a sparse file")
+def test_flat_indices_into_steps_past_32_bits(every_runtime, rng, tmp_path):
+    a = np.memmap(tmp_path / "sparse", np.uint8, "w+", shape=(2, 2**31 + 9))[:, :50]
+    a[...] = rng.integers(256, size=a.shape)
+    indices = rng.integers(a.size, size=200)
+    for view in a, a.T, a[::-1]:
+        assert_same(ndsift.take(view, indices), np.array(view).take(indices))

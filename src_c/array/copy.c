@@ -4,7 +4,7 @@
 #include "array/pattern.h"
 
 enum { SHORT_ROW = 8, ROWS_PER_PASS = 256, ROWS_AHEAD = 8, FAR_APART = 512 };
-enum { WORTH_A_PATTERN = 128, FILLED_BY_HAND = 64, LONGEST_REFILL = 8192 };
+enum { WORTH_VECTORS = 48, WORTH_A_PATTERN = 128, FILLED_BY_HAND = 64, LONGEST_REFILL = 8192 };
 
 NDS_INLINE void copy_row(char *dst, int64_t dst_step, const char *src, int64_t src_step,
                          int64_t length, int64_t width) {
@@ -21,13 +21,11 @@ NDS_INLINE void copy_row(char *dst, int64_t dst_step, const char *src, int64_t s
             memcpy(dst + i * width, dst, (size_t)(more * width));
         }
     }
-    for (; i + 4 <= length; i += 4) {
-        for (int64_t k = i; k < i + 4; k++) {
-            nds_copy_item(dst + k * dst_step, src + k * src_step, width);
-        }
-    }
+    dst += i * dst_step, src += i * src_step;
+#pragma GCC unroll 8
     for (; i < length; i++) {
-        nds_copy_item(dst + i * dst_step, src + i * src_step, width);
+        nds_copy_item(dst, src, width);
+        dst += dst_step, src += src_step;
     }
 }
 
@@ -48,6 +46,15 @@ NDS_INLINE void copy_rows(nds_grid dst, nds_grid src, int64_t rows, int64_t leng
 }
 
 static void copy_in_order(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
+    if (dst.step == width && length >= WORTH_VECTORS && width <= 8 && (width & (width - 1)) == 0) {
+        for (int64_t apart = 2; apart <= 4 && width > 0; apart++) {
+            if (src.step == apart * width) {
+                nds_simd->pack_strided(dst.data, dst.row_step, src.data, src.row_step, rows, length,
+                                       apart, width);
+                return;
+            }
+        }
+    }
     nds_pattern pattern;
     if (dst.step == width && rows * length >= WORTH_A_PATTERN && length >= WORTH_A_PATTERN / 4 &&
         nds_pattern_init(&pattern, src.step, &(int64_t){0}, 1, 0, width)) {

@@ -118,6 +118,9 @@ NDS_INLINE void nds_swap_items(char *a, char *b, int64_t width) {
     }
 }
 
+/* How many bytes ahead to fetch, in a loop that reads straight through memory. */
+enum { NDS_STREAM_AHEAD = 2048 };
+
 /* Fetches `bytes` from `distance` past `data`, where there need be no memory at all. */
 NDS_INLINE void nds_prefetch_span(const char *data, int64_t distance, int64_t bytes) {
     for (int64_t offset = distance; offset < distance + bytes; offset += NDS_CACHE_LINE) {

@@ -1,7 +1,5 @@
 #include "array/walk.h"
 
-#include <string.h>
-
 #include "array/divisor.h"
 #include "simd/simd.h"
 
@@ -57,23 +55,27 @@ int64_t nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n) {
     if (walk->ndim == 1 || walk->size == 0) {
         return walk->dims[0].step[NDS_SRC];
     }
-    enum { PIECE = 256 };
-    nds_divisor divisors[NDS_MAX_DIMS];
-    int64_t bound = walk->size;
-    for (int d = walk->ndim - 1; d > 0; d--) {
-        divisors[d] = nds_divisor_for(walk->dims[d].extent, bound);
-        bound /= walk->dims[d].extent;
+    /* An offset is the position times the inner step, corrected for each carry into an outer
+     * dimension. Sums may wrap on the way. */
+    nds_carry carries[NDS_MAX_DIMS];
+    int64_t within = 1, step = nds_walk_inner(walk).step[NDS_SRC];
+    bool narrow = walk->size <= INT32_MAX && step == (int32_t)step;
+    for (int d = walk->ndim - 2; d >= 0; d--) {
+        nds_dim inner = walk->dims[d + 1];
+        within *= inner.extent;
+        carries[d] = (nds_carry){nds_divisor_for(within, walk->size),
+                                 walk->dims[d].step[NDS_SRC] - inner.extent * inner.step[NDS_SRC]};
+        narrow &= carries[d].step == (int32_t)carries[d].step;
     }
-    for (int64_t count; n > 0; positions += count, n -= count) {
-        count = nds_min(n, PIECE);
-        int64_t coords[PIECE], offsets[PIECE];
-        memset(offsets, 0, (size_t)count * sizeof *offsets);
-        for (int d = walk->ndim - 1; d > 0; d--) {
-            nds_divide(positions, count, &divisors[d], (char *)coords, sizeof *coords);
-            nds_simd->add_scaled(offsets, coords, count, walk->dims[d].step[NDS_SRC]);
+    int64_t i = narrow ? nds_simd->locate_narrow(positions, n, step, carries, walk->ndim - 1) : 0;
+    for (; i < n; i++) {
+        uint64_t position = (uint64_t)positions[i], offset = position * (uint64_t)step;
+        for (int d = 0; d < walk->ndim - 1; d++) {
+            nds_divisor by = carries[d].divisor;
+            offset += (uint64_t)carries[d].step * (by.narrow ? nds_narrow_quotient(position, by)
+                                                             : nds_wide_quotient(position, by));
         }
-        nds_simd->add_scaled(offsets, positions, count, walk->dims[0].step[NDS_SRC]);
-        memcpy(positions, offsets, (size_t)count * sizeof *offsets);
+        positions[i] = (int64_t)offset;
     }
     return 1;
 }

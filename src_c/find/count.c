@@ -7,13 +7,12 @@ static void count_along(nds_reducer *reducer, nds_partials results, const nds_la
                         nds_series series) {
     (void)series;
     const nds_counter *self = (const nds_counter *)reducer;
-    uint64_t words[NDS_TRUTH_BATCH / 64];
     for (int64_t lane = 0; lane < lanes->count; lane++) {
         const char *items = lanes->items + lane * lanes->step;
-        for (int64_t first = 0; first < lanes->length; first += NDS_TRUTH_BATCH) {
-            results.values[lanes->shared ? 0 : lane] += nds_pack_truth(
-                words, items + first * self->width, nds_min(NDS_TRUTH_BATCH, lanes->length - first),
-                self->truth_bits, self->width);
+        for (int64_t first = 0; first < lanes->length; first += NDS_LONGEST_COUNT) {
+            int64_t n = nds_min(NDS_LONGEST_COUNT, lanes->length - first);
+            results.values[lanes->shared ? 0 : lane] +=
+                nds_simd->count_true(items + first * self->width, n, self->truth_bits, self->width);
         }
     }
 }

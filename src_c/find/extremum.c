@@ -1,10 +1,10 @@
 #include "find/extremum.h"
 
 #include "array/check.h"
+#include "runtime/float_mode.h"
 #include "simd/simd.h"
 
-/* Only the block that holds the lowest key is read twice. */
-enum { FIRST_BLOCK_BYTES = 1024, BLOCK_BYTES = 8192 };
+enum { PROBED_FLAGS = 1024 };
 
 /* Ties go to the lowest position, whatever order the items came in. */
 NDS_INLINE void keep_lower(nds_partials results, int64_t i, int64_t key, int64_t position) {
@@ -15,52 +15,51 @@ NDS_INLINE void keep_lower(nds_partials results, int64_t i, int64_t key, int64_t
     results.positions[i] ^= (results.positions[i] ^ position) & all;
 }
 
+static void renumber(int64_t *positions, int64_t n, nds_series series) {
+    for (int64_t i = 0; (series.first != 0 || series.step != 1) && i < n; i++) {
+        positions[i] = series.first + positions[i] * series.step;
+    }
+}
+
+/* Searches a lane of any length in blocks, until no later item can win. */
 static void search_lane(nds_reducer *reducer, nds_partials result, const char *items, int64_t n,
                         nds_series series) {
     nds_extremum *self = (nds_extremum *)reducer;
     const nds_ranking *ranking = &self->ranking;
-    if (*result.values == self->ranking.unbeatable && *result.positions < series.first) {
-        return;
-    }
     int narrowing = nds_lowest_bit((uint64_t)ranking->width);
-    int64_t lowest = INT64_MAX, lowest_first = 0, lowest_count = 0;
-    /* Bools and bytes often hold the unbeatable key early on. */
-    int64_t count = (ranking->width == 1 ? FIRST_BLOCK_BYTES : BLOCK_BYTES) >> narrowing;
-    for (int64_t first = 0; first < n; first += count, count = BLOCK_BYTES >> narrowing) {
-        if (self->settled_at < series.first + first * series.step) {
+    for (int64_t first = 0, count; first < n; first += count) {
+        int64_t key, found, position = series.first + first * series.step;
+        if (self->settled_at < position ||
+            (*result.values == ranking->unbeatable && *result.positions < position)) {
             break;
         }
-        count = nds_min(count, n - first);
-        int64_t key = nds_simd->lowest_key(items + first * ranking->width, count, lowest, ranking);
-        if (first == 0 || key < lowest) {
-            lowest = key, lowest_first = first, lowest_count = count;
-        }
-        if (lowest == self->ranking.unbeatable) {
-            break;
-        }
+        /* A block ends on a cache line, so that the loads of the next do not straddle any. */
+        const char *block = items + first * ranking->width;
+        int64_t bytes = NDS_LONGEST_LANE - (int64_t)((uintptr_t)block % NDS_CACHE_LINE);
+        count = nds_min(bytes >> narrowing, n - first);
+        nds_simd->lowest_of_lanes(&key, &found, block, count, 1, 0, ranking);
+        keep_lower(result, 0, key, position + found * series.step);
     }
-    if (lowest_count == 0 || lowest > *result.values) {
-        return;
-    }
-    const char *block = items + lowest_first * ranking->width;
-    int64_t i = lowest_first + nds_simd->find_key(block, lowest_count, lowest, ranking);
-    keep_lower(result, 0, lowest, series.first + i * series.step);
-    if (self->one_result && lowest == self->ranking.unbeatable) {
+    if (self->one_result && *result.values == ranking->unbeatable) {
         self->settled_at = *result.positions;
     }
 }
 
-static void search_along(nds_reducer *reducer, nds_partials results, const nds_lanes *lanes,
+static void search_lanes(nds_reducer *reducer, nds_partials results, const nds_lanes *lanes,
                          nds_series series) {
     const nds_ranking *ranking = &((const nds_extremum *)reducer)->ranking;
-    int64_t bytes = lanes->length * ranking->width, own = !lanes->shared;
-    /* On long lanes, floats have a quicker way. */
-    if (bytes < NDS_SHORTEST_LANE ||
-        (ranking->kind == NDS_KEY_FLOAT ? bytes : lanes->length) > NDS_LONGEST_LANE) {
+    int64_t own = !lanes->shared;
+    if (lanes->length * ranking->width > NDS_LONGEST_LANE) {
         for (int64_t i = 0; i < lanes->count; i++, series.first += lanes->position_step) {
-            nds_partials result = {results.values + i * own, results.positions + i * own};
+            nds_partials result = nds_partials_from(results, i * own);
             search_lane(reducer, result, lanes->items + i * lanes->step, lanes->length, series);
         }
+        return;
+    }
+    if (own && *results.positions == INT64_MAX) {
+        nds_simd->lowest_of_lanes(results.values, results.positions, lanes->items, lanes->length,
+                                  lanes->count, lanes->step, ranking);
+        renumber(results.positions, lanes->count, series);
         return;
     }
     int64_t keys[NDS_ALONG_LANES], found[NDS_ALONG_LANES];
@@ -73,16 +72,20 @@ static void search_along(nds_reducer *reducer, nds_partials results, const nds_l
     }
 }
 
+static void search_along(nds_reducer *reducer, nds_partials results, const nds_lanes *lanes,
+                         nds_series series) {
+    nds_float_mode mode = nds_default_float_mode();
+    search_lanes(reducer, results, lanes, series);
+    nds_restore_float_mode(mode);
+}
+
 static void search_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
                           int64_t rows, int64_t row_step, nds_series series) {
     const nds_extremum *self = (const nds_extremum *)reducer;
     if (*results.positions == INT64_MAX) {
         nds_simd->lowest_across(results.values, results.positions, items, n, rows, row_step,
                                 &self->ranking);
-        bool renumber = series.first != 0 || series.step != 1;
-        for (int64_t i = 0; renumber && i < n; i++) {
-            results.positions[i] = series.first + results.positions[i] * series.step;
-        }
+        renumber(results.positions, n, series);
         return;
     }
     int64_t keys[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
@@ -97,14 +100,16 @@ static void search_rows(nds_reducer *reducer, nds_partials results, const char *
     const nds_ranking *ranking = &((const nds_extremum *)reducer)->ranking;
     nds_simd->lowest_of_short_rows(results.values, results.positions, items, offsets, count,
                                    ranking);
+    nds_float_mode mode = nds_default_float_mode();
     for (int64_t row = 0; row < count; row++) {
         if (NDS_UNLIKELY(results.positions[row] < 0)) {
-            nds_partials result = {results.values + row, results.positions + row};
+            nds_partials result = {results.values + row, results.positions + row, NULL};
             *result.values = *result.positions = INT64_MAX;
             search_lane(reducer, result, items + (offsets[row] - offsets[0]) * ranking->width,
                         offsets[row + 1] - offsets[row], (nds_series){0, 1});
         }
     }
+    nds_restore_float_mode(mode);
 }
 
 static void merge_searches(nds_partials results, nds_partials others, int64_t n) {
@@ -149,18 +154,19 @@ void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned opti
 
 nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,
                             const nds_array *out, bool *any_empty, nds_fault *fault) {
-    NDS_REQUIRE(nds_is_ordered(array), "array is not valid, or its kind has no order");
+    NDS_REQUIRE(nds_is_searchable(array), "array is not valid, or its kind is opaque");
     NDS_REQUIRE(options <= (NDS_MAXIMUM | NDS_SKIP_NAN), "options are not valid");
     NDS_TRY(nds_check_reduction(array, reduced, out, fault));
 
     nds_extremum self;
-    nds_extremum_init(&self, array, options);
+    (array->kind == NDS_COMPLEX ? nds_complex_extremum_init : nds_extremum_init)(&self, array,
+                                                                                 options);
     self.one_result = nds_shape_size(out->ndim, out->shape) == 1;
     /* A search for the first true or false often ends sooner than threads can start. */
     if (self.one_result && array->kind == NDS_BOOL && nds_is_contiguous(array) &&
-        nds_shape_size(array->ndim, array->shape) >= FIRST_BLOCK_BYTES) {
+        nds_shape_size(array->ndim, array->shape) >= PROBED_FLAGS) {
         int64_t key = INT64_MAX, position = INT64_MAX;
-        search_lane(&self.base, (nds_partials){&key, &position}, array->data, FIRST_BLOCK_BYTES,
+        search_lane(&self.base, (nds_partials){&key, &position, NULL}, array->data, PROBED_FLAGS,
                     (nds_series){0, 1});
         self.base.is_quick = key == self.ranking.unbeatable;
     }

@@ -15,5 +15,7 @@ typedef struct {
 } nds_extremum;
 
 void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned options);
+/* The same for complex items. It has no `rows`. */
+void nds_complex_extremum_init(nds_extremum *self, const nds_array *array, unsigned options);
 
 #endif

@@ -13,17 +13,16 @@ typedef struct {
     nds_walk kept;    /* offsets in the array and in the output */
     nds_walk reduced; /* offsets in the array, and positions */
     bool across;      /* vectors span results, not the items of one result */
-    bool swap;
+    int64_t swap;     /* how many bytes to reverse at a time, or 0 */
     bool staged;
 } nds_fold_plan;
+
+/* Whether the results are few, and their items so interleaved that many rows read as one. */
+bool nds_rows_join(const nds_fold_plan *plan);
 
 /* Folds reduced positions [first, end) into a run of `n` results, whose items start at `data`.
  * `results` has room for NDS_ACROSS_LENGTH. */
 void nds_fold(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n, int64_t first,
               int64_t end);
-
-NDS_INLINE nds_partials nds_partials_from(nds_partials partials, int64_t first) {
-    return (nds_partials){partials.values + first, partials.positions + first};
-}
 
 #endif

@@ -9,7 +9,7 @@
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
-enum { LONG_ENOUGH = 32, UNITS_PER_THREAD = 4 };
+enum { LONG_ENOUGH = 16, SIDE_BY_SIDE = 32, UNITS_PER_THREAD = 4 };
 
 /* A unit of work is one part of the reduced positions, for one group of results. */
 typedef struct {
@@ -19,12 +19,12 @@ typedef struct {
     int64_t group;
     int64_t groups;
     int64_t parts;
-    int64_t *partials; /* with several parts: [part][values, positions][result] */
+    int64_t *partials; /* with several parts: [part][values, positions, tiebreaks][result] */
 } reduce_job;
 
 static nds_partials partials_of_part(const reduce_job *job, int64_t part) {
-    int64_t *values = job->partials + 2 * part * job->plan.kept.size;
-    return (nds_partials){values, values + job->plan.kept.size};
+    int64_t n = job->plan.kept.size, *values = job->partials + 3 * part * n;
+    return (nds_partials){values, values + n, values + 2 * n};
 }
 
 static void write_results(const reduce_job *job, nds_partials results, nds_tile run) {
@@ -36,7 +36,7 @@ static void write_results(const reduce_job *job, nds_partials results, nds_tile 
 
 static int64_t reduce_units(const void *context, nds_range range) {
     const reduce_job *job = context;
-    int64_t values[NDS_ACROSS_LENGTH], positions[NDS_ACROSS_LENGTH];
+    int64_t values[NDS_ACROSS_LENGTH], positions[NDS_ACROSS_LENGTH], tiebreaks[NDS_ACROSS_LENGTH];
     int64_t part_size = nds_ceil_div(job->plan.reduced.size, job->parts);
     for (int64_t unit = range.first; unit < range.end; unit++) {
         int64_t part = unit / job->groups, result = unit % job->groups * job->group;
@@ -46,11 +46,8 @@ static int64_t reduce_units(const void *context, nds_range range) {
         nds_cursor_start(&cursor, &job->plan.kept, result,
                          nds_min(result + job->group, job->plan.kept.size));
         for (nds_tile run; nds_next_run(&cursor, INT64_MAX, &run); result += run.length) {
-            nds_partials results = {values, positions};
-            for (int64_t i = 0; i < run.length; i++) {
-                results.values[i] = job->plan.reducer->initial_value;
-                results.positions[i] = INT64_MAX;
-            }
+            nds_partials results = {values, positions, tiebreaks};
+            nds_start_partials(job->plan.reducer, results, run.length);
             nds_fold(&job->plan, results, job->data + run.offset[NDS_SRC], run.length, first, end);
             if (job->parts == 1) {
                 write_results(job, results, run);
@@ -58,6 +55,7 @@ static int64_t reduce_units(const void *context, nds_range range) {
                 nds_partials kept = nds_partials_from(partials_of_part(job, part), result);
                 memcpy(kept.values, values, (size_t)run.length * sizeof *values);
                 memcpy(kept.positions, positions, (size_t)run.length * sizeof *positions);
+                memcpy(kept.tiebreaks, tiebreaks, (size_t)run.length * sizeof *tiebreaks);
             }
         }
     }
@@ -121,11 +119,16 @@ static int best_dimension(const nds_walk *walk) {
 
 static void choose_direction(nds_fold_plan *plan) {
     int kept = best_dimension(&plan->kept), reduced = best_dimension(&plan->reduced);
-    plan->across = suits_vectors_better(plan->kept.dims[kept], plan->reduced.dims[reduced]);
+    nds_dim results = plan->kept.dims[kept], lane = plan->reduced.dims[reduced];
+    plan->across = suits_vectors_better(results, lane) ||
+                   (lane.extent < plan->reducer->shortest_along && results.extent >= lane.extent);
     nds_dim packed = nds_walk_inner(&plan->reduced);
     if (packed.step[NDS_SRC] == plan->width && packed.extent >= plan->reducer->shortest_along) {
         plan->across = false;
         reduced = plan->reduced.ndim - 1;
+    } else if (nds_rows_join(plan)) {
+        plan->across = true;
+        kept = plan->kept.ndim - 1;
     }
     nds_walk *walk = plan->across ? &plan->kept : &plan->reduced;
     int d = plan->across ? kept : reduced;
@@ -147,7 +150,7 @@ static int64_t divide_work(reduce_job *job) {
         job->group = job->plan.staged ? NDS_STAGED_RESULTS : NDS_ACROSS_LENGTH;
     } else {
         /* Staged lanes may share cache lines, so several are read side by side. */
-        job->group = nds_clamp(nds_grain() / result_cost, job->plan.staged ? LONG_ENOUGH : 1,
+        job->group = nds_clamp(nds_grain() / result_cost, job->plan.staged ? SIDE_BY_SIDE : 1,
                                NDS_STAGED_RESULTS);
     }
     job->group = nds_min(job->group, job->plan.kept.size);
@@ -182,7 +185,9 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
     job.data = array->data;
     job.out = out->data;
     job.plan.width = array->itemsize;
-    job.plan.swap = array->swapped && reducer->needs_native_order;
+    job.plan.swap = array->swapped && reducer->needs_native_order
+                        ? array->itemsize / (array->kind == NDS_COMPLEX ? 2 : 1)
+                        : 0;
     job.partials = NULL;
     split_axes(&job.plan, array, reduced, out);
     if (job.plan.kept.size == 0) {
@@ -193,8 +198,9 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
         lane.step[NDS_SRC] == job.plan.width && !job.plan.swap && lane.extent > 0 &&
         lane.extent * job.plan.width < nds_grain()) {
         /* One short lane needs no plan. */
-        int64_t value = reducer->initial_value, position = INT64_MAX;
-        nds_partials result = {&value, &position};
+        int64_t value, position, tiebreak;
+        nds_partials result = {&value, &position, &tiebreak};
+        nds_start_partials(reducer, result, 1);
         nds_lanes lanes = {.items = job.data, .length = lane.extent, .count = 1};
         reducer->along(reducer, result, &lanes, (nds_series){0, lane.step[NDS_DST]});
         memcpy(job.out, reducer->finish(reducer, result, 1), sizeof value);
@@ -203,7 +209,7 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
     choose_direction(&job.plan);
     int64_t unit_cost = divide_work(&job);
     if (job.parts > 1) {
-        job.partials = nds_allocate(2 * job.parts * job.plan.kept.size, sizeof *job.partials);
+        job.partials = nds_allocate(3 * job.parts * job.plan.kept.size, sizeof *job.partials);
         if (!job.partials) {
             return NDS_NO_MEMORY;
         }

@@ -10,7 +10,13 @@
 typedef struct {
     int64_t *values;
     int64_t *positions;
+    int64_t *tiebreaks; /* what decides between equal values, before their positions do */
 } nds_partials;
+
+NDS_INLINE nds_partials nds_partials_from(nds_partials partials, int64_t first) {
+    return (nds_partials){partials.values + first, partials.positions + first,
+                          partials.tiebreaks + first};
+}
 
 /* Where a series of items stands among the reduced axes, flattened in C order. */
 typedef struct {
@@ -36,6 +42,7 @@ typedef struct nds_reducer nds_reducer;
 struct nds_reducer {
     int64_t initial_value;
     bool uses_positions; /* they start as INT64_MAX */
+    bool uses_tiebreaks; /* so do these */
     bool needs_native_order;
     bool is_quick;          /* it will pass over most items, so threads would not pay */
     int64_t shortest_along; /* shorter lanes are better folded across */
@@ -53,6 +60,18 @@ struct nds_reducer {
     /* Returns the answers, once every item has been folded. */
     const int64_t *(*finish)(nds_reducer *self, nds_partials results, int64_t n);
 };
+
+/* Sets `n` results to what is known before any item is seen. */
+NDS_INLINE void nds_start_partials(const nds_reducer *reducer, nds_partials results, int64_t n) {
+    const int64_t value = reducer->initial_value;
+    for (int64_t i = 0; i < n; i++) {
+        results.values[i] = value;
+        results.positions[i] = INT64_MAX;
+    }
+    for (int64_t i = 0; reducer->uses_tiebreaks && i < n; i++) {
+        results.tiebreaks[i] = INT64_MAX;
+    }
+}
 
 /* Checks `reduced` and `out` as nds_count_nonzero() describes them, for a valid array. */
 nds_status nds_check_reduction(const nds_array *array, uint64_t reduced, const nds_array *out,

@@ -4,6 +4,7 @@
 #include "array/items.h"
 #include "array/pattern.h"
 #include "runtime/parallel.h"
+#include "select/pick.h"
 
 enum {
     CACHED_BYTES = 256 << 10, /* lanes up to this size are taken to stay in L2 */
@@ -23,6 +24,8 @@ typedef struct {
     int64_t group;
     bool lanes_innermost;
     bool prefetch_items;
+    bool picks;
+    nds_picker picker;
 } gather_job;
 
 NDS_INLINE void gather_lane(char *dst, int64_t dst_step, const char *src, int64_t src_step,
@@ -58,6 +61,7 @@ NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, i
             if (i + WIDE_ITEMS_AHEAD < n) {
                 NDS_PREFETCH(src.data + positions[i + WIDE_ITEMS_AHEAD] * src.step);
             }
+#pragma GCC unroll 4
             for (int64_t lane = 0; lane < lanes; lane++) {
                 nds_copy_item(to.data + lane * to.step, from.data + lane * from.step, width);
             }
@@ -127,12 +131,24 @@ static void gather_batch(const gather_job *job, int64_t first_lane, int64_t firs
     }
 }
 
+/* For a group of one lane. Returns whether every index was in range. */
+static bool pick_batch(const gather_job *job, int64_t lane, int64_t first, int64_t n) {
+    const nds_transfer *transfer = job->transfer;
+    nds_cursor at;
+    nds_cursor_start(&at, &transfer->lanes, lane, lane + 1);
+    char *dst = transfer->dst + at.offset[NDS_DST] + first * transfer->width;
+    return nds_pick(&job->picker, dst, transfer->src + at.offset[NDS_SRC], first, n) == n;
+}
+
 static int64_t gather_units(const void *context, nds_range range) {
     const gather_job *job = context;
     int64_t positions[NDS_BATCH + NDS_BATCH_SLACK];
     for (int64_t unit = range.first; unit < range.end; unit++) {
         int64_t first = unit % job->batches * job->batch;
         int64_t n = nds_min(job->batch, job->transfer->to.size - first);
+        if (job->picks && pick_batch(job, unit / job->batches, first, n)) {
+            continue;
+        }
         int64_t fault = job->reader.read(job->reader.self, first, n, positions);
         if (fault != NDS_NO_FAULT) {
             return fault;
@@ -166,6 +182,11 @@ static int64_t lanes_per_group(const nds_transfer *transfer, int64_t width) {
 }
 
 int64_t nds_gather(const nds_transfer *transfer, nds_position_reader reader) {
+    return nds_gather_by_indices(transfer, reader, NULL);
+}
+
+int64_t nds_gather_by_indices(const nds_transfer *transfer, nds_position_reader reader,
+                              const nds_view *indices) {
     int64_t width = nds_max(transfer->width, 1);
     gather_job job = {
         .transfer = transfer,
@@ -174,6 +195,9 @@ int64_t nds_gather(const nds_transfer *transfer, nds_position_reader reader) {
         .lanes_innermost = nds_lanes_interleave(transfer, NDS_DST),
         .prefetch_items = nds_needs_prefetch(nds_walk_span(&transfer->from), width),
     };
+    job.picks = indices && job.group == 1 && !nds_transfer_is_empty(transfer) &&
+                transfer->to.ndim == 1 && transfer->to.dims[0].step[NDS_DST] == width &&
+                nds_picker_init(&job.picker, indices, &transfer->from, width);
     int64_t item_cost =
         2 * width + (nds_walk_span(&transfer->from) > CACHED_BYTES ? NDS_CACHE_LINE : 8);
     job.batch = nds_clamp(nds_grain() / width / lanes_per_run(transfer, width), 1, NDS_BATCH);

@@ -16,4 +16,8 @@ typedef struct {
 /* Returns the lowest fault. Reads every position even if there is nothing to move. */
 int64_t nds_gather(const nds_transfer *transfer, nds_position_reader reader);
 
+/* The same, where the reader reads `indices`, and leaves those that are in range as they are. */
+int64_t nds_gather_by_indices(const nds_transfer *transfer, nds_position_reader reader,
+                              const nds_view *indices);
+
 #endif

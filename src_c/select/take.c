@@ -29,6 +29,7 @@ nds_status nds_take(const nds_array *array, nds_axes axes, const nds_array *indi
     nds_view_init(&reader.indices, indices);
     reader.bound = transfer.from.size;
     reader.mode = mode;
-    int64_t position = nds_gather(&transfer, (nds_position_reader){read_indices, &reader, 8});
+    int64_t position = nds_gather_by_indices(
+        &transfer, (nds_position_reader){read_indices, &reader, 8}, &reader.indices);
     return nds_report(position, NDS_OUT_OF_BOUNDS, fault);
 }

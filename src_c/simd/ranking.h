@@ -1,5 +1,5 @@
 /* Every extremum is the search for the lowest signed integer key, so one set of loops serves all
- * types, both directions and both treatments of NaN, in any floating-point mode. */
+ * types, both directions and both treatments of NaN. */
 #ifndef NDS_RANKING_H
 #define NDS_RANKING_H
 

@@ -11,13 +11,12 @@
 enum { NDS_COMPRESS_WIDEST = 32, NDS_PHILOX_GROUP = 32 };
 
 /* The most items in a row of `lowest_across`, and the most rows: their count fits in an int8. */
-enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127 };
+enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127, NDS_COMPLEX_LENGTH = 256 };
 
-enum { NDS_RANK_WORDS = 129, NDS_WIDEST_VECTOR = 64 };
+enum { NDS_RANK_WORDS = 129, NDS_LONGEST_COUNT = 16384, NDS_WIDEST_VECTOR = 64 };
 
-/* The fewest bytes in a lane of `lowest_of_lanes`, and the most items: up to 127 vectors of bytes.
- */
-enum { NDS_SHORTEST_LANE = 16, NDS_LONGEST_LANE = 2000 };
+/* The most bytes in a lane of `lowest_of_lanes`: up to 127 groups of four vectors. */
+enum { NDS_LONGEST_LANE = 126 * 64 };
 
 /* `count` bytes, picked from the first `reach` of a source that then moves on by `step`. */
 typedef struct {
@@ -26,6 +25,12 @@ typedef struct {
     int64_t reach;
     int64_t step;
 } nds_byte_picks;
+
+/* A position adds its quotient by `divisor`, times `step`, to its offset. */
+typedef struct {
+    nds_divisor divisor;
+    int64_t step;
+} nds_carry;
 
 typedef struct {
     const char *name;
@@ -43,6 +48,10 @@ typedef struct {
     int64_t (*pick_bytes)(char *out, const char *source, const nds_byte_picks *picks,
                           int64_t times);
 
+    /* Packs `n` items of each row, which lie 2, 3 or 4 items `apart`. The width is 1, 2, 4 or 8. */
+    void (*pack_strided)(char *out, int64_t out_step, const char *items, int64_t row_step,
+                         int64_t rows, int64_t n, int64_t apart, int64_t width);
+
     /* Reverses the bytes of items of `width` 1, 2, 4 or 8; `out` may be `items`. */
     void (*swap_bytes)(char *out, const char *items, int64_t n, int64_t width);
     /* Converts integers to int64, and back to `width` 4 or 8. */
@@ -50,8 +59,10 @@ typedef struct {
     void (*narrow)(char *out, const int64_t *values, int64_t n, int64_t width);
     /* Whether every value is in [0, bound). */
     bool (*all_below)(const int64_t *values, int64_t n, int64_t bound);
-    /* totals += values * scale. */
-    void (*add_scaled)(int64_t *totals, const int64_t *values, int64_t n, int64_t scale);
+    /* Replaces positions by themselves times `step`, plus their `count` carries. The divisors are
+     * narrow, and all steps fit in an int32. Returns how many it did, and leaves the rest. */
+    int64_t (*locate_narrow)(int64_t *positions, int64_t n, int64_t step, const nds_carry *carries,
+                             int count);
     /* totals = totals * base + digits, for int64 digits. Returns whether all are in [0, base).
      * Fetches the next `n` digits meanwhile. */
     bool (*append_digits)(int64_t *totals, const char *digits, int64_t n, int64_t base);
@@ -65,8 +76,10 @@ typedef struct {
                          nds_rows rows);
 
     /* Sets each flag to 1 if its item has any of `bits` set, else to 0. An item of `width` 16 is
-     * two halves. `tally` adds up the flags of up to 255 rows. */
+     * two halves. `count_true` adds up NDS_LONGEST_COUNT flags at most, and `tally` those of
+     * each column of up to 255 rows. */
     void (*truth)(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width);
+    int64_t (*count_true)(const char *items, int64_t n, uint64_t bits, int64_t width);
     void (*tally)(int64_t *counts, const char *items, int64_t n, int64_t rows, int64_t row_step,
                   uint64_t bits, int64_t width);
     /* One bit per byte, set if it is nonzero, padded with zeros to a word. Returns their count. */
@@ -93,19 +106,21 @@ typedef struct {
     void (*blend)(char *out, const uint8_t *flags, const char *x, const char *y, int64_t n,
                   int64_t width);
 
-    /* The lowest key of n >= 1 items. If none is below `ceiling`, it may return that instead. */
-    int64_t (*lowest_key)(const char *items, int64_t n, int64_t ceiling, const nds_ranking *by);
-    /* The first position of a key, or 0 if it is absent. */
-    int64_t (*find_key)(const char *items, int64_t n, int64_t key, const nds_ranking *by);
     /* For each of `n` columns, the lowest key and the first row that has it. */
     void (*lowest_across)(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
                           int64_t rows, int64_t row_step, const nds_ranking *by);
-    /* The same along each of `lanes` lanes of `n` items. */
+    /* The same for up to NDS_COMPLEX_LENGTH columns of complex numbers, whose parts `by` ranks. One
+     * with a NaN in either part has the keys (nan_key, 0). This and the next compare floats, so
+     * they need the default floating-point mode. */
+    void (*lowest_complex)(int64_t *reals, int64_t *imaginaries, int64_t *rows_found,
+                           const char *items, int64_t n, int64_t rows, int64_t row_step,
+                           const nds_ranking *by);
+    /* As `lowest_across`, along each of `lanes` lanes of n >= 1 items. */
     void (*lowest_of_lanes)(int64_t *keys, int64_t *positions, const char *items, int64_t n,
                             int64_t lanes, int64_t lane_step, const nds_ranking *by);
-    /* The same for rows between `offsets`, where `items` starts at offsets[0]. An empty row gets
-     * the position INT64_MAX. A row that is too long, or too near the end, is left to the caller as
-     * -1. */
+    /* The same, in any mode, for rows between `offsets`, where `items` starts at offsets[0]. An
+     * empty row gets the position INT64_MAX. A row that is too long, or too near the end, is left
+     * to the caller as -1. */
     void (*lowest_of_short_rows)(int64_t *keys, int64_t *positions, const char *items,
                                  const int64_t *offsets, int64_t count, const nds_ranking *by);
 

@@ -1,4 +1,4 @@
-/* Searching many columns, lanes or rows at once, each in one pass. Part of lowest_of_width.h. */
+/* Searching many columns or short rows at once, each in one pass. Part of lowest_of_width.h. */
 
 NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict rows_found,
                                      const char *items, int64_t n, int64_t rows, int64_t row_step,
@@ -23,53 +23,6 @@ NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict r
     for (int64_t i = 0; i < n; i++) {
         keys[i] = lowest[i];
         rows_found[i] = found[i];
-    }
-}
-
-/* Each slot of a vector keeps its lowest key, and the step that found it. The last step overlaps
- * the one before, so there is no scalar tail. */
-NDS_INLINE void NAMED(lowest_of_lanes)(int64_t *restrict keys, int64_t *restrict positions,
-                                       const char *items, int64_t n, int64_t lanes,
-                                       int64_t lane_step, int vector_bytes, nds_ranking by) {
-    for (; by.kind == NDS_KEY_BOOL && n >= 64 && lanes > 0; lanes--, items += lane_step) {
-        NAMED(find_key)(positions, items, n, 0, by); /* of two keys, so it can stop early */
-        *keys++ = NAMED(key_at)(items, *positions++, by);
-    }
-    const int slots = vector_bytes / (BITS / 8);
-    const KEY steps = (KEY)((n - 1) / slots + 1);
-    for (int64_t lane = 0; lane < lanes; lane++) {
-        KEY low[NDS_WIDEST_VECTOR / (BITS / 8)], found[NDS_WIDEST_VECTOR / (BITS / 8)],
-            lowest = KEY_MAX;
-        FEW_VECTORS
-        for (int i = 0; i < slots; i++) {
-            low[i] = NAMED(key_at)(items + lane * lane_step, i, by);
-            found[i] = 0;
-        }
-        for (KEY step = 1; step < steps; step++) {
-            const char *vector =
-                items + lane * lane_step + nds_min(step * slots, n - slots) * (BITS / 8);
-            FEW_VECTORS
-            for (int i = 0; i < slots; i++) {
-                KEY key = NAMED(key_at)(vector, i, by), old = low[i];
-                KEY candidate = ALL_IF(key < old) & step;
-                found[i] = candidate > found[i] ? candidate : found[i];
-                low[i] = key < old ? key : old;
-            }
-        }
-        FEW_VECTORS
-        for (int i = 0; i < slots; i++) {
-            lowest = low[i] < lowest ? low[i] : lowest;
-        }
-        PLACE first = NDS_LONGEST_LANE, last_start = (PLACE)(n - slots);
-        FEW_VECTORS
-        for (PLACE i = 0; i < slots; i++) {
-            PLACE start = (PLACE)(found[i] * slots);
-            PLACE place = (PLACE)((start < last_start ? start : last_start) + i);
-            place = (PLACE)(place | (ALL_IF(low[i] != lowest) & INT16_MAX));
-            first = place < first ? place : first;
-        }
-        keys[lane] = lowest;
-        positions[lane] = first;
     }
 }
 

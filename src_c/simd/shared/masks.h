@@ -37,26 +37,6 @@ static void truth(uint8_t *flags, const char *items, int64_t n, uint64_t bits, i
     NDS_BY_WIDTH(width, flag_items, flags, items, n, bits);
 }
 
-NDS_INLINE void tally_rows(uint8_t *restrict sums, const char *items, int64_t n, int64_t rows,
-                           int64_t row_step, uint64_t bits, int64_t width) {
-    for (int64_t row = 0; row < rows; row++) {
-        for (int64_t i = 0; i < n; i++) {
-            sums[i] =
-                (uint8_t)(sums[i] + has_bits(items + row * row_step + i * width, bits, width));
-        }
-    }
-}
-
-static void tally(int64_t *counts, const char *items, int64_t n, int64_t rows, int64_t row_step,
-                  uint64_t bits, int64_t width) {
-    uint8_t sums[NDS_ACROSS_LENGTH];
-    memset(sums, 0, (size_t)n);
-    NDS_BY_WIDTH(width, tally_rows, sums, items, n, rows, row_step, bits)
-    for (int64_t i = 0; i < n; i++) {
-        counts[i] += sums[i];
-    }
-}
-
 static int64_t pack(uint64_t *words, const uint8_t *flags, int64_t n) {
     int64_t count = 0;
     for (; n >= 64; n -= 64, flags += 64) {

@@ -7,6 +7,8 @@
 #include "simd/shared/integers.h"
 #include "simd/shared/lowest.h"
 #include "simd/shared/masks.h"
+#include "simd/shared/strided.h"
+#include "simd/shared/tally.h"
 
 NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor, char *remainders,
                                  int64_t width);
@@ -51,7 +53,8 @@ extern const struct nds_shuffle_loops NDS_TIERED(nds_shuffle_loops);
         .rows = &NDS_TIERED(nds_rows_loops),                                                       \
         .shuffle = &NDS_TIERED(nds_shuffle_loops),                                                 \
         .pick_bytes = pick_bytes,                                                                  \
-        .add_scaled = add_scaled,                                                                  \
+        .pack_strided = pack_strided,                                                              \
+        .locate_narrow = locate_narrow,                                                            \
         .lowest_of_lanes = lowest_of_lanes,                                                        \
         .swap_bytes = swap_bytes,                                                                  \
         .widen = widen,                                                                            \
@@ -61,14 +64,14 @@ extern const struct nds_shuffle_loops NDS_TIERED(nds_shuffle_loops);
         .divide_narrow = divide_narrow,                                                            \
         .split_by_row = split_by_row,                                                              \
         .truth = truth,                                                                            \
+        .count_true = count_true,                                                                  \
         .tally = tally,                                                                            \
         .pack = pack,                                                                              \
         .decode = decode,                                                                          \
         .compress = compress,                                                                      \
         .compress_past_cache = compress_past_cache,                                                \
         .blend = blend,                                                                            \
-        .lowest_key = lowest_key,                                                                  \
-        .find_key = find_key,                                                                      \
+        .lowest_complex = lowest_complex,                                                          \
         .lowest_across = lowest_across,                                                            \
         .lowest_of_short_rows = lowest_of_short_rows,                                              \
         .rank = rank,                                                                              \
