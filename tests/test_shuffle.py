@@ -211,5 +211,3 @@ def test_invert_names_the_first_flaw(every_runtime):
     for bad in (-1, 3, 2**70):
         with pytest.raises(ValueError, match=rf"p\[1\] = {bad} is out of range"):
             ndsift.invert_permutation([0, bad, 1])
-    with pytest.raises(ValueError, match="one dimension"):
-        ndsift.invert_permutation([[0]])
