@@ -155,6 +155,7 @@ class Composite(Reader, Functions, Protocol):
 
     has_kernels: ClassVar[Literal[False]] = False
     advice: str  # the way round a function that it lacks
+    has_operators: bool = False  # whether torch records each call, and so must see random draws too
 
     def refuse(self, function: str, *_: Any) -> NoReturn:
         raise TypeError(f"{function} does not take {self.arrays}; {self.advice}")
