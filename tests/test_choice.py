@@ -139,6 +139,12 @@ def test_a_long_integer_rounds_to_the_nearest_float(weight):
         assert drawn.tolist() == sampling.weighted_distinct(p, 5, key)
 
 
+def test_more_categories_than_a_float32_can_count():
+    p = np.zeros(2**24 + 2, np.uint8)
+    p[[5, -1]] = 1
+    assert set(ndsift.choice(len(p), 50, p=p, seed=1).tolist()) == {5, len(p) - 1}
+
+
 def test_python_numbers_as_weights():
     p = [Fraction(1, 3), 10**30, 0, 1e30]
     assert ndsift.choice(4, 30, p=p, seed=1).tolist() == sampling.weighted(p, 30, 1)

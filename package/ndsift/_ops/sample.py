@@ -240,9 +240,14 @@ def choice(
            ['a', 'c', 'a', 'a']], dtype='<U1')
     """
     shape = () if size is None else options.shape_tuple(size, "size")
-    on = engine_for(a, p)
+    on, replace = engine_for(a, p), bool(replace)
     if isinstance(on, Cpu):
         host = on
+    elif not on.has_kernels and on.has_operators:
+        source, along, n = _population(on, a, axis)
+        _require_enough(n, math.prod(shape), replace)
+        drawn = on.choice(n, shape, replace, p, seed)
+        return drawn if source is None else take(a, drawn, along)
     else:
         # Ragged rows, and tensors with a gradient, go through `take`.
         host = cpu_for("choice", None if is_ragged(a) else _detached(a), _detached(p))
