@@ -13,17 +13,6 @@ cdef class Hits:
     cdef int64_t size
     cdef readonly int64_t count
 
-    def __cinit__(self, cnp.ndarray array not None, int64_t limit):
-        cdef c.nds_array source
-        cdef c.nds_fault fault
-        cdef c.nds_status status
-        describe(array, &source)
-        with nogil:
-            status = c.nds_hits_find(&source, limit, &self.hits, &fault)
-        check(status, &fault)
-        self.size = cnp.PyArray_SIZE(array)
-        self.count = c.nds_hits_count(self.hits)
-
     def __dealloc__(self):
         c.nds_hits_free(self.hits)
 
@@ -68,12 +57,15 @@ cdef int write_coords(const c.nds_hits *hits, int ndim, const int64_t *shape, bi
     return check(status, &fault)
 
 
-def count_nonzero(cnp.ndarray array not None, uint64_t reduced, cnp.ndarray out not None):
+def count_nonzero(array, uint64_t reduced, cnp.ndarray out not None):
     cdef c.nds_array source, target
     cdef c.nds_fault fault
     cdef c.nds_status status
-    describe(array, &source)
     describe(out, &target)
+    if type(array) is Bits:
+        count_bits(array, reduced, &target)
+        return
+    describe(<cnp.ndarray?>array, &source)
     with nogil:
         status = c.nds_count_nonzero(&source, reduced, &target, &fault)
     check(status, &fault)
@@ -95,5 +87,29 @@ def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bin
     return any_empty
 
 
-def find_hits(array, limit):
-    return Hits.__new__(Hits, array, limit)
+cdef Hits adopt(c.nds_hits *made, int64_t size):
+    cdef Hits hits = Hits.__new__(Hits)
+    hits.hits, hits.size, hits.count = made, size, c.nds_hits_count(made)
+    return hits
+
+
+cpdef Hits find_hits(array, int64_t limit):
+    """`array` may be Bits."""
+    cdef c.nds_array source
+    cdef c.nds_hits *made
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    cdef Hits whole
+    if type(array) is Bits:
+        whole = (<Bits>array).hits
+        if limit >= whole.count:
+            return whole
+        with nogil:
+            status = c.nds_hits_first(whole.hits, limit, &made, &fault)
+        check(status, &fault)
+        return adopt(made, whole.size)
+    describe(<cnp.ndarray?>array, &source)
+    with nogil:
+        status = c.nds_hits_find(&source, limit, &made, &fault)
+    check(status, &fault)
+    return adopt(made, cnp.PyArray_SIZE(<cnp.ndarray>array))

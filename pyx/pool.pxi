@@ -1,1 +1,99 @@
+# Large results take their memory from the pool. NumPy keeps the handler with each array, so they
+# are ordinary arrays that own their data.
+
+import os
+
+cimport numpy as cnp
+from cpython.object cimport PyObject
+from cpython.pycapsule cimport PyCapsule_New
+from libc.stdint cimport uint8_t
+from libc.string cimport memset, strcmp, strcpy
+
 cimport headers as c
+
+
+cdef extern from "numpy/arrayobject.h":
+    ctypedef struct PyDataMemAllocator:
+        void *(*malloc)(void *context, size_t size) noexcept nogil
+        void *(*calloc)(void *context, size_t count, size_t width) noexcept nogil
+        void *(*realloc)(void *context, void *block, size_t size) noexcept nogil
+        void (*free)(void *context, void *block, size_t size) noexcept nogil
+
+    ctypedef struct PyDataMem_Handler:
+        char name[127]
+        uint8_t version
+        PyDataMemAllocator allocator
+
+    object PyDataMem_GetHandler()
+    object PyDataMem_SetHandler(object handler)
+    void *PyDataMem_DefaultHandler
+
+
+cdef extern from "Python.h":
+    ctypedef int (*Py_AuditHookFunction)(const char *, PyObject *, void *) noexcept
+    int PySys_AddAuditHook(Py_AuditHookFunction hook, void *context) except -1
+
+
+cdef void *pool_malloc(void *context, size_t size) noexcept nogil:
+    return c.nds_allocate(size, 1)
+
+
+cdef void *pool_calloc(void *context, size_t count, size_t width) noexcept nogil:
+    cdef void *block = c.nds_allocate(count, width)
+    return memset(block, 0, count * width) if block else NULL
+
+
+cdef void *pool_realloc(void *context, void *block, size_t size) noexcept nogil:
+    return c.nds_reallocate(block, size, 1)
+
+
+cdef void pool_free(void *context, void *block, size_t size) noexcept nogil:
+    c.nds_free(block)
+
+
+cdef PyDataMem_Handler pool_handler
+strcpy(pool_handler.name, b"ndsift")
+pool_handler.version = 1
+pool_handler.allocator.malloc = pool_malloc
+pool_handler.allocator.calloc = pool_calloc
+pool_handler.allocator.realloc = pool_realloc
+pool_handler.allocator.free = pool_free
+cdef object POOL = PyCapsule_New(&pool_handler, b"mem_handler", NULL)
+
+
+cdef cnp.ndarray pooled(list shape, cnp.dtype dtype, list strides):
+    """A handler that the program has set, say for pinned memory, is left to do its work."""
+    handler = PyDataMem_GetHandler()
+    if <void *>handler == PyDataMem_DefaultHandler:
+        PyDataMem_SetHandler(POOL)
+    try:
+        return cnp.ndarray(shape, dtype, None, 0, strides)
+    finally:
+        PyDataMem_SetHandler(handler)
+
+
+cdef int release_before_a_cap(const char *event, PyObject *arguments, void *context) noexcept:
+    """Kept blocks would count against a new cap, and no other allocator can ask for them."""
+    if event[0] == b"r" and (strcmp(event, b"resource.setrlimit") == 0
+                             or strcmp(event, b"resource.prlimit") == 0):
+        c.nds_release_memory()
+    return 0
+
+
+def release_memory():
+    with nogil:
+        c.nds_release_memory()
+
+
+def pool_figures():
+    """The bytes that are kept, and the most that may be."""
+    return c.nds_pool_kept(), c.nds_pool_limit()
+
+
+cdef str chosen_limit = os.environ.get("NDSIFT_POOL_MB", "")
+if chosen_limit and not (chosen_limit.isascii() and chosen_limit.isdigit()):
+    raise ImportError(
+        f"NDSIFT_POOL_MB={chosen_limit} is not a whole number of MiB; unset it, or give 0 or more"
+    )
+if chosen_limit != "0" and os.name == "posix":
+    PySys_AddAuditHook(release_before_a_cap, NULL)

@@ -11,6 +11,11 @@ cdef cnp.dtype INT64 = cnp.PyArray_DescrFromType(cnp.NPY_INT64)
 
 cdef cnp.ndarray allocate(int ndim, const int64_t *shape, cnp.dtype dtype, list strides=None):
     cdef int axis
+    cdef double size = dtype.itemsize
+    for axis in range(ndim):
+        size *= shape[axis]
+    if size >= c.NDS_SMALLEST_POOLED:
+        return pooled([shape[axis] for axis in range(ndim)], dtype, strides)
     # A type number is the quicker way, where it says all about the dtype.
     if strides is None and (dtype is INT64 or cnp.PyTypeNum_ISNUMBER(dtype.type_num)
                             and dtype is cnp.PyArray_DescrFromType(dtype.type_num)):
@@ -34,7 +39,10 @@ def reduced_shape(tuple shape not None, uint64_t reduced, bint keepdims):
     return tuple([dims[axis] for axis in range(ndim)])
 
 
-def empty_reduced(cnp.ndarray array not None, uint64_t reduced, bint keepdims):
+def empty_reduced(operand, uint64_t reduced, bint keepdims):
+    if type(operand) is Bits:
+        return empty(reduced_shape(operand.shape, reduced, keepdims), INT64)
+    cdef cnp.ndarray array = <cnp.ndarray?>operand
     cdef int64_t dims[c.NDS_MAX_DIMS]
     cdef int ndim = reduce_axes(array.ndim, <int64_t *>array.shape, reduced, keepdims, dims)
     return allocate(ndim, dims, INT64)
@@ -58,10 +66,10 @@ def empty(tuple shape not None, cnp.dtype dtype not None, *models):
     """
     cdef int64_t dims[c.NDS_MAX_DIMS]
     cdef int ndim = read_shape(shape, dims)
-    cdef cnp.ndarray each, model = None
+    cdef cnp.ndarray model = None
     for each in models if len(shape) > 1 else ():
-        if shows_an_order(each, shape):
-            if cnp.PyArray_IS_C_CONTIGUOUS(each):
+        if type(each) is not Bits and shows_an_order(<cnp.ndarray?>each, shape):
+            if cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>each):
                 return allocate(ndim, dims, dtype)
             model = each if model is None else model
     if model is None or 0 in shape:

@@ -31,15 +31,17 @@ def take(cnp.ndarray array not None, int first_axis, int axis_count, cnp.ndarray
     check(status, &fault)
 
 
-def where(cnp.ndarray condition not None, cnp.ndarray x not None, cnp.ndarray y not None,
-          cnp.ndarray out not None):
+def where(condition, cnp.ndarray x not None, cnp.ndarray y not None, cnp.ndarray out not None):
     cdef c.nds_array flags, if_true, if_false, target
     cdef c.nds_fault fault
     cdef c.nds_status status
     describe(out, &target)
-    describe_as(condition, &target, &flags)
     describe_as(x, &target, &if_true)
     describe_as(y, &target, &if_false)
+    if type(condition) is Bits:
+        where_bits(condition, &if_true, &if_false, &target)
+        return
+    describe_as(<cnp.ndarray?>condition, &target, &flags)
     with nogil:
         status = c.nds_where(&flags, &if_true, &if_false, &target, &fault)
     check(status, &fault)

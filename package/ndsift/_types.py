@@ -1,10 +1,13 @@
 """The types of arguments and results."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from ._core import Bits
 
 Array: TypeAlias = NDArray[Any]
 DType: TypeAlias = np.dtype[Any]
@@ -23,10 +26,17 @@ class TensorLike(Protocol[_Tensor_co]):
     def is_floating_point(self) -> bool: ...
 
 
+class Packed:
+    """What the lower layers know of a `Mask`."""
+
+    __slots__ = ("_bits",)
+    _bits: "Bits"
+
+
 Indices: TypeAlias = NDArray[np.signedinteger[Any]]
 Integer: TypeAlias = int | np.integer[Any]
 # Operands that give NumPy results.
-Dense: TypeAlias = Array | list[Any] | tuple[Any, ...] | range
+Dense: TypeAlias = Array | list[Any] | tuple[Any, ...] | range | Packed
 DenseOrScalar: TypeAlias = Dense | np.generic | complex
 
 ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array

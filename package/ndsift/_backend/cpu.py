@@ -9,9 +9,10 @@ from .. import _core
 from .._checks import targets
 from .._checks.dtypes import native
 from .._checks.seed import key_for
+from .._interop.bits import packed
 from .._interop.items import scalar_as
 from .._interop.read import as_writable
-from .._interop.roles import ARRAY, Role
+from .._interop.roles import ARRAY, MASK, TESTABLE, Role
 from .._types import Array, DType
 from . import owned
 from .base import Backend, Kernels, Movers
@@ -32,9 +33,11 @@ class Cpu(Backend):
     def __init__(self, plain: bool = False) -> None:
         self.plain = plain
 
-    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Array:
+    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
         if type(value) is ndarray and (role is ARRAY or value.dtype.char in role.ready):
             return value
+        if (role is MASK or role is TESTABLE) and (found := packed(value)) is not None:
+            return found
         return role.convert(value, name)
 
     def movers(self, dtype: DType) -> Movers:
@@ -62,13 +65,14 @@ class Cpu(Backend):
 
     def can_fill(self, target: Array, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool:
         others = [each for each in may_be if not targets.same_view(each, target)]
-        return not any(targets.overlap(target, each) for each in (*inputs, *others))
+        others += [each for each in inputs if type(each) is not _core.Bits]
+        return not any(targets.overlap(target, each) for each in others)
 
     def arg_extremum(self, a: Array, reduced: int, maximum: bool, skipnan: bool, out: Array) -> Any:
-        search = _core.arg_extremum if _core.is_ordered(a) else search_with_numpy
+        search = _core.arg_extremum if _core.is_comparable(a) else search_with_numpy
         return np.asarray(out < 0) if search(a, reduced, maximum, skipnan, out) else None
 
-    def where(self, condition: Array, x: Array, y: Array, out: Array) -> None:
+    def where(self, condition: Any, x: Array, y: Array, out: Array) -> None:
         dtype = out.dtype
         if dtype.hasobject:
             out[...] = np.where(condition, x, y)
@@ -76,7 +80,7 @@ class Cpu(Backend):
             _core.where(condition, x, y, out)
         else:
             with np.nditer(
-                [condition, x, y, out],
+                [np.asarray(condition), x, y, out],
                 ["external_loop", "buffered", "zerosize_ok"],
                 [["readonly"], ["readonly"], ["readonly"], ["writeonly"]],
                 [condition.dtype, dtype, dtype, dtype],

@@ -1,4 +1,4 @@
-"""Threads and build information."""
+"""Threads, memory and build information."""
 
 import os
 import platform
@@ -8,7 +8,14 @@ import numpy as np
 from .. import _core
 from .._checks import options
 
-__all__ = ["__version__", "get_include", "get_num_threads", "set_num_threads", "show_config"]
+__all__ = [
+    "__version__",
+    "get_include",
+    "get_num_threads",
+    "release_memory",
+    "set_num_threads",
+    "show_config",
+]
 
 __version__ = _core.VERSION
 
@@ -46,8 +53,20 @@ def get_num_threads() -> int:
     return _core.get_num_threads()
 
 
+def release_memory() -> None:
+    """Give back to the system the memory of freed results, which is kept for reuse.
+
+    Results that are alive are not affected. ``NDSIFT_POOL_MB`` sets how much may be kept.
+
+    Examples
+    --------
+    >>> ndsift.release_memory()
+    """
+    _core.release_memory()
+
+
 def show_config() -> None:
-    """Print the version, the instruction set, and the thread count with its reason.
+    """Print the version, the instruction set, the thread count and the memory kept for reuse.
 
     Examples
     --------
@@ -56,13 +75,16 @@ def show_config() -> None:
     instruction set: ...
     OpenMP: ...
     threads: ...
+    memory kept for reuse: ... MiB of at most ... MiB
     """
+    kept, limit = _core.pool_figures()
     print(
         f"ndsift {__version__}, NumPy {np.__version__}, Python {platform.python_version()}, "
         f"{platform.system()} {platform.machine()}\n"
         f"instruction set: {_core.simd_name()} (available: {', '.join(_core.simd_available())})\n"
         f"OpenMP: {_core.openmp_version() or 'not in this build'}\n"
-        f"threads: {_core.get_num_threads()} ({_core.thread_reason()})"
+        f"threads: {_core.get_num_threads()} ({_core.thread_reason()})\n"
+        f"memory kept for reuse: {kept / 2**20:.1f} MiB of at most {limit / 2**20:.0f} MiB"
     )
 
 
