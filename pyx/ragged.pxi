@@ -36,6 +36,41 @@ def offsets_of_spans(const int64_t[::1] starts, int64_t items, int64_t[::1] offs
     check(status, &fault)
 
 
+def pick_spans(cnp.ndarray offsets not None, cnp.ndarray rows not None, c.nds_mode mode,
+               int64_t[::1] starts not None, int64_t[::1] packed not None):
+    """Leaves `starts` and `packed` as offsets_of_spans takes them."""
+    cdef c.nds_array source, indices
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(offsets, &source)
+    describe(rows, &indices)
+    with nogil:
+        status = c.nds_pick_spans(&source, &indices, mode, &starts[0], &packed[1], &fault)
+    check(status, &fault)
+
+
+def slice_spans(const int64_t[::1] starts not None, const int64_t[::1] offsets not None,
+                int64_t start, int64_t stop, int64_t step, int64_t[::1] firsts not None,
+                int64_t[::1] packed not None):
+    with nogil:
+        c.nds_slice_spans(&starts[0], rows_of(offsets), c.nds_slice(start, stop, step), &firsts[0],
+                          &packed[0])
+
+
+def join_rows(list arrays not None, list levels not None, int64_t width,
+              int64_t[::1] offsets not None, cnp.ndarray out not None):
+    """The arrays are contiguous, with items of `width` bytes that own no memory."""
+    cdef Py_ssize_t k, count = len(arrays)
+    cdef bytearray room = bytearray(count * sizeof(c.nds_row_source))
+    cdef c.nds_row_source *sources = <c.nds_row_source *><char *>room
+    for k in range(count):
+        sources[k].items = cnp.PyArray_BYTES(<cnp.ndarray?>arrays[k])
+        sources[k].offsets = rows_of(levels[k]).offsets
+    with nogil:
+        c.nds_join_rows(sources, count, offsets.shape[0] - 1, width, &offsets[0],
+                        cnp.PyArray_BYTES(out))
+
+
 def kept_offsets(Hits hits not None, const int64_t[::1] offsets not None,
                  int64_t[::1] out not None):
     cdef c.nds_fault fault
@@ -46,11 +81,11 @@ def kept_offsets(Hits hits not None, const int64_t[::1] offsets not None,
 
 
 def copy_spans(tuple sources not None, const int64_t[::1] offsets not None,
-               const int64_t[::1] starts, bint repeat, int64_t first, cnp.ndarray out not None):
+               const int64_t[::1] starts, int64_t step, int64_t first, cnp.ndarray out not None):
     cdef c.nds_array described[2]
     cdef c.nds_array target
     cdef c.nds_spans spans
-    spans.rows, spans.repeat = rows_of(offsets), repeat
+    spans.rows, spans.step = rows_of(offsets), step
     spans.starts = first_or_null(starts)
     cdef int k, count = min(len(sources), 2)
     for k in range(count):
@@ -125,4 +160,74 @@ def ragged_permuted(cnp.ndarray values not None, const int64_t[::1] offsets not 
     describe(out, &target)
     with nogil:
         status = c.nds_ragged_permuted(&source, rows_of(offsets), key, &target, &fault)
+    check(status, &fault)
+
+
+def ragged_take(cnp.ndarray values not None, const int64_t[::1] offsets not None,
+                cnp.ndarray indices not None, const int64_t[::1] index_offsets not None,
+                cnp.ndarray out not None):
+    cdef c.nds_array source, picks, target
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(values, &source)
+    describe(indices, &picks)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_ragged_take(&source, rows_of(offsets), &picks, rows_of(index_offsets),
+                                   &target, &fault)
+    check(status, &fault)
+
+
+def ragged_pad(cnp.ndarray values not None, const int64_t[::1] starts not None,
+               const int64_t[::1] ends not None, cnp.ndarray fill not None, bint fill_first,
+               cnp.ndarray out not None):
+    cdef c.nds_array source, target
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(values, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_ragged_pad(&source, &starts[0], &ends[0], cnp.PyArray_DATA(fill), fill_first,
+                                  &target, &fault)
+    check(status, &fault)
+
+
+def ragged_sum(cnp.ndarray values not None, const int64_t[::1] offsets not None, bint mean,
+               cnp.ndarray out not None):
+    cdef c.nds_array source, target
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(values, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_ragged_sum(&source, rows_of(offsets), mean, &target, &fault)
+    check(status, &fault)
+
+
+def ragged_extremum(cnp.ndarray values not None, const int64_t[::1] offsets not None, bint maximum,
+                    cnp.ndarray initial, cnp.ndarray out not None):
+    """Returns whether any row is empty."""
+    cdef const void *item = NULL if initial is None else cnp.PyArray_DATA(initial)
+    cdef c.nds_array source, target
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    cdef c.nds_bool any_empty = False
+    describe(values, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_ragged_extremum(&source, rows_of(offsets), extremum_options(maximum, False),
+                                       item, &target, &any_empty, &fault)
+    check(status, &fault)
+    return any_empty
+
+
+def group_indices(cnp.ndarray keys not None, int64_t[::1] offsets not None,
+                  int64_t[::1] positions not None):
+    cdef c.nds_array source
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(keys, &source)
+    with nogil:
+        status = c.nds_group_indices(&source, offsets.shape[0] - 1, &offsets[0], &positions[0],
+                                     &fault)
     check(status, &fault)

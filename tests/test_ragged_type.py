@@ -64,6 +64,12 @@ CALLS = [
     lambda r: r[[1, 0]],
     lambda r: r[r > 1],
     lambda r: r.to_dense(),
+    lambda r: r[:, ::-1],
+    lambda r: r[[1, 0], :2],
+    lambda r: r.sum(1),
+    lambda r: r.max(1, initial=0),
+    lambda r: np.sort(r),
+    lambda r: np.concatenate([r, r], 1),
     lambda r: ndsift.argmin(r, 1, empty=-1),
     lambda r: ndsift.count_nonzero(r, 1),
     lambda r: ndsift.permutation(r),
@@ -96,7 +102,7 @@ def test_offsets_rewritten_during_a_call():
     writer = threading.Thread(target=rewrite)
     writer.start()
     try:
-        for call in CALLS * 25:
+        for call in CALLS * 15:
             try:
                 result = call(r)
             except ValueError:
@@ -130,7 +136,7 @@ def test_other_constructors():
         (lambda: asragged([[1], 2]), ValueError, "single value"),
         (lambda: ndsift.argwhere([[1], [2, 3]]), ValueError, "asragged"),
         (lambda: ndsift.flatnonzero(R), TypeError, "flatnonzero does not take ragged"),
-        (lambda: ndsift.shuffle(R), TypeError, "shuffle does not take ragged"),
+        (lambda: ndsift.shuffle(R), TypeError, "shuffle does not take .* permutation.* permuted"),
         (lambda: ndsift.argmin(R, 0), ValueError, "innermost ragged axis, 1"),
         (lambda: ndsift.permutation(R, 1), ValueError, "axis = 1"),
         (lambda: ndsift.take(R, [0], 1), ValueError, "axis = 1"),
@@ -174,6 +180,43 @@ def test_operators():
     assert values.tolist() == [0, 11, 12, 13, 4]
 
 
+def test_operands_with_no_rows_follow_the_same_rules():
+    none = R[:0]
+    for fits in 1, none, R[:1], np.ones((0, 1)), np.ones((0, 3)), np.ones(3):
+        assert (none + fits).shape == (0, None)
+    assert (R + np.ones((0, 3, 1))).shape == (0, None, None)
+    for call, message in [
+        (lambda: none + R, "0 rows, but operand 1 has 3"),
+        (lambda: R + np.ones((0, 2, 1)), "axis 1 has length 3 in operand 0, but 2"),
+        (lambda: R[:1] + np.ones((0, 2)), "axis 1 has length 2 in operand 1, but 3"),
+        (lambda: ndsift.where(none, np.ones((0, 3)), np.ones(4)), "length 3 in x, but 4 in y"),
+        (lambda: none[..., None][np.ones((0, 1, 2), bool)], "length 1 in the array, but 2"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_offsets_that_were_handed_out_belong_to_one_array(dtype):
+    first = Ragged(np.arange(5), np.array([0, 2, 5], dtype)) + 0
+    second, rest, exported = first + 0, first[1:], pickle.loads(pickle.dumps(first))
+    assert first.offsets is first.offsets
+    assert first.offsets.dtype == first.lengths.dtype == second.lengths.dtype == dtype
+    first.offsets[1] = exported.offsets[1] = 3
+    assert first.to_list() == [[0, 1, 2], [3, 4]]
+    assert (second.to_list(), rest.to_list()) == ([[0, 1], [2, 3, 4]], [[2, 3, 4]])
+    with pytest.raises(ValueError, match="row 0 has length 3"):
+        first + second
+    assert ndsift.where_rows([T, F], second, second).to_list() == second.to_list()
+
+
+def test_values_reshaped_under_private_offsets():
+    r = Ragged.from_lengths(np.arange(6), [2, 4])
+    r.values.resize((2, 3))
+    with pytest.raises(ValueError, match="past the end of the 2 values"):
+        r[:, 1:]
+
+
 def test_offsets_widen_before_they_overflow():
     """The items are empty, so that 2**31 of them need no memory."""
     r = Ragged(np.empty((2**30, 0)), np.array([0, 2**30], np.int32))
@@ -193,3 +236,18 @@ def test_a_pickle_holds_only_what_is_visible():
     r = Ragged(Ragged(np.arange(10**5), np.arange(0, 10**5, 2)), [7, 8, 10])
     assert pickle.loads(pickle.dumps(r)).to_list() == [[[14, 15]], [[16, 17], [18, 19]]]
     assert len(pickle.dumps(r)) < 1000
+
+
+def test_a_pickle_from_the_first_release_opens():
+    stored = bytes.fromhex(
+        "80049523010000000000008c066e6473696674948c0652616767656494939468028c166e756d70792e5f636f"
+        "72652e6d756c74696172726179948c0c5f7265636f6e7374727563749493948c056e756d7079948c076e6461"
+        "727261799493944b0085944301629487945294284b014b03859468068c0564747970659493948c0269329489"
+        "8887945294284b038c013c944e4e4e4affffffff4affffffff4b007494628943060300010004009474946268"
+        "0568084b008594680a87945294284b014b038594680f8c02693494898887945294284b0368134e4e4e4affff"
+        "ffff4affffffff4b0074946289430c0000000002000000030000009474946286945294680568084b00859468"
+        "0a87945294284b014b038594681d89430c00000000000000000200000094749462869452942e"
+    )
+    r = pickle.loads(stored)
+    assert (r.to_list(), r.dtype, r.offsets.dtype) == ([[], [[3, 1], [4]]], np.int16, np.int32)
+    assert r.sum(2).to_list() == [[], [4, 4]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _core
-from ._types import INT64, INT64_MAX, Array, DType
+from ._types import INT64, INT64_MAX, Array, DType, Shape
 
 
 class Nest(NamedTuple):
@@ -15,6 +15,7 @@ class Nest(NamedTuple):
     levels: tuple[Array, ...]  # the outermost first; none for a dense array
     values: Array
     narrow: bool = False  # whether results should get int32 offsets, where those fit
+    private: bool = False  # whether the offsets are known to be int64, to rise, and never to change
 
     @property
     def depth(self) -> int:
@@ -43,11 +44,11 @@ class Nest(NamedTuple):
         return len(self.levels[axis]) - 1 if axis < self.depth else len(self.values)
 
     def around(self, values: Array) -> "Nest":
-        return Nest(self.levels, values, self.narrow)
+        return Nest(self.levels, values, self.narrow, self.private)
 
     def below(self, axis: int) -> "Nest":
         """Return the entries along an axis, as the rows of a shallower nest."""
-        return Nest(self.levels[axis:], self.values, self.narrow)
+        return Nest(self.levels[axis:], self.values, self.narrow, self.private)
 
     def under(self, *levels: Array) -> "Nest":
         return Nest((*levels, *self.levels), self.values, self.narrow)
@@ -74,16 +75,50 @@ def trusted_offsets(offsets: Array, items: int, first: int, end: int) -> tuple[A
         raise offsets_error(offsets, first + fault.position, items) from None
 
 
+def _hides_nothing(nest: Nest) -> bool:
+    items = len(nest.values)
+    for offsets in reversed(nest.levels):
+        if offsets.item(0) != 0 or offsets.item(-1) != items:
+            return False
+        items = len(offsets) - 1
+    return True
+
+
 def checked(nest: Nest) -> Nest:
-    """Return what is visible, under offsets that start at 0 and that no one else can change."""
-    if not nest.levels:
+    """Return what is visible, under offsets that start at 0 and that no one else can change.
+
+    Other nests may share those offsets, so never write to them.
+    """
+    if not nest.levels or (nest.private and _hides_nothing(nest)):
         return nest
     levels, first, end = [], 0, nest.count(0)
     for axis, offsets in enumerate(nest.levels, 1):
         level, first = trusted_offsets(offsets, nest.count(axis), first, end)
         end = first + int(level[-1])
         levels.append(level)
-    return Nest(tuple(levels), nest.values[first:end], nest.narrow)
+    return Nest(tuple(levels), nest.values[first:end], nest.narrow, True)
+
+
+def checked_together(*nests: Nest) -> list[Nest]:
+    """Check nests that may well have the same rows. Those that do then share one copy of them."""
+    leader = max(nests, key=lambda nest: (nest.depth, nest.private))
+    model = checked(leader)
+
+    def fits_model(nest: Nest) -> bool:
+        items = len(model.values)
+        if nest.depth != model.depth or not items == len(nest.values) == len(leader.values):
+            return False
+        levels = zip(nest.levels, leader.levels, model.levels, strict=True)
+        return all(own is led or np.array_equal(own, copy) for own, led, copy in levels)
+
+    return [
+        model
+        if nest is leader
+        else Nest(model.levels, nest.values, nest.narrow, True)
+        if nest.levels and fits_model(nest)
+        else checked(nest)
+        for nest in nests
+    ]
 
 
 def uniform_offsets(rows: int, length: int) -> Array:
@@ -130,14 +165,27 @@ def path_to(levels: tuple[Array, ...], entry: int) -> list[int]:
     return path
 
 
+def row_name(above: tuple[Array, ...], row: int) -> str:
+    path = path_to(above, row)
+    return f"row {path[0] if len(path) == 1 else path}"
+
+
+def require_row_axis(nest: Nest, axes: Shape) -> None:
+    if axes != (nest.depth,):
+        axis = axes[0] if len(axes) == 1 else axes
+        raise ValueError(
+            f"axis = {axis} is not supported for this ragged array; name the innermost ragged "
+            f"axis, {nest.depth}, to work per row, or None for all values"
+        )
+
+
 def require_same_level(
     above: tuple[Array, ...], a: Array, b: Array, names: tuple[str, str]
 ) -> None:
     if a is not b and not np.array_equal(a, b):
         row = int((a != b).argmax()) - 1
-        path = path_to(above, row)
         raise ValueError(
-            f"row {path[0] if len(path) == 1 else path} has length {a[row + 1] - a[row]} in "
+            f"{row_name(above, row)} has length {a[row + 1] - a[row]} in "
             f"{names[0]}, but {b[row + 1] - b[row]} in {names[1]}"
         )
 

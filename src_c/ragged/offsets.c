@@ -150,12 +150,12 @@ NDS_INLINE int64_t place_of(int64_t bound, int64_t length, bool backwards) {
                      : nds_min(bound, length - backwards);
 }
 
-NDS_INLINE void slice_spans(const int64_t *starts, const int64_t *ends, int64_t count,
-                            nds_slice slice, int64_t *firsts, int64_t *offsets) {
+NDS_INLINE void slice_spans(const int64_t *starts, nds_rows rows, nds_slice slice, int64_t *firsts,
+                            int64_t *offsets) {
     bool backwards = slice.step < 0;
     int64_t total = offsets[0] = 0, stride = nds_abs(slice.step);
-    for (int64_t i = 0; i < count; i++) {
-        int64_t length = ends[i] - starts[i];
+    for (int64_t i = 0; i < rows.count; i++) {
+        int64_t length = rows.offsets[i + 1] - rows.offsets[i];
         int64_t from = place_of(slice.start, length, backwards);
         int64_t to = place_of(slice.stop, length, backwards);
         int64_t reach = nds_max(backwards ? from - to : to - from, 0);
@@ -164,12 +164,12 @@ NDS_INLINE void slice_spans(const int64_t *starts, const int64_t *ends, int64_t 
     }
 }
 
-void nds_slice_spans(const int64_t *starts, const int64_t *ends, int64_t count, nds_slice slice,
-                     int64_t *firsts, int64_t *offsets) {
+void nds_slice_spans(const int64_t *starts, nds_rows rows, nds_slice slice, int64_t *firsts,
+                     int64_t *offsets) {
     if (slice.step == 1) {
-        slice_spans(starts, ends, count, (nds_slice){slice.start, slice.stop, 1}, firsts, offsets);
+        slice_spans(starts, rows, (nds_slice){slice.start, slice.stop, 1}, firsts, offsets);
     } else {
-        slice_spans(starts, ends, count, slice, firsts, offsets);
+        slice_spans(starts, rows, slice, firsts, offsets);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "ragged/rows.h"
 #include "ragged/steps.h"
 
-enum { ROWS_AHEAD = 16 };
+enum { ROWS_AHEAD = 16, REPEATS = 16 };
 
 typedef struct {
     nds_spans spans;
@@ -14,6 +14,7 @@ typedef struct {
     int64_t second_from; /* the first item of the second source, or past every start */
     int64_t inner;       /* elements in an item */
     int64_t width;       /* bytes in an item */
+    int64_t item_step;   /* bytes from one item of the first source to the next */
     int64_t first;
     char *out;
 } spans_job;
@@ -23,17 +24,21 @@ static void copy_items(const spans_job *job, char *out, int64_t item, int64_t n)
     nds_copy_items(&job->sources[second], job->inner, item - second * job->second_from, n, out);
 }
 
-static void fill_span(const spans_job *job, char *out, int64_t start, int64_t skipped, int64_t n) {
+static void fill_span(const spans_job *job, char *out, int64_t first, int64_t n) {
+    const int64_t step = job->spans.step, width = job->width;
     if (job->source_count == 0) {
         for (int64_t i = 0; i < n; i++) {
-            nds_store_index(out, i, job->spans.repeat ? start : start + skipped + i, 8);
+            nds_store_index(out, i, first + i * step, 8);
         }
-    } else if (job->spans.repeat) {
-        copy_items(job, out, start, 1);
-        nds_copy_grid((nds_grid){out + job->width, 0, job->width}, (nds_grid){out, 0, 0}, 1, n - 1,
-                      job->width);
+    } else if (step == 1) {
+        copy_items(job, out, first, n);
+    } else if (step == 0) {
+        copy_items(job, out, first, 1);
+        nds_copy_grid((nds_grid){out + width, 0, width}, (nds_grid){out, 0, 0}, 1, n - 1, width);
     } else {
-        copy_items(job, out, start + skipped, n);
+        for (int64_t i = 0; i < n; i++) {
+            copy_items(job, out + i * width, first + i * step, 1);
+        }
     }
 }
 
@@ -76,6 +81,40 @@ static int64_t fill_from_contiguous(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
+/* With one source whose items lie `item_step` bytes apart. */
+NDS_INLINE void fill_item_by_item(const spans_job *job, nds_range range, int64_t width) {
+    const int64_t *offsets = job->spans.rows.offsets, *starts = job->spans.starts;
+    const int64_t end = job->first + range.end, step = job->spans.step, item_step = job->item_step;
+    const char *data = job->sources[0].data;
+    int64_t item = job->first + range.first;
+    char *out = job->out + range.first * width;
+    for (int64_t row = nds_row_of(job->spans.rows, item), n; item < end;
+         row++, item += n, out += n * width) {
+        n = nds_min(offsets[row + 1], end) - item;
+        int64_t first = (starts ? starts[row] : row) + (item - offsets[row]) * step;
+        if (step == 0 && width <= 8 && n > 0 && item + n + REPEATS <= end) {
+            /* Whole runs, so that few branches depend on the length. */
+            char repeated[8];
+            memcpy(repeated, data + first * item_step, (size_t)width);
+            for (int64_t i = 0; i < n; i += REPEATS) {
+                for (int64_t k = i; k < i + REPEATS; k++) {
+                    memcpy(out + k * width, repeated, (size_t)width);
+                }
+            }
+            continue;
+        }
+        for (int64_t i = 0; i < n; i++) {
+            nds_copy_item(out + i * width, data + (first + i * step) * item_step, width);
+        }
+    }
+}
+
+static int64_t fill_from_evenly_spaced(const void *context, nds_range range) {
+    const spans_job *job = context;
+    NDS_BY_WIDTH(job->width, fill_item_by_item, job, range)
+    return NDS_NO_FAULT;
+}
+
 static int64_t fill_from_any(const void *context, nds_range range) {
     const spans_job *job = context;
     const int64_t *offsets = job->spans.rows.offsets, *starts = job->spans.starts;
@@ -83,8 +122,8 @@ static int64_t fill_from_any(const void *context, nds_range range) {
     for (int64_t row = nds_row_of(job->spans.rows, item); item < end; row++) {
         int64_t n = nds_min(offsets[row + 1], end) - item;
         if (n > 0) {
-            fill_span(job, job->out + (item - job->first) * job->width, starts ? starts[row] : row,
-                      item - offsets[row], n);
+            fill_span(job, job->out + (item - job->first) * job->width,
+                      (starts ? starts[row] : row) + (item - offsets[row]) * job->spans.step, n);
             item += n;
         }
     }
@@ -96,7 +135,7 @@ void nds_copy_spans(const nds_array *sources, int source_count, nds_spans spans,
     spans_job job;
     job.spans = spans;
     job.source_count = source_count;
-    bool contiguous = source_count > 0 && spans.starts && !spans.repeat;
+    bool contiguous = source_count > 0 && spans.starts && spans.step == 1;
     for (int k = 0; k < source_count; k++) {
         nds_view_init(&job.sources[k], &sources[k]);
         contiguous &= job.sources[k].contiguous;
@@ -106,8 +145,13 @@ void nds_copy_spans(const nds_array *sources, int source_count, nds_spans spans,
     job.width = job.inner * out->itemsize;
     job.first = first;
     job.out = out->data;
+    bool evenly_spaced = source_count == 1 && (job.inner == 1 || job.sources[0].contiguous);
+    job.item_step = evenly_spaced ? sources[0].strides[0] : 0;
     if (job.width > 0) {
         nds_parallel_for(out->shape[0], 2 * job.width + 4,
-                         contiguous ? fill_from_contiguous : fill_from_any, &job);
+                         contiguous      ? fill_from_contiguous
+                         : evenly_spaced ? fill_from_evenly_spaced
+                                         : fill_from_any,
+                         &job);
     }
 }

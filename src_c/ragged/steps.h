@@ -18,9 +18,8 @@ nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t it
 
 /* Writes the start and the end of each row that an untrusted index picks, reading only those of
  * the untrusted `offsets`, which are native int32 or int64. Nothing checks what it writes. */
-NDS_BOUND nds_status nds_pick_spans(const nds_array *offsets, const nds_array *indices,
-                                    nds_mode mode, int64_t *starts, int64_t *ends,
-                                    nds_fault *fault);
+nds_status nds_pick_spans(const nds_array *offsets, const nds_array *indices, nds_mode mode,
+                          int64_t *starts, int64_t *ends, nds_fault *fault);
 
 /* As in Python, with no absent bounds. `step` is neither 0 nor INT64_MIN. */
 typedef struct {
@@ -29,10 +28,10 @@ typedef struct {
     int64_t step;
 } nds_slice;
 
-/* Slices each span [starts[i], ends[i]). Writes the item that each slice takes first, and the
- * offsets that lay the slices end to end. */
-NDS_BOUND void nds_slice_spans(const int64_t *starts, const int64_t *ends, int64_t count,
-                               nds_slice slice, int64_t *firsts, int64_t *offsets);
+/* Slices the spans that begin at `starts` and are as long as `rows`. Writes the item that each
+ * slice takes first, and the offsets that lay the slices end to end. */
+void nds_slice_spans(const int64_t *starts, nds_rows rows, nds_slice slice, int64_t *firsts,
+                     int64_t *offsets);
 
 /* Contiguous items, in rows whose offsets rise from 0. */
 typedef struct {
@@ -42,15 +41,15 @@ typedef struct {
 
 /* Row i of `out` is row i of each source in turn, whose items have `width` bytes. Also writes its
  * `rows` + 1 offsets. */
-NDS_BOUND void nds_join_rows(const nds_row_source *sources, int64_t source_count, int64_t rows,
-                             int64_t width, int64_t *offsets, char *out);
+void nds_join_rows(const nds_row_source *sources, int64_t source_count, int64_t rows, int64_t width,
+                   int64_t *offsets, char *out);
 
-/* Row i is filled from source item starts[i] on, or with `repeat` by that one item. NULL `starts`
- * stand for 0, 1, 2 and so on. */
+/* Row i is filled with every `step`th source item from starts[i] on, so a step of 0 repeats that
+ * one. NULL `starts` stand for 0, 1, 2 and so on. */
 typedef struct {
     nds_rows rows;
     const int64_t *starts;
-    bool repeat;
+    int64_t step;
 } nds_spans;
 
 /* Writes the items from `first` on, as many as `out` has. Two sources are numbered as if joined,
@@ -65,8 +64,7 @@ nds_status nds_ragged_positions(nds_rows rows, const nds_array *indices, nds_row
                                 bool allow_missing, int64_t *out, nds_fault *fault);
 
 /* Takes the items at those positions, for `indices` of one dimension with none missing. */
-NDS_BOUND nds_status nds_ragged_take(const nds_array *values, nds_rows rows,
-                                     const nds_array *indices, nds_rows index_rows,
-                                     const nds_array *out, nds_fault *fault);
+nds_status nds_ragged_take(const nds_array *values, nds_rows rows, const nds_array *indices,
+                           nds_rows index_rows, const nds_array *out, nds_fault *fault);
 
 #endif

@@ -1,43 +1,36 @@
 """The `Ragged` class."""
 
 import itertools
-import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, SupportsIndex, overload
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import DTypeLike
 
 from .. import _core
-from .._backend import owned
-from .._checks import options, shapes
+from .._checks import options
 from .._checks.dtypes import PYTHON_SCALARS
-from .._checks.faults import quote
 from .._checks.options import FROM_END
 from .._interop import nested
-from .._interop.items import as_item
 from .._interop.read import as_array
-from .._interop.roles import as_indices
-from .._nest import (
-    Nest,
-    checked,
-    offsets_error,
-    offsets_of_lengths,
-    require_same_rows,
-    trusted_offsets,
-)
-from .._types import INT32, INT64, Array, DType
-from . import export
-from .broadcast import broadcast
-from .spans import expand, mask_rows, take_rows
+from .._nest import Nest, checked, offsets_error
+from .._types import INT32, INT64, SEQUENCES, Array, DType
+from . import elementwise, export, pad, reduce, subscripts, text
+from .offsets import as_given, of_lengths, of_row_ids
+from .spans import mask_rows, take_rows
 
 __all__ = ["Ragged", "asragged"]
 
+Axis = SupportsIndex | None
 
-def _vector(value: Any, name: str) -> Array:
-    vector = as_indices(value, name)
-    shapes.require_vector(vector.shape, name)
-    return vector
+
+class _Rows(NamedTuple):
+    """Private offsets need no check, and many arrays may share them. Users only get copies."""
+
+    offsets: Array
+    dtype: DType  # as users see it
+    private: bool
 
 
 def _items(values: Any) -> "Array | Ragged":
@@ -72,18 +65,15 @@ class Ragged(NDArrayOperatorsMixin):
     Ragged([[3, 4], [], [5]], dtype=int64)
     """
 
-    __slots__ = ("_offsets", "_values")
+    __slots__ = ("_rows", "_values")
     __module__ = "ndsift"  # so that pickles do not name a private module
 
     def __init__(self, values: Any, offsets: Any) -> None:
         self._values = _items(values)
         if self._values.ndim >= _core.MAX_DIMS:
             raise ValueError(f"a Ragged has at most {_core.MAX_DIMS} dimensions")
-        given = _vector(offsets, "offsets")
-        if len(given) == 0:
-            raise ValueError("offsets is empty; it needs one more entry than there are rows")
-        trusted_offsets(given, len(self._values), 0, len(given) - 1)
-        self._offsets = np.asarray(given, given.dtype if given.dtype == INT32 else INT64)
+        given = as_given(offsets, len(self._values))
+        self._rows = _Rows(given, given.dtype, private=False)
 
     @classmethod
     def from_lengths(cls, values: Any, lengths: Any) -> "Ragged":
@@ -94,15 +84,8 @@ class Ragged(NDArrayOperatorsMixin):
         >>> ndsift.Ragged.from_lengths([3, 1, 4], [1, 0, 2]).to_list()
         [[3], [], [1, 4]]
         """
-        values, lengths = _items(values), _vector(lengths, "lengths")
-        try:
-            offsets = offsets_of_lengths(lengths)
-        except _core.OutOfBounds as fault:
-            bad = quote("lengths", lengths, fault.position)
-            raise ValueError(f"{bad} is negative or too large") from None
-        if offsets[-1] != len(values):
-            raise ValueError(f"lengths add up to {offsets[-1]}, but there are {len(values)} values")
-        return _unchecked(values, offsets)
+        values = _items(values)
+        return _unchecked(values, _Rows(of_lengths(lengths, len(values)), INT64, private=True))
 
     @classmethod
     def from_row_ids(cls, values: Any, row_ids: Any, nrows: int | None = None) -> "Ragged":
@@ -113,19 +96,9 @@ class Ragged(NDArrayOperatorsMixin):
         >>> ndsift.Ragged.from_row_ids([3, 1, 4], [0, 2, 2], nrows=4).to_list()
         [[3], [], [1, 4], []]
         """
-        values, ids = _items(values), _vector(row_ids, "row_ids")
-        if len(ids) != len(values):
-            raise ValueError(f"there are {len(ids)} row_ids, but {len(values)} values")
-        rows = max(int(ids.max()) + 1, 0) if len(ids) else 0
-        rows = rows if nrows is None else options.integer(nrows, "nrows")
-        if rows < 0:
-            raise ValueError(f"nrows = {rows} is negative")
-        flawed = (ids < 0) | (ids >= rows)
-        flawed[1:] |= ids[1:] < ids[:-1]
-        if flawed.any():
-            bad = quote("row_ids", ids, int(flawed.argmax()))
-            raise ValueError(f"{bad} is less than the one before it, or not in range({rows})")
-        return cls.from_lengths(values, np.bincount(ids.astype(np.int64), minlength=rows))
+        values = _items(values)
+        offsets = of_row_ids(row_ids, nrows, len(values))
+        return _unchecked(values, _Rows(offsets, INT64, private=True))
 
     @property
     def values(self) -> "Array | Ragged":
@@ -134,11 +107,14 @@ class Ragged(NDArrayOperatorsMixin):
 
     @property
     def offsets(self) -> Array:
-        return self._offsets
+        rows = self._rows
+        if rows.private:
+            rows = self._rows = _Rows(rows.offsets.astype(rows.dtype), rows.dtype, private=False)
+        return rows.offsets
 
     @property
     def lengths(self) -> Array:
-        return np.diff(self._offsets)
+        return np.diff(self._rows.offsets).astype(self._rows.dtype, copy=False)
 
     @property
     def shape(self) -> tuple[int | None, ...]:
@@ -163,37 +139,44 @@ class Ragged(NDArrayOperatorsMixin):
         nest, items = checked(stored(self)), _items(values)
         if len(items) != len(nest.values):
             raise ValueError(f"there are {len(items)} values for {len(nest.values)} items")
-        inner = stored(items) if isinstance(items, Ragged) else Nest((), items)
+        inner = checked(stored(items)) if isinstance(items, Ragged) else Nest((), items)
         result: Ragged = wrap(Nest((*nest.levels, *inner.levels), inner.values, nest.narrow))
         return result
 
     def __len__(self) -> int:
-        return len(self._offsets) - 1
+        return len(self._rows.offsets) - 1
 
     def __iter__(self) -> Iterator[Any]:
         return map(self._row, range(len(self)))
 
     def _row(self, row: int) -> Any:
-        start, end = self._offsets[row : row + 2].tolist()
-        items = len(self._values)
+        offsets, items = self._rows.offsets, len(self._values)
+        start, end = offsets[row : row + 2].tolist()
         if not 0 <= start <= end <= items:
-            raise offsets_error(self._offsets, row + (0 <= start <= items), items)
+            raise offsets_error(offsets, row + (0 <= start <= items), items)
         return self._values[start:end]
 
+    @overload
+    def __getitem__(self, key: "slice | str | list[Any] | Ragged") -> "Ragged": ...
+    @overload
+    def __getitem__(self, key: tuple[slice | list[Any] | Array, slice]) -> "Ragged": ...
+    @overload
+    def __getitem__(self, key: Any) -> Any: ...
     def __getitem__(self, key: Any) -> Any:
-        """Pick by a row number, a slice, row numbers, a mask, or a field's name."""
+        """Pick rows by number, slice or mask, then parts of them; or pick a field by name."""
         if isinstance(key, str):
-            return _unchecked(self._values[key], self._offsets)
+            return _unchecked(self._values[key], self._rows)
         if isinstance(key, slice):
             rows = range(len(self))[key]
             if rows.step == 1:
-                return _unchecked(self._values, self._offsets[rows.start :][: len(rows) + 1])
-            key = np.arange(rows.start, rows.stop, rows.step)
-        if isinstance(key, tuple):
-            raise TypeError("a Ragged takes one subscript at a time, as in r[i][j]")
+                offsets = self._rows.offsets[rows.start :][: len(rows) + 1]
+                return _unchecked(self._values, self._rows._replace(offsets=offsets))
+            key = subscripts.numbers_in(rows)
+        if isinstance(key, tuple) or key is ... or key is None:
+            return self._inside(subscripts.per_axis(key, self.ndim))
         picks = operand(key, "the subscript")
         if picks.dtype.kind == "b":
-            return wrap(mask_rows(stored(self), checked(picks)))
+            return wrap(mask_rows(stored(self), picks))
         if picks.levels:
             raise TypeError(
                 "a ragged subscript must be a bool mask; for indices use take_along_axis"
@@ -205,6 +188,104 @@ class Ragged(NDArrayOperatorsMixin):
             raise IndexError(f"row {row} is out of bounds for {len(self)} rows")
         return self._row(row % len(self))
 
+    def _inside(self, keys: list[Any]) -> Any:
+        first, *rest = keys
+        if subscripts.is_number(first):
+            return self[first][tuple(rest)]
+        if all(map(subscripts.takes_all, rest)):
+            return self[first]
+        if subscripts.is_view(keys, self.shape.count(None)):
+            return wrap(subscripts.inside_rows(stored(self[first]), None, rest))
+        picks = first if isinstance(first, slice) else operand(first, "the subscript")
+        rows = subscripts.rows_picked(picks, len(self))
+        return wrap(subscripts.inside_rows(stored(self), rows, rest))
+
+    def __setitem__(self, key: Any, values: Any) -> None:
+        """Write to a row, or to any other part that a subscript gives as a view."""
+        if not isinstance(key, str):
+            first, *rest = keys = subscripts.per_axis(key, self.ndim)
+            if subscripts.is_number(first):
+                row = self[first]
+                as_is = isinstance(row, Ragged) or type(values) in (*PYTHON_SCALARS, *SEQUENCES)
+                row[tuple(rest)] = values if as_is else as_array(values, "values")
+                return
+            if not subscripts.is_view(keys, self.shape.count(None)):
+                raise TypeError(
+                    "that subscript gives a copy, so it cannot be assigned to; "
+                    "assign to r[i], or make a new array with where"
+                )
+        elementwise.assign(stored(self[key]), _scalar_or_operand(values, "values"))
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Ragged":
+        """Return the visible values cast as `numpy.ndarray.astype` casts, in the same rows."""
+        nest = checked(stored(self))
+        result: Ragged = wrap(nest.around(nest.values.astype(dtype, copy=copy)))
+        return result
+
+    def copy(self) -> "Ragged":
+        """Return a copy of what is visible."""
+        return self.astype(self.dtype)
+
+    def _reduced(self, axis: Axis, keepdims: bool, *how: Any) -> Any:
+        result = wrap(reduce.reduced(stored(self), axis, keepdims, *how))
+        return result if result.ndim else result[()]
+
+    def sum(self, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
+        """Add up all values, or with the innermost ragged ``axis`` each row. An empty one gives 0.
+
+        Floats are added as float64, in an order that no CPU or thread count changes.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3, 1, 4], [], [1, 5]]).sum(axis=1)
+        array([8, 0, 6])
+        """
+        return self._reduced(axis, keepdims, reduce.sums, False, dtype)
+
+    def mean(self, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
+        """Return the `sum` divided by the number of items. An empty row gives NaN."""
+        return self._reduced(axis, keepdims, reduce.sums, True, dtype)
+
+    def min(self, axis: Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
+        """Return the least of all values, or of each row. An empty one needs ``initial``."""
+        return self._reduced(axis, keepdims, reduce.extremes, False, initial)
+
+    def max(self, axis: Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
+        """Return the greatest of all values, or of each row. An empty one needs ``initial``.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3, 1, 4], [], [1, 5]]).max(axis=1, initial=-1)
+        array([ 4, -1,  5])
+        """
+        return self._reduced(axis, keepdims, reduce.extremes, True, initial)
+
+    def any(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
+        """Return whether any value, or any in each row, is nonzero. An empty row gives False."""
+        return self._reduced(axis, keepdims, reduce.any_true)
+
+    def all(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
+        """Return whether all values, or all in each row, are nonzero. An empty row gives True."""
+        return self._reduced(axis, keepdims, reduce.all_true)
+
+    @overload
+    def argsort(self, axis: SupportsIndex = ..., *, descending: bool = ...) -> "Ragged": ...
+    @overload
+    def argsort(self, axis: None, *, descending: bool = ...) -> Array: ...
+    def argsort(self, axis: Axis = -1, *, descending: bool = False) -> Any:
+        """Return the indices, for `take_along_axis`, that sort each row. None sorts all values.
+
+        Equal items keep their order, and NaN comes last in either direction.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3, 1, 4], [], [5, 5]]).argsort(descending=True)
+        Ragged([[2, 0, 1], [], [0, 1]], dtype=int64)
+        """
+        from .ops.sort import sort  # it builds on this class
+
+        return sort(stored(self), axis, descending, indices=True)
+
     def to_list(self) -> list[Any]:
         """Return nested lists of Python values."""
         nest = checked(stored(self))
@@ -213,25 +294,31 @@ class Ragged(NDArrayOperatorsMixin):
             rows = [rows[start:end] for start, end in itertools.pairwise(offsets.tolist())]
         return rows
 
-    def to_dense(self, fill_value: Any = 0) -> Array:
-        """Return an array in which each row is padded to the longest."""
-        nest = checked(stored(self))
-        shape, places = [len(self)], np.arange(len(self))
-        for offsets in nest.levels:
-            shape.append(int(np.diff(offsets).max(initial=0)))
-            places = expand(offsets, places * shape[-1])
-        inner = nest.values.shape[1:]
-        result = _core.empty((*shape, *inner), self.dtype)
-        fill = as_item(fill_value, self.dtype, "fill_value")
-        result[...] = fill
-        if result.size and self.dtype.hasobject:
-            sources = np.full(result.size // math.prod(inner), len(places))
-            sources[places] = np.arange(len(places))
-            items = np.concatenate([nest.values, np.broadcast_to(fill, (1, *inner))])
-            owned.gather(items, 0, 1, sources, result)
-        elif result.size:
-            result.reshape(-1, *inner)[places] = nest.values
-        return result
+    def to_dense(
+        self,
+        fill_value: Any = 0,
+        *,
+        width: SupportsIndex | Sequence[SupportsIndex | None] | None = None,
+        side: Literal["left", "right"] = "right",
+    ) -> Array:
+        """Return an array in which each row is cut or padded to one width.
+
+        Parameters
+        ----------
+        fill_value
+            The padding, which must fit the dtype.
+        width
+            The length of axis 1, or a tuple with one for each ragged axis. A longer row keeps its
+            first items. None means that of the longest row.
+        side
+            Where the padding goes.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3, 1, 4], [], [5]]).to_dense(width=2, side="left").tolist()
+        [[3, 1], [0, 0], [0, 5]]
+        """
+        return pad.to_dense(stored(self), fill_value, width, side)
 
     def to_arrow(self) -> Any:
         """Return a pyarrow list array, which shares the values if they are contiguous numbers."""
@@ -245,26 +332,18 @@ class Ragged(NDArrayOperatorsMixin):
         if method != "__call__" or ufunc.signature or "where" in keywords:
             raise TypeError("a Ragged takes only element-wise ufunc calls; use its flat_values")
         outs = keywords.pop("out", ())
-        arrays = {k: each for k, each in enumerate(inputs) if type(each) not in PYTHON_SCALARS}
-        names = {f"operand {k}": operand(each, f"operand {k}") for k, each in arrays.items()}
-        if not all(isinstance(out, Ragged) for out in outs) or not any(
-            n.levels for n in names.values()
-        ):
+        operands = [_scalar_or_operand(each, f"operand {k}") for k, each in enumerate(inputs)]
+        any_ragged = any(type(each) is Nest and each.levels for each in operands)
+        if not any_ragged or not all(isinstance(out, Ragged) for out in outs):
             raise TypeError("out must be a Ragged when an operand is, and only then")
-        rows, spread = broadcast(names)
-        everything = range(len(rows.values))
-        flat = dict(zip(arrays, (each.items(everything) for each in spread), strict=True))
-        if outs:
-            targets = [checked(stored(out)) for out in outs]
-            for target in targets:
-                if target.depth != rows.depth:
-                    raise ValueError(f"out has {target.depth} ragged dimensions, not {rows.depth}")
-                require_same_rows(rows, target, rows.depth, ("the result", "out"))
-            keywords["out"] = tuple(target.values for target in targets)
-        results = ufunc(*(flat.get(k, each) for k, each in enumerate(inputs)), **keywords)
-        if not outs:
-            outs = [wrap(rows.around(each)) for each in (results if ufunc.nout > 1 else [results])]
-        return tuple(outs) if ufunc.nout > 1 else outs[0]
+        results = elementwise.apply(ufunc, operands, list(map(stored, outs)), keywords)
+        outs = outs or tuple(map(wrap, results))
+        return outs if ufunc.nout > 1 else outs[0]
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        from .numpy_functions import call  # it builds on this class
+
+        return call(function, args, kwargs)
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
         raise TypeError("a Ragged is not a NumPy array; use its to_dense() or flat_values")
@@ -277,52 +356,44 @@ class Ragged(NDArrayOperatorsMixin):
         return Ragged, (visible.values, visible.offsets)
 
     def __repr__(self) -> str:
-        rows = _brief(self, ", ")
-        if len(rows) > 70 and len(self) > 1:
-            rows = _brief(self, ",\n        ")
-        shape = f", shape={self.shape}" if "..." in rows else ""
-        return f"Ragged({rows}{shape}, dtype={self.dtype})"
+        return text.spelled(self)
 
 
-def _brief(entry: Any, separator: str = ", ", edge: int = 3) -> str:
-    """Spell nested rows, with only the ends of a long one."""
-    if not isinstance(entry, Ragged | np.ndarray):
-        return repr(str(entry)) if isinstance(entry, str) else str(entry)
-    count = len(entry)
-    shown = range(count) if count <= 3 * edge + 1 else [*range(edge), None, *range(-edge, 0)]
-    deeper = edge if entry.ndim <= 2 else max(edge - 1, 1)
-    return (
-        f"[{separator.join('...' if i is None else _brief(entry[i], edge=deeper) for i in shown)}]"
-    )
-
-
-def _unchecked(values: "Array | Ragged", offsets: Array) -> Ragged:
+def _unchecked(values: "Array | Ragged", rows: _Rows) -> Ragged:
     ragged = object.__new__(Ragged)
-    ragged._values, ragged._offsets = values, offsets
+    ragged._values, ragged._rows = values, rows
     return ragged
 
 
 def _portable(ragged: Ragged) -> Nest:
-    """Return a checked nest whose offsets have their public dtype."""
-    return stored(wrap(checked(stored(ragged))))
+    """Return what is visible, under offsets that can be given away."""
+    levels, entries = [], wrap(checked(stored(ragged)))
+    while isinstance(entries, Ragged):
+        levels.append(entries.offsets)
+        entries = entries.values
+    return Nest(tuple(levels), entries)
 
 
 def stored(ragged: Ragged) -> Nest:
     """Return the storage as it is, unchecked."""
-    levels = []
+    levels, narrow, private = [], True, True
     values: Array | Ragged = ragged
     while isinstance(values, Ragged):
-        levels.append(values.offsets)
-        values = values.values
-    return Nest(tuple(levels), values, all(offsets.itemsize == 4 for offsets in levels))
+        rows, values = values._rows, values._values
+        levels.append(rows.offsets)
+        narrow, private = narrow and rows.dtype.itemsize == 4, private and rows.private
+    return Nest(tuple(levels), values, narrow, private)
 
 
 def wrap(nest: Nest) -> Any:
-    """Return a `Ragged`, or the array if the nest has no levels."""
+    """Return a `Ragged`, or the array if the nest has no levels.
+
+    `checked` or a kernel must have made the offsets, since later calls will trust them.
+    """
     result: Array | Ragged = nest.values
     for offsets in reversed(nest.levels):
-        fits = nest.narrow and len(result) < 2**31
-        result = _unchecked(result, offsets.astype(np.int32, copy=False) if fits else offsets)
+        dtype = INT32 if nest.narrow and len(result) < 2**31 else INT64
+        result = _unchecked(result, _Rows(offsets, dtype, True))
     return result
 
 
@@ -337,6 +408,10 @@ def stored_or_nested(value: Any, name: str) -> Nest | None:
 
 def operand(value: Any, name: str) -> Nest:
     return stored_or_nested(value, name) or Nest((), as_array(value, name))
+
+
+def _scalar_or_operand(value: Any, name: str) -> Any:
+    return value if type(value) in PYTHON_SCALARS else operand(value, name)
 
 
 def asragged(x: Any) -> Ragged:

@@ -1,5 +1,6 @@
 """Building rows out of other rows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,18 @@ import numpy as np
 from .. import _core
 from .._backend import owned
 from .._backend.cpu import CPU
+from .._checks import faults
 from .._checks.options import STRICT, Mode
 from .._interop.roles import as_indices
 from .._nest import (
     Nest,
-    checked,
+    checked_together,
     deepened,
     joined_levels,
     offsets_error,
     require_same_rows,
     uniform_levels,
+    uniform_offsets,
 )
 from .._ops.select import take
 from .._ops.where import where
@@ -27,30 +30,44 @@ def expand(
     offsets: Array,
     starts: Array | None,
     *sources: Array,
+    step: int = 1,
     repeat: bool = False,
     part: range | None = None,
 ) -> Array:
-    """Fill each row with the items from its start on, or with that one item repeated.
+    """Fill each row with every ``step``th item from its start on. A step of 0 repeats that one.
 
     No ``starts`` means the row's own number, and no ``sources`` gives the items' positions. Two
     sources count as joined. ``part`` picks some of the result.
     """
+    step = 0 if repeat else step
     part = range(offsets[-1]) if part is None else part
     like = sources[0] if sources else offsets
     result = _core.empty((len(part), *like.shape[1:]), like.dtype)
     if like.dtype.hasobject:
-        positions = expand(offsets, starts, repeat=repeat, part=part)
+        positions = expand(offsets, starts, step=step, part=part)
         owned.gather(np.concatenate(sources) if sources[1:] else like, 0, 1, positions, result)
     else:
-        _core.copy_spans(sources, offsets, starts, repeat, part.start, result)
+        _core.copy_spans(sources, offsets, starts, step, part.start, result)
     return result
 
 
-def _spans(offsets: Array, rows: Array, mode: Mode, items: int) -> tuple[Array, Array]:
+def blocks_by_length(values: Array, offsets: Array) -> Iterator[tuple[Array, Array]]:
+    """Yield the numbers of the rows of each length, and those rows as one dense array."""
+    lengths = np.diff(offsets)
+    order = np.argsort(lengths, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if len(order) else ():
+        length = int(lengths[rows[0]])
+        block = expand(uniform_offsets(len(rows), length), offsets[rows], values)
+        yield rows, block.reshape(len(rows), length, *values.shape[1:])
+
+
+def spans_of(offsets: Array, rows: Array, mode: Mode, items: int) -> tuple[Array, Array]:
     """Return where some rows start, and their offsets when laid end to end."""
-    starts = take(offsets[:-1], rows, 0, None, mode).astype(np.int64, copy=False).ravel()
-    packed = _core.empty((len(starts) + 1,), INT64)
-    packed[1:] = take(offsets[1:], rows, 0, None, mode).ravel()
+    starts, packed = _core.empty((rows.size,), INT64), _core.empty((rows.size + 1,), INT64)
+    try:
+        _core.pick_spans(offsets, rows, mode, starts, packed)
+    except _core.OutOfBounds as fault:
+        raise faults.in_take(fault, rows, 0, (len(offsets) - 1,)) from None
     try:
         _core.offsets_of_spans(starts, items, packed)
     except _core.OutOfBounds as fault:
@@ -64,7 +81,7 @@ def _gather_spans(inner: Nest, starts: Array, offsets: Array, *sources: Array) -
     levels = [offsets]
     for axis, level in enumerate(inner.levels, 1):
         items = inner.count(axis) if axis < inner.depth else sum(map(len, sources))
-        starts, offsets = _spans(level, expand(offsets, starts), STRICT, items)
+        starts, offsets = spans_of(level, expand(offsets, starts), STRICT, items)
         levels.append(offsets)
     return Nest(tuple(levels), expand(offsets, starts, *sources), inner.narrow)
 
@@ -77,18 +94,15 @@ def take_rows(nest: Nest, rows: Any, mode: Mode) -> Nest:
     rows = as_indices(rows, "indices")
     if not nest.levels:
         return nest.around(take(nest.values, rows, 0, None, mode))
-    starts, offsets = _spans(nest.levels[0], rows, mode, nest.count(1))
+    starts, offsets = spans_of(nest.levels[0], rows, mode, nest.count(1))
     picked = _gather_spans(nest.below(1), starts, offsets, nest.values)
     return picked.under(*uniform_levels(rows.shape))
 
 
 def choose_rows(condition: Array, x: Nest, y: Nest) -> Nest:
-    """Take each row from one of two checked nests of the same depth, dtype and inner shape.
-
-    The outermost offsets of ``y`` are used up.
-    """
-    x_offsets, y_offsets = x.levels[0], y.levels[0]
-    y_offsets += x.count(1)
+    """Take each row from one of two checked nests of the same depth, dtype and inner shape."""
+    x_offsets, y_offsets = x.levels[0], _core.empty(y.levels[0].shape, INT64)
+    np.add(y.levels[0], x.count(1), out=y_offsets)
     starts = where(condition, x_offsets[:-1], y_offsets[:-1])
     offsets = _core.empty((len(starts) + 1,), INT64)
     where(condition, x_offsets[1:], y_offsets[1:], out=offsets[1:])
@@ -104,12 +118,14 @@ def kept_offsets(hits: _core.Hits, offsets: Array) -> Array:
 
 
 def mask_rows(nest: Nest, mask: Nest) -> Nest:
-    """Shrink the last axis that a mask covers. Either may be dense, and the mask is checked."""
+    """Shrink the last axis that a mask covers. Either may be dense."""
     if not 1 <= mask.ndim <= nest.ndim:
         raise ValueError(f"mask has {mask.ndim} dimensions, but needs from 1 to {nest.ndim}")
+    for axis, (own, given) in enumerate(zip(nest.shape[1:], mask.shape[1:], strict=False), 1):
+        if own != given and None not in (own, given):
+            raise ValueError(f"axis {axis} has length {own} in the array, but {given} in mask")
     axis = mask.ndim - 1
-    mask = deepened(mask, axis)
-    nest = deepened(checked(nest), axis)
+    nest, mask = (deepened(each, axis) for each in checked_together(nest, mask))
     require_same_rows(nest, mask, axis, ("the array", "mask"))
     hits = _core.find_hits(mask.values, mask.values.size)
     if axis == nest.depth:

@@ -9,28 +9,12 @@ from ..._backend.base import Composite, Search
 from ..._backend.numpy_search import search_with_numpy
 from ..._checks import options
 from ..._checks.faults import nothing_to_choose
-from ..._nest import Nest, checked, path_to, uniform_offsets
+from ..._nest import Nest, checked, path_to, require_row_axis, row_name
 from ..._ops import extremum, find
 from ..._types import INT64, Array, DType, Shape
 from ..array import wrap
-from ..spans import expand
-
-
-def require_row_axis(nest: Nest, axes: Shape) -> None:
-    if axes != (nest.depth,):
-        axis = axes[0] if len(axes) == 1 else axes
-        raise ValueError(
-            f"axis = {axis} is not supported for this ragged array; name the innermost ragged "
-            f"axis, {nest.depth}, to work per row, or None for all values"
-        )
-
-
-def _per_row(nest: Nest) -> Array:
-    return _core.empty((nest.count(nest.depth - 1), *nest.values.shape[1:]), INT64)
-
-
-def _in_outer_rows(nest: Nest, results: Array, keepdims: bool) -> Any:
-    return wrap(Nest(nest.levels[:-1], results[:, None] if keepdims else results, nest.narrow))
+from ..reduce import counts, in_outer_rows, one_per_row
+from ..spans import blocks_by_length
 
 
 def _overall(nest: Nest, result: Any, keepdims: bool) -> Any:
@@ -41,16 +25,10 @@ def _search_rows_with_numpy(
     values: Array, offsets: Array, maximum: bool, skipnan: bool, found: Array
 ) -> bool:
     """Search the rows of each length as one dense array, for dtypes that only NumPy can order."""
-    lengths = np.diff(offsets)
-    order = np.argsort(lengths, kind="stable")
-    for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if len(order) else ():
-        length = int(lengths[group[0]])
-        block = expand(uniform_offsets(len(group), length), offsets[group], values)
-        part = found[group]
-        search_with_numpy(
-            block.reshape(len(group), length, *values.shape[1:]), 0b10, maximum, skipnan, part
-        )
-        found[group] = part
+    for rows, block in blocks_by_length(values, offsets):
+        part = found[rows]
+        search_with_numpy(block, 0b10, maximum, skipnan, part)
+        found[rows] = part
     return bool((found < 0).any())
 
 
@@ -68,9 +46,7 @@ class Find(Composite):
         if axes is None:
             return _overall(a, find.count_nonzero(a.values), keepdims)
         require_row_axis(a, axes)
-        counts = _per_row(a)
-        _core.ragged_count_nonzero(a.values, a.levels[-1], counts)
-        return _in_outer_rows(a, counts, keepdims)
+        return wrap(in_outer_rows(a, counts(a), keepdims))
 
     def arg_extremum(self, a: Nest, axes: Shape | None, search: Search) -> Any:
         nest, (keepdims, maximum, skipnan, empty) = checked(a), search
@@ -81,13 +57,13 @@ class Find(Composite):
         per_row = (
             _core.ragged_arg_extremum if _core.is_ordered(nest.values) else _search_rows_with_numpy
         )
-        found = _per_row(nest)
+        found = one_per_row(nest)
         if per_row(nest.values, nest.levels[-1], maximum, skipnan, found) and empty != -1:
             if empty is None:
-                row = path_to(nest.levels[:-1], int(np.argwhere(found < 0)[0, 0]))
-                raise nothing_to_choose(f"row {row[0] if len(row) == 1 else row} of a")
+                row = row_name(nest.levels[:-1], int(np.argwhere(found < 0)[0, 0]))
+                raise nothing_to_choose(f"{row} of a")
             found[found < 0] = empty
-        return _in_outer_rows(nest, found, keepdims)
+        return wrap(in_outer_rows(nest, found, keepdims))
 
     def arg_extremum_coords(self, a: Nest, axes: Shape | None, search: Search) -> Any:
         if axes is not None:

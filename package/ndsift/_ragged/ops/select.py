@@ -3,17 +3,14 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from ... import _core
 from ..._backend.base import Composite
 from ..._checks.options import Mode
-from ..._nest import Nest, checked, deepened, path_to, require_same_rows
+from ..._nest import Nest, checked, deepened, path_to, require_row_axis, require_same_rows, row_name
 from ..._ops import along, select
 from ..._types import INT64, Array, Shape
 from ..array import wrap
 from ..spans import mask_rows, take_rows
-from .find import require_row_axis
 
 
 def _require_first_axis(axis: int, action: str) -> None:
@@ -21,21 +18,24 @@ def _require_first_axis(axis: int, action: str) -> None:
         raise ValueError(f"axis = {axis} is not supported: with ragged rows, {action} on axis 0")
 
 
-def _positions(nest: Nest, picks: Nest, allow_missing: bool) -> Array:
-    indices = picks.values
-    positions = _core.empty((indices.size,), INT64)
+def _within_rows(nest: Nest, picks: Nest, fill_value: Any) -> Array:
+    indices, offsets, index_offsets = picks.values, nest.levels[-1], picks.levels[-1]
     try:
-        _core.ragged_positions(nest.levels[-1], indices, picks.levels[-1], allow_missing, positions)
+        if fill_value is None and indices.ndim == 1 and not nest.dtype.hasobject:
+            taken = _core.empty((len(indices), *nest.values.shape[1:]), nest.dtype)
+            _core.ragged_take(nest.values, offsets, indices, index_offsets, taken)
+            return taken
+        positions = _core.empty((indices.size,), INT64)
+        _core.ragged_positions(offsets, indices, index_offsets, fill_value is not None, positions)
     except _core.OutOfBounds as fault:
-        item = fault.position // math.prod(indices.shape[1:])
-        *row, _ = path_to(picks.levels, item)
-        length = np.diff(nest.levels[-1])[path_to(picks.levels[-1:], item)[0]]
+        row, _ = path_to((index_offsets,), fault.position // math.prod(indices.shape[1:]))
         bad = getattr(indices, "given", indices).flat[fault.position]
         raise IndexError(
-            f"the index {bad} is out of bounds for row "
-            f"{row[0] if len(row) == 1 else row} with length {length}"
+            f"the index {bad} is out of bounds for {row_name(picks.levels[:-1], row)} "
+            f"with length {offsets[row + 1] - offsets[row]}"
         ) from None
-    return positions.reshape(indices.shape)
+    positions = positions.reshape(indices.shape + (1,) * (nest.values.ndim - indices.ndim))
+    return along.take_along_axis(nest.values, positions, 0, fill_value=fill_value)
 
 
 class Select(Composite):
@@ -81,9 +81,7 @@ class Select(Composite):
         outer = deepened(picks, depth - 1)
         rows = deepened(outer.around(outer.values[:, None]) if one_per_row else outer, depth)
         require_same_rows(nest, rows, depth - 1, ("arr", "indices"))
-        positions = _positions(nest, rows, fill is not None)
-        positions = positions.reshape(positions.shape + (1,) * (nest.values.ndim - positions.ndim))
-        taken = along.take_along_axis(nest.values, positions, 0, fill_value=fill_value)
+        taken = _within_rows(nest, rows, fill_value)
         if not one_per_row and outer.depth < depth:
             taken = taken.reshape(*outer.values.shape[:2], *taken.shape[1:])
         return wrap(outer.around(taken))

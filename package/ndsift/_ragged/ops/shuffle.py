@@ -9,12 +9,11 @@ from ..._backend import owned
 from ..._backend.base import Composite
 from ..._checks import options
 from ..._checks.options import STRICT
-from ..._nest import Nest, checked
+from ..._nest import Nest, checked, require_row_axis
 from ..._ops import shuffle
 from ..._types import INT64
 from ..array import wrap
 from ..spans import take_rows
-from .find import require_row_axis
 
 
 class Shuffle(Composite):

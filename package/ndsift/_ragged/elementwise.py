@@ -1,0 +1,42 @@
+"""Ufuncs and assignment, which hand NumPy the items of broadcast operands."""
+
+from typing import Any
+
+import numpy as np
+
+from .._nest import Nest, checked, require_same_rows
+from .._types import Array
+from .broadcast import broadcast
+
+
+def _items_of_target(target: Nest, rows: Nest, name: str) -> Array:
+    target = checked(target)
+    if target.depth != rows.depth:
+        raise ValueError(f"{name} has {target.depth} ragged dimensions, not {rows.depth}")
+    require_same_rows(rows, target, rows.depth, ("the result", name))
+    return target.values
+
+
+def apply(ufunc: np.ufunc, inputs: list[Any], outs: list[Nest], keywords: Any) -> list[Nest]:
+    """Each input is a nest or a Python scalar."""
+    names = {k: f"operand {k}" for k, each in enumerate(inputs) if type(each) is Nest}
+    rows, operands = broadcast({name: inputs[k] for k, name in names.items()})
+    flat = list(inputs)
+    for k, operand in zip(names, operands, strict=True):
+        flat[k] = operand.items(range(len(rows.values)))
+    if outs:
+        keywords["out"] = tuple(_items_of_target(out, rows, "out") for out in outs)
+    results = ufunc(*flat, **keywords)
+    return [rows.around(each) for each in (results if ufunc.nout > 1 else [results])]
+
+
+def assign(target: Nest, values: Any) -> None:
+    """``values`` is a nest or a Python scalar."""
+    if type(values) is not Nest:
+        checked(target).values[...] = values
+        return
+    if values.ndim > target.ndim:
+        raise ValueError(f"values has {values.ndim} dimensions, but the target has {target.ndim}")
+    target = checked(target)
+    rows, (_, source) = broadcast({"the target": target, "values": values})
+    _items_of_target(target, rows, "the target")[...] = source.items(range(len(rows.values)))

@@ -1,0 +1,88 @@
+"""What NumPy's own functions do with a `Ragged`."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._nest import checked, deepened
+from .._types import SEQUENCES
+from . import join
+from .array import Ragged, operand, stored, wrap
+from .ops.sort import sort
+
+_signature = functools.cache(inspect.signature)
+
+
+def _concatenate(
+    arrays: Any, /, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
+) -> Any:
+    if out is not None:
+        raise TypeError("out is not supported with ragged arguments")
+    arrays = list(arrays)
+    nests = [operand(each, f"array {k}") for k, each in enumerate(arrays)]
+    # Lists with no items have no dtype of their own.
+    samples = [
+        np.empty(0, nest.dtype)
+        for nest, each in zip(nests, arrays, strict=True)
+        if nest.values.size or not isinstance(each, SEQUENCES)
+    ]
+    return wrap(
+        join.concatenate(nests, axis, np.concatenate(samples, dtype=dtype, casting=casting).dtype)
+    )
+
+
+def _array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
+    a, b = checked(operand(a1, "a1")), checked(operand(a2, "a2"))
+    if a.ndim != b.ndim:
+        return False
+    a, b = deepened(a, b.depth), deepened(b, a.depth)
+    same_rows = all(map(np.array_equal, a.levels, b.levels))
+    return same_rows and np.array_equal(a.values, b.values, equal_nan)
+
+
+def _sort(
+    indices: bool,
+    /,
+    a: Ragged,
+    axis: Any = -1,
+    kind: Any = None,
+    order: Any = None,
+    *,
+    stable: Any = None,
+    descending: bool = False,
+) -> Any:
+    """A stable sort serves for every kind."""
+    if order is not None:
+        raise TypeError("order is not supported with ragged arguments; use a[field].argsort()")
+    return sort(stored(a), axis, descending, indices=indices)
+
+
+_OWN: dict[str, Callable[..., Any]] = {
+    "argsort": functools.partial(_sort, True),
+    "array_equal": _array_equal,
+    "concatenate": _concatenate,
+    "sort": functools.partial(_sort, False),
+}
+
+
+def call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Find the function of that name here or in ndsift, or else the method."""
+    name = function.__name__
+    if getattr(np, name, None) is function:
+        public = sys.modules[Ragged.__module__]
+        if own := _OWN.get(name) or (name in public.__all__ and getattr(public, name)):
+            return own(*args, **kwargs)
+        method = getattr(Ragged, {"amax": "max", "amin": "min"}.get(name, name), None)
+        if inspect.isfunction(method):
+            signature = _signature(function)
+            (_, array), *rest = signature.bind(*args, **kwargs).arguments.items()
+            given = {k: v for k, v in rest if v is not signature.parameters[k].default}
+            if isinstance(array, Ragged):
+                return method(array, **given)
+    raise TypeError(
+        f"{function.__module__}.{name} does not take a Ragged; pass its flat_values or to_dense()"
+    )

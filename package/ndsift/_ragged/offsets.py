@@ -1,0 +1,58 @@
+"""Offsets from each way in which a user may describe rows."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._checks import options, shapes
+from .._checks.faults import quote
+from .._interop.roles import as_indices
+from .._nest import offsets_of_lengths, trusted_offsets
+from .._types import INT32, INT64, Array
+
+
+def _vector(value: Any, name: str) -> Array:
+    vector = as_indices(value, name)
+    shapes.require_vector(vector.shape, name)
+    return vector
+
+
+def as_given(offsets: Any, items: int) -> Array:
+    """Return the user's own array, if its dtype allows."""
+    given = _vector(offsets, "offsets")
+    if len(given) == 0:
+        raise ValueError("offsets is empty; it needs one more entry than there are rows")
+    trusted_offsets(given, items, 0, len(given) - 1)
+    return np.asarray(given, given.dtype if given.dtype == INT32 else INT64)
+
+
+def of_lengths(lengths: Any, items: int) -> Array:
+    lengths = _vector(lengths, "lengths")
+    try:
+        offsets = offsets_of_lengths(lengths)
+    except _core.OutOfBounds as fault:
+        bad = quote("lengths", lengths, fault.position)
+        raise ValueError(f"{bad} is negative or too large") from None
+    if offsets[-1] != items:
+        raise ValueError(f"lengths add up to {offsets[-1]}, but there are {items} values")
+    return offsets
+
+
+def of_row_ids(row_ids: Any, nrows: Any, items: int) -> Array:
+    ids = _vector(row_ids, "row_ids")
+    if len(ids) != items:
+        raise ValueError(f"there are {len(ids)} row_ids, but {items} values")
+    rows = max(int(ids.max()) + 1, 0) if len(ids) else 0
+    rows = rows if nrows is None else options.integer(nrows, "nrows")
+    if rows < 0:
+        raise ValueError(f"nrows = {rows} is negative")
+    flawed = (ids < 0) | (ids >= rows)
+    flawed[1:] |= ids[1:] < ids[:-1]
+    if flawed.any():
+        bad = quote("row_ids", ids, int(flawed.argmax()))
+        raise ValueError(
+            f"{bad} is less than the one before it, or not in range({rows}); "
+            "for ids in any order, use take(values, group_indices(row_ids), axis=0)"
+        )
+    return of_lengths(np.bincount(ids.astype(np.int64), minlength=rows), items)

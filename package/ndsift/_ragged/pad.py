@@ -1,0 +1,62 @@
+"""Rows cut and padded into a dense array."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._backend import owned
+from .._checks import options
+from .._interop.items import as_item
+from .._nest import Nest, checked, offsets_of_lengths
+from .._types import SEQUENCES, Array
+from .spans import expand
+
+_ZERO = np.zeros((), np.int64)
+
+
+def _widths(width: Any, depth: int) -> list[int | None]:
+    given = width if isinstance(width, SEQUENCES) else [width, *[None] * (depth - 1)]
+    if len(given) != depth:
+        raise ValueError(f"width has {len(given)} entries, but there are {depth} ragged dimensions")
+    widths = [None if each is None else options.integer(each, "width") for each in given]
+    if any(each is not None and not 0 <= each < 2**63 for each in widths):
+        raise ValueError(f"width = {width} is negative or too large")
+    return widths
+
+
+def _padded(
+    values: Array, starts: Array, ends: Array, width: int, fill: Array, left: bool
+) -> Array:
+    """Return a row for each span of the values, in the shape of ``starts``."""
+    inner = values.shape[1:]
+    result = _core.empty((*starts.shape, width, *inner), values.dtype)
+    if not result.size:
+        return result
+    rows, starts, ends = result.reshape(starts.size, width, *inner), starts.ravel(), ends.ravel()
+    if values.dtype.hasobject:
+        kept = offsets_of_lengths(np.minimum(ends - starts, width))
+        items = np.concatenate([expand(kept, starts, values), np.broadcast_to(fill, (1, *inner))])
+        places = _padded(np.arange(kept[-1]), kept[:-1], kept[1:], width, np.array(kept[-1]), left)
+        owned.gather(items, 0, 1, places, rows)
+    else:
+        _core.ragged_pad(values, starts, ends, fill, left, rows)
+    return result
+
+
+def to_dense(nest: Nest, fill_value: Any, width: Any, side: Any) -> Array:
+    if not isinstance(side, str) or side not in ("left", "right"):
+        raise ValueError(f"side must be 'left' or 'right', not {side!r}")
+    widths, left = _widths(width, nest.depth), side == "left"
+    fill = as_item(fill_value, nest.dtype, "fill_value")
+    nest = checked(nest)
+    starts, ends = nest.levels[0][:-1], nest.levels[0][1:]
+    for axis, wanted in enumerate(widths, 1):
+        extent = int((ends - starts).max(initial=0)) if wanted is None else wanted
+        if axis < nest.depth:
+            # An outer axis pads the spans of the next one, with empty spans.
+            level = nest.levels[axis]
+            starts, ends = [
+                _padded(x, starts, ends, extent, _ZERO, left) for x in (level[:-1], level[1:])
+            ]
+    return _padded(nest.values, starts, ends, extent, fill, left)

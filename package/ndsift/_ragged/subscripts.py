@@ -1,0 +1,143 @@
+"""Subscripts that reach inside the rows, such as ``r[rows, a:b]``."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._checks import options
+from .._checks.options import FROM_END
+from .._interop.roles import as_indices
+from .._nest import Nest, checked
+from .._ops.find import flatnonzero
+from .._types import INT64, INT64_MAX, Array
+from .spans import expand, spans_of, take_rows
+
+ALL = slice(None)
+_NEW_AXIS = "None can add an axis only after the ragged ones, as in r[..., None]"
+
+
+def per_axis(subscript: Any, ndim: int) -> list[Any]:
+    """Return a key for every axis, with any ``...`` spelled out and any None kept."""
+    keys = subscript if isinstance(subscript, tuple) else (subscript,)
+    ellipses = [k for k, key in enumerate(keys) if key is ...]
+    given = sum(key is not None for key in keys) - len(ellipses)
+    if len(ellipses) > 1:
+        raise IndexError("a subscript can have only one ellipsis")
+    if given > ndim:
+        raise IndexError(f"there are {given} subscripts for {ndim} dimensions")
+    at = ellipses[0] if ellipses else len(keys)
+    spelled = [*keys[:at], *[ALL] * (ndim - given), *keys[at + 1 :]]
+    if spelled[0] is None:
+        raise TypeError(_NEW_AXIS)
+    return spelled
+
+
+def is_number(key: Any) -> bool:
+    return hasattr(key, "__index__") and not getattr(key, "ndim", 0)
+
+
+def numbers_in(rows: range) -> Array:
+    return np.arange(rows.start, rows.stop, rows.step) if len(rows) > 1 else np.array(rows, INT64)
+
+
+def rows_picked(picks: slice | Nest, count: int) -> Array | None:
+    """Return the numbers of the rows that the first of several keys picks, or None for all."""
+    if isinstance(picks, slice):
+        return None if takes_all(picks) else numbers_in(range(count)[picks])
+    if picks.ndim != 1:
+        raise TypeError(f"beside other subscripts, the rows need one dimension, not {picks.ndim}")
+    if picks.dtype.kind != "b":
+        return as_indices(picks.values if len(picks.values) else [], "the subscript")
+    if len(picks.values) != count:
+        raise ValueError(f"the array has {count} rows, but mask has {len(picks.values)}")
+    return flatnonzero(picks.values)
+
+
+def takes_all(key: Any) -> bool:
+    return isinstance(key, slice) and _bounds(key) == (0, INT64_MAX, 1)
+
+
+def is_view(keys: list[Any], depth: int) -> bool:
+    """Whether the keys pick consecutive rows, and leave every ragged axis whole."""
+    first = keys[0]
+    return (
+        isinstance(first, slice)
+        and _bounds(first)[2] == 1
+        and all(map(takes_all, keys[1 : depth + 1]))
+    )
+
+
+def _bounds(key: slice) -> tuple[int, int, int]:
+    def bound(value: Any, absent: int) -> int:
+        return absent if value is None else max(-INT64_MAX, min(operator.index(value), INT64_MAX))
+
+    step = bound(key.step, 1)
+    if step == 0:
+        raise ValueError("slice step cannot be zero")
+    return (
+        bound(key.start, 0 if step > 0 else INT64_MAX),
+        bound(key.stop, INT64_MAX if step > 0 else -INT64_MAX),
+        step,
+    )
+
+
+def _basic(key: Any, axis: int, depth: int) -> Any:
+    if isinstance(key, slice) or (key is None and axis > depth):
+        return key
+    if key is None:
+        raise TypeError(_NEW_AXIS)
+    if getattr(key, "ndim", 0) or isinstance(key, list | tuple):
+        raise TypeError(
+            "after the first, a subscript must be an integer or a slice; "
+            "for indices within rows use take_along_axis, and for a mask r[mask]"
+        )
+    return options.integer(key, "a subscript")
+
+
+def _sliced(starts: Array, offsets: Array, key: slice) -> tuple[Array, Array]:
+    firsts, packed = _core.empty(starts.shape, INT64), _core.empty(offsets.shape, INT64)
+    _core.slice_spans(starts, offsets, *_bounds(key), firsts, packed)
+    return firsts, packed
+
+
+def _inside(nest: Nest, rows: Array | None, keys: list[Any], axis: int) -> Nest:
+    if not nest.levels:
+        items = nest.around(nest.values[(ALL, *keys)])
+        return items if rows is None else take_rows(items, rows, FROM_END)
+    key, *rest = keys
+    below = nest.below(1)
+    if rows is None and takes_all(key):
+        return _inside(below, None, rest, axis + 1).under(nest.levels[0])
+    level = nest.levels[0]
+    starts, offsets = (
+        (level[:-1], level) if rows is None else spans_of(level, rows, FROM_END, nest.count(1))
+    )
+    if isinstance(key, slice):
+        firsts, packed = _sliced(starts, offsets, key)
+        step = _bounds(key)[2]
+        if below.levels:
+            return _inside(below, expand(packed, firsts, step=step), rest, axis + 1).under(packed)
+        items = nest.values[(ALL, *rest)]
+        return below.around(expand(packed, firsts, items, step=step)).under(packed)
+    firsts, packed = _sliced(starts, offsets, slice(key, key + 1 or None))
+    if packed[-1] < len(starts):
+        short = int(np.diff(packed).argmin())
+        row = (
+            f"row {short if rows is None else rows[short]}"
+            if axis == 1
+            else f"a row on axis {axis}"
+        )
+        length = offsets[short + 1] - offsets[short]
+        raise IndexError(f"the index {key} is out of bounds for {row} with length {length}")
+    return _inside(below, firsts, rest, axis + 1)
+
+
+def inside_rows(nest: Nest, rows: Array | None, keys: list[Any]) -> Nest:
+    """Apply keys to the axes after the first, in the given rows or in all.
+
+    Only what the result holds is read, so the offsets need not be checked.
+    """
+    keys = [_basic(key, axis, nest.depth) for axis, key in enumerate(keys, 1)]
+    return _inside(checked(nest) if rows is None else nest, rows, keys, 1)
