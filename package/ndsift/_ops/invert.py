@@ -1,27 +1,34 @@
 """Undoing a permutation."""
 
-from typing import Any, overload
+from typing import Any, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._checks import faults, shapes
+from .._checks import faults, options
 from .._interop.roles import INDICES
 from .._types import INT64, Dense, Tensor, TensorLike
-from .dispatch import engine_of
+from .dispatch import cpu_for, engine_of
 
 __all__ = ["invert_permutation"]
 
 
 @overload
-def invert_permutation(p: Dense) -> NDArray[np.int64]: ...
+def invert_permutation(p: Dense, axis: SupportsIndex = ...) -> NDArray[np.int64]: ...
 @overload
-def invert_permutation(p: TensorLike[Tensor]) -> Tensor: ...
+def invert_permutation(p: TensorLike[Tensor], axis: SupportsIndex = ...) -> Tensor: ...
 @overload
-def invert_permutation(p: Any) -> Any: ...
-def invert_permutation(p: Any) -> Any:
+def invert_permutation(p: Any, axis: SupportsIndex = ...) -> Any: ...
+def invert_permutation(p: Any, axis: SupportsIndex = -1) -> Any:
     """Return the int64 indices that undo a permutation. Anything but one is a ValueError.
+
+    Parameters
+    ----------
+    p
+        A permutation of ``range(n)``, or on the CPU an array of them.
+    axis
+        The axis along which each permutation runs.
 
     Examples
     --------
@@ -29,15 +36,27 @@ def invert_permutation(p: Any) -> Any:
     >>> shuffled = ndsift.take([10, 20, 30, 40], order)
     >>> ndsift.take(shuffled, ndsift.invert_permutation(order))
     array([10, 20, 30, 40])
+    >>> ndsift.invert_permutation([[1, 2, 0], [0, 2, 1]])
+    array([[2, 0, 1],
+           [0, 2, 1]])
     """
     on = engine_of(p)
     order = on.read(p, "p", INDICES)
+    axis = options.axis_index(axis, order.ndim)
     if not on.has_kernels:
-        return on.invert_permutation(order, 0)
-    shapes.require_vector(order.shape, "p")
+        return on.invert_permutation(order, axis)
+    if order.ndim > 1:
+        cpu_for("invert_permutation of a batch", p)
     inverse = on.empty(order.shape, INT64)
     try:
-        on.kernels.invert_permutation(order, inverse)
+        if order.ndim == 1:
+            on.kernels.invert_permutation(order, inverse)
+        else:
+            _core.invert_permutations(order, axis, inverse.reshape(-1))
     except _core.Fault as fault:
-        raise faults.in_invert(fault, order) from None
+        flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
+        bad = faults.quote("p", order, fault.position)
+        raise ValueError(
+            f"p is not a permutation of range({order.shape[axis]}): {bad} {flaw}"
+        ) from None
     return on.deliver(inverse)
