@@ -6,8 +6,9 @@
 #include "array/indices.h"
 #include "array/items.h"
 #include "runtime/parallel.h"
+#include "simd/simd.h"
 
-enum { AHEAD = 24, SLABS_PER_THREAD = 4, NO_AXIS = -1 };
+enum { AHEAD = 24, SLABS_PER_THREAD = 4, NO_AXIS = -1, CACHED_BYTES = 512 << 10 };
 
 typedef struct {
     const nds_array *array;
@@ -23,10 +24,17 @@ typedef struct {
 
 static int64_t check_indices(const void *context, nds_range range) {
     const put_job *job = context;
+    const nds_view *all = &job->all_indices;
+    /* They may be checked where they lie, since the copies that are used get checked again. */
+    if (all->contiguous && all->width == 8 && !all->swapped && (uintptr_t)all->data % 8 == 0 &&
+        nds_simd->all_below((const int64_t *)all->data + range.first, range.end - range.first,
+                            job->within.size)) {
+        return NDS_NO_FAULT;
+    }
     int64_t indices[NDS_BATCH], fault = NDS_NO_FAULT;
     for (int64_t first = range.first; first < range.end && fault == NDS_NO_FAULT;
          first += NDS_BATCH) {
-        fault = nds_read_indices(&job->all_indices, first, nds_min(NDS_BATCH, range.end - first),
+        fault = nds_read_indices(all, first, nds_min(NDS_BATCH, range.end - first),
                                  job->within.size, NDS_FROM_END, indices);
     }
     return fault;
@@ -48,6 +56,7 @@ NDS_INLINE void write_tile(char *cells, const char *values, const nds_walk *walk
             NDS_PREFETCH(to + (i + AHEAD) * lane_step + offsets[i + AHEAD] * scale);
             nds_copy_item(to + i * lane_step + offsets[i] * scale, from + i * step, width);
         }
+#pragma GCC unroll 4
         for (; i < tile.length; i++) {
             nds_copy_item(to + i * lane_step + offsets[i] * scale, from + i * step, width);
         }
@@ -143,8 +152,8 @@ nds_status nds_put_along(const nds_array *array, uint64_t axes, const nds_array 
     int64_t position =
         nds_parallel_for(count, nds_view_cost(&job.all_indices), check_indices, &job);
     if (position == NDS_NO_FAULT && count > 0) {
-        job.prefetch = nds_walk_span(&job.within) > 4 * nds_grain();
-        int64_t cost = 16 + 2 * array->itemsize + (job.prefetch ? NDS_CACHE_LINE : 0);
+        job.prefetch = nds_walk_span(&job.within) > CACHED_BYTES;
+        int64_t cost = 16 + 2 * array->itemsize + (job.prefetch ? NDS_CACHE_LINE / 2 : 0);
         int64_t slabs = cut_into_slabs(&job, nds_team_size(count, cost));
         position = nds_parallel_for(
             slabs, nds_min(count / slabs, INT32_MAX) * nds_min(cost, INT32_MAX), write_slabs, &job);

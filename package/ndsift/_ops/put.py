@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._backend.cpu import Cpu
+from .._backend.cpu import CPU, Cpu
 from .._checks import faults, options, shapes, targets
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._interop import labels
 from .._interop.roles import INDICES
 from .._types import INT64, SEQUENCES, Array, Axes, DType, Shape
-from .dispatch import cpu_for
+from .dispatch import cpu_for, engine_for
 
 __all__ = ["put_along_axis"]
 
@@ -78,7 +78,12 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
     array([[1, 0, 3, 4],
            [5, 6, 0, 7]])
     """
-    on = cpu_for("put_along_axis", arr, indices, values)
+    engine = engine_for(arr, indices, values)
+    if not engine.has_kernels:
+        target, picks = engine.read(arr, "arr"), engine.read(indices, "indices", INDICES)
+        named = None if axis is None else options.axes_in(options.axis_bits(axis, target.ndim))
+        return engine.put_along_axis(target, picks, values, named)
+    on = CPU if engine is CPU else cpu_for("put_along_axis", arr, indices, values)
     target, picks = on.target(arr, "arr"), on.read(indices, "indices", INDICES)
     axes, items = options.axis_bits(axis, target.ndim), _cast(on, values, target.dtype)
     if not on.plain:
@@ -87,7 +92,8 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
     while items.ndim > len(shape) and len(items) == 1:
         items = items[0, ...]
     _require_broadcast(items.shape, shape)
-    places, items = [x.copy() if targets.overlap(x, target) else x for x in (picks, items)]
+    places = picks.copy() if targets.overlap(picks, target) else picks
+    items = items.copy() if targets.overlap(items, target) else items
     if axis is None or not target.ndim:
         target, axes = (target, axes) if target.ndim else (target[None], 1)
         lane = (1,) * (target.ndim - 1) + (picks.size,)
