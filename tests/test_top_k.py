@@ -30,6 +30,7 @@ KERNEL_DTYPES = [
     "u8",
     "f8",
     "m8[s]",
+    ">c8",
 ]
 
 
@@ -142,6 +143,13 @@ def test_a_sample_that_misleads(every_runtime, rng, n, k):
     check(a.T.copy(), k, (0,), "largest")
 
 
+@pytest.mark.slow
+def test_positions_beyond_32_bits():
+    a = np.zeros(2**31 + 5000, np.uint8)
+    a[[7, 2**31 + 9, 2**31 + 4000]] = 3, 5, 3
+    assert ndsift.top_k(a, 4).indices.tolist() == [2**31 + 9, 7, 2**31 + 4000, 0]
+
+
 def test_bools_count_any_byte_as_true():
     flags = np.array([0, 1, 255, 0, 2] * 30, np.uint8).view(bool)
     assert ndsift.top_k(flags, 4).indices.tolist() == [1, 2, 4, 6]
@@ -158,7 +166,7 @@ def test_axes():
     check(np.broadcast_to(a[:1, :, :1], (40, 3, 90)), 7, (0, 2), "smallest")
 
 
-@pytest.mark.parametrize("dtype", ["f4", "c8", object])
+@pytest.mark.parametrize("dtype", ["f4", "c16", object])
 def test_empty_results(dtype):
     for shape, k, expected in [((3, 4), 0, (3, 0)), ((0, 4), 2, (0, 2)), ((3, 0), 0, (3, 0))]:
         result = ndsift.top_k(np.zeros(shape, dtype), k)
@@ -257,7 +265,7 @@ def row_order(row, mode):
 @pytest.mark.parametrize("inner", [(), (3,), (2, 9)], ids=str)
 @pytest.mark.parametrize("depth", [1, 2])
 def test_ragged_rows(every_runtime, rng, depth, inner):
-    for dtype, mode in zip(["f4", ">f8", "u1", "c8"], MODES * 2, strict=True):
+    for dtype, mode in zip(["f4", ">f8", "u1", "c16"], MODES * 2, strict=True):
         levels = random_levels(rng, depth, 7, 80 if depth == 1 else 6)
         items = awkward_items(rng, (int(levels[-1].sum()), *inner), dtype)
         rows, k = stored_any_way(rng, levels, items), int(rng.choice([0, 1, 4, 40, 2**62]))
@@ -311,7 +319,7 @@ def test_ragged_argsort_agrees_with_awkward(rng):
 
 
 @pytest.mark.parametrize("axis", [0, -1, (0, 2), (2, 1), None], ids=str)
-@pytest.mark.parametrize("dtype", ["f4", ">i2", "c8"])
+@pytest.mark.parametrize("dtype", ["f4", ">i2", "c16"])
 def test_dask_gives_the_same_for_any_chunks(rng, axis, dtype):
     da = pytest.importorskip("dask.array")
     a = awkward_items(rng, (7, 5, 6), dtype)

@@ -56,7 +56,6 @@ void nds_best_of_batch(const nds_batcher *batcher, const char *items, nds_rows r
         }
     }
     if (values) {
-        NDS_BY_WIDTH(batcher->keying->ranking.width, fetch_values, values, indices, best, items,
-                     rows)
+        NDS_BY_WIDTH(batcher->keying->width, fetch_values, values, indices, best, items, rows)
     }
 }

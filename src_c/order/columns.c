@@ -22,9 +22,9 @@ typedef struct {
 static tables claim_tables(nds_room *room, const table_plan *plan) {
     const nds_lanes_job *job = plan->job;
     int64_t items = job->items.size * plan->columns, results = job->k * plan->columns;
-    tables own = {.items = nds_claim(room, items, job->keying.ranking.width)};
+    tables own = {.items = nds_claim(room, items, job->keying.width)};
     own.keys = nds_claim(room, items, job->keying.loops->width);
-    own.values = nds_claim(room, results, job->keying.ranking.width);
+    own.values = nds_claim(room, results, job->keying.width);
     own.indices = nds_claim(room, results, sizeof *own.indices);
     return own;
 }
@@ -48,7 +48,7 @@ static int64_t search_tables(const void *context, nds_range range) {
     const nds_lanes_job *job = plan->job;
     const nds_key_loops *loops = job->keying.loops;
     tables own = claim_tables(&(nds_room){range.scratch, 0}, plan);
-    int64_t n = job->items.size, width = job->keying.ranking.width;
+    int64_t n = job->items.size, width = job->keying.width;
     int64_t lane_step = nds_walk_inner(&job->lanes).step[NDS_SRC];
     nds_cursor cursor;
     nds_cursor_start(&cursor, &job->lanes, range.first * plan->columns,
@@ -84,7 +84,7 @@ bool nds_suits_columns(const nds_lanes_job *job) {
 nds_status nds_best_of_columns(const nds_lanes_job *job) {
     int64_t n = job->items.size, columns = nds_min(NDS_KEY_BATCH / n, MOST_COLUMNS);
     if (nds_lanes_interleave(job)) {
-        int64_t wanted = INTERLEAVED_BYTES / job->keying.ranking.width;
+        int64_t wanted = INTERLEAVED_BYTES / job->keying.width;
         columns = nds_max(columns, nds_min(wanted, TABLE_ITEMS / n));
     }
     table_plan plan = {job, whole_groups(nds_min(columns, nds_walk_inner(&job->lanes).extent))};

@@ -64,7 +64,7 @@ void nds_read_lanes(const nds_lanes_job *job, nds_grid tile, char *lane, int64_t
                     int64_t first, int64_t n) {
     int64_t lane_step = nds_walk_inner(&job->lanes).step[NDS_SRC];
     int64_t row_step = nds_walk_row_step(&job->items, NDS_SRC);
-    int64_t width = job->keying.ranking.width;
+    int64_t width = job->keying.width;
     int64_t step = nds_walk_inner(&job->items).step[NDS_SRC];
     bool together = nds_lanes_interleave(job);
     nds_cursor cursor;

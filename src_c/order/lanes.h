@@ -38,7 +38,7 @@ NDS_INLINE bool nds_lanes_interleave(const nds_lanes_job *job) {
 }
 
 NDS_INLINE bool nds_lanes_are_packed(const nds_lanes_job *job) {
-    return job->items.ndim == 1 && job->items.dims[0].step[NDS_SRC] == job->keying.ranking.width;
+    return job->items.ndim == 1 && job->items.dims[0].step[NDS_SRC] == job->keying.width;
 }
 
 /* What finding the results of one lane costs, for nds_parallel_for(). */

@@ -34,7 +34,7 @@ typedef struct {
 
 static int64_t tile_row_bytes(const grouping *plan) {
     /* The extra line keeps the rows from competing for the same places in the cache. */
-    return plan->batch * plan->job->keying.ranking.width + NDS_CACHE_LINE;
+    return plan->batch * plan->job->keying.width + NDS_CACHE_LINE;
 }
 
 static group claim_group(nds_room *room, const grouping *plan) {
@@ -63,7 +63,7 @@ NDS_INLINE void gather(char *out, int64_t out_step, const char *lane, const int6
 static void fetch_items(const nds_lanes_job *job, char *out, int64_t out_step, const char *lane,
                         int64_t *positions, int64_t n) {
     int64_t scale = nds_walk_locate(&job->items, positions, n);
-    NDS_BY_WIDTH(job->keying.ranking.width, gather, out, out_step, lane, positions, scale, n)
+    NDS_BY_WIDTH(job->keying.width, gather, out, out_step, lane, positions, scale, n)
 }
 
 static char *lane_data(const group *own, int64_t lane) {
@@ -81,8 +81,7 @@ static int64_t guess_limit(const group *own, int64_t lane) {
         positions[i] = nds_sampled_position(sample, i);
     }
     char *items = own->sampler.spare.keys;
-    fetch_items(job, items, job->keying.ranking.width, lane_data(own, lane), positions,
-                sample.size);
+    fetch_items(job, items, job->keying.width, lane_data(own, lane), positions, sample.size);
     nds_make_keys(&job->keying, own->sampler.entries.keys, items, sample.size);
     return nds_guess_limit(&own->sampler, sample);
 }
@@ -102,7 +101,7 @@ static void start_sieves(const group *own, int64_t lane, int64_t limit) {
 static void sift_part(const group *own, int64_t part) {
     const grouping *plan = own->plan;
     const nds_lanes_job *job = plan->job;
-    int64_t width = job->keying.ranking.width, row_bytes = tile_row_bytes(plan);
+    int64_t width = job->keying.width, row_bytes = tile_row_bytes(plan);
     char *keys = own->keys + part * (plan->batch + NDS_SIFTED_KEYS) * job->keying.loops->width;
     int64_t first = part * plan->part_size;
     int64_t end = first + nds_min(plan->part_size, job->items.size - first);
@@ -163,7 +162,7 @@ typedef struct {
 static int64_t write_results(const void *context, nds_range range) {
     const results_job *results = context;
     const nds_lanes_job *job = results->job;
-    int64_t width = job->keying.ranking.width, key_width = job->keying.loops->width;
+    int64_t width = job->keying.width, key_width = job->keying.loops->width;
     int64_t positions[RESULT_BATCH];
     for (int64_t first = range.first; first < range.end; first += RESULT_BATCH) {
         int64_t n = nds_min(RESULT_BATCH, range.end - first);
@@ -231,7 +230,7 @@ static int64_t search_whole_groups(const void *plan, nds_range range) {
 }
 
 nds_status nds_best_of_long_lanes(const nds_lanes_job *job) {
-    int64_t n = job->items.size, width = job->keying.ranking.width;
+    int64_t n = job->items.size, width = job->keying.width;
     grouping plan = {
         job, 1, NDS_KEY_BATCH, 1, n, nds_sieve_room(n, job->k), nds_plan_sample(n, job->k)};
     if (nds_lanes_interleave(job)) {

@@ -23,7 +23,7 @@ typedef struct {
 
 static buffers claim_buffers(nds_room *room, const tiling *plan) {
     const nds_lanes_job *job = plan->job;
-    int64_t n = job->items.size, width = job->keying.ranking.width;
+    int64_t n = job->items.size, width = job->keying.width;
     buffers own = {.batcher = nds_claim_batcher(room, &job->keying, plan->batch * n, n)};
     own.items = nds_claim(room, plan->in_place ? 0 : plan->tile * n, width);
     own.values = nds_claim(room, plan->tile * job->k, width);
@@ -35,7 +35,7 @@ static int64_t search_tiles(const void *context, nds_range range) {
     const tiling *plan = context;
     const nds_lanes_job *job = plan->job;
     buffers own = claim_buffers(&(nds_room){range.scratch, 0}, plan);
-    int64_t n = job->items.size, k = job->k, width = job->keying.ranking.width;
+    int64_t n = job->items.size, k = job->k, width = job->keying.width;
     nds_cursor cursor;
     nds_cursor_start(&cursor, &job->lanes, range.first * plan->tile,
                      nds_min(range.end * plan->tile, job->lanes.size));
@@ -60,7 +60,7 @@ static int64_t search_tiles(const void *context, nds_range range) {
 }
 
 nds_status nds_best_of_short_lanes(const nds_lanes_job *job) {
-    int64_t n = job->items.size, width = job->keying.ranking.width;
+    int64_t n = job->items.size, width = job->keying.width;
     nds_dim lanes = nds_walk_inner(&job->lanes);
     tiling plan;
     plan.job = job;

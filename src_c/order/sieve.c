@@ -7,17 +7,25 @@ enum { SHORTEST_SAMPLED = 256, FEWEST_SPARE = 32, GENEROUS_SPARE = 512 };
 nds_keying nds_keying_for(const nds_array *array, bool largest, int64_t longest) {
     bool narrow = array->itemsize <= 4 && longest <= INT32_MAX;
     unsigned options = NDS_SKIP_NAN | (largest ? NDS_MAXIMUM : 0);
-    return (nds_keying){narrow ? &nds_simd->top_k->narrow : &nds_simd->top_k->wide,
-                        nds_ranking_for(array->kind, array->itemsize, options), array->swapped};
+    nds_ranking ranking = array->kind == NDS_COMPLEX
+                              ? nds_ranking_for(NDS_FLOAT, 4, options)
+                              : nds_ranking_for(array->kind, array->itemsize, options);
+    ranking.unbeatable = array->kind == NDS_COMPLEX ? INT64_MIN : ranking.unbeatable;
+    return (nds_keying){narrow ? &nds_simd->top_k->narrow : &nds_simd->top_k->wide, array->itemsize,
+                        ranking, array->swapped};
 }
 
 int64_t nds_make_keys(const nds_keying *keying, char *keys, const char *items, int64_t n) {
-    int64_t native[NDS_KEY_BATCH];
+    int64_t native[NDS_KEY_BATCH], parts = keying->width > keying->ranking.width ? 2 : 1;
     if (keying->swapped) {
-        nds_simd->swap_bytes((char *)native, items, n, keying->ranking.width);
+        nds_simd->swap_bytes((char *)native, items, parts * n, keying->ranking.width);
         items = (const char *)native;
     }
-    return keying->loops->make_keys(keys, items, n, &keying->ranking);
+    if (parts == 1) {
+        return keying->loops->make_keys(keys, items, n, &keying->ranking);
+    }
+    nds_simd->top_k->narrow.make_keys(keys, items, parts * n, &keying->ranking);
+    return nds_simd->top_k->join_parts(keys, n);
 }
 
 /* Each cut back to k entries is paid for by at least k that came since the last. */

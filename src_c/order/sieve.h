@@ -10,11 +10,12 @@ enum { NDS_KEY_BATCH = 2048 };
 /* How items become keys. */
 typedef struct {
     const nds_key_loops *loops;
-    nds_ranking ranking;
+    int64_t width;       /* of an item */
+    nds_ranking ranking; /* of an item, or of each part of a complex one */
     bool swapped;
 } nds_keying;
 
-/* For lanes of an ordered array that have up to `longest` items. NaN and NaT come last. */
+/* For lanes that have up to `longest` items. NaN and NaT come last. */
 nds_keying nds_keying_for(const nds_array *array, bool largest, int64_t longest);
 
 /* For up to NDS_KEY_BATCH contiguous items. `keys` needs room for NDS_SIFTED_KEYS more. Returns the

@@ -9,7 +9,8 @@
 
 static nds_status check_results(const nds_array *array, const nds_array *values,
                                 const nds_array *indices, nds_fault *fault) {
-    NDS_REQUIRE(nds_is_ordered(array), "the items are not valid, or their kind has no order");
+    NDS_REQUIRE(nds_is_searchable(array) && array->itemsize <= 8,
+                "the items are not valid, or are opaque or wider than 8 bytes");
     NDS_REQUIRE(nds_can_hold_indices(indices, INT64_MAX) && nds_is_contiguous(indices),
                 "indices is not a valid, contiguous int64 array");
     NDS_REQUIRE(!values || (nds_have_like_items(array, values) &&
@@ -184,7 +185,9 @@ nds_status nds_ragged_top_k(const nds_array *items, nds_rows rows, bool largest,
         return NDS_OK;
     }
     int64_t item_cost = nds_min(job.inner.size, INT32_MAX) * (8 + 24 / (items->shape[0] / results));
-    nds_row_work work = {item_cost, 1 + 32 * nds_grain() / item_cost, search_short_rows,
-                         search_long_row};
+    /* Whole rows on one thread each are quicker, until one is a large share of the work. */
+    int64_t long_from =
+        nds_max(8 * nds_grain() / item_cost, items->shape[0] / (4 * nds_get_num_threads()));
+    nds_row_work work = {item_cost, 1 + long_from, search_short_rows, search_long_row};
     return nds_for_rows(rows, &work, &job);
 }

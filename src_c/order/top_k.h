@@ -1,6 +1,7 @@
 /* The best k items, in the order of a stable sort: NaN and NaT come last either way, and a tie goes
- * to the first position. Complex items have no order. Results are contiguous: `indices` is int64,
- * and `values`, which may be NULL, gets the items' bytes as they are. */
+ * to the first position. Items have up to 8 bytes and are not opaque. Complex ones rank by their
+ * real part first. Results are contiguous: `indices` is int64, and `values`, which may be NULL,
+ * gets the items' bytes as they are. */
 #ifndef NDS_TOP_K_H
 #define NDS_TOP_K_H
 

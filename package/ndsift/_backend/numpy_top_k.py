@@ -12,7 +12,7 @@ from .._types import INT64, Array
 _PIECE_BYTES = 1 << 20
 _ALONG = 0b10
 # A lane of so few items is simply sorted.
-_FEW = 8
+_FEW = 24
 
 
 def _order(lanes: Array, k: int, largest: bool) -> Array:
@@ -45,7 +45,7 @@ def _rough(numbers: Array) -> Array:
 
 
 def _sorted_first(lanes: Array, k: int, largest: bool) -> Array:
-    if lanes.dtype.kind == "c" and _core.is_ordered(lanes.real):
+    if lanes.shape[1] > _FEW and lanes.dtype.kind == "c" and _core.is_ordered(lanes.real):
         by_imag = _order(lanes.imag, lanes.shape[1], largest)
         return _pick(by_imag, _order(_pick(lanes.real, by_imag), k, largest))
     if not largest:
@@ -55,7 +55,7 @@ def _sorted_first(lanes: Array, k: int, largest: bool) -> Array:
 
 
 def _candidates(lanes: Array, k: int, largest: bool) -> Array:
-    """Return positions that include each lane's best k, with those in ascending order."""
+    """Return flags that include each lane's best k."""
     if lanes.dtype.kind in "cf":
         lanes = _rough(lanes)
         limit = _pick(lanes, _order(lanes, k, largest)[:, -1:])
@@ -64,17 +64,20 @@ def _candidates(lanes: Array, k: int, largest: bool) -> Array:
         sample = lanes[:, :: max(math.isqrt(lanes.shape[1] // k) // 2, 1)]
         place = sample.shape[1] - k if largest else k - 1
         limit = np.partition(sample, place, 1)[:, place, None]
-    passed = lanes >= limit if largest else lanes <= limit
-    return _order(passed, max(int(_flags_per_lane(passed).max()), k), True)
+    return lanes >= limit if largest else lanes <= limit
 
 
 def _search_without_nan(lanes: Array, k: int, largest: bool) -> Array:
     if k == 1:
         return np.asarray((lanes.argmax if largest else lanes.argmin)(1, keepdims=True))
-    if lanes.shape[1] < 32 + 4 * k:  # too few to gain by thinning them out
-        return _sorted_first(lanes, k, largest)
-    candidates = _candidates(lanes, k, largest)
-    return _pick(candidates, _sorted_first(_pick(lanes, candidates), k, largest))
+    # Thinning the lanes out pays only if that leaves few items.
+    if lanes.shape[1] >= 32 + 4 * k:
+        passed = _candidates(lanes, k, largest)
+        most = max(int(_flags_per_lane(passed).max()), k)
+        if 2 * most < lanes.shape[1]:
+            kept = _order(passed, most, True)
+            return _pick(kept, _sorted_first(_pick(lanes, kept), k, largest))
+    return _sorted_first(lanes, k, largest)
 
 
 def _search_exactly(lanes: Array, k: int, largest: bool) -> Array:
@@ -123,8 +126,10 @@ def _search_in_pieces(a: Array, largest: bool, values: Array, indices: Array) ->
         positions[1] += halves[0].size
     lanes = np.ascontiguousarray(a).reshape(count, -1)
     # Among most of a lane's complex numbers, two often have one real part.
-    roughly = lanes.shape[1] > _FEW and (
-        a.dtype.kind == "f" or (a.dtype.kind == "c" and 2 * k <= lanes.shape[1])
+    roughly = (
+        k > 1
+        and lanes.shape[1] > _FEW
+        and (a.dtype.kind == "f" or (a.dtype.kind == "c" and 2 * k <= lanes.shape[1]))
     )
     found = (_search_numbers if roughly else _search_exactly)(lanes, k, largest)
     values[...] = _pick(lanes, found).reshape(values.shape)

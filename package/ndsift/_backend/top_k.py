@@ -1,8 +1,14 @@
 """The best k of an array in memory."""
 
+import numpy as np
+
 from .. import _core
 from .._types import INT64, Array, Shape
 from .numpy_top_k import top_k_with_numpy
+
+
+def has_kernel(a: Array) -> bool:
+    return _core.is_ordered(a) or a.dtype.type is np.complex64
 
 
 def require_enough(k: int, length: int) -> None:
@@ -25,7 +31,7 @@ def top_k(a: Array, k: int, axes: int, largest: bool) -> tuple[Array, Array]:
     """Return the values and the indices."""
     shape = _best_shape(a.shape, axes, k)
     values, indices = _core.empty(shape, a.dtype), _core.empty(shape, INT64)
-    if _core.is_ordered(a):
+    if has_kernel(a):
         _core.top_k(a, axes, largest, values, indices)
     elif indices.size:
         top_k_with_numpy(a, axes, largest, values, indices)

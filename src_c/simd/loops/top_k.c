@@ -39,6 +39,18 @@ enum { PADDED_TO = 8, BYTES_AHEAD = 2048, SQUARE = 8, COLUMNS_AHEAD = 16 };
 #define BITS 64
 #include "simd/loops/top_k_of_width.h"
 
+static int64_t join_parts(char *keys, int64_t n) {
+    int64_t lowest = INT64_MAX;
+    for (int64_t i = 0; i < n; i++) {
+        uint64_t parts = nds_load64(keys + 8 * i), real = parts & UINT32_MAX, imag = parts >> 32;
+        bool is_nan = (real == INT32_MAX) | (imag == INT32_MAX);
+        int64_t key = is_nan ? INT64_MAX : (int64_t)(real << 32 | (imag ^ UINT64_C(1) << 31));
+        nds_store64(keys + 8 * i, (uint64_t)key);
+        lowest = nds_min(lowest, key);
+    }
+    return lowest;
+}
+
 #ifdef __AVX2__
 /* Sixteen bytes from each of two places. */
 NDS_INLINE __m256i load_halves(const char *low, int64_t distance) {
@@ -123,4 +135,4 @@ static void transpose(nds_grid dst, nds_grid src, int64_t rows, int64_t length, 
     }
 
 const struct nds_top_k_loops NDS_TIERED(nds_top_k_loops) = {KEY_LOOPS(32), KEY_LOOPS(64),
-                                                            transpose};
+                                                            join_parts, transpose};

@@ -2,7 +2,8 @@
  *
  * pad() copies n values, and fills up to `size` with the highest key. `size` is n rounded up to a
  *     multiple of PADDED_TO, or that many for none.
- * rank() pads the keys, and writes each one's place in their stable order.
+ * rank() pads the keys, and writes each one's place in their stable order. A key moves from
+ *     its own place by one for each that is on the wrong side of it.
  * group_minima() finds the lowest of each group, where every key is in one group at most, and the
  *     groups take turns. It needs a key for each.
  * keys_up_to() sets a bit for each of NDS_SIFTED_KEYS keys that does not exceed the limit. */
@@ -51,7 +52,6 @@ NDS_INLINE void NAMED(rank)(KEY *ranks, KEY *padded, const KEY *keys, int64_t n,
     const KEY *volatile hidden = padded;
     const KEY *stored = hidden;
     for (int first = 0; first < size; first += SLOTS) {
-        /* A key moves from its place by one for each that is on the wrong side of it. */
         __m256i own = load(stored + first), rank = ADD(EVERY(first), SLOT_NUMBERS);
         for (int other = 0; other < first; other += SLOTS) {
             rank = ADD(rank, NAMED(count_beyond)(own, stored + other, false));
@@ -115,12 +115,29 @@ NDS_INLINE void NAMED(pad)(KEY *padded, const KEY *values, int64_t n, int size) 
 NDS_INLINE void NAMED(rank)(KEY *ranks, KEY *padded, const KEY *keys, int64_t n, int size) {
     NAMED(pad)(padded, keys, n, size);
     for (int first = 0; first < size; first += PADDED_TO) {
-        KEY some[PADDED_TO] = {0};
-        for (KEY other = 0; other < size; other++) {
-            KEY key = padded[other], slot = other - first;
+        const KEY *own = padded + first;
+        KEY some[PADDED_TO];
+        FEW_VECTORS
+        for (KEY i = 0; i < PADDED_TO; i++) {
+            some[i] = first + i;
+        }
+        for (int other = 0; other < first; other++) {
+            FEW_VECTORS
+            for (int i = 0; i < PADDED_TO; i++) {
+                some[i] -= (KEY)(padded[other] > own[i]);
+            }
+        }
+        for (KEY other = 0; other < PADDED_TO; other++) {
             FEW_VECTORS
             for (KEY i = 0; i < PADDED_TO; i++) {
-                some[i] += (padded[first + i] > key) | ((padded[first + i] == key) & (i > slot));
+                some[i] += (KEY)((own[other] < own[i]) & (other > i)) -
+                           (KEY)((own[other] > own[i]) & (other < i));
+            }
+        }
+        for (int64_t other = first + PADDED_TO; other < n; other++) {
+            FEW_VECTORS
+            for (int i = 0; i < PADDED_TO; i++) {
+                some[i] += (KEY)(padded[other] < own[i]);
             }
         }
         memcpy(ranks + first, some, sizeof some);

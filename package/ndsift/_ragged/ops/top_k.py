@@ -34,7 +34,7 @@ def _search_with_numpy(
 
 def _search_rows(nest: Nest, best: Array, largest: bool, values: Array | None) -> Nest:
     indices = _core.empty((int(best[-1]), *nest.values.shape[1:]), INT64)
-    search = _core.ragged_top_k if _core.is_ordered(nest.values) else _search_with_numpy
+    search = _core.ragged_top_k if dense.has_kernel(nest.values) else _search_with_numpy
     search(nest.values, nest.levels[-1], largest, best, values, indices)
     return Nest((*nest.levels[:-1], best), indices, nest.narrow)
 
