@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -23,22 +24,25 @@ def _place(kind, monkeypatch):
         pytest.skip("needs a build with NDSIFT_CUDA=ON or HOST")
     from ndsift._cuda import ON_HOST
 
-    return kind(ON_HOST, monkeypatch)
+    place = kind(ON_HOST, monkeypatch)
+    place.tried, place.returned = Counter(), Counter()
+    with place.setting:
+        yield place
 
 
 @pytest.fixture(params=[devices.CuPy, devices.Torch])
 def gpu(request, monkeypatch):
-    return _place(request.param, monkeypatch)
+    yield from _place(request.param, monkeypatch)
 
 
 @pytest.fixture
 def cupy(monkeypatch):
-    return _place(devices.CuPy, monkeypatch)
+    yield from _place(devices.CuPy, monkeypatch)
 
 
 @pytest.fixture
 def torch(monkeypatch):
-    return _place(devices.Torch, monkeypatch)
+    yield from _place(devices.Torch, monkeypatch)
 
 
 def agree(gpu, function, *args, **options):
@@ -50,6 +54,7 @@ def agree(gpu, function, *args, **options):
         return gpu.put(value) if type(value) is np.ndarray else value
 
     moved = move(args)
+    gpu.tried[function.__name__] += 1
     try:
         wanted = function(*args, **options)
     except (ValueError, IndexError, TypeError, OverflowError) as error:
@@ -59,6 +64,7 @@ def agree(gpu, function, *args, **options):
         return error
     got = function(*moved, **options)
     assert_same(tuple(map(gpu.get, parts(got))), tuple(map(np.asarray, parts(wanted))))
+    gpu.returned[function.__name__] += 1
     return None
 
 
@@ -85,8 +91,14 @@ class DeviceDraws(Draws):
 def on_drawn_cases(test):
     @SEEDED
     @given(st.data())
-    def run(gpu, data):
+    def draw(gpu, data):
         test(gpu, DeviceDraws(data))
+
+    def run(gpu):
+        draw(gpu)
+        assert gpu.tried
+        for name, count in gpu.tried.items():
+            assert gpu.returned[name] >= count / 4, f"{name} mostly raised, on both sides"
 
     return run
 
@@ -239,10 +251,9 @@ def test_libraries_do_not_mix(cupy, torch):
         ndsift.take(cupy.put(X), torch.put([0]))
 
 
-def test_devices_do_not_mix(monkeypatch):
-    monkeypatch.setitem(sys.modules, "cupy", devices.stand_in_cupy())
+def test_devices_do_not_mix(cupy):
     with pytest.raises(TypeError, match="on GPU 0, but indices is a CuPy array on GPU 1"):
-        ndsift.take(devices.StandInArray(X), devices.StandInArray(np.array([0]), device=1))
+        ndsift.take(cupy.put(X), cupy.claiming_device(1))
 
 
 def test_too_many_separate_axes_are_refused(cupy):
@@ -265,6 +276,15 @@ def test_scratch_comes_from_the_library_and_may_run_out(cupy, monkeypatch):
         with pytest.raises(MemoryError, match="no room"):
             ndsift.shuffle(x, seed=1)
     assert_same(cupy.get(x), np.arange(1000))
+
+
+@pytest.mark.parametrize(("mode", "flags"), [("raise", 1), ("wrap", 0), ("clip", 0)])
+def test_indices_that_cannot_be_bad_have_no_flag_to_wait_for(cupy, monkeypatch, mode, flags):
+    x, empty, blocks = cupy.put(np.arange(5)), cupy.module.empty, []
+    monkeypatch.setattr(cupy.module, "empty", lambda *block: blocks.append(block) or empty(*block))
+    ndsift.ravel_multi_index((x, x), (5, 5), mode)
+    ndsift.take(x, x, mode=mode)
+    assert len(blocks) == 2 * (1 + flags)
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -303,6 +323,6 @@ def test_a_build_or_machine_without_cuda_says_what_to_do(monkeypatch):
             monkeypatch.setitem(sys.modules, "ndsift._cuda", None)
         else:
             advice = (RuntimeError, "cannot use GPU 99.*nvidia-smi")
-    monkeypatch.setitem(sys.modules, "cupy", devices.stand_in_cupy())
+    cupy = devices.CuPy(True, monkeypatch)
     with pytest.raises(advice[0], match=advice[1]):
-        ndsift.argmin(devices.StandInArray(X, device=99))
+        ndsift.argmin(cupy.claiming_device(99))

@@ -1,3 +1,4 @@
+import platform
 import sys
 import threading
 from pathlib import Path
@@ -45,8 +46,9 @@ def test_only_large_calls_start_threads():
 @linux_only
 def test_the_best_tier_is_the_default():
     flags = Path("/proc/cpuinfo").read_text().split()
-    tiers = [("avx512_vbmi2", "avx512"), ("avx2", "avx2"), ("asimd", "neon")]
+    tiers = [("avx512_vbmi2", "avx512"), ("avx2", "avx2")]
     best = next((tier for flag, tier in tiers if flag in flags), "portable")
+    best = "neon" if platform.machine() == "aarch64" else best  # an emulator shows the host's flags
     shown = run_python("import ndsift; ndsift.show_config()").stdout
     assert f"instruction set: {best}" in shown
 

@@ -1,4 +1,10 @@
 # The same source builds for a GPU, or with NDSIFT_CUDA=HOST for Thrust's host system.
+if(MSVC)
+  message(FATAL_ERROR "The CUDA source needs gcc or clang as its host compiler: MSVC has no __int128")
+elseif(CMAKE_CUDA_COMPILER_VERSION AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
+  message(FATAL_ERROR "ndsift needs CUDA 12.8 or later, not ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cu)
 add_library(ndsift_cuda STATIC ${sources})
 target_include_directories(ndsift_cuda PUBLIC .. ../include)

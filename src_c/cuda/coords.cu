@@ -84,7 +84,7 @@ nds_status nds_cuda_unravel_index(nds_cuda_call *call, const nds_array *indices,
         if (size == 0 || ndim == 0) {
             return require_in_bounds(system, flat);
         }
-        Alarm alarm(system);
+        Alarm alarm(system, flat.can_be_bad());
         for (int done = 0; done < ndim;) {
             Unravel unravel{flat, out->data, Layout(out, ~UINT64_C(1)), out->itemsize, alarm.get()};
             unravel.skips = done > 0;
@@ -110,7 +110,11 @@ nds_status nds_cuda_ravel_multi_index(nds_cuda_call *call, const nds_array *coor
             rank = static_cast<int>(nds_min(rank, ndim - 1));
             return of_axis(fortran_order ? ndim - 1 - rank : rank);
         };
-        Alarm alarm(system);
+        bool can_be_bad = false;
+        for (int axis = 0; axis < ndim; axis++) {
+            can_be_bad |= of_axis(axis).can_be_bad();
+        }
+        Alarm alarm(system, can_be_bad);
         bool is_empty = product(ndim, shape) == 0;
         for (int done = 0; done < ndim && !is_empty; done += Ravel::MOST) {
             Ravel ravel{{from_slowest(done), from_slowest(done + 1), from_slowest(done + 2),
@@ -123,7 +127,8 @@ nds_status nds_cuda_ravel_multi_index(nds_cuda_call *call, const nds_array *coor
             for_each(system, size_of(out), ravel);
         }
         nds_fault first = {INT64_MAX, 0, nullptr};
-        for (int axis = 0, end = is_empty || alarm.is_set() ? ndim : 0; axis < end; axis++) {
+        for (int axis = 0, end = (is_empty && can_be_bad) || alarm.is_set() ? ndim : 0; axis < end;
+             axis++) {
             int64_t position = first_bad(system, of_axis(axis));
             first = position < first.position ? nds_fault{position, axis, nullptr} : first;
         }

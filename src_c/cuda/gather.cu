@@ -85,7 +85,7 @@ nds_status nds_cuda_take(nds_cuda_call *call, const nds_array *array, nds_axes a
         Pieces pieces(items, width,
                       bits_of(array->data) | bits_of(out->data) | outer.step_bits() |
                           axis.step_bits() | inner.step_bits());
-        Alarm alarm(system);
+        Alarm alarm(system, picks.can_be_bad());
         for_each(system, pieces.count,
                  Take{array->data, out->data, outer, axis, inner, picks, Divisor(inner.size, items),
                       Divisor(picks.layout.size, items), pieces, alarm.get()});
@@ -107,7 +107,7 @@ nds_status nds_cuda_take_along(nds_cuda_call *call, const nds_array *array, uint
         Pieces pieces(lanes.size, out->itemsize,
                       bits_of(array->data) | bits_of(out->data) | bits_of(fill) |
                           lanes.step_bits() | within.step_bits());
-        Alarm alarm(system);
+        Alarm alarm(system, picks.can_be_bad());
         for_each(system, pieces.count,
                  TakeAlong{array->data, static_cast<const char *>(fill), out->data, lanes, within,
                            picks, pieces, alarm.get()});

@@ -1,6 +1,8 @@
 /* Reading the caller's indices. A bad one is never used as an address, so the context survives. */
 #pragma once
 
+#include <memory>
+
 #include <thrust/fill.h>
 #include <thrust/transform_reduce.h>
 
@@ -83,27 +85,31 @@ inline void require_in_bounds(System &system, const Indices &indices) {
 }
 
 /* A kernel sets this when it meets a bad index. Only then is a second pass spent on finding the
- * first. All writers store the same value, so they need no atomics. */
+ * first. All writers store the same value, so they need no atomics. Where no index can be bad there
+ * is no flag, and so no wait for the stream to read it. */
 class Alarm {
   public:
-    explicit Alarm(System &system) : system(system), flag(system.allocator, 1) {
-        thrust::fill_n(system.policy(), flag.get(), 1, 0);
+    Alarm(System &system, bool can_be_bad) : system(system) {
+        if (can_be_bad) {
+            flag = std::make_unique<Scratch<int>>(system.allocator, 1);
+            thrust::fill_n(system.policy(), flag->get(), 1, 0);
+        }
     }
     int *get() const {
-        return flag.get();
+        return flag ? flag->get() : nullptr;
     }
     bool is_set() const {
-        return system.read(flag.get()) != 0;
+        return flag && system.read(flag->get()) != 0;
     }
     void check(const Indices &indices) const {
-        if (indices.can_be_bad() && is_set()) {
+        if (is_set()) {
             require_in_bounds(system, indices);
         }
     }
 
   private:
     System &system;
-    Scratch<int> flag;
+    std::unique_ptr<Scratch<int>> flag;
 };
 
 } // namespace nds

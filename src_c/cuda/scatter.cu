@@ -119,7 +119,7 @@ nds_status nds_cuda_invert_permutation(nds_cuda_call *call, const nds_array *per
     return guarded(call, [&](System &system) {
         int64_t n = size_of(permutation);
         Indices values(permutation, n, NDS_STRICT);
-        Alarm alarm(system);
+        Alarm alarm(system, values.can_be_bad());
         for (bool checking : {false, true}) {
             for_each(system, n,
                      Invert{values, reinterpret_cast<int64_t *>(out->data), alarm.get(), checking});

@@ -1,62 +1,14 @@
 """The places where the CUDA engine can be tested.
 
-The HOST build runs the device code on the CPU. There, real torch tensors claim to be on a GPU, and
-a small stand-in plays CuPy, which cannot be imported without one.
+The HOST build runs the device code on the CPU. There, real torch tensors and CuPy arrays lie in
+host memory, and only what would call the driver is replaced.
 """
 
 import contextlib
-import sys
-from types import ModuleType, SimpleNamespace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
-
-class StandInArray:
-    """Offers only what the engine may rely on. Like CuPy's arrays, it hides from NumPy."""
-
-    def __init__(self, items, device=0):
-        self.items, self.device = items, SimpleNamespace(id=device)
-        self.shape, self.ndim, self.dtype = items.shape, items.ndim, items.dtype
-        self.__cuda_array_interface__ = items.__array_interface__
-
-    def __array__(self, *_, **__):
-        raise TypeError("no implicit copy to the host")
-
-    def __len__(self):
-        return len(self.items)
-
-    def __getitem__(self, at):
-        return StandInArray(self.items[(*at, ...) if isinstance(at, tuple) else (at, ...)])
-
-    def __setitem__(self, at, value):
-        self.items[at] = getattr(value, "items", value)
-
-    def __lt__(self, other):
-        return StandInArray(np.asarray(self.items < other))
-
-    def reshape(self, shape):
-        return StandInArray(self.items.reshape(shape))
-
-    def item(self):
-        return self.items.item()
-
-    def tolist(self):
-        return self.items.tolist()
-
-    def get(self):
-        return self.items
-
-
-def stand_in_cupy():
-    cupy = ModuleType("cupy")
-    cupy.ndarray = StandInArray
-    cupy.asarray = lambda a: StandInArray(np.array(a))
-    cupy.empty = lambda shape, dtype: StandInArray(np.empty(shape, dtype))
-    cupy.cuda = SimpleNamespace(
-        Device=contextlib.nullcontext, get_current_stream=lambda: SimpleNamespace(ptr=0)
-    )
-    return cupy
 
 
 def _span(a):
@@ -66,12 +18,62 @@ def _span(a):
     return np.array(SimpleNamespace(__array_interface__=interface)), a.ctypes.data - low
 
 
+def _in_place(array):
+    """NumPy's view of a CuPy array that lies in host memory."""
+    if array.size == 0:
+        return np.empty(array.shape, array.dtype)
+    interface = array.__cuda_array_interface__ | {"version": 3}
+    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+
+
+def _host_pointer(cupy, size, device=0):
+    block = np.empty(size, np.uint8)
+    memory = cupy.cuda.UnownedMemory(block.ctypes.data, size, block, device)
+    return cupy.cuda.MemoryPointer(memory, 0)
+
+
+def _move_to_host(cupy, monkeypatch):
+    """CuPy keeps its own arrays, views and interface. NumPy does its copies and comparisons."""
+    empty = cupy.empty
+
+    def upload(a):
+        array = empty(a.shape, a.dtype)
+        _in_place(array)[...] = a
+        return array
+
+    def assign(array, at, value):
+        _in_place(array)[at] = _in_place(value) if isinstance(value, cupy.ndarray) else value
+
+    def reshape(array, shape):
+        try:
+            _in_place(array).view().reshape(shape, copy=False)
+        except ValueError:
+            array = upload(_in_place(array))
+        return own_reshape(array, shape)
+
+    own_reshape = cupy.ndarray.reshape
+    for name, method in {
+        "get": lambda array: _in_place(array).copy(),
+        "item": lambda array: _in_place(array).item(),
+        "tolist": lambda array: _in_place(array).tolist(),
+        "reshape": reshape,
+        "__setitem__": assign,
+        "__lt__": lambda array, other: upload(np.asarray(_in_place(array) < other)),
+    }.items():
+        monkeypatch.setattr(cupy.ndarray, name, method)
+    monkeypatch.setattr(cupy, "asarray", upload)
+    monkeypatch.setattr(cupy.cuda, "Device", contextlib.nullcontext)
+    monkeypatch.setattr(cupy.cuda, "get_current_stream", lambda: SimpleNamespace(ptr=0))
+    # Version 3 would ask the driver for the stream.
+    monkeypatch.setattr(cupy._util, "CUDA_ARRAY_INTERFACE_EXPORT_VERSION", 2)
+    return cupy.cuda.using_allocator(lambda size: _host_pointer(cupy, size))
+
+
 class CuPy:
     def __init__(self, on_host, monkeypatch):
-        if on_host:
-            monkeypatch.setitem(sys.modules, "cupy", stand_in_cupy())
-        self.module, self.on_host = pytest.importorskip("cupy"), on_host
+        self.module = cupy = pytest.importorskip("cupy")
         self.type = self.module.ndarray
+        self.setting = _move_to_host(cupy, monkeypatch) if on_host else contextlib.nullcontext()
         if not on_host and not self.module.cuda.is_available():
             pytest.skip("needs a GPU")
 
@@ -81,16 +83,20 @@ class CuPy:
         if a.size == 0:
             return self.module.asarray(a)
         span, first = _span(a)
-        if self.on_host:
-            return StandInArray(np.ndarray(a.shape, a.dtype, span, first, a.strides))
         return self.type(a.shape, a.dtype, self.module.asarray(span).data + first, a.strides)
 
     def get(self, array):
         assert type(array) is self.type
         return array.get()
 
+    def claiming_device(self, device):
+        """An array that says it is on that GPU. It must not be read."""
+        return self.type((1,), np.int64, _host_pointer(self.module, 8, device))
+
 
 class Torch:
+    setting = contextlib.nullcontext()
+
     def __init__(self, on_host, monkeypatch):
         self.module = torch = pytest.importorskip("torch")
         self.type, self.device = torch.Tensor, "cpu" if on_host else "cuda"
