@@ -1,7 +1,6 @@
 """Moving items that own memory, such as objects.
 
 The kernels work out positions, and NumPy moves the items, because only it can count references.
-Only `take` moves them: before NumPy 2.2, indexing with an array can corrupt StringDType items.
 """
 
 import math
@@ -9,6 +8,7 @@ import math
 import numpy as np
 
 from .. import _core
+from .._checks.options import STRICT, axes_in
 from .._types import INT64, Array
 
 _NONE = np.array(-1, np.int64)
@@ -19,17 +19,21 @@ def numbered(a: Array) -> Array:
     return np.arange(a.size).reshape(a.shape)
 
 
-def gather(a: Array, first: int, count: int, positions: Array, result: Array) -> None:
-    """Fill ``result`` with the slices at ``positions`` along ``count`` axes from ``first``."""
-    end = first + count
-    merged = a.reshape(*a.shape[:first], math.prod(a.shape[first:end]), *a.shape[end:])
-    result[...] = merged.take(positions.ravel(), first).reshape(result.shape)
+def gather(a: Array, first: int, count: int, positions: Array, out: Array) -> None:
+    """Fill ``out`` with the slices at ``positions`` along ``count`` axes from ``first``."""
+    end, positions = first + count, positions.ravel()
+    # `take` would first copy all of an array that is not contiguous.
+    if 0 < 4 * out.size < a.size and not a.flags.c_contiguous and _can_index(a):
+        picked = a[(slice(None),) * first + np.unravel_index(positions, a.shape[first:end])]
+    else:
+        merged = a.reshape(*a.shape[:first], math.prod(a.shape[first:end]), *a.shape[end:])
+        picked = merged.take(positions, first)
+    out[...] = picked.reshape(out.shape)
 
 
-def _take_or_fill(a: Array, positions: Array, fill: Array | None, result: Array) -> None:
-    """Fill ``result`` from flat positions, where -1 stands for ``fill``."""
-    items = a.ravel() if fill is None else np.concatenate([a.ravel(), fill.ravel()])
-    gather(items, 0, 1, positions, result)
+def _can_index(a: Array) -> bool:
+    """Before NumPy 2.2, indexing with an array can corrupt StringDType items."""
+    return a.dtype.kind != "T" or np.lib.NumpyVersion(np.__version__) >= "2.2.0"
 
 
 def boolean_mask(a: Array, first: int, count: int, hits: _core.Hits, out: Array) -> None:
@@ -44,15 +48,32 @@ def take(a: Array, first: int, count: int, indices: Array, mode: int, out: Array
 
 
 def take_along(a: Array, axes: int, indices: Array, fill: Array | None, out: Array) -> None:
-    positions = _core.empty(out.shape, INT64)
-    _core.take_along(numbered(a), axes, indices, None if fill is None else _NONE, positions)
-    _take_or_fill(a, positions, fill, out)
+    # The kernel checks the indices, and says which give the fill.
+    is_fill, mark = _core.empty(out.shape, np.dtype(bool)), np.array(True)
+    _core.take_along(
+        np.broadcast_to(False, a.shape), axes, indices, None if fill is None else mark, is_fill
+    )
+    if a.size and out.size:
+        coords = [
+            np.arange(n).reshape(-1, *[1] * (a.ndim - 1 - axis)) if not axes >> axis & 1 else 0
+            for axis, n in enumerate(a.shape)
+        ]
+        rest = indices.astype(np.int64)
+        for axis in reversed(axes_in(axes)):
+            rest, coords[axis] = np.divmod(rest, a.shape[axis])
+        positions = _core.empty(out.shape, INT64)
+        _core.ravel_multi_index(
+            list(map(np.asarray, coords)), a.shape, [STRICT] * a.ndim, False, positions
+        )
+        gather(a, 0, a.ndim, positions, out)
+    if fill is not None:
+        np.copyto(out, fill, where=is_fill)
 
 
 def scatter(indices: Array, values: Array, batch_dims: int, fill: Array, out: Array) -> None:
     positions = _core.empty(out.shape, INT64)
     _core.scatter(indices, numbered(values), batch_dims, _NONE, positions)
-    _take_or_fill(values, positions, fill, out)
+    gather(np.concatenate([values.ravel(), fill.ravel()]), 0, 1, positions, out)  # -1 is the fill
 
 
 def shuffle(a: Array, first: int, count: int, key: int, out: Array) -> None:

@@ -1,6 +1,7 @@
 """From a seed to the 64-bit key of a shuffle."""
 
 import os
+import sys
 from typing import Any
 
 import numpy as np
@@ -18,18 +19,25 @@ def _entropy(value: Any, name: str) -> Any:
 
 
 def key_for(seed: Any) -> int:
-    """Return the key. This advances a Generator, so call it after every other check."""
+    """Return the key. This advances a generator, so call it after every other check."""
     if type(seed) is int and 0 <= seed < 2**64:
         return seed
     if seed is None:
         return int.from_bytes(os.urandom(8))
+    if isinstance(seed, np.random.RandomState):
+        return int(seed.randint(2**64, dtype=np.uint64))
+    if (torch := sys.modules.get("torch")) and isinstance(seed, torch.Generator):
+        word = torch.empty((), dtype=torch.int64, device=seed.device)
+        return int(word.random_(-(2**63), None, generator=seed)) % 2**64
+    if isinstance(seed, np.random.BitGenerator):
+        seed = np.random.Generator(seed)
     if isinstance(seed, np.random.Generator):
         return int(seed.integers(2**64, dtype=np.uint64))
     if not isinstance(seed, np.random.SeedSequence):
         if not isinstance(seed, list | tuple | range) and not hasattr(seed, "__index__"):
             raise TypeError(
                 "seed must be None, an integer, a sequence of integers, a SeedSequence or a "
-                f"Generator, not {seed!r}"
+                f"generator of NumPy or torch, not {seed!r}"
             )
         entropy = _entropy(seed, "seed")
         if isinstance(entropy, int) and entropy < 2**64:

@@ -1,22 +1,34 @@
-"""The pieces from which each library's reader builds a nest."""
+"""What each library's reader is asked for, and the pieces from which it builds a nest."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .._nest import Nest, uniform_offsets
-from .._types import Array
+from .. import _core
+from .._nest import Nest, offsets_of_lengths, uniform_offsets
+from .._types import ABSENT, Array
+from .fills import fitted
+
+# What matters of an argument: its values, their order, where they are nonzero, a few of them, or it
+# as one value of any type.
+Purpose = Literal["values", "order", "truth", "picks", "anything"]
 
 
-def nulls_error(name: str) -> TypeError:
-    return TypeError(f"{name} has nulls; fill or drop them first")
+class Request(NamedTuple):
+    name: str
+    purpose: Purpose = "values"
+    fill: Any = ABSENT  # what a null item stands for
 
+    def allow_nulls(self) -> None:
+        if self.fill is ABSENT:
+            raise TypeError(
+                f"{self.name} has nulls; fill or drop them first, or read rows with "
+                "asragged(..., fill_value=value)"
+            )
 
-def dense(nest: Nest, name: str) -> Array:
-    if nest.levels:
-        raise TypeError(f"{name} holds lists; pass it to asragged by itself")
-    return nest.values
+    def unreadable(self, kind: object, advice: str = "cast it first") -> TypeError:
+        return TypeError(f"{self.name} holds {kind}, which NumPy cannot represent; {advice}")
 
 
 def leaf(values: Array) -> Nest:
@@ -33,15 +45,47 @@ def in_uniform_rows(inner: Nest, rows: int, length: int) -> Nest:
     return inner.around(inner.values.reshape(rows, length, *inner.values.shape[1:]))
 
 
+def with_empty_rows(present: Nest, valid: Array) -> Nest:
+    """Put an empty row wherever an entry is not valid."""
+    lengths = np.zeros(len(valid), np.int64)
+    lengths[valid] = np.diff(present.levels[0])
+    return present.below(1).under(offsets_of_lengths(lengths))
+
+
+def with_fills(present: Array, valid: Array, request: Request, is_typed: bool = True) -> Nest:
+    """Put the fill wherever an item is not valid. Where no item has a type, the fill gives it."""
+    dtype = present.dtype
+    if not is_typed or dtype.kind in "SU":
+        own = np.asarray(request.fill).dtype
+        dtype = np.result_type(dtype, own) if own.kind == dtype.kind else dtype if is_typed else own
+    values = _core.empty((len(valid), *present.shape[1:]), dtype)
+    values[...] = fitted(request.fill, dtype, "fill_value")
+    values[valid] = present
+    return leaf(values)
+
+
 def records(
-    fields: list[tuple[str, Any]], count: int, name: str, read: Callable[[Any, str], Nest]
+    fields: list[tuple[str, Any]], count: int, request: Request, read: Callable[..., Nest]
 ) -> Nest:
-    columns = {k: dense(read(v, at := f"field {k!r} of {name}"), at) for k, v in fields}
-    if len(columns) < len(fields):
-        raise TypeError(f"{name} has fields of the same name; rename them first")
-    # A structured dtype cannot hold StringDType.
-    columns = {k: a.astype(object) if a.dtype.kind == "T" else a for k, a in columns.items()}
-    values = np.empty(count, [(field, a.dtype, a.shape[1:]) for field, a in columns.items()])
-    for field, column in columns.items():
-        values[field] = column
+    names = [name for name, _ in fields]
+    if len(set(names)) < len(names):
+        raise TypeError(f"{request.name} has fields of the same name; rename them first")
+    fills = request.fill if type(request.fill) is tuple else (request.fill,) * len(names)
+    if len(fills) != len(names):
+        raise ValueError(f"fill_value = {request.fill!r} does not fit the fields {names}")
+    columns = []
+    for (name, field), fill in zip(fields, fills, strict=True):
+        nest = read(field, Request(f"field {name!r} of {request.name}", fill=fill))
+        if nest.levels:
+            raise TypeError(
+                f"{request.name} holds records with the fields {', '.join(map(repr, names))}, and "
+                f"{name!r} holds lists; pick one field, as with [{name!r}] in Awkward, "
+                f".struct.field({name!r}) in Polars and pandas, or .field({name!r}) in Arrow"
+            )
+        # A structured dtype cannot hold StringDType.
+        columns.append(nest.values.astype(object) if nest.dtype.kind == "T" else nest.values)
+    formats = [(column.dtype, column.shape[1:]) for column in columns]
+    values = _core.empty((count,), np.dtype({"names": names, "formats": formats}))
+    for name, column in zip(names, columns, strict=True):
+        values[name] = column
     return leaf(values)

@@ -3,7 +3,8 @@
 from collections.abc import Container
 from typing import Any
 
-from .read import is_instance
+from . import awkward
+from .libraries import is_column, is_instance
 
 
 def _labels(value: Any) -> list[tuple[Any, Any]]:
@@ -41,3 +42,18 @@ def require_lined_up(operands: dict[str, tuple[Any, int]], apart: Container[int]
 def require_broadcast_alike(operands: dict[str, tuple[Any, Any]]) -> None:
     """Check operands, each given beside its engine's form, that broadcast from the last axis."""
     require_lined_up({name: (value, -read.ndim) for name, (value, read) in operands.items()})
+    ranks = {name: read.ndim for name, (_, read) in operands.items() if set(read.shape) - {1}}
+    if len(set(ranks.values())) > 1:
+        for name, (value, read) in operands.items():
+            if read.ndim > 1 and _aligns_rows(value):
+                low = min(ranks, key=ranks.__getitem__)
+                raise ValueError(
+                    f"the library of {name} would pair {low} with rows, and NumPy with the last "
+                    f"axis; give the operands one rank, as with {low}[:, None] for a value per row"
+                )
+
+
+def _aligns_rows(value: Any) -> bool:
+    if is_instance(value, "awkward", "Array"):
+        return awkward.has_lists(value.layout)
+    return is_column(value)

@@ -1,6 +1,9 @@
-"""Turning arguments into NumPy arrays, and refusing those that would lose something on the way."""
+"""The one trip that reads an argument: by a rule or a protocol that keeps its meaning, or not at all."""
 
-import sys
+import datetime
+import math
+import numbers
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -10,161 +13,177 @@ from numpy import ndarray
 from .. import _core
 from .._nest import Nest
 from .._types import Array
-from . import awkward, columns
+from . import awkward, libraries
+from .columns import Request, leaf
+from .libraries import is_instance, is_tracked  # noqa: F401
+from .refused import refuse_lossy
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
+_PLAIN |= set(np.sctypeDict.values())
 _NESTED = frozenset([list, tuple])
-
-_DATA_FRAME = "a data frame, whose labels would be lost; pass {0}.to_numpy()"
-_UNITS = "an array with units, which would be lost; pass {0}.%s and put the unit back"
-_TRACED = "being traced, so it has no values yet; call ndsift inside %s"
-_SPARSE = "a sparse matrix; pass {0}.%s()"
-
-# (module, class, what it is and what to pass instead). A module that is not imported has no
-# instances, so none of these is ever imported here.
-_REFUSED = [
-    ("numpy.ma", "MaskedArray", "a masked array, whose mask would be lost; pass {0}.filled(value)"),
-    ("astropy.utils.masked", "Masked", "a masked array; pass {0}.filled(value)"),
-    ("astropy.units", "Quantity", _UNITS % "value"),
-    ("pint.facets.plain", "PlainQuantity", _UNITS % "magnitude"),
-    ("unyt", "unyt_array", _UNITS % "value"),
-    ("quantities", "Quantity", _UNITS % "magnitude"),
-    ("scipy.sparse", "sparray", _SPARSE % "toarray"),
-    ("scipy.sparse", "spmatrix", _SPARSE % "toarray"),
-    ("sparse", "SparseArray", _SPARSE % "todense"),
-    ("pandas", "DataFrame", _DATA_FRAME),
-    ("polars", "DataFrame", _DATA_FRAME),
-    ("polars", "LazyFrame", "a lazy data frame; pass {0}.collect().to_numpy()"),
-    ("pyarrow", "Table", "a table; pass its columns one by one"),
-    ("pyarrow", "RecordBatch", "a table; pass its columns one by one"),
-    ("tensorflow", "SparseTensor", "a sparse tensor; pass tf.sparse.to_dense({0})"),
-    ("jax.experimental.sparse", "JAXSparse", _SPARSE % "todense"),
-    ("jax.core", "Tracer", _TRACED % "jax.pure_callback"),
-    ("cupy", "ndarray", "a CuPy array, where a host array is needed; pass {0}.get()"),
-    ("dask.array", "Array", "a Dask array, where one in memory is needed; pass {0}.compute()"),
-]
+_SCALARS = (
+    numbers.Number,
+    np.generic,
+    str,
+    bytes,
+    datetime.date,
+    datetime.time,
+    datetime.timedelta,
+)
+_NUMPY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
+# A larger array on disk is not loaded whole for the sake of a few items.
+_MOST_LOADED = 64 << 20
 
 
-def is_instance(value: object, module: str, class_name: str) -> bool:
-    """Test for a class of an optional library without importing it."""
-    cls = getattr(sys.modules.get(module), class_name, None)
-    return isinstance(cls, type) and isinstance(value, cls)
-
-
-def is_tracked(tensor: Any) -> bool:
-    """Whether torch is recording a gradient, backward or forward, through a tensor."""
-    torch = sys.modules["torch"]
-    if tensor.requires_grad and torch.is_grad_enabled():
-        return True
-    return torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
-
-
-def _is_traced_by_tensorflow(value: Any) -> bool:
-    tensorflow = sys.modules.get("tensorflow")
-    if tensorflow is None or not type(value).__module__.startswith("tensorflow."):
-        return False
-    is_variable = isinstance(value, tensorflow.Variable)
-    return (
-        not tensorflow.executing_eagerly() if is_variable else tensorflow.is_symbolic_tensor(value)
-    )
-
-
-def _has_nulls(value: Any) -> bool:
-    library = type(value).__module__.partition(".")[0]
-    if library == "pyarrow":
-        return not getattr(value, "is_valid", True)  # of a scalar
-    if library == "pandas":
-        # NaN in a NumPy dtype is a value. In an extension dtype it marks a missing one.
-        dtype = getattr(value, "dtype", None)
-        return dtype is not None and not isinstance(dtype, np.dtype) and bool(value.isna().any())
-    return False
-
-
-def refuse_lossy(value: Any, name: str) -> None:
-    if type(value) in _PLAIN or isinstance(value, np.generic):
-        return
-    for module, class_name, advice in _REFUSED:
-        if module in sys.modules and is_instance(value, module, class_name):
-            raise TypeError(f"{name} is {advice.format(name)}")
-    if is_instance(value, "torch", "Tensor") and (is_tracked(value) or not value.is_cpu):
+def _require_small(value: Any, request: Request) -> None:
+    size = math.prod(value.shape) * getattr(value.dtype, "itemsize", 8)
+    if request.purpose == "picks" and size > _MOST_LOADED:
+        name = request.name
         raise TypeError(
-            f"{name} is a tensor with a gradient or on a device, where plain values are needed; "
-            f"pass {name}.detach().cpu()"
+            f"{name} is a stored {type(value).__name__} of {size >> 20} MiB, which would be loaded "
+            f"whole; let Dask read only what is picked, with dask.array.from_array({name}), or "
+            f"load it with np.asarray({name})"
         )
-    if _is_traced_by_tensorflow(value):
-        raise TypeError(f"{name} is {_TRACED % 'tf.numpy_function'}")
-    if _has_nulls(value):
-        raise columns.nulls_error(name)
-    if is_instance(value, "xarray", "DataArray"):
-        refuse_lossy(value.data, f"{name}.data")
 
 
-def _convertible(value: Any, name: str) -> Any:
-    """Return what NumPy can convert with no loss."""
-    refuse_lossy(value, name)
+def _by_library(value: Any, request: Request) -> Nest | None:
     if is_instance(value, "torch", "Tensor"):
         try:
-            return value.numpy(force=True)
+            return leaf(value.numpy(force=True))
         except TypeError as error:
             raise TypeError(
-                f"{name} is a {value.dtype} tensor that NumPy cannot hold here: {error}; "
-                f"pass a plain tensor of another dtype, such as {name}.float()"
+                f"{request.name} is a {value.dtype} tensor that NumPy cannot hold here: {error}; "
+                f"pass a plain tensor of another dtype, such as {request.name}.float()"
             ) from None
-    nest = column(value, name)
-    return value if nest is None else columns.dense(nest, name)
-
-
-def column(value: Any, name: str) -> Nest | None:
-    """Read the libraries whose types can hold lists. Return None for any other."""
     if is_instance(value, "awkward", "Array"):
-        return awkward.read(value.layout, name)
-    if is_instance(value, "polars", "Series"):
-        kind = value.dtype
-        # Plain numbers need no pyarrow, and objects would reach it as addresses.
-        if kind.is_integer() or kind.is_float() or str(kind) in ("Boolean", "Object"):
-            if value.has_nulls():
-                raise columns.nulls_error(name)
-            return columns.leaf(np.asarray(value))
-        value = value.to_arrow()
-    if is_arrow(value):
-        from . import arrow
+        return awkward.read(value.layout, request)
+    if libraries.is_xarray(value):
+        if not getattr(value, "_in_memory", True):
+            _require_small(value, request)
+        return as_nest(value.data, request._replace(name=f"{request.name}.data"))
+    if is_instance(value, "keras", "Variable"):
+        return as_nest(value.value, request)
+    if libraries.is_pandas(value):
+        from . import pandas
 
-        return arrow.read(value, name)
+        return pandas.read(value, request)
+    if is_instance(value, "polars", "Series"):
+        from . import polars
+
+        return polars.read(value, request)
+    if libraries.is_tensorflow(value):
+        from . import tensorflow
+
+        return tensorflow.read(value, request)
     return None
 
 
-def is_arrow(value: Any) -> bool:
-    return is_instance(value, "pyarrow", "Array") or is_instance(value, "pyarrow", "ChunkedArray")
+def _by_protocol(value: Any, request: Request) -> Nest | None:
+    name, offers_numpy = request.name, any(hasattr(value, each) for each in _NUMPY_PROTOCOLS)
+    # Arrow goes first, since it alone can tell of nulls.
+    if libraries.is_arrow(value) or libraries.offers_arrow(value):
+        if libraries.has_pyarrow():
+            from . import arrow
+
+            return arrow.read(value, request)
+        if not offers_numpy:
+            raise TypeError(f"{name} is a {type(value).__name__} of Arrow data; install pyarrow")
+    if offers_numpy:
+        if hasattr(value, "dtype") and (hasattr(value, "chunks") or hasattr(value, "chunking")):
+            _require_small(value, request)
+        refuse_lossy(array := np.asanyarray(value), name)
+        return leaf(np.asarray(array))
+    if hasattr(value, "__dlpack__"):
+        try:
+            return leaf(np.from_dlpack(value))
+        except (BufferError, RuntimeError) as error:
+            raise TypeError(
+                f"{name} is a {type(value).__name__} that NumPy cannot read: {error}; "
+                "pass plain numbers in host memory"
+            ) from None
+    try:
+        return leaf(np.asarray(memoryview(value)))
+    except TypeError:
+        return None
 
 
-def _refuse_lossy_items(items: Any) -> None:
-    """NumPy strips masks and units from the arrays inside a list, too."""
+def _known(value: Any, request: Request) -> Nest | None:
+    if type(value) in _PLAIN or (isinstance(value, _SCALARS) and not hasattr(value, "shape")):
+        return leaf(np.asarray(value))
+    if type(value) not in _NESTED:
+        refuse_lossy(value, request.name)
+        if nest := _by_library(value, request) or _by_protocol(value, request):
+            return nest
+    return leaf(_from_sequence(value, request.name)) if isinstance(value, Sequence) else None
+
+
+def as_nest(value: Any, request: Request) -> Nest:
+    if nest := _known(value, request):
+        return nest
+    if request.purpose == "anything" and not isinstance(value, Iterator):
+        return leaf(np.fromiter([value], object).reshape(()))
+    advice = "a NumPy array, a list, or an object that offers __array__, DLPack or Arrow"
+    if isinstance(value, Mapping):
+        advice = "its values one by one"
+    elif hasattr(value, "__iter__"):
+        advice = f"list({request.name})"
+    raise TypeError(
+        f"{request.name} is a {type(value).__name__}, which is not an array; pass {advice}"
+    )
+
+
+def _has_strangers(items: Any) -> bool:
     for _ in range(_core.MAX_DIMS):
         types = set(map(type, items))
-        others = {cls for cls in types - _PLAIN - _NESTED if not issubclass(cls, np.generic)}
-        for item in items if others else ():
-            if type(item) in others:
-                _convertible(item, "item")
+        if not types <= _PLAIN | _NESTED:
+            return True
         if types.isdisjoint(_NESTED):
-            return
+            break
         items = list(chain.from_iterable(item for item in items if type(item) in _NESTED))
+    return False
 
 
-def as_array(value: Any, name: str) -> Array:
-    if type(value) is ndarray:
-        return value
-    if not isinstance(value, list | tuple):
-        return np.asarray(value if type(value) in _PLAIN else _convertible(value, name))
+def _with_items_read(item: Any, room: int = _core.MAX_DIMS) -> Any:
+    """NumPy would convert the arrays inside a list by itself, and drop their masks and nulls."""
+    if type(item) in _PLAIN or not room:
+        return item
+    is_walked = hasattr(item, "__len__") and hasattr(item, "__getitem__")
+    if type(item) not in _NESTED:
+        if isinstance(item, _SCALARS) and not hasattr(item, "shape"):
+            return item
+        refuse_lossy(item, "item")
+        if nest := _by_library(item, Request("item")) or _by_protocol(item, Request("item")):
+            values = _dense(nest, "item")
+            return values if values.ndim else values[()]
+    if is_walked and not isinstance(item, Mapping):
+        return [_with_items_read(each, room - 1) for each in item]
+    return item
+
+
+def _from_sequence(items: Sequence[Any], name: str) -> Array:
     try:
-        _refuse_lossy_items(value)
+        items = [_with_items_read(each) for each in items] if _has_strangers(items) else items
     except TypeError as error:
         raise TypeError(f"{name} holds an item that cannot be read: {error}") from None
     try:
-        return np.asarray(value)
+        return np.asarray(items)
     except ValueError as error:
         raise ValueError(
             f"{name} is a list with rows of uneven length; pass asragged({name})"
         ) from error
+
+
+def _dense(nest: Nest, name: str) -> Array:
+    if nest.levels:
+        raise TypeError(f"{name} holds lists; pass it to asragged by itself")
+    return nest.values
+
+
+def as_array(value: Any, name: str, *options: Any) -> Array:
+    """The options are those of a `Request`."""
+    if type(value) in _PLAIN:
+        return np.asarray(value)
+    return _dense(as_nest(value, Request(name, *options)), name)
 
 
 def as_writable(value: Any, name: str) -> Array:

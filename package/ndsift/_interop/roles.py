@@ -1,5 +1,6 @@
 """What an array is read as."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._types import INT64_MAX, Array
+from .._types import ABSENT, INT64_MAX, Array
+from .columns import Purpose
 from .read import as_array
 
 
@@ -17,6 +19,9 @@ from .read import as_array
 class Role:
     convert: Callable[[Any, str], Array]
     ready: str = ""  # the codes of dtypes that are known to need no conversion
+    # As in a `Request`, for an engine that reads ragged rows by itself.
+    purpose: Purpose = "values"
+    fill: Any = ABSENT
 
 
 class Clamped(np.ndarray[Any, Any]):
@@ -57,11 +62,14 @@ def as_indices(value: Any, name: str, wrap: int | None = None) -> Array:
     raise TypeError(f"{name} must be integers, not {indices.dtype}")
 
 
-def as_testable(value: Any, name: str) -> Array:
-    """Return an array that is nonzero where ``value`` is, in a dtype that the kernels can test."""
-    array = as_array(value, name)
-    if _core.is_comparable(array):
-        return array
+def _as_indices_or_missing(value: Any, name: str) -> Array:
+    indices = as_array(value, name, "values", -1)
+    if indices.dtype.kind == "O" and None in indices:
+        return as_indices(np.where(np.equal(indices, None), -1, indices).tolist(), name)  # type: ignore[call-overload]
+    return as_indices(value if isinstance(value, int | list | tuple | range) else indices, name)
+
+
+def _truth(array: Array) -> Array:
     if array.dtype.type not in (np.void, np.record):
         return array.astype(bool)
     truth = np.zeros(array.size, bool)
@@ -69,11 +77,43 @@ def as_testable(value: Any, name: str) -> Array:
     return truth.reshape(array.shape)
 
 
-ARRAY = Role(as_array)
-ORDERED = Role(as_array, "?fdlqibhBHILQe")  # only the order of the items matters
+def _leading(array: Array, size: int) -> Array:
+    """Return a box of about so many of the first items, which keep their positions."""
+    cuts: list[slice] = []
+    while (inner := math.prod(array.shape[len(cuts) + 1 :])) > size:
+        cuts.append(slice(1))
+    return array[(*cuts, slice(size // inner))]
+
+
+def as_testable(value: Any, name: str, limit: int = INT64_MAX) -> Array:
+    """Return an array that the kernels can test, and that has the first hits of ``value``."""
+    array = as_array(value, name, "truth")
+    if _core.is_comparable(array):
+        return array
+    size = max(limit, 1024)
+    while 4 * size < array.size:
+        if np.count_nonzero(truth := _truth(_leading(array, size))) >= limit:
+            return truth
+        size *= 4
+    return _truth(array)
+
+
+def _for(purpose: Purpose) -> Role:
+    return Role(lambda value, name: as_array(value, name, purpose), np.typecodes["All"], purpose)
+
+
+ARRAY = Role(as_array, np.typecodes["All"])
+ORDERED = _for("order")  # categories with a declared order give their ranks
+PICKED = _for("picks")  # a large array on disk is refused
+ALTERNATIVE = _for("anything")  # any object is a value
 MASK = Role(as_mask, "?")
 INDICES = Role(as_indices, "lqibhBHILQ")
-TESTABLE = Role(as_testable, "?fdlqibhBHILQeFDMm")
+INDICES_OR_MISSING = Role(_as_indices_or_missing, INDICES.ready, fill=-1)
+TESTABLE = Role(as_testable, "?fdlqibhBHILQeFDMm", "truth")
+
+
+def first_hits(limit: int) -> Role:
+    return Role(partial(as_testable, limit=limit), TESTABLE.ready, "truth")
 
 
 def wrapping(bound: int | None) -> Role:

@@ -9,6 +9,7 @@ from .. import _core
 from .._backend.base import Backend, Search
 from .._backend.cpu import CPU, Cpu
 from .._checks import faults, options
+from .._interop.libraries import skips_nan
 from .._interop.roles import ORDERED
 from .._types import INT64, Axes, DenseOrScalar, Tensor, TensorLike
 from .dispatch import engine_of
@@ -33,13 +34,15 @@ def _position(
     out: Any,
     keepdims: bool,
     maximum: bool,
-    skipnan: bool,
+    skipnan: bool | None,
     empty: Any,
 ) -> Any:
     on = CPU if type(given) is np.ndarray and out is None else engine_of(given, out)
     a = on.read(given, "a", ORDERED)
     reduced = options.axis_bits(axis, a.ndim)
     empty = empty if empty is None else options.empty_result(empty)
+    if skipnan is None:
+        skipnan = not on.plain and skips_nan(given)
     if not on.has_kernels:
         axes = None if axis is None else options.axes_in(reduced)
         return on.arg_extremum(a, axes, Search(keepdims, maximum, skipnan, empty))
@@ -54,12 +57,14 @@ def _position(
 
 
 def _coords(
-    given: Any, axis: Axes, keepdims: bool, maximum: bool, skipnan: bool, empty: Any
+    given: Any, axis: Axes, keepdims: bool, maximum: bool, skipnan: bool | None, empty: Any
 ) -> tuple[Any, ...]:
     on = engine_of(given)
     a = on.read(given, "a", ORDERED)
     reduced = options.axis_bits(axis, a.ndim)
     empty = empty if empty is None else options.empty_result(empty)
+    if skipnan is None:
+        skipnan = not on.plain and skips_nan(given)
     if not reduced:
         return ()
     axes = None if axis is None else options.axes_in(reduced)
@@ -91,7 +96,7 @@ def argmin(
     out: None = ...,
     *,
     keepdims: Literal[False] = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> np.intp: ...
 @overload
@@ -101,7 +106,7 @@ def argmin(
     out: Any = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> NDArray[np.intp]: ...
 @overload
@@ -111,7 +116,7 @@ def argmin(
     out: Any = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> Tensor: ...
 @overload
@@ -121,7 +126,7 @@ def argmin(
     out: Any = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> Any: ...
 def argmin(
@@ -130,7 +135,7 @@ def argmin(
     out: Any = None,
     *,
     keepdims: bool = False,
-    skipnan: bool = False,
+    skipnan: bool | None = None,
     empty: SupportsIndex | None = None,
 ) -> Any:
     """Return the position of the first minimum, as `numpy.argmin` does, over any axes.
@@ -147,7 +152,8 @@ def argmin(
     keepdims
         Keep the reduced axes, with length 1.
     skipnan
-        Pass over NaN and NaT, which otherwise win.
+        Pass over NaN and NaT, which otherwise win. None does as the library of ``a`` does: pandas,
+        Polars, Arrow, Awkward and xarray pass over them.
     empty
         The result for a slice with nothing to choose from, such as -1. Without it, such a slice is
         a ValueError.
@@ -169,7 +175,7 @@ def argmax(
     out: None = ...,
     *,
     keepdims: Literal[False] = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> np.intp: ...
 @overload
@@ -179,7 +185,7 @@ def argmax(
     out: Any = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> NDArray[np.intp]: ...
 @overload
@@ -189,7 +195,7 @@ def argmax(
     out: Any = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> Tensor: ...
 @overload
@@ -199,7 +205,7 @@ def argmax(
     out: Any = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> Any: ...
 def argmax(
@@ -208,7 +214,7 @@ def argmax(
     out: Any = None,
     *,
     keepdims: bool = False,
-    skipnan: bool = False,
+    skipnan: bool | None = None,
     empty: SupportsIndex | None = None,
 ) -> Any:
     """Return the position of the first maximum. The options are `argmin`'s.
@@ -227,7 +233,7 @@ def argmin_coords(
     axis: None = ...,
     *,
     keepdims: Literal[False] = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> tuple[np.intp, ...]: ...
 @overload
@@ -236,7 +242,7 @@ def argmin_coords(
     axis: Axes = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> tuple[NDArray[np.intp], ...]: ...
 @overload
@@ -245,7 +251,7 @@ def argmin_coords(
     axis: Axes = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> tuple[Tensor, ...]: ...
 @overload
@@ -254,7 +260,7 @@ def argmin_coords(
     axis: Axes = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> tuple[Any, ...]: ...
 def argmin_coords(
@@ -262,7 +268,7 @@ def argmin_coords(
     axis: Axes = None,
     *,
     keepdims: bool = False,
-    skipnan: bool = False,
+    skipnan: bool | None = None,
     empty: SupportsIndex | None = None,
 ) -> tuple[Any, ...]:
     """Return the coordinates of the first minimum: one array per axis, in the order given.
@@ -285,7 +291,7 @@ def argmax_coords(
     axis: None = ...,
     *,
     keepdims: Literal[False] = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> tuple[np.intp, ...]: ...
 @overload
@@ -294,7 +300,7 @@ def argmax_coords(
     axis: Axes = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> tuple[NDArray[np.intp], ...]: ...
 @overload
@@ -303,7 +309,7 @@ def argmax_coords(
     axis: Axes = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> tuple[Tensor, ...]: ...
 @overload
@@ -312,7 +318,7 @@ def argmax_coords(
     axis: Axes = ...,
     *,
     keepdims: bool = ...,
-    skipnan: bool = ...,
+    skipnan: bool | None = ...,
     empty: SupportsIndex | None = ...,
 ) -> tuple[Any, ...]: ...
 def argmax_coords(
@@ -320,7 +326,7 @@ def argmax_coords(
     axis: Axes = None,
     *,
     keepdims: bool = False,
-    skipnan: bool = False,
+    skipnan: bool | None = None,
     empty: SupportsIndex | None = None,
 ) -> tuple[Any, ...]:
     """Return the coordinates of the first maximum. The options are `argmin_coords`'s.

@@ -17,13 +17,33 @@ def _arrow_values(values: Array) -> Any:
         rows, length, *inner = values.shape
         items = _arrow_values(values.reshape(math.prod(values.shape[:2]), *inner))
         return pa.Array.from_buffers(pa.list_(items.type, length), rows, [None], children=[items])
-    if values.dtype.names:
-        fields = [_arrow_values(values[field]) for field in values.dtype.names]
-        return pa.StructArray.from_arrays(fields, values.dtype.names)
+    if (names := values.dtype.names) is not None:
+        fields = [_arrow_values(values[field]) for field in names]
+        kind = pa.struct([(name, each.type) for name, each in zip(names, fields, strict=True)])
+        return pa.Array.from_buffers(kind, len(values), [None], children=fields)
     if values.dtype.kind in "STU":  # pyarrow's own conversion stops at the first NUL
         kind = pa.large_binary() if values.dtype.kind == "S" else pa.large_string()
         return pa.array(values.tolist(), kind)
-    return pa.array(np.require(native(values), requirements=["C", "A"]))
+    values = _in_arrow_units(values) if values.dtype.kind in "mM" else values
+    try:
+        return pa.array(np.require(native(values), requirements=["C", "A"]))
+    except pa.ArrowNotImplementedError:
+        raise TypeError(f"Arrow has no type for dtype {values.dtype}; cast it first") from None
+
+
+def _in_arrow_units(times: Array) -> Array:
+    """pyarrow drops the multiple in the likes of ``M8[10s]``, and wraps far dates round."""
+    unit, kind = np.datetime_data(times.dtype)[0], times.dtype.kind
+    if kind == "M" and unit in ("Y", "M", "W", "D"):
+        unit = "D"
+    elif unit in ("W", "D", "h", "m"):
+        unit = "s"
+    cast = times.astype(f"{kind}8[{unit}]", copy=False)
+    known = ~np.isnat(times)
+    fits = cast is times or (cast.astype(times.dtype) == times)[known].all()
+    if not fits or (unit == "D" and (abs(cast[known].view(np.int64)) >= 2**31).any()):
+        raise OverflowError(f"a time of dtype {times.dtype} is too far off for Arrow")
+    return cast
 
 
 def to_arrow(nest: Nest) -> Any:
@@ -43,7 +63,7 @@ def _awkward_values(values: Array) -> Any:
         rows, length, *inner = values.shape
         items = _awkward_values(values.reshape(math.prod(values.shape[:2]), *inner))
         return ak.contents.RegularArray(items, length, rows)
-    if values.dtype.names:
+    if values.dtype.names is not None:
         fields = [_awkward_values(values[field]) for field in values.dtype.names]
         return ak.contents.RecordArray(fields, list(values.dtype.names), len(values))
     if values.dtype.hasobject:

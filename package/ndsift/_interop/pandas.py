@@ -1,0 +1,56 @@
+"""pandas series, indexes and extension arrays."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._nest import Nest
+from .._types import Array
+from . import columns
+from .columns import Request
+
+
+def has_lists(value: Any) -> bool:
+    if not isinstance(value.dtype, pd.ArrowDtype):
+        return False
+    from . import arrow
+
+    return arrow.has_lists(value.dtype.pyarrow_dtype)
+
+
+def objects(value: Any) -> list[Any]:
+    """Return a column of objects, with None for each spelling of a missing one."""
+    return list(np.where(np.asarray(pd.isna(value)), None, np.asarray(value)))
+
+
+def _items(array: Any, request: Request) -> Array:
+    kind = array.dtype
+    if isinstance(kind, pd.CategoricalDtype) and request.purpose == "order":
+        return np.asarray(array.codes)
+    if isinstance(kind, pd.DatetimeTZDtype) and request.purpose == "order":
+        return np.asarray(array.tz_convert(None))
+    # Another package's dtype may drop its meaning in a conversion, but not in its own scalars.
+    if not type(kind).__module__.startswith("pandas"):
+        return np.fromiter(array, object, len(array))
+    return np.asarray(array, getattr(kind, "numpy_dtype", None))
+
+
+def read(value: Any, request: Request) -> Nest:
+    # NaN in a NumPy dtype is a value. In an extension dtype it marks a missing one.
+    if (
+        isinstance(value.dtype, np.dtype)
+        or isinstance(value, pd.arrays.NumpyExtensionArray)
+        and not isinstance(value.dtype, pd.StringDtype)
+    ):
+        return columns.leaf(np.asarray(value))
+    array = getattr(value, "array", value)
+    if isinstance(array.dtype, pd.ArrowDtype):
+        from . import arrow
+
+        return arrow.read(array.__arrow_array__(), request)
+    missing = np.asarray(array.isna())
+    if not missing.any():
+        return columns.leaf(_items(array, request))
+    request.allow_nulls()
+    return columns.with_fills(_items(array[~missing], request), ~missing, request)

@@ -1,0 +1,51 @@
+"""Arrays that offer NumPy a conversion, but would lose their meaning in it."""
+
+import sys
+from typing import Any
+
+from .libraries import is_instance, is_tracked
+
+TRACED = "being traced, so it has no values yet; call ndsift inside %s"
+TABLE = "a table; pass its columns one by one"
+_DATA_FRAME = "a data frame, whose labels would be lost; pass its columns, or {0}.to_numpy()"
+_UNITS = "an array with units, which would be lost; pass {0}.%s and put the unit back"
+_SPARSE = "a sparse matrix; use its own indexing, such as {0}[rows], or pass {0}.%s()"
+
+# The module, the class, and what it is and what to pass instead.
+_REFUSED = [
+    ("numpy.ma", "MaskedArray", "a masked array, whose mask would be lost; pass {0}.filled(value)"),
+    ("astropy.utils.masked", "Masked", "a masked array; pass {0}.filled(value)"),
+    ("astropy.units", "Quantity", _UNITS % "value"),
+    ("astropy.nddata", "NDData", "an NDData, whose mask and unit would be lost; pass {0}.data"),
+    ("astropy.table", "Table", TABLE),
+    ("pint.facets.plain", "PlainQuantity", _UNITS % "magnitude"),
+    ("unyt", "unyt_array", _UNITS % "value"),
+    ("quantities", "Quantity", _UNITS % "magnitude"),
+    ("scipy.sparse", "sparray", _SPARSE % "toarray"),
+    ("scipy.sparse", "spmatrix", _SPARSE % "toarray"),
+    ("sparse", "SparseArray", _SPARSE % "todense"),
+    ("pandas", "DataFrame", _DATA_FRAME),
+    ("polars", "DataFrame", _DATA_FRAME),
+    ("polars", "LazyFrame", "a lazy data frame; pass {0}.collect().to_numpy()"),
+    ("pyarrow", "Table", TABLE),
+    ("pyarrow", "RecordBatch", TABLE),
+    ("xarray", "Dataset", "a Dataset; pass its variables one by one"),
+    ("tensorflow", "SparseTensor", "a sparse tensor; pass tf.sparse.to_dense({0})"),
+    ("jax.experimental.sparse", "JAXSparse", _SPARSE % "todense"),
+    ("jax.core", "Tracer", TRACED % "jax.pure_callback"),
+    ("cupy", "ndarray", "a CuPy array, where a host array is needed; pass {0}.get()"),
+    ("dask.array", "Array", "a Dask array, where one in memory is needed; pass {0}.compute()"),
+    ("dask.dataframe", "Series", "a Dask series; pass {0}.to_dask_array() or {0}.compute()"),
+    ("dask.dataframe", "DataFrame", TABLE),
+]
+
+
+def refuse_lossy(value: Any, name: str) -> None:
+    for module, class_name, advice in _REFUSED:
+        if module in sys.modules and is_instance(value, module, class_name):
+            raise TypeError(f"{name} is {advice.format(name)}")
+    if is_instance(value, "torch", "Tensor") and (is_tracked(value) or not value.is_cpu):
+        raise TypeError(
+            f"{name} is a tensor with a gradient or on a device, where plain values are needed; "
+            f"pass {name}.detach().cpu()"
+        )
