@@ -1,7 +1,7 @@
 """Reading rows of uneven length: nested lists, columns of objects, and other libraries' lists."""
 
 from collections import deque
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -99,7 +99,7 @@ def _joined(rows: list[Any], arrays: list[Array], name: str) -> Array:
 
 
 def _hides_entries(nest: Nest, in_column: bool) -> bool:
-    """Whether a row must be taken apart: it holds rows or nulls, or objects that may have a type."""
+    """Whether a row must be taken apart: it holds rows, nulls, or objects that have a type."""
     if nest.levels or nest.dtype.kind != "O":
         return bool(nest.levels)
     return in_column or any(each is None or _is_row(each) for each in nest.values.flat)
@@ -107,8 +107,8 @@ def _hides_entries(nest: Nest, in_column: bool) -> bool:
 
 def _entries(nest: Nest) -> Any:
     entries: Any = nest.values
-    for offsets in reversed(checked(nest).levels):
-        entries = [entries[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
+    for offsets in reversed(nest.levels):
+        entries = [entries[start:end] for start, end in pairwise(offsets)]
     return entries
 
 

@@ -21,7 +21,7 @@ def has_lists(value: Any) -> bool:
 
 def objects(value: Any) -> list[Any]:
     """Return a column of objects, with None for each spelling of a missing one."""
-    return list(np.where(np.asarray(pd.isna(value)), None, np.asarray(value)))
+    return list(np.where(np.asarray(pd.isna(value)), np.array(None), np.asarray(value)))
 
 
 def _items(array: Any, request: Request) -> Array:
@@ -38,11 +38,7 @@ def _items(array: Any, request: Request) -> Array:
 
 def read(value: Any, request: Request) -> Nest:
     # NaN in a NumPy dtype is a value. In an extension dtype it marks a missing one.
-    if (
-        isinstance(value.dtype, np.dtype)
-        or isinstance(value, pd.arrays.NumpyExtensionArray)
-        and not isinstance(value.dtype, pd.StringDtype)
-    ):
+    if isinstance(value.dtype, np.dtype) or type(value) is pd.arrays.NumpyExtensionArray:
         return columns.leaf(np.asarray(value))
     array = getattr(value, "array", value)
     if isinstance(array.dtype, pd.ArrowDtype):

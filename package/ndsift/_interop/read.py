@@ -1,4 +1,4 @@
-"""The one trip that reads an argument: by a rule or a protocol that keeps its meaning, or not at all."""
+"""Reading an argument by a rule or a protocol that keeps its meaning, or not at all."""
 
 import datetime
 import math
