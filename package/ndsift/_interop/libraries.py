@@ -57,3 +57,12 @@ def is_tracked(tensor: Any) -> bool:
     if tensor.requires_grad and torch.is_grad_enabled():
         return True
     return torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+
+
+def has_ranks(value: Any) -> bool:
+    """Whether it holds categories that are ordered by their declaration, not by their values."""
+    value = value.data if is_xarray(value) else value
+    if is_pandas(value) and str(value.dtype) == "category":
+        return True
+    kind = getattr(value, "type", None) or getattr(value, "dtype", "")
+    return is_column(value) and any(mark in str(kind) for mark in ("ordered=1", "Enum("))
