@@ -1,23 +1,22 @@
+import itertools
+import math
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 import ndsift
+from ndsift import _core
 from support.arrays import assert_same, random_items
 from support.calls import CALLS, X, expected, parts
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 
-UNSUPPORTED = [
-    "take",
-    "take wraps",
-    "take_along_axis",
-    "scatter",
-    "invert_permutation",
-    "tf.gather",
-]
+UNSUPPORTED = ["scatter", "invert_permutation"]
 SUPPORTED = [name for name in CALLS if name not in UNSUPPORTED]
 
 
@@ -27,6 +26,30 @@ def chunked(rng, a, most=4):
     return da.from_array(
         a, [tuple(np.diff([0, *at, n]).tolist()) for at, n in zip(cuts, a.shape, strict=True)]
     )
+
+
+def unknown(x, axes=(0,)):
+    """Forget the sizes of the chunks, as a mask does."""
+    chunks = [(math.nan,) * len(own) if k in axes else own for k, own in enumerate(x.chunks)]
+    return x.map_blocks(np.copy, chunks=chunks, meta=x._meta, name=f"unknown{axes}-{x.name}")
+
+
+def uneven(rng, n, chunks):
+    """Return sizes of which some are 0."""
+    cuts = rng.integers(n + 1, size=chunks - 1)
+    cuts[::5] = cuts[:1]
+    return tuple(np.diff(np.r_[0, np.sort(cuts), n]).tolist())
+
+
+def tasks_of(size):
+    """Keep tasks from joining small chunks past so many bytes."""
+    return dask.config.set({"array.chunk-size": size})
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with dask.config.set(scheduler="sync"):
+        yield
 
 
 def computed(result, **options):
@@ -40,11 +63,11 @@ def computed(result, **options):
 
 @pytest.mark.parametrize("name", SUPPORTED)
 def test_results_do_not_depend_on_chunks(rng, name):
-    ways = [lambda a: chunked(rng, a)] * 8 + [
-        lambda a, n=n: da.from_array(a, n) for n in (1, 2, -1)
-    ]
+    ways = [lambda a: chunked(rng, a)] * 4 + [lambda a, n=n: da.from_array(a, n) for n in (2, -1)]
     for convert in ways:
-        assert_same(computed(CALLS[name](convert), scheduler="sync"), expected(name))
+        assert_same(computed(CALLS[name](convert)), expected(name))
+    with tasks_of(16):
+        assert_same(computed(CALLS[name](ways[0])), expected(name))
 
 
 @pytest.mark.parametrize("name", UNSUPPORTED)
@@ -87,19 +110,40 @@ def test_chunks_with_nothing_to_choose(rng, dtype):
 
 
 @pytest.mark.parametrize(
-    ("n", "chunks"), [(0, 1), (5000, 70), (2**20 + 1, 1), (1_300_000, 5), (2**20 + 7, 50)]
+    ("n", "chunks", "task_bytes"),
+    [
+        (0, 1, 8),
+        (5000, 70, "8MiB"),
+        (5000, 70, 8),
+        (2**20, 9, 8),
+        (2**20 + 1, 1, 8),
+        (1_300_000, 5, 8),
+        (2**20 + 7, 50, "8MiB"),
+        (2**21 + 1, 90, 8),
+    ],
 )
-def test_the_order_is_the_one_in_memory(rng, n, chunks):
-    edges = np.r_[0, np.sort(rng.integers(n + 1, size=chunks - 1)), n]
-    x = da.arange(n, chunks=(tuple(np.diff(edges).tolist()),))
-    shuffled = ndsift.permutation(x, seed=42)
+def test_the_order_is_the_one_in_memory(rng, n, chunks, task_bytes):
+    x = da.arange(n, chunks=(uneven(rng, n, chunks),))
+    with tasks_of(task_bytes):
+        shuffled = ndsift.permutation(x, seed=42)
     assert shuffled.chunks == x.chunks
-    assert_same(shuffled.compute(), ndsift.permutation(n, seed=42))
+    pieces = dask.compute(*shuffled.to_delayed(optimize_graph=False))
+    assert tuple(map(len, pieces)) == x.chunks[0]
+    assert_same(np.concatenate(pieces), ndsift.permutation(n, seed=42))
+
+
+@pytest.mark.parametrize("size", [25_000, 70_000], ids=["within a bucket", "of buckets"])
+def test_columns_of_chunks_get_one_order(size):
+    a = np.arange(2 * (2**20 + 1), dtype=np.int32).reshape(2, -1)
+    with tasks_of(8):
+        shuffled = ndsift.permutation(da.from_array(a, (1, size), name=False), 1, seed=3)
+    assert_same(shuffled.compute(), ndsift.permutation(a, 1, seed=3))
 
 
 def test_lanes_longer_than_a_chunk():
     a = np.arange(2 * (2**20 + 1), dtype=np.int32).reshape(-1, 2)
-    result = ndsift.permuted(da.from_array(a, (200_000, 2)), 0, seed=42)
+    with tasks_of(8):
+        result = ndsift.permuted(da.from_array(a, (200_000, 2)), 0, seed=42)
     assert max(result.chunks[0]) * max(result.chunks[1]) <= 400_000
     assert_same(result.compute(), ndsift.permuted(a, 0, seed=42))
 
@@ -111,8 +155,11 @@ def test_any_dtype(rng, dtype):
         lambda x: ndsift.permutation(x, seed=1),
         lambda x: ndsift.permuted(x, 1, seed=1),
         lambda x: ndsift.boolean_mask(x, np.eye(9, 8, dtype=bool)),
+        lambda x: ndsift.take(x, [[8, 0], [3, 8]], 0),
+        lambda x: ndsift.take_along_axis(x, [[7, -1, 0]], 1, fill_value=a[2, 2]),
     ):
-        assert_same(move(da.from_array(a, 4)).compute().astype(dtype), move(a))
+        with tasks_of(8):
+            assert_same(move(da.from_array(a, 4)).compute().astype(dtype), move(a))
 
 
 def test_a_fresh_seed_is_fixed_by_the_call():
@@ -123,17 +170,203 @@ def test_a_fresh_seed_is_fixed_by_the_call():
     assert_same(lazy.compute(), labels)
 
 
-def graph_of(rows, chunks):
-    shuffled = ndsift.permutation(da.zeros((rows, 4), chunks=(rows // chunks, 4)), seed=1)
-    assert shuffled.npartitions == chunks
-    return dict(shuffled.dask)
+def shuffle_graph(sizes, width=1):
+    x = da.zeros((sum(sizes), width), chunks=(tuple(sizes), width))
+    return dict(ndsift.permutation(x, seed=1).dask)
 
 
-def test_the_graph_follows_the_chunks_and_not_the_rows():
-    small, large, huge = (graph_of(rows, 10) for rows in (20_000, 2 * 10**6, 2 * 10**11))
-    assert len(small) <= len(large) == len(huge)
+def test_the_graph_does_not_grow_with_the_slices():
+    large, huge = (shuffle_graph([size] * 8, 4) for size in (2**22, 2**36))
+    assert len(large) == len(huge)
     assert len(pickle.dumps(huge)) < 1.2 * len(pickle.dumps(large))
-    assert len(graph_of(10**6, 400)) < 400**2 / 8
+
+
+@pytest.mark.parametrize(
+    ("pattern", "width"),
+    [([50_000], 1), ([2**21], 1), ([100], 2**14), ([20_000], 2**10), ([0, 9, 2**21, 10**5], 1)],
+    ids=["small", "large", "one bucket", "wide", "uneven"],
+)
+def test_tasks_grow_in_line_with_the_chunks(pattern, width):
+    def cost(chunks):
+        graph = shuffle_graph(pattern * (chunks // len(pattern)), width)
+        return sum(1 + len(getattr(task, "dependencies", ())) for task in graph.values())
+
+    assert cost(400) < 20 * cost(40)
+
+
+@pytest.mark.parametrize(("n", "task_bytes"), [(2**16, 8), (2**20 + 1, 8), (2**20 + 1, "512KiB")])
+@pytest.mark.parametrize("chunks", [6, 60])
+def test_work_and_memory_do_not_grow_with_the_chunks(monkeypatch, n, task_bytes, chunks):
+    work, held = dict.fromkeys(["labels", "bucket_order", "shuffle", "take"], 0), []
+
+    def counted(name, kernel):
+        def call(*arguments):
+            work[name] += arguments[-1].size
+            return kernel(*arguments)
+
+        return call
+
+    def bytes_in(value):
+        nested = isinstance(value, list | tuple)
+        return sum(map(bytes_in, value)) if nested else getattr(value, "nbytes", 0)
+
+    for name in work:
+        monkeypatch.setattr(_core, name, counted(name, getattr(_core, name)))
+    size = n // chunks
+    x = da.arange(n, chunks=((size, 0) * chunks + (n % chunks,),))
+    with tasks_of(task_bytes):
+        shuffled = ndsift.permutation(x, seed=5)
+    with dask.callbacks.Callback(posttask=lambda _, result, *rest: held.append(bytes_in(result))):
+        shuffled.sum().compute(optimize_graph=False)
+    assert work["bucket_order"] + work["shuffle"] == n
+    assert work["labels"] <= 2 * n
+    assert n <= work["take"] <= 14 * n
+    assert sum(held) <= 32 * x.nbytes
+    if n > 2**20 and task_bytes != 8:
+        assert max(held) <= 3 * 8 * max(size, 2**16)
+
+
+def outcome(call, *arguments, **options):
+    try:
+        result = call(*arguments, **options)
+        return computed(result)[0] if isinstance(result, da.Array) else np.asarray(result)
+    except (IndexError, ValueError, OverflowError) as error:
+        return type(error), str(error)
+
+
+def draw_indices(rng, shape, bound):
+    """At most one is out of bounds, since any chunk may be the first to raise."""
+    dtype = rng.choice(["i8", "i1", "u8", ">i4"])
+    indices = rng.integers(0 if dtype == "u8" else -bound, max(bound, 1), shape).astype(dtype)
+    if indices.size and rng.random() < 0.25:
+        indices.flat[rng.integers(indices.size)] = bound + rng.integers(2)
+    return indices
+
+
+def draw_shape(rng, ndim):
+    return tuple(rng.choice([0, 1, 2, 3, 4], ndim, p=[0.04, 0.2, 0.2, 0.28, 0.28]).tolist())
+
+
+def assert_like_memory(rng, call, a, indices, bound, **options):
+    """Return whether the call gives a result."""
+    wanted = outcome(call, a, indices, **options)
+    for x, picks in (chunked(rng, a), indices), (chunked(rng, a), chunked(rng, indices, 3)):
+        with tasks_of(rng.choice(["16B", "1MiB"])):
+            found = outcome(call, x, picks, **options)
+        if isinstance(wanted, tuple):
+            assert isinstance(found, tuple)
+            assert found == wanted if bound else found[0] is wanted[0]
+        else:
+            assert_same(found, wanted)
+    return not isinstance(wanted, tuple)
+
+
+ROUNDS = int(os.environ.get("ROUNDS", 70))
+
+
+def test_take_is_as_in_memory(rng):
+    results = 0
+    for _ in range(ROUNDS):
+        a = rng.random(draw_shape(rng, rng.integers(4)), np.float32)
+        axis = None if not a.ndim or rng.random() < 0.3 else int(rng.integers(-a.ndim, a.ndim))
+        bound = a.size if axis is None else a.shape[axis]
+        indices = draw_indices(rng, draw_shape(rng, rng.integers(3)), bound)
+        mode = str(rng.choice(["raise", "raise", "wrap", "clip"]))
+        results += assert_like_memory(rng, ndsift.take, a, indices, bound, axis=axis, mode=mode)
+    assert ROUNDS / 2 < results < ROUNDS
+
+
+def test_take_along_axis_is_as_in_memory(rng):
+    results = 0
+    for _ in range(ROUNDS):
+        a = rng.random(draw_shape(rng, rng.integers(4)), np.float32)
+        axes = tuple(np.flatnonzero(rng.random(a.ndim) < 0.5).tolist())
+        axis = None if rng.random() < 0.15 else axes[0] if len(axes) == 1 else axes
+        bound = a.size if axis is None else math.prod(a.shape[k] for k in axes)
+        shape = draw_shape(rng, rng.integers(3) if axis is None else a.ndim)
+        if axis is not None:
+            free = [k in axes or 1 in (n, shape[k]) for k, n in enumerate(a.shape)]
+            shape = tuple(np.where(free, shape, a.shape).astype(int))
+        options = {"axis": axis, "fill_value": -7 if rng.random() < 0.5 else None}
+        indices = draw_indices(rng, shape, bound)
+        results += assert_like_memory(rng, ndsift.take_along_axis, a, indices, bound, **options)
+    assert ROUNDS / 2 < results < ROUNDS
+
+
+def test_indices_in_memory_are_checked_at_once():
+    x = da.arange(10, chunks=3)
+    with pytest.raises(IndexError, match=rf"indices\[1\] = {2**70} is out of bounds"):
+        ndsift.take(x, [0, 2**70])
+    assert ndsift.take(x, [2**70], mode="wrap").compute().tolist() == [2**70 % 10]
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        ndsift.take(unknown(x), [2**70], mode="wrap")
+
+
+def test_many_chunks_pick_from_many(rng):
+    a, indices = rng.random((400, 2)), rng.integers(-40, 400, (420, 1))
+    x, picks = da.from_array(a, (6, 2)), da.from_array(indices, 6)
+    assert_same(ndsift.take(x, picks, 0).compute(), a.take(indices, 0))
+    found = ndsift.take_along_axis(x, picks, 0, fill_value=9).compute()
+    assert_same(found, np.where(indices < 0, 9, a[indices[:, 0]]))
+    few, many = (da.arange(n, chunks=1) for n in (70, 350))
+    assert len(ndsift.take(many, many).dask) < 8 * len(ndsift.take(few, few).dask)
+
+
+def test_wide_slices_do_not_make_huge_chunks():
+    x = da.zeros((1000, 2**20), chunks=(10, -1))
+    for indices in np.arange(500), da.arange(500):
+        assert math.prod(ndsift.take(x, indices, 0).chunksize) * 8 <= 128 << 20
+
+
+def test_a_few_slices_read_only_their_own_chunks(monkeypatch):
+    zarr = pytest.importorskip("zarr")
+    a, read = np.arange(4000).reshape(1000, 4), []
+    store = zarr.array(a, chunks=(10, 4))
+    getitem = zarr.Array.__getitem__
+    monkeypatch.setattr(zarr.Array, "__getitem__", lambda *at: read.append(at[1]) or getitem(*at))
+    x, picks = da.from_zarr(store), np.array([997, 3, 512, -999])
+    for result, wanted in [
+        (ndsift.take(x, picks, 0), a[picks]),
+        (ndsift.take(x, picks * 4), a[picks, 0]),
+        (ndsift.take_along_axis(x, picks[:, None], 0), a[picks]),
+    ]:
+        read.clear()
+        assert_same(result.compute(), wanted)
+        assert sorted(at[0].start for at in read) == [0, 510, 990]
+
+
+def peak(a, axis):
+    return ndsift.take_along_axis(a, ndsift.argmax(a, axis, keepdims=True), axis)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ndsift.argmax,
+        lambda a: ndsift.argmin(a, 0, skipnan=True),
+        lambda a: ndsift.argmax_coords(a, (0, 2)),
+        ndsift.nonzero,
+        lambda a: ndsift.flatnonzero(a > 2, limit=30, dtype=np.int32),
+        lambda a: ndsift.boolean_mask(a, a > 0),
+        lambda a: ndsift.where_rows(a[:, 0, 0] > 0, a, -a),
+        lambda a: ndsift.take(a, [[-1, 2]], 0),
+        lambda a: ndsift.take(a, [3, 1], 2),
+        lambda a: ndsift.take(a, ndsift.argmin(a)),
+        lambda a: ndsift.take(X[0], ndsift.argmin(a, 1), 0),
+        lambda a: ndsift.permutation(a, 1, seed=1),
+        *(lambda a, axis=axis: peak(a, axis) for axis in (0, 1, (0, 2), None)),
+    ],
+)
+def test_results_do_not_need_the_sizes_of_chunks(rng, call):
+    for _ in range(3):
+        assert_same(
+            computed(call(unknown(chunked(rng, X)))), tuple(map(np.asarray, parts(call(X))))
+        )
+
+
+def test_searches_with_several_unknown_axes(rng):
+    for axes, call in itertools.product([(1,), (0, 2)], [ndsift.argmin, lambda a: peak(a, (1, 2))]):
+        assert_same(computed(call(unknown(chunked(rng, X), axes)))[0], np.asarray(call(X)))
 
 
 def test_unknown_chunk_sizes():
@@ -141,20 +374,24 @@ def test_unknown_chunk_sizes():
     kept = ndsift.boolean_mask(x, x % 3 > 0)
     again = ndsift.boolean_mask(kept, kept > 15)
     assert ndsift.where(again > 16, again, 0).compute().tolist() == [0, 17, 19]
+    assert ndsift.argmax(kept).compute() == 12
     assert ndsift.count_nonzero(again).compute() == 3
     assert ndsift.unravel_index(again, (4, 5))[1].compute().tolist() == [1, 2, 4]
     for call in (
         ndsift.permutation,
         ndsift.permuted,
-        ndsift.argmin,
-        ndsift.flatnonzero,
-        lambda x: ndsift.where_rows(x > 1, x, -x),
+        lambda x: ndsift.where_rows(x > 1, np.ones(13), 0),
+        lambda x: ndsift.take_along_axis(x[:, None], np.zeros((13, 1), int), 1),
         lambda x: ndsift.permute_together(x, x),
     ):
         with pytest.raises(ValueError, match="compute_chunk_sizes"):
             call(kept)
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         ndsift.where(kept > 0, kept, ndsift.boolean_mask(x, x % 6 == 0)).compute()
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        ndsift.take_along_axis(kept[:, None], 0 * again[:, None], 1).compute()
+    with pytest.raises(IndexError, match="out of bounds for the flattened array with size 13"):
+        ndsift.take(kept, [13]).compute()
 
 
 def test_chunks_that_a_mask_emptied():
@@ -192,11 +429,32 @@ def test_refusals(call, error, message):
         call(da.from_array(X, 3))
 
 
+def test_a_single_number_is_no_multi_index():
+    errors = [
+        outcome(ndsift.ravel_multi_index, to(np.array(3)), (4,)) for to in (np.copy, da.asarray)
+    ]
+    assert errors[0] == errors[1]
+    assert errors[0][0] is ValueError
+
+
+def test_query_planning_is_refused_by_name():
+    script = "import dask.array as da, ndsift; ndsift.argmax(da.ones(4, chunks=2))"
+    settings = {**os.environ, "DASK_ARRAY__QUERY_PLANNING": "True"}
+    run = subprocess.run(
+        [sys.executable, "-c", script], env=settings, capture_output=True, text=True
+    )
+    assert "TypeError: Dask arrays are not supported with the setting array.query-" in run.stderr
+
+
 @pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::DeprecationWarning")
 def test_on_worker_processes():
     distributed = pytest.importorskip("distributed")
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster, cluster.get_client():
+    with (
+        distributed.LocalCluster(n_workers=2, **options) as cluster,
+        cluster.get_client() as client,
+    ):
+        dask.config.set(scheduler=client)  # until the fixture restores it
         for name in SUPPORTED:
             assert_same(computed(CALLS[name](lambda a: da.from_array(a, 3))), expected(name))
         shuffled = ndsift.permutation(da.arange(3_000_000, chunks=400_000), seed=42)

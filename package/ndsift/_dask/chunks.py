@@ -5,10 +5,29 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import dask
+import dask.array as da
 import numpy as np
 
 from .._checks import shapes
-from .._types import Shape
+from .._types import Array, Shape
+
+# Chunks are joined up to so many bytes, where Dask's cost for a task stops mattering.
+_TASK_BYTES = 8 << 20
+
+
+def lazy(x: Array | Any) -> Any:
+    if isinstance(x, da.Array):
+        return x
+    return da.from_array(np.asarray(x), -1 if x.dtype.hasobject else "auto")
+
+
+def is_known(extents: Sequence[int]) -> bool:
+    return not any(map(math.isnan, extents))
+
+
+def misaligned() -> ValueError:
+    return ValueError("chunks of unknown size do not line up; call compute_chunk_sizes()")
 
 
 def require_known(x: Any, axes: Sequence[int], name: str) -> None:
@@ -29,17 +48,45 @@ def flat_position(coords: Shape, shape: Shape) -> int:
     return sum(at * math.prod(shape[axis + 1 :]) for axis, at in enumerate(coords))
 
 
+def chunk_bytes() -> int:
+    return int(dask.utils.parse_bytes(dask.config.get("array.chunk-size")))
+
+
+def slices_per_task(x: Any, axes: Sequence[int], most: int = _TASK_BYTES) -> int:
+    """Return how many slices across some axes, each of one chunk's width, a task may gather."""
+    others = [max(sizes) for axis, sizes in enumerate(x.chunks) if axis not in axes]
+    if x.dtype.hasobject or not is_known(others):  # only the chunks tell what fits in memory
+        own = [max(x.chunks[axis]) for axis in axes]
+        return max(math.prod(own), 1) if is_known(own) else 1 << 16
+    # Each slice has an index beside it.
+    return int(max(min(most, chunk_bytes()) // max(x.dtype.itemsize * math.prod(others), 8), 1))
+
+
+def without_empty_chunks(x: Any) -> Any:
+    """Dask broadcasts an axis of length 1 only if it is a single chunk."""
+    return x.rechunk({axis: 1 for axis in range(x.ndim) if x.shape[axis] == 1 < x.numblocks[axis]})
+
+
+def c_order_chunks(shape: Shape, room: int) -> Shape:
+    """Return the shape of chunks of up to ``room`` items that are runs in C order."""
+    sizes: list[int] = []
+    for extent in reversed(shape):
+        sizes.insert(0, max(min(room, extent), 1))
+        room //= max(extent, 1)
+    return tuple(sizes)
+
+
 def in_c_order(x: Any, axes: range, name: str) -> Any:
     """Rechunk so that, over some axes, each chunk is one run of positions in C order.
 
-    The chunks stay about as large as they were.
+    The chunks stay about as large as they were, unless the first axis has unknown sizes.
     """
-    require_known(x, axes, name)
     split = [axis for axis in axes if x.numblocks[axis] > 1]
     if not split or all(max(x.chunks[axis]) <= 1 for axis in range(axes.start, split[-1])):
         return x
-    room, sizes = math.prod(max(x.chunks[axis]) for axis in axes), {}
-    for axis in reversed(axes):
-        sizes[axis] = max(min(room, x.shape[axis]), 1)
-        room //= max(x.shape[axis], 1)
-    return x.rechunk(sizes)
+    require_known(x, axes[1:], name)
+    if not is_known(x.chunks[axes.start]):
+        return x.rechunk(dict.fromkeys(axes[1:], -1))
+    room = math.prod(max(x.chunks[axis]) for axis in axes)
+    sizes = c_order_chunks(x.shape[axes.start : axes.stop], room)
+    return x.rechunk(dict(zip(axes, sizes, strict=True)))

@@ -14,6 +14,7 @@ from .._checks.options import Mode
 from .._ops.coords import coordinate_block, ravel_multi_index
 from .._ops.where import where
 from .._types import Array, DType, Shape
+from .chunks import is_known, lazy, misaligned, without_empty_chunks
 from .graph import run_alone
 
 
@@ -27,7 +28,7 @@ def _on_chunks(
             )
             > 1
         ):
-            raise ValueError("chunks of unknown size do not line up; call compute_chunk_sizes()")
+            raise misaligned()
     try:
         return np.asarray(run_alone(function, *chunks), result)
     except ValueError as error:
@@ -54,18 +55,13 @@ def _map(
         (*new_axes, *axes),
         *(
             part
-            for pair in zip(map(_without_empty_chunks, operands), own, strict=True)
+            for pair in zip(map(without_empty_chunks, map(lazy, operands)), own, strict=True)
             for part in pair
         ),
         new_axes=new_axes,
         meta=np.empty((0,) * (len(new_axes) + len(axes)), dtype),
         token=label,
     )
-
-
-def _without_empty_chunks(x: Any) -> Any:
-    """Dask broadcasts an axis of length 1 only if it is a single chunk."""
-    return x.rechunk({axis: 1 for axis in range(x.ndim) if x.shape[axis] == 1 < x.numblocks[axis]})
 
 
 def _ravel(*coords: Array, **options: Any) -> Any:
@@ -92,8 +88,11 @@ class Elementwise(Composite):
         return _map("where", where, [condition, x, y], dtype)
 
     def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
-        for name, operand in ("condition", condition), ("x", x), ("y", y):
-            shapes.require_known(operand.shape[:1], name)
-        ndim = len(shapes.flag_per_row(condition.shape, x.shape, y.shape))
+        shape = shapes.broadcast([x, y], "x and y")
+        if is_known(condition.shape) or (shape and is_known(shape[:1])):
+            for name, operand in ("condition", condition), ("x", x), ("y", y):
+                shapes.require_known(operand.shape[:1], name)
+            shapes.flag_per_row(condition.shape, x.shape, y.shape)
+        ndim = len(shape)
         # Dask cannot reshape empty chunks.
         return self.where(condition[:, *[None] * (ndim - 1)], x, y, dtype)

@@ -6,18 +6,25 @@ import dask.array as da
 import numpy as np
 
 from .._interop.read import refuse_lossy
-from .._interop.roles import ARRAY, MASK, Role
+from .._interop.roles import ARRAY, INDICES, MASK, Role
+from .chunks import lazy
 from .elementwise import Elementwise
 from .extremum import Extremum
 from .find import Find
 from .shuffle import Shuffle
+from .take import Take
 from .top_k import TopK
 
 
-class DaskEngine(Elementwise, Find, TopK, Extremum, Shuffle):
+class DaskEngine(Elementwise, Find, Take, TopK, Extremum, Shuffle):
     arrays, advice = "Dask arrays", "compute them first, or call it on each chunk with map_blocks"
 
     def __init__(self, operands: Any, out: Any) -> None:
+        if da.Array is not da.core.Array:
+            raise TypeError(
+                "Dask arrays are not supported with the setting array.query-planning; "
+                "set it to False before dask.array is imported"
+            )
         if out is not None:
             raise TypeError(
                 "out is not supported with Dask arrays; use dask.array.store on the result"
@@ -25,13 +32,11 @@ class DaskEngine(Elementwise, Find, TopK, Extremum, Shuffle):
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
         if not isinstance(value, da.Array):
-            array = np.asarray(role.convert(value, name))
+            array = role.convert(value, name)
+            if role.ready == INDICES.ready:  # they say which chunks to read
+                return array
             # A mask in memory stays there, to be cut as the array is.
-            return (
-                array
-                if role is MASK
-                else da.from_array(array, -1 if array.dtype.hasobject else "auto")
-            )
+            return np.asarray(array) if role is MASK else lazy(array)
         refuse_lossy(value._meta, f"each chunk of {name}")
         role.convert(np.empty(0, value.dtype), name)
         if value.size == 0 and value.npartitions > 1:  # Dask cannot rechunk it

@@ -11,16 +11,16 @@ from .._ops.along import take_along_axis
 from .._ops.coords import coordinate_block
 from .._ops.extremum import argmax, argmin
 from .._types import Array, Shape
-from .chunks import blocks, require_known
-from .graph import Graph, chunk
+from .graph import Graph
+from .layout import located
 
-# Values, and their flat positions within the reduced axes: -1 where there was nothing to choose.
-Candidates = tuple[Array, Array]
+# Values, their flat positions within the reduced axes (-1 where there was nothing to choose), and
+# the extents of those axes.
+Candidates = tuple[Array, Array, Shape]
 
 
 class Plan(NamedTuple):
     axes: Shape  # ascending
-    extents: Shape
     maximum: bool
     skipnan: bool
     empty: int | None
@@ -31,25 +31,31 @@ def _best(search: Plan, a: Array, axes: Shape) -> Array:
     return np.asarray(find(a, axes, keepdims=True, skipnan=search.skipnan, empty=-1))
 
 
-def _candidates(search: Plan, a: Array, start: Shape) -> Candidates:
+def _candidates(search: Plan, a: Array) -> Candidates:
     found = _best(search, a, search.axes)
+    values = take_along_axis(a, found, search.axes, fill_value=0)
+    return values, found, tuple(a.shape[axis] for axis in search.axes)
+
+
+def _in_whole(search: Plan, own: Candidates, start: Shape, shape: Shape) -> Candidates:
+    values, found, extents = own
     rest, positions, scale = found, np.zeros_like(found), 1
-    for axis, extent in zip(search.axes[::-1], search.extents[::-1], strict=True):
-        rest, coord = np.divmod(rest, max(a.shape[axis], 1))
+    for axis, extent in zip(search.axes[::-1], extents[::-1], strict=True):
+        rest, coord = np.divmod(rest, max(extent, 1))
         positions += (coord + start[axis]) * scale
-        scale *= extent
-    return take_along_axis(a, found, search.axes, fill_value=0), np.where(found < 0, -1, positions)
+        scale *= shape[axis]
+    return values, np.where(found < 0, -1, positions), tuple(shape[k] for k in search.axes)
 
 
 def _best_of(search: Plan, *parts: Candidates) -> Candidates:
-    values, positions = (np.stack(each) for each in zip(*parts, strict=True))
+    values, positions = (np.stack([part[k] for part in parts]) for k in (0, 1))
     # In order of position, so that ties go to the first. The first stands in for a missing one.
     order = np.argsort(positions.view(np.uint64), 0)
     order = np.where(np.take_along_axis(positions, order, 0) < 0, order[0], order)
     values, positions = (take_along_axis(x, order, 0) for x in (values, positions))
     best = _best(search, values, (0,))
     values, positions = (take_along_axis(x, best, 0) for x in (values, positions))
-    return values[0, ...], positions[0, ...]
+    return values[0, ...], positions[0, ...], parts[0][2]
 
 
 def _answers(search: Plan, best: Candidates, keepdims: bool, as_coords: bool) -> Array:
@@ -58,7 +64,7 @@ def _answers(search: Plan, best: Candidates, keepdims: bool, as_coords: bool) ->
     if search.empty is None and missing.any():
         raise faults.in_search(int(missing.argmax()), missing.shape)
     if as_coords:
-        extents = [max(extent, 1) for extent in search.extents]
+        extents = [max(extent, 1) for extent in best[2]]
         found = coordinate_block(np.maximum(found, 0), extents, "C", None)
     return np.where(missing, search.empty or 0, found)
 
@@ -66,13 +72,12 @@ def _answers(search: Plan, best: Candidates, keepdims: bool, as_coords: bool) ->
 def _search(a: Any, axes: Shape | None, options: Search, as_coords: bool) -> Any:
     axes = tuple(range(a.ndim)) if axes is None else axes
     keepdims, maximum, skipnan, empty = options
-    require_known(a, axes, "a")
-    search = Plan(axes, tuple(a.shape[axis] for axis in axes), maximum, skipnan, empty)
+    search = Plan(axes, maximum, skipnan, empty)
     graph = Graph("argmax" if maximum else "argmin", [a], *search, keepdims, as_coords)
     groups = collections.defaultdict(list)
-    for block, start in blocks(a):
+    for block, part in located(graph, a, axes, _candidates, _in_whole, search).items():
         kept = tuple(number for axis, number in enumerate(block) if axis not in axes)
-        groups[kept].append(graph.task(_candidates, search, chunk(a, block), start))
+        groups[kept].append(part)
     results = [
         graph.task(_answers, search, graph.fold(_best_of, search, parts), keepdims, as_coords)
         for parts in groups.values()

@@ -1,7 +1,7 @@
 """Finding and selecting by a mask. How many hits a chunk has is unknown until it is computed."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
@@ -11,20 +11,31 @@ from .._checks import options, shapes
 from .._ops.find import argwhere, count_nonzero, flatnonzero
 from .._ops.select import boolean_mask
 from .._types import INT64_MAX, Array, DType, Shape
-from .chunks import blocks, flat_position, in_c_order, require_known
+from .chunks import flat_position, in_c_order, is_known, require_known
 from .graph import Graph, chunk
+from .layout import located
 
 
-def _coordinates(a: Array, start: Shape, limit: int, dtype: DType) -> Array:
-    found = argwhere(a, limit=limit, dtype=dtype)
-    found += np.array(start, dtype)
-    return found
+class Plan(NamedTuple):
+    limit: int
+    dtype: DType
+    flat: bool
 
 
-def _positions(a: Array, start: int, limit: int, dtype: DType) -> Array:
-    found = flatnonzero(a, limit=limit, dtype=dtype)
-    found += start
-    return found
+def _require_fit(plan: Plan, shape: Shape) -> None:
+    bound = math.prod(shape) if plan.flat else max(shape, default=0)
+    options.index_dtype(plan.dtype, bound)
+
+
+def _find(plan: Plan, a: Array) -> Any:
+    return (flatnonzero if plan.flat else argwhere)(a, limit=plan.limit, dtype=plan.dtype)
+
+
+def _in_whole(plan: Plan, found: Array, start: Shape, shape: Shape) -> Any:
+    _require_fit(plan, shape)
+    if not found.size:
+        return found
+    return found + np.array(flat_position(start, shape) if plan.flat else start, plan.dtype)
 
 
 def _first_hits(limit: int, *parts: Array) -> Array:
@@ -33,15 +44,11 @@ def _first_hits(limit: int, *parts: Array) -> Array:
 
 def _hits(a: Any, most: int, dtype: DType, flat: bool) -> Any:
     a = in_c_order(a, range(a.ndim), "a")
-    options.require_fit(dtype, a.size if flat else max(a.shape, default=0))
+    plan = Plan(most, dtype, flat)
+    if is_known(a.shape):
+        _require_fit(plan, a.shape)
     graph = Graph("flatnonzero" if flat else "argwhere", [a], most, dtype)
-    parts = []
-    for block, start in blocks(a):
-        position = flat_position(start, a.shape)
-        find, origin = (
-            (_positions, min(position, max(a.size - 1, 0))) if flat else (_coordinates, start)
-        )
-        parts.append(graph.task(find, chunk(a, block), origin, most, dtype))
+    parts = list(located(graph, a, range(a.ndim), _find, _in_whole, plan).values())
     if most < INT64_MAX:
         parts = [graph.fold(_first_hits, most, parts)]
     return graph.array(parts, [(math.nan,) * len(parts), *([] if flat else [(a.ndim,)])], dtype)
@@ -70,13 +77,20 @@ class Find(Composite):
         first, end = axis, axis + mask.ndim
         covered = range(first, min(end, a.ndim))
         # A mask made from the array itself has its chunks, even if their sizes are not known.
-        if not (
-            mask.ndim == 1
+        if (
+            mask.ndim
             and math.isnan(a.shape[first])
             and math.isnan(mask.shape[0])
             and mask.numblocks[0] == a.numblocks[first]
         ):
+            require_known(mask, range(1, mask.ndim), "mask")
+            require_known(a, covered[1:], "a")
+            if a.shape[first + 1 : end] != mask.shape[1:]:
+                shapes.require_mask_fits(a.shape, mask.shape, first)
+            a, mask = in_c_order(a, covered, "a"), in_c_order(mask, range(mask.ndim), "mask")
+        else:
             require_known(mask, range(mask.ndim), "mask")
+            require_known(a, covered, "a")
             a = in_c_order(a, covered, "a")
             shapes.require_mask_fits(a.shape, mask.shape, first)
             sizes = a.chunks[first:end]

@@ -1,7 +1,8 @@
 """Building the tasks of one call."""
 
+import collections
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import dask.array as da
@@ -28,6 +29,16 @@ def run_alone(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def chunk(x: Any, block: Shape) -> Any:
     return TaskRef((x.name, *block))
+
+
+def columns_of(x: Any, axes: Sequence[int]) -> dict[Shape, list[Any]]:
+    """Group the chunks by their numbers on the other axes. Both levels are in C order."""
+    columns = collections.defaultdict(list)
+    for block in np.ndindex(x.numblocks):
+        columns[tuple(n for axis, n in enumerate(block) if axis not in axes)].append(
+            chunk(x, block)
+        )
+    return dict(columns)
 
 
 class Graph:

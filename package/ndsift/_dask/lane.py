@@ -1,22 +1,30 @@
-"""Where the rows of a chunked lane go, worked out a chunk at a time.
+"""Shuffling one lane of chunks, by the two steps of docs/shuffle.md.
 
-A row's label and the counts of labels before it give its place after step 1 of the shuffle. Step 2
-keeps it inside its bucket. So the task that sends a row runs step 2 only for a bucket that the edge
-of a chunk cuts, and the task that receives it does the others. A row's *slot* is where it is
-sent: its final place in the first case, and its place after step 1 in the second.
+Small neighbouring chunks first join into *stretches*, so that every task has enough to do. If a
+bucket fits a stretch, slices travel by their label, and whoever receives a bucket shuffles it.
+Otherwise the slices are few for their bytes. Then positions are shuffled in their stead, and each
+slice travels straight to its place.
 """
 
+import bisect
 import itertools
-import operator
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _core
-from .._ops.along import scatter
+from .._backend import owned
 from .._ops.invert import invert_permutation
+from .._ops.shuffle import permutation
 from .._types import Array
+from .chunks import bounds
+from .exchange import Parcel, assemble, deal, exchange, joined, picked, reordered
 from .graph import Graph
+
+# The positions in a stretch of them. The longest lane that is a single bucket fits.
+_POSITIONS = 1 << 20
 
 
 class Lane(NamedTuple):
@@ -24,6 +32,70 @@ class Lane(NamedTuple):
     total: int
     origin: int
     length: int
+
+    @property
+    def buckets(self) -> int:
+        return 1 << _core.label_bits(self.length)
+
+    @property
+    def drift(self) -> int:
+        """How far a bucket may start from its even share of the lane.
+
+        By the Dvoretzky-Kiefer-Wolfowitz inequality, one key in 10**21 takes any bucket further.
+        """
+        return 5 * math.isqrt(self.length) + 6
+
+
+def permute_lanes(x: Array, key: int, total: int, origin: int) -> Array:
+    """Shuffle whole lanes along the last axis."""
+    items = owned.numbered(x) if x.dtype.hasobject else x
+    result = _core.empty(x.shape, items.dtype)
+    _core.permuted_lanes(items, key, total, origin, result)
+    return x.take(result) if x.dtype.hasobject else result
+
+
+def _shuffle_whole(axis: int, lane: Lane, x: Array) -> Any:
+    if lane.total == lane.length:
+        return permutation(x, axis, seed=lane.key)
+    return permute_lanes(x, lane.key, lane.total, lane.origin)
+
+
+def _part(axis: int, x: Array, first: int, end: int) -> Array:
+    """A small part is copied, so that it does not keep the rest alive."""
+    part = x[(slice(None),) * axis + (slice(first, end),)]
+    return part.copy() if 2 * part.size < x.size else part
+
+
+class _Stretches:
+    """Runs of chunks, each of up to ``room`` slices unless a single chunk has more."""
+
+    def __init__(self, sizes: Sequence[int], room: int) -> None:
+        self._chunk_edges, firsts, filled = bounds(sizes), [0], 0
+        for number, size in enumerate(sizes):
+            if size and filled and filled + size > room:
+                firsts.append(number)
+                filled = 0
+            filled += size
+        self._runs = list(itertools.pairwise([*firsts, len(sizes)]))
+        self.edges = [self._chunk_edges[first] for first in [*firsts, len(sizes)]]
+        self.spans = list(itertools.pairwise(self.edges))
+        self.sizes = [end - first for first, end in self.spans]
+
+    def join(self, graph: Graph, axis: int, chunks: list[Any]) -> list[Any]:
+        return [
+            chunks[first] if end - first == 1 else graph.task(joined, axis, *chunks[first:end])
+            for first, end in self._runs
+        ]
+
+    def cut(self, graph: Graph, axis: int, stretches: list[Any]) -> list[Any]:
+        chunks = []
+        for stretch, (first, end) in zip(stretches, self._runs, strict=True):
+            edges = [edge - self._chunk_edges[first] for edge in self._chunk_edges[first : end + 1]]
+            chunks += [
+                stretch if end - first == 1 else graph.task(_part, axis, stretch, *span)
+                for span in itertools.pairwise(edges)
+            ]
+        return chunks
 
 
 def _labels(lane: Lane, first: int, end: int) -> Array:
@@ -33,64 +105,114 @@ def _labels(lane: Lane, first: int, end: int) -> Array:
 
 
 def _count_labels(lane: Lane, first: int, end: int) -> Array:
-    return np.bincount(_labels(lane, first, end), minlength=1 << _core.label_bits(lane.length))
+    return np.bincount(_labels(lane, first, end), minlength=lane.buckets)
 
 
-def _bucket_edges(counts: Array) -> Array:
-    return np.concatenate([[0], counts.cumsum()])
+def _add_counts(_: None, *counts: Array) -> Any:
+    return sum(counts)
 
 
-def _bucket_order(lane: Lane, first: int, end: int) -> Array:
-    order = np.empty(end - first, np.int64)
-    _core.bucket_order(lane.key, lane.total, lane.origin + int(first), order)
-    return order
+def _bucket_edges(lane: Lane, counts: Array) -> Array:
+    edges = np.concatenate([[0], counts.cumsum()])
+    if np.abs(edges - np.linspace(0, lane.length, len(edges))).max() >= lane.drift:
+        raise RuntimeError("this seed fills the buckets too unevenly for Dask; use another")
+    return edges
 
 
-def _places(lane: Lane, first: int, end: int) -> Array:
-    """Return where step 2 puts each row of a bucket."""
-    places: Array = first + invert_permutation(_bucket_order(lane, first, end))
-    return places
+def _label(lane: Lane, first: int, end: int, items: Array) -> Parcel:
+    return items, _labels(lane, first, end)
 
 
-def _part(places: Array, first: int, end: int) -> Array:
-    return places[first:end]
+def _shuffle_buckets(
+    axis: int, lane: Lane, first: int, end: int, edges: Array, *parcels: Parcel
+) -> Array:
+    """Shuffle the buckets that have the labels from ``first`` to ``end``."""
+    pieces, labels = zip(*parcels, strict=True)
+    order, buckets = deal(joined(0, *labels) - np.uint16(first), end - first)
+    for start, bucket in zip(edges[first:end].tolist(), buckets, strict=True):
+        within = np.empty(len(bucket), np.int64)
+        _core.bucket_order(lane.key, lane.total, lane.origin + start, within)
+        bucket[:] = picked(bucket, within)
+    return reordered(axis, pieces, order)
 
 
-def _slots(lane: Lane, first: int, end: int, before: Any, buckets: Array, edges: Array) -> Array:
-    """Return the slots of some rows, given the counts of labels before them."""
-    labels = _labels(lane, first, end)
-    own = _bucket_edges(np.bincount(labels, minlength=len(buckets) - 1))
-    slots = np.repeat(buckets[:-1] + before - own[:-1], np.diff(own)) + np.arange(end - first)
-    holders = np.searchsorted(buckets, edges, "right") - 1
-    for label in np.unique(holders[buckets[holders] < edges]):
-        start, part = buckets[label], slots[own[label] : own[label + 1]]
-        part[:] = _places(lane, start, buckets[label + 1])[part - start]
-    result: Array = scatter(np.argsort(labels, kind="stable"), slots, len(slots))
-    return result
+def _overlap(axis: int, buckets: Array, label: int, edges: Array, first: int, end: int) -> Array:
+    """Return what lies in a span of the lane, of the buckets from ``label`` on."""
+    start = int(edges[label])
+    return _part(axis, buckets, max(first - start, 0), max(end - start, 0))
 
 
-def final_places(lane: Lane, first: int, end: int, buckets: Array) -> Array:
-    """Return where each slot of a chunk ends up, both counted from the chunk's start."""
-    places = np.arange(end - first)
-    for start, stop in itertools.pairwise(buckets[(first <= buckets) & (buckets <= end)]):
-        places[start - first : stop - first] = _places(lane, start, stop) - first
-    return places
-
-
-def plan(graph: Graph, lane: Lane, edges: list[int]) -> tuple[list[Any], Any]:
-    """Add the tasks that give each chunk's slots, and the one that gives the buckets' edges."""
-    spans = list(itertools.pairwise(edges))
-    if _core.label_bits(lane.length) == 0:
-        # One bucket is small, and every chunk would otherwise work out the same order.
-        places = graph.task(_places, lane, 0, lane.length)
-        return [graph.task(_part, places, *span) for span in spans], np.zeros(0, np.int64)
-    counts = [graph.task(_count_labels, lane, *span) for span in spans]
-    before: list[Any] = [0]
-    for count in counts:
-        before.append(graph.task(operator.add, before[-1], count))
-    buckets, shared_edges = graph.task(_bucket_edges, before[-1]), graph.task(np.array, edges)
-    slots = [
-        graph.task(_slots, lane, *span, before[i], buckets, shared_edges)
-        for i, span in enumerate(spans)
+def _by_label(
+    graph: Graph, lane: Lane, axis: int, stretches: _Stretches, columns: list[list[Any]]
+) -> list[list[Any]]:
+    counts = [graph.task(_count_labels, lane, *span) for span in stretches.spans]
+    edges = graph.task(_bucket_edges, lane, graph.fold(_add_counts, None, counts))
+    count = min(-(-lane.length // max(stretches.sizes)), lane.buckets)
+    labels = [lane.buckets * group // count for group in range(count + 1)]
+    # The graph is fixed before the labels are counted, so a stretch asks every group near it.
+    even, drift = [lane.length * label // lane.buckets for label in labels], lane.drift
+    near = [
+        range(
+            max(bisect.bisect_right(even, first - drift) - 1, 0),
+            min(bisect.bisect_left(even, end + drift), count),
+        )
+        for first, end in stretches.spans
     ]
-    return slots, buckets
+    results = []
+    for column in columns:
+        senders = [
+            [graph.task(_label, lane, *span, items)]
+            for span, items in zip(stretches.spans, column, strict=True)
+        ]
+        groups = [
+            graph.task(_shuffle_buckets, axis, lane, *labels[group : group + 2], edges, *parcels)
+            for group, parcels in enumerate(exchange(graph, axis, senders, labels[:-1], True))
+        ]
+        parts = [
+            [graph.task(_overlap, axis, groups[at], labels[at], edges, *span) for at in own]
+            for span, own in zip(stretches.spans, near, strict=True)
+        ]
+        results.append([graph.task(joined, axis, *own) for own in parts])
+    return results
+
+
+def _address(items: Array, places: Array) -> Parcel:
+    return items, places
+
+
+def _by_place(
+    graph: Graph, axis: int, stretches: _Stretches, column: list[Any], places: list[Any]
+) -> list[Any]:
+    firsts = stretches.edges[:-1]
+    senders = [[graph.task(_address, *pair)] for pair in zip(column, places, strict=True)]
+    return [
+        graph.task(assemble, axis, first, *parcels)
+        for first, parcels in zip(firsts, exchange(graph, axis, senders, firsts), strict=True)
+    ]
+
+
+def _places(graph: Graph, lane: Lane, sizes: Sequence[int]) -> list[Any]:
+    """Return where the slices of each chunk end up."""
+    stretches = _Stretches(sizes, _POSITIONS)
+    positions = [graph.task(np.arange, *span) for span in stretches.spans]
+    if len(positions) == 1:
+        order = graph.task(_shuffle_whole, 0, lane, *positions)
+        return stretches.cut(graph, 0, [graph.task(invert_permutation, order)])
+    (order,) = _by_label(graph, lane, 0, stretches, [positions])
+    return stretches.cut(graph, 0, _by_place(graph, 0, stretches, positions, order))
+
+
+def shuffle_lane(
+    graph: Graph, lane: Lane, axis: int, sizes: Sequence[int], room: int, columns: list[list[Any]]
+) -> list[list[Any]]:
+    """Give one order to each column of chunks along an axis. A task may hold ``room`` slices."""
+    stretches = _Stretches(sizes, room)
+    columns = [stretches.join(graph, axis, column) for column in columns]
+    if len(stretches.sizes) == 1:
+        columns = [[graph.task(_shuffle_whole, axis, lane, *column)] for column in columns]
+    elif lane.buckets > 1 and lane.length // lane.buckets <= max(room, *sizes):
+        columns = _by_label(graph, lane, axis, stretches, columns)
+    else:
+        places = _places(graph, lane, stretches.sizes)
+        columns = [_by_place(graph, axis, stretches, column, places) for column in columns]
+    return [stretches.cut(graph, axis, column) for column in columns]

@@ -1,0 +1,112 @@
+"""Passing slices from many chunks to many, with tasks that do not grow as their count squared."""
+
+import itertools
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._checks.options import STRICT
+from .._ops.invert import invert_permutation
+from .._ops.select import take
+from .._types import Array
+from .graph import Graph
+
+# Some slices, and for each a key that says where it is bound.
+Parcel = tuple[Array, Array]
+# A round's copy of the slices costs about as much as so many parcels from each task.
+_ROUND_COST = 8
+# Slices of so many bytes are placed one by one, which saves joining them first.
+_WIDE_SLICE = 128
+
+
+def picked(a: Any, picks: Array, axis: int | None = 0) -> Array:
+    result: Array = take(a, picks, axis, None, STRICT)
+    return result
+
+
+def joined(axis: int, *pieces: Array) -> Array:
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis, dtype=pieces[0].dtype)
+
+
+def deal(piles: Array, count: int) -> tuple[Array, list[Array]]:
+    """Return the positions in a stable order of their pile, and each pile's view of those."""
+    order = np.argsort(piles.astype(np.min_scalar_type(count), copy=False), kind="stable")
+    return order, np.split(order, np.bincount(piles, minlength=count).cumsum()[:-1])
+
+
+def reordered(axis: int, pieces: Sequence[Array], order: Array) -> Array:
+    """Return the joined pieces in an order that has each of their slices once."""
+    sample = max(pieces, key=lambda piece: piece.shape[axis])
+    is_narrow = sample.nbytes < _WIDE_SLICE * sample.shape[axis]
+    if is_narrow or len(pieces) == 1 or sample.dtype.hasobject:
+        return picked(joined(axis, *pieces), order, axis)
+    shape = (*sample.shape[:axis], len(order), *sample.shape[axis + 1 :])
+    result, places = _core.empty(shape, sample.dtype), invert_permutation(order)
+    for piece in pieces:
+        result[(slice(None),) * axis + (places[: piece.shape[axis]],)] = piece
+        places = places[piece.shape[axis] :]
+    return result
+
+
+def assemble(axis: int, first: int, *parcels: Parcel) -> Array:
+    """Put slices in order, given that their keys are the places from ``first`` on."""
+    pieces, places = zip(*parcels, strict=True)
+    return reordered(axis, pieces, invert_permutation(joined(0, *places) - first))
+
+
+def _ranges(cuts: Array, keys: Array) -> Array:
+    """Count the cuts up to each key. For so few, this is faster than a search."""
+    ranges = np.zeros(len(keys), np.uint8)
+    for cut in cuts.astype(keys.dtype):
+        ranges += (keys >= cut).view(np.uint8)
+    return ranges
+
+
+def _split(axis: int, cuts: Array, *parcels: Parcel) -> list[Parcel]:
+    """Sort slices into one parcel for each range of keys between the cuts.
+
+    Joining comes last: a worker has little room for a second copy of the slices.
+    """
+    dealt = [deal(_ranges(cuts, keys), len(cuts) + 1)[1] for _, keys in parcels]
+    results = []
+    for picks in zip(*dealt, strict=True):
+        pairs = list(zip(parcels, picks, strict=True))
+        items = joined(axis, *[picked(parcel[0], own, axis) for parcel, own in pairs])
+        results.append((items, joined(0, *[picked(parcel[1], own) for parcel, own in pairs])))
+    return results
+
+
+def _ways(receivers: int) -> int:
+    """Return how many parcels a task sends, for the cheapest number of rounds: up to 18."""
+    choices = {rounds: math.ceil(receivers ** (1 / rounds)) for rounds in range(1, 12)}
+    return choices[min(choices, key=lambda rounds: rounds * (choices[rounds] + _ROUND_COST))]
+
+
+def exchange(
+    graph: Graph, axis: int, senders: list[list[Any]], firsts: list[int], stable: bool = False
+) -> list[list[Any]]:
+    """Return the parcels for each receiver, which owns the keys from its entry of ``firsts`` on.
+
+    Each round splits the receivers into groups. With ``stable``, slices arrive in the order that
+    they had. Without it neighbours take different routes, so that sorted keys crowd no task.
+    """
+    count = len(firsts)
+    if count == 1:
+        return [list(itertools.chain(*senders))]
+    ways = _ways(count)
+    edges = [count * way // ways for way in range(ways + 1)]
+    cuts = np.array([firsts[edge] for edge in edges[1:-1]], np.int64)
+    splits = [graph.task(_split, axis, cuts, *parcels) for parcels in senders]
+    received = []
+    for way, (first, end) in enumerate(itertools.pairwise(edges)):
+        share = math.ceil(max(len(splits), count) * (end - first) / count)
+        relays: list[list[Any]] = [[] for _ in range(min(share, len(splits)))]
+        for sender, split in enumerate(splits):
+            relay = sender * len(relays) // len(splits) if stable else sender % len(relays)
+            relays[relay].append(graph.task(operator.getitem, split, way))
+        received += exchange(graph, axis, relays, firsts[first:end], stable)
+    return received
