@@ -38,6 +38,7 @@ int64_t nds_usable_memory(void) {
 }
 
 #else
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -90,7 +91,20 @@ bool nds_is_address_space_capped(void) {
            getrlimit(RLIMIT_DATA, &data) != 0 || data.rlim_cur != RLIM_INFINITY;
 }
 
+static bool overcommits(void) {
+    FILE *setting = fopen("/proc/sys/vm/overcommit_memory", "r");
+    if (!setting) {
+        return true;
+    }
+    int mode = fgetc(setting);
+    fclose(setting);
+    return mode != '2';
+}
+
 int64_t nds_usable_memory(void) {
+    if (!overcommits()) {
+        return 0;
+    }
     int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     int64_t container = nds_memory_quota("");
     return container > 0 ? nds_min(container, machine) : machine;

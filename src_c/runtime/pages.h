@@ -21,7 +21,8 @@ void nds_ask_for_huge_pages(char *data, int64_t bytes);
  * fail. */
 bool nds_is_address_space_capped(void);
 
-/* The machine's memory, or the container's if that is less. */
+/* The machine's memory, or the container's if that is less. 0 if Linux is set to count even lent
+ * pages against the allocations of every process. */
 int64_t nds_usable_memory(void);
 
 #endif

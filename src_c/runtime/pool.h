@@ -31,8 +31,8 @@ NDS_INLINE bool nds_block_suits(int64_t capacity, int64_t bytes) {
 NDS_API void nds_release_memory(void);
 
 /* The bytes that are kept now, and the most that may be. */
-NDS_BOUND int64_t nds_pool_kept(void);
-NDS_BOUND int64_t nds_pool_limit(void);
+int64_t nds_pool_kept(void);
+int64_t nds_pool_limit(void);
 
 /* The limit for a value of NDSIFT_POOL_MB, which may be NULL, with so much usable memory. */
 int64_t nds_pool_limit_for(const char *megabytes, int64_t memory);
