@@ -5,7 +5,6 @@
 #include "coords/radix.h"
 #include "find/hits.h"
 #include "runtime/parallel.h"
-#include "simd/loops/compare.h"
 
 /* With so many hits in a row, dividing once per row beats dividing vectors of hits. */
 enum { MANY_PER_ROW = 32 };
@@ -16,30 +15,31 @@ typedef struct {
     nds_radix radix;
     char *out;
     int64_t width;
-    bool past_cache;
 } coords_job;
 
 static int64_t write_rows(const void *context, nds_range range) {
     const coords_job *job = context;
     int64_t positions[NDS_BATCH + NDS_BATCH_SLACK];
-    char staged[NDS_BATCH * sizeof(int64_t)];
     for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
         int64_t n = nds_min(NDS_BATCH, range.end - first);
         nds_hits_read(job->hits, first, n, positions);
         for (int digit = 0; digit < job->radix.ndim; digit++) {
             char *row = job->out + job->radix.axes[digit] * job->hits->count * job->width;
-            char *out = row + first * job->width;
-            nds_radix_peel(&job->radix, digit, positions, n, job->past_cache ? staged : out,
-                           job->width);
-            if (job->past_cache) {
-                nds_simd->compare->copy_past_cache(out, staged, n * job->width);
-            }
+            nds_radix_peel(&job->radix, digit, positions, n, row + first * job->width, job->width);
         }
     }
-    if (job->past_cache) {
-        nds_simd->compare->end_past_cache();
-    }
     return NDS_NO_FAULT;
+}
+
+/* Flat int64 positions need no buffer, but for the last few: reading writes past them. */
+static int64_t write_positions(const void *context, nds_range range) {
+    const coords_job *job = context;
+    int64_t direct = nds_max(range.end - range.first - NDS_BATCH_SLACK, 0);
+    if (direct > 0) {
+        nds_hits_read(job->hits, range.first, direct, (int64_t *)(void *)job->out + range.first);
+    }
+    range.first += direct;
+    return write_rows(job, range);
 }
 
 static int64_t write_interleaved(const void *context, nds_range range) {
@@ -124,10 +124,11 @@ nds_status nds_hits_coords(const nds_hits *hits, int ndim, const int64_t *shape,
     job.hits = hits;
     job.out = out;
     job.width = width;
-    job.past_cache = nds_outgrows_cache(hits->count * ndim * width);
     nds_radix_init(&job.radix, ndim, shape, false);
     nds_body write = write_rows;
-    if (interleaved && ndim > 1 && hits->count > 0) {
+    if (ndim == 1 && width == 8 && (uintptr_t)out % 8 == 0) {
+        write = write_positions;
+    } else if (interleaved && ndim > 1 && hits->count > 0) {
         int64_t rows = job.radix.size / shape[ndim - 1];
         write = hits->count / rows >= MANY_PER_ROW ? write_interleaved_by_row : write_interleaved;
     }

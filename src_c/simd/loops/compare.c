@@ -137,7 +137,7 @@ NDS_INLINE int64_t pack_words(uint64_t *words, const char *items, int64_t n, nds
     range.mirrors = mirrors;
     int64_t count = 0;
     for (; n >= 64; n -= 64, items += 64 * width) {
-        nds_prefetch_span(items, READ_AHEAD, 64 * width);
+        nds_prefetch_span(items, NDS_STREAM_AHEAD, 64 * width);
         count += nds_popcount(*words++ = word_in_range(items, range, width));
     }
     if (n > 0) {

@@ -136,7 +136,7 @@ NDS_INLINE void compress_words(char *out, const char *items, const uint64_t *wor
             continue;
         }
         if (width <= 8) {
-            nds_prefetch_span(items, READ_AHEAD, 64 * width);
+            nds_prefetch_span(items, NDS_STREAM_AHEAD, 64 * width);
         }
         int64_t bytes = nds_popcount(word) * width;
         left -= bytes;

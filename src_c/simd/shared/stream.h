@@ -12,7 +12,7 @@
 #endif
 
 /* Reading and writing overlap best when they take turns after so many bytes. */
-enum { STREAM_PIECE = 1024, READ_AHEAD = 2048 };
+enum { STREAM_PIECE = 1024 };
 
 NDS_INLINE int64_t bytes_to_line(const char *out) {
     return (int64_t)((0 - (uintptr_t)out) % NDS_CACHE_LINE);
