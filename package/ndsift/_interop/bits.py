@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import _core
 from .._types import Packed
-from .read import is_arrow, is_instance
+from .libraries import is_arrow, is_instance
 
 
 def packed(value: Any) -> _core.Bits | None:

@@ -11,7 +11,7 @@ from .._backend.cpu import CPU, Cpu
 from .._checks import shapes
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._interop import labels
-from .._interop.read import is_instance
+from .._interop.libraries import is_instance
 from .._interop.roles import ARRAY, MASK, ORDERED, TESTABLE
 from .._types import Packed, Shape
 from .dispatch import cpu_for, engine_of, treat_as_plain
