@@ -195,3 +195,17 @@ def test_an_empty_axis_has_no_coordinates(mode):
 def test_bad_arguments(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "shape", [(2**32 - 1, 2**31), (2**31, 2**32 - 1), (2**32, 5), (5, 2**32), (2**16, 2**16, 3)]
+)
+def test_ravel_around_factors_of_32_bits(every_runtime, rng, shape):
+    coords = [extent - 1 - rng.integers(3, size=500) for extent in shape]
+    assert_same(ndsift.ravel_multi_index(coords, shape), np.ravel_multi_index(coords, shape))
+    coords[1][333] += 2**32  # its low half is still in range
+    for mode in "wrap", "clip":
+        expected = np.ravel_multi_index(coords, shape, mode)
+        assert_same(ndsift.ravel_multi_index(coords, shape, mode), expected)
+    with pytest.raises(ValueError, match="333"):
+        ndsift.ravel_multi_index(coords, shape)

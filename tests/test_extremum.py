@@ -216,7 +216,7 @@ def test_few_columns_of_many_rows(every_runtime, rng, dtype, search, coords, num
 
 
 @each_search
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
 def test_subnormals_are_told_apart_when_they_are_flushed(rng, dtype, search, coords, numpys):
     torch = pytest.importorskip("torch")
     tiny = np.finfo(dtype).smallest_subnormal
@@ -231,3 +231,22 @@ def test_subnormals_are_told_apart_when_they_are_flushed(rng, dtype, search, coo
         torch.set_flush_denormal(False)
     assert_same(tuple(found), tuple(expected))
     assert still_flushed
+
+
+@each_search
+@pytest.mark.parametrize("dtype", ["?", "u1", ">f2", "f4", "i8", "c8"])
+def test_small_windows(every_runtime, rng, dtype, search, coords, numpys):
+    for down, across, channels in (
+        (2, 2, 1),
+        (3, 3, 1),
+        (2, 2, 70),
+        (4, 5, 3),
+        (8, 8, 1),
+        (9, 15, 1),
+    ):
+        a = rng.integers(7, size=(23, down, 57, across, channels)).astype(dtype)
+        repeated = np.broadcast_to(a[:, :, :, :1], a.shape)
+        for windows in a, a[::-1, ::-1], a.copy("F"), repeated:
+            lanes = lanes_of(windows, (1, 3))
+            assert_same(search(windows, (1, 3)), numpys(lanes, -1))
+            assert_same(ndsift.count_nonzero(windows, (1, 3)), np.count_nonzero(lanes, -1))

@@ -22,13 +22,34 @@ static int axis_from_slowest(const ravel_job *job, int rank) {
     return job->fortran_order ? job->ndim - 1 - rank : rank;
 }
 
-/* The usual case, in one pass over each axis: contiguous int64 coordinates, all of them in range.
- * They need no private copy, since no address depends on them. */
+/* Such coordinates need no private copy, since no address depends on them. */
+static bool is_plain(const nds_view *view) {
+    return view->contiguous && view->width == 8 && !view->swapped;
+}
+
+/* The usual case, in one pass. Returns where it stopped. */
+static int64_t ravel_narrow(const ravel_job *job, nds_range range) {
+    nds_coordinate digits[NDS_MAX_DIMS];
+    uint64_t slower = 1;
+    for (int rank = 0; rank < job->ndim; rank++) {
+        int axis = axis_from_slowest(job, rank);
+        if (!is_plain(&job->coords[axis]) || (slower | (uint64_t)job->shape[axis]) > UINT32_MAX) {
+            return range.first;
+        }
+        digits[rank] = (nds_coordinate){job->coords[axis].data, job->shape[axis]};
+        slower *= (uint64_t)job->shape[axis];
+    }
+    return is_plain(&job->out)
+               ? nds_simd->ravel_narrow(job->out.data, digits, job->ndim, range.first, range.end)
+               : range.first;
+}
+
+/* One pass over each axis, for plain coordinates that are all in range. */
 static bool ravel_directly(const ravel_job *job, int64_t first, int64_t n, int64_t *flat) {
     for (int rank = 0; rank < job->ndim; rank++) {
         int axis = axis_from_slowest(job, rank);
         const nds_view *coords = &job->coords[axis];
-        if (!coords->contiguous || coords->width != 8 || coords->swapped ||
+        if (!is_plain(coords) ||
             !nds_simd->append_digits(flat, coords->data + 8 * first, n, job->shape[axis])) {
             return false;
         }
@@ -57,7 +78,7 @@ static int64_t ravel_range(const void *context, nds_range range) {
     const ravel_job *job = context;
     int64_t flat[BATCH], staged[BATCH];
     bool direct = true;
-    for (int64_t first = range.first; first < range.end; first += BATCH) {
+    for (int64_t first = ravel_narrow(job, range); first < range.end; first += BATCH) {
         int64_t n = nds_min(BATCH, range.end - first);
         memset(flat, 0, (size_t)n * sizeof *flat);
         if (direct && !ravel_directly(job, first, n, flat)) {

@@ -3,6 +3,9 @@
 #include "coords/radix.h"
 #include "runtime/parallel.h"
 
+/* Small, so that the stores to every row of the output overlap with the divisions. */
+enum { BATCH = 256 };
+
 typedef struct {
     nds_view indices;
     nds_view row; /* the first row of the output block */
@@ -12,9 +15,9 @@ typedef struct {
 
 static int64_t unravel_range(const void *context, nds_range range) {
     const unravel_job *job = context;
-    int64_t positions[NDS_BATCH], staged[NDS_BATCH];
-    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
-        int64_t n = nds_min(NDS_BATCH, range.end - first);
+    int64_t positions[BATCH], staged[BATCH];
+    for (int64_t first = range.first; first < range.end; first += BATCH) {
+        int64_t n = nds_min(BATCH, range.end - first);
         int64_t fault =
             nds_read_indices(&job->indices, first, n, job->radix.size, NDS_STRICT, positions);
         if (fault != NDS_NO_FAULT) {

@@ -3,6 +3,7 @@
 #include "array/copy.h"
 
 enum { STAGING_BYTES = 16384, PADDED_TO = 32, SHORT_ROW_BYTES = 256 };
+enum { SHORT_RUN = 64, LARGEST_WINDOW = 256 };
 enum { JOINED_LENGTH = 128, LONGEST_JOINED = 512, WORTH_JOINING = 4 };
 
 /* Packs rows `pitch` bytes apart. */
@@ -93,6 +94,41 @@ static void fold_across(const nds_fold_plan *plan, nds_partials results, char *d
             fold_rows(plan, results, rows, run.length - done, n, series);
         }
     }
+}
+
+int64_t nds_plan_windows(nds_fold_plan *plan) {
+    const nds_walk *window = &plan->reduced;
+    int64_t run = nds_walk_inner(&plan->kept).extent, last_position = 0;
+    bool in_pieces = window->ndim > 1 || (plan->kept.ndim > 1 && run < SHORT_RUN);
+    if (!plan->across || !in_pieces || window->size < 1 || window->size > NDS_ACROSS_ROWS ||
+        window->size * plan->width > LARGEST_WINDOW) {
+        return 0;
+    }
+    for (int d = 0; d < window->ndim; d++) {
+        last_position += (window->dims[d].extent - 1) * window->dims[d].step[NDS_DST];
+    }
+    if (last_position >= window->size) {
+        return 0; /* a broadcast axis leaves gaps between the positions */
+    }
+    nds_walk_sort(&plan->reduced, NDS_DST);
+    int64_t most = nds_min(STAGING_BYTES / (window->size * plan->width), NDS_ACROSS_LENGTH);
+    return most > run ? most - most % run : most;
+}
+
+/* Line i of the staging buffer holds item i of every window, so one call folds them all. */
+void nds_fold_windows(const nds_fold_plan *plan, nds_partials results, char *data, nds_tile tile) {
+    int64_t staging[STAGING_BYTES / 8], n = tile.rows * tile.length;
+    nds_grid from = {NULL, nds_walk_row_step(&plan->kept, NDS_SRC),
+                     nds_walk_inner(&plan->kept).step[NDS_SRC]};
+    char *line = (char *)staging;
+    nds_cursor cursor;
+    nds_cursor_start(&cursor, &plan->reduced, 0, plan->reduced.size);
+    for (nds_tile item; nds_next_run(&cursor, 1, &item); line += n * plan->width) {
+        from.data = data + item.offset[NDS_SRC];
+        stage(plan, from, tile.rows, tile.length, tile.length * plan->width, line);
+    }
+    plan->reducer->across(plan->reducer, results, (const char *)staging, n, plan->reduced.size,
+                          n * plan->width, (nds_series){0, 1});
 }
 
 /* Feeds lanes to the reducer, in pieces that fit the staging buffer if they need it. */

@@ -20,6 +20,13 @@ typedef struct {
 /* Whether the results are few, and their items so interleaved that many rows read as one. */
 bool nds_rows_join(const nds_fold_plan *plan);
 
+/* If the plan reduces small windows, which nds_fold_windows() does better, prepares it for that and
+ * returns how many results one call may take. Otherwise returns 0. */
+int64_t nds_plan_windows(nds_fold_plan *plan);
+
+/* Folds whole windows into a tile of results, which have seen no items yet. */
+void nds_fold_windows(const nds_fold_plan *plan, nds_partials results, char *data, nds_tile tile);
+
 /* Folds reduced positions [first, end) into a run of `n` results, whose items start at `data`.
  * `results` has room for NDS_ACROSS_LENGTH. */
 void nds_fold(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n, int64_t first,

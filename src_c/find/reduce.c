@@ -27,11 +27,29 @@ static nds_partials partials_of_part(const reduce_job *job, int64_t part) {
     return (nds_partials){values, values + n, values + 2 * n};
 }
 
-static void write_results(const reduce_job *job, nds_partials results, nds_tile run) {
-    nds_grid out = {job->out + run.offset[NDS_DST], 0,
-                    nds_walk_inner(&job->plan.kept).step[NDS_DST]};
-    const int64_t *answers = job->plan.reducer->finish(job->plan.reducer, results, run.length);
-    nds_copy_grid(out, (nds_grid){(char *)answers, 0, 8}, 1, run.length, 8);
+static void write_results(const reduce_job *job, nds_partials results, nds_tile tile) {
+    const nds_fold_plan *plan = &job->plan;
+    nds_grid out = {job->out + tile.offset[NDS_DST], nds_walk_row_step(&plan->kept, NDS_DST),
+                    nds_walk_inner(&plan->kept).step[NDS_DST]};
+    const int64_t *answers = plan->reducer->finish(plan->reducer, results, tile.rows * tile.length);
+    nds_copy_grid(out, (nds_grid){(char *)answers, 8 * tile.length, 8}, tile.rows, tile.length, 8);
+}
+
+static int64_t reduce_windows(const void *context, nds_range range) {
+    const reduce_job *job = context;
+    int64_t values[NDS_ACROSS_LENGTH], positions[NDS_ACROSS_LENGTH], tiebreaks[NDS_ACROSS_LENGTH];
+    nds_partials results = {values, positions, tiebreaks};
+    for (int64_t unit = range.first; unit < range.end; unit++) {
+        nds_cursor cursor;
+        nds_cursor_start(&cursor, &job->plan.kept, unit * job->group,
+                         nds_min((unit + 1) * job->group, job->plan.kept.size));
+        for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
+            nds_start_partials(job->plan.reducer, results, tile.rows * tile.length);
+            nds_fold_windows(&job->plan, results, job->data + tile.offset[NDS_SRC], tile);
+            write_results(job, results, tile);
+        }
+    }
+    return NDS_NO_FAULT;
 }
 
 static int64_t reduce_units(const void *context, nds_range range) {
@@ -207,6 +225,12 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
         return NDS_OK;
     }
     choose_direction(&job.plan);
+    job.group = nds_plan_windows(&job.plan);
+    if (job.group > 0) {
+        int64_t cost = job.group * (16 + job.plan.reduced.size * (job.plan.width + 8));
+        nds_parallel_for(nds_ceil_div(job.plan.kept.size, job.group), cost, reduce_windows, &job);
+        return NDS_OK;
+    }
     int64_t unit_cost = divide_work(&job);
     if (job.parts > 1) {
         job.partials = nds_allocate(3 * job.parts * job.plan.kept.size, sizeof *job.partials);

@@ -32,6 +32,12 @@ typedef struct {
     int64_t step;
 } nds_carry;
 
+/* One coordinate of many indices, as int64s that should be in [0, base). */
+typedef struct {
+    const char *values;
+    int64_t base;
+} nds_coordinate;
+
 typedef struct {
     const char *name;
     int64_t picked_bytes; /* the most that `pick_bytes` can reach or pick at once */
@@ -63,6 +69,11 @@ typedef struct {
      * narrow, and all steps fit in an int32. Returns how many it did, and leaves the rest. */
     int64_t (*locate_narrow)(int64_t *positions, int64_t n, int64_t step, const nds_carry *carries,
                              int count);
+    /* Writes the int64 indices [first, end) from `count` digits, the slowest first. The last base,
+     * and the product of the others, fit in a uint32. Returns where it stopped: near the end, or
+     * before a digit that is out of range. */
+    int64_t (*ravel_narrow)(char *out, const nds_coordinate *digits, int count, int64_t first,
+                            int64_t end);
     /* totals = totals * base + digits, for int64 digits. Returns whether all are in [0, base).
      * Fetches the next `n` digits meanwhile. */
     bool (*append_digits)(int64_t *totals, const char *digits, int64_t n, int64_t base);

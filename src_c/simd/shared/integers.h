@@ -2,10 +2,6 @@
 #ifndef NDS_SHARED_INTEGERS_H
 #define NDS_SHARED_INTEGERS_H
 
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 #include "array/items.h"
 #include "array/offsets.h"
 #include "simd/simd.h"
@@ -67,36 +63,6 @@ static bool all_below(const int64_t *values, int64_t n, int64_t bound) {
         signs |= range_signs((uint64_t)values[i], bound);
     }
     return signs >> 63 == 0;
-}
-
-static int64_t locate_narrow(int64_t *positions, int64_t n, int64_t step, const nds_carry *carries,
-                             int count) {
-#ifdef __AVX2__
-    enum { VECTORS = 4, RUN = 4 * VECTORS };
-    for (int64_t first = 0; first + RUN <= n; first += RUN) {
-        __m256i *run = (__m256i *)(positions + first), own[VECTORS], offsets[VECTORS];
-        for (int i = 0; i < VECTORS; i++) {
-            own[i] = _mm256_loadu_si256(run + i);
-            offsets[i] = _mm256_mul_epi32(own[i], _mm256_set1_epi64x(step));
-        }
-        for (const nds_carry *carry = carries; carry < carries + count; carry++) {
-            __m256i multiplier = _mm256_set1_epi64x((int64_t)carry->divisor.multiplier);
-            __m256i shift = _mm256_set1_epi64x(31 + carry->divisor.log2);
-            __m256i by = _mm256_set1_epi64x(carry->step);
-            for (int i = 0; i < VECTORS; i++) {
-                __m256i quotient = _mm256_srlv_epi64(_mm256_mul_epu32(own[i], multiplier), shift);
-                offsets[i] = _mm256_add_epi64(offsets[i], _mm256_mul_epi32(quotient, by));
-            }
-        }
-        for (int i = 0; i < VECTORS; i++) {
-            _mm256_storeu_si256(run + i, offsets[i]);
-        }
-    }
-    return n - n % RUN;
-#else
-    (void)positions, (void)n, (void)step, (void)carries, (void)count;
-    return 0;
-#endif
 }
 
 NDS_INLINE uint64_t append_run(int64_t *restrict totals, const char *digits, int64_t n,

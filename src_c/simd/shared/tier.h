@@ -7,6 +7,7 @@
 #include "simd/shared/integers.h"
 #include "simd/shared/lowest.h"
 #include "simd/shared/masks.h"
+#include "simd/shared/narrow.h"
 #include "simd/shared/strided.h"
 #include "simd/shared/tally.h"
 
@@ -54,6 +55,7 @@ extern const struct nds_shuffle_loops NDS_TIERED(nds_shuffle_loops);
         .shuffle = &NDS_TIERED(nds_shuffle_loops),                                                 \
         .pick_bytes = pick_bytes,                                                                  \
         .pack_strided = pack_strided,                                                              \
+        .ravel_narrow = ravel_narrow,                                                              \
         .locate_narrow = locate_narrow,                                                            \
         .lowest_of_lanes = lowest_of_lanes,                                                        \
         .swap_bytes = swap_bytes,                                                                  \
