@@ -26,7 +26,7 @@ def nbytes(result: Any) -> int:
 
 def release() -> None:
     """Give back what ndsift and malloc keep for reuse, so that the next call must ask for it."""
-    getattr(ndsift, "release_memory", int)()  # 0.1.0 keeps nothing
+    ndsift.release_memory()
     if sys.platform == "linux":
         ctypes.CDLL(None).malloc_trim(0)
 

@@ -13,7 +13,7 @@ def above_threshold() -> Work:
     volume, level = values(160, 512, 512), 0.99
 
     def with_ndsift() -> Any:
-        bright = volume > level
+        bright = ndsift.compare(volume, ">", level)
         return ndsift.argwhere(bright), ndsift.boolean_mask(volume, bright)
 
     def with_numpy() -> Any:
@@ -28,10 +28,8 @@ def brightest() -> Work:
     each_image = np.arange(len(images))[:, None]
 
     def with_ndsift() -> Any:
-        pixels = images.reshape(len(images), -1)
-        flat = np.argpartition(pixels, -k)[:, -k:]
-        flat = ndsift.take_along_axis(flat, np.argsort(-ndsift.take_along_axis(pixels, flat)))
-        return ndsift.take_along_axis(pixels, flat), *ndsift.unravel_index(flat, images.shape[1:])
+        levels, flat = ndsift.top_k(images, k, axis=(1, 2))
+        return levels, *ndsift.unravel_index(flat, images.shape[1:])
 
     def with_torch(images: Any) -> Any:
         levels, flat = images.flatten(1).topk(k)
@@ -52,13 +50,11 @@ def pool_and_unpool() -> Work:
 
     def with_ndsift() -> Any:
         windows = maps.reshape(batch, channels, height // 2, 2, width // 2, 2)
-        down, across = ndsift.argmax_coords(windows, axis=(3, 5))
-        down += np.arange(0, height, 2)[:, None]
-        across += np.arange(0, width, 2)
-        flat = ndsift.ravel_multi_index((down, across), (height, width))
-        planes = maps.reshape(batch, channels, 1, -1)
-        pooled = ndsift.take_along_axis(planes, flat)
-        return pooled, ndsift.scatter(flat, pooled, maps.shape, batch_dims=2)
+        peaks = ndsift.argmax(windows, axis=(3, 5), keepdims=True)
+        pooled = ndsift.take_along_axis(windows, peaks, axis=(3, 5))
+        unpooled = np.zeros(windows.shape, maps.dtype)
+        ndsift.put_along_axis(unpooled, peaks, pooled, axis=(3, 5))
+        return pooled.squeeze((3, 5)), unpooled.reshape(maps.shape)
 
     def with_torch(functional: Any, maps: Any) -> Any:
         pooled, flat = functional.max_pool2d(maps, 2, return_indices=True)

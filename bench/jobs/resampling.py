@@ -43,12 +43,8 @@ def bootstrap() -> Work:
     shape = 100, len(sample)
 
     def with_ndsift() -> Any:
-        rng = np.random.default_rng(1)
         return np.concatenate(
-            [
-                ndsift.take(sample, rng.integers(len(sample), size=shape)).mean(1)
-                for _ in range(batches)
-            ]
+            [ndsift.choice(sample, shape, seed=i).mean(1) for i in range(batches)]
         )
 
     def with_numpy(draw: Any) -> Any:

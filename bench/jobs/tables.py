@@ -15,7 +15,11 @@ def filter_columns() -> Work:
     table = {f"c{i}": (rng.random(ROWS, "f4") * 100).astype(each) for i, each in enumerate(dtypes)}
 
     def with_ndsift() -> Any:
-        keep = (table["c0"] > 20) & (table["c1"] < 75) & (table["c2"] >= 30)
+        keep = (
+            ndsift.compare(table["c0"], ">", 20)
+            & ndsift.compare(table["c1"], "<", 75)
+            & ndsift.compare(table["c2"], ">=", 30)
+        )
         return [ndsift.boolean_mask(column, keep) for column in table.values()]
 
     def in_polars(pl: Any) -> list[Any]:
@@ -45,7 +49,7 @@ def stratified_split() -> Work:
         shuffled = ndsift.take(labels, order)
         is_test = np.zeros(ROWS, bool)
         for label in range(classes):
-            members = ndsift.flatnonzero(shuffled == label)
+            members = ndsift.flatnonzero(ndsift.compare(shuffled, "==", label))
             is_test[members[: len(members) // 5]] = True
         return [
             (

@@ -15,7 +15,7 @@ def resume_epoch() -> Work:
     left = range(samples)[rank::world][done:]
 
     def with_ndsift() -> Any:
-        return ndsift.permutation(samples, seed=1)[rank::world][done:].copy()
+        return np.asarray(ndsift.LazyPermutation(samples, seed=1)[rank::world][done:])
 
     def with_tensorflow(tf: Any) -> Any:
         positions = tf.range(left.start, left.stop, left.step, tf.int64)
