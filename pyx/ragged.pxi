@@ -1,5 +1,5 @@
 cimport numpy as cnp
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 cimport headers as c
 
@@ -47,6 +47,14 @@ def pick_spans(cnp.ndarray offsets not None, cnp.ndarray rows not None, c.nds_mo
     with nogil:
         status = c.nds_pick_spans(&source, &indices, mode, &starts[0], &packed[1], &fault)
     check(status, &fault)
+
+
+def choose_spans(const uint8_t[::1] flags not None, const int64_t[::1] x not None,
+                 const int64_t[::1] y not None, int64_t[::1] starts not None,
+                 int64_t[::1] packed not None):
+    """Leaves `starts` and `packed` as offsets_of_spans takes them."""
+    with nogil:
+        c.nds_choose_spans(&flags[0], rows_of(x), rows_of(y), &starts[0], &packed[1])
 
 
 def slice_spans(const int64_t[::1] starts not None, const int64_t[::1] offsets not None,

@@ -4,7 +4,7 @@
 #include "coords/radix.h"
 #include "find/hits.h"
 #include "ragged/rows.h"
-#include "simd/simd.h"
+#include "simd/loops/rows.h"
 
 typedef struct {
     const nds_hits *hits;
@@ -13,6 +13,8 @@ typedef struct {
     nds_radix radix;
     nds_grid out; /* rows are axes */
     int64_t width;
+    bool in_pairs; /* of int64, which is the usual result */
+    bool past_cache;
 } coords_job;
 
 static void write_axis(const coords_job *job, int axis, int64_t first, int64_t n, int64_t *coords) {
@@ -35,10 +37,17 @@ static int64_t write_coords(const void *context, nds_range range) {
         for (int axis = job->depth; axis > 0; axis--) {
             int64_t *rows = buffers[(axis - 1) % 2];
             nds_simd->split_by_row(rows, coords, positions, n, job->levels[axis - 1]);
-            write_axis(job, axis, first, n, coords);
+            if (!job->in_pairs) {
+                write_axis(job, axis, first, n, coords);
+            }
             positions = rows;
         }
-        write_axis(job, 0, first, n, positions);
+        if (job->in_pairs) {
+            nds_simd->rows->interleave(job->out.data + first * job->out.step, positions, coords, n,
+                                       job->past_cache);
+        } else {
+            write_axis(job, 0, first, n, positions);
+        }
     }
     return NDS_NO_FAULT;
 }
@@ -78,6 +87,8 @@ nds_status nds_ragged_coords(const nds_hits *hits, int depth, const nds_rows *le
     coords_job job = {.hits = hits, .levels = levels, .depth = depth, .width = width};
     job.out = interleaved ? (nds_grid){out, width, (depth + ndim) * width}
                           : (nds_grid){out, hits->count * width, width};
+    job.in_pairs = interleaved && depth + ndim == 2 && width == 8;
+    job.past_cache = job.in_pairs && nds_outgrows_cache(16 * hits->count);
     nds_radix_init(&job.radix, ndim, shape, false);
     nds_parallel_for(hits->count, nds_hits_read_cost(hits) + 16 * (depth + ndim), write_coords,
                      &job);

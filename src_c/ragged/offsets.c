@@ -144,6 +144,30 @@ nds_status nds_pick_spans(const nds_array *offsets, const nds_array *indices, nd
                       NDS_OUT_OF_BOUNDS, fault);
 }
 
+typedef struct {
+    const uint8_t *flags;
+    nds_rows x, y;
+    int64_t *starts;
+    int64_t *ends;
+} choose_job;
+
+static int64_t choose_spans(const void *context, nds_range range) {
+    const choose_job job = *(const choose_job *)context;
+    const int64_t *offsets[] = {job.y.offsets, job.x.offsets},
+                  bases[] = {job.x.offsets[job.x.count], 0};
+    for (int64_t row = range.first; row < range.end; row++) {
+        bool chosen = job.flags[row] != 0;
+        job.starts[row] = offsets[chosen][row] + bases[chosen];
+        job.ends[row] = offsets[chosen][row + 1] + bases[chosen];
+    }
+    return NDS_NO_FAULT;
+}
+
+void nds_choose_spans(const uint8_t *flags, nds_rows x, nds_rows y, int64_t *starts,
+                      int64_t *ends) {
+    nds_parallel_for(x.count, 32, choose_spans, &(choose_job){flags, x, y, starts, ends});
+}
+
 /* Where a bound of a slice falls. Going backwards, that is from -1 to the last item. */
 NDS_INLINE int64_t place_of(int64_t bound, int64_t length, bool backwards) {
     return bound < 0 ? nds_max(bound + length, -(int64_t)backwards)

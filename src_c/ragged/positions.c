@@ -13,29 +13,42 @@ typedef struct {
     int64_t *out;
 } positions_job;
 
+/* `turn` and `missing` are all ones if a negative index counts from the end, or gives -1. Returns
+ * how many come before the first bad one. */
+NDS_INLINE int64_t resolve(int64_t *positions, int64_t n, const int64_t *offsets, int64_t row,
+                           const int64_t *marks, int64_t turn, int64_t missing) {
+#pragma GCC unroll 2
+    for (int64_t i = 0; i < n; i++) {
+        row = nds_max(row, marks[i]);
+        int64_t start = offsets[row], length = offsets[row + 1] - start, index = positions[i];
+        int64_t negative = -(int64_t)(index < 0), none = negative & missing;
+        index = (index + (length & negative & turn)) & ~none;
+        if (NDS_UNLIKELY((uint64_t)index >= (uint64_t)(length - none))) {
+            return i;
+        }
+        positions[i] = (start + index) | none;
+    }
+    return n;
+}
+
 /* Marks where each row of indices starts, so that no branch depends on a row's length. */
 static int64_t resolve_batch(const void *context, int64_t first, int64_t n, int64_t *positions) {
     const positions_job *job = context;
     const int64_t *offsets = job->rows.offsets, *index_offsets = job->index_rows.offsets;
-    const int64_t inner = job->inner, turn = job->indices.kind == NDS_INT ? -1 : 0;
-    const int64_t missing = job->allow_missing ? turn : 0;
+    const int64_t inner = job->inner;
     int64_t row = nds_row_of(job->index_rows, first / inner), marks[NDS_BATCH];
     memset(marks, 0, (size_t)n * sizeof *marks);
     for (int64_t next = row + 1; index_offsets[next] * inner < first + n; next++) {
         marks[index_offsets[next] * inner - first] = next;
     }
     nds_load_indices(&job->indices, first, n, positions);
-    for (int64_t i = 0; i < n; i++) {
-        row = nds_max(row, marks[i]);
-        int64_t start = offsets[row], length = offsets[row + 1] - start, index = positions[i];
-        int64_t negative = -(int64_t)(index < 0), none = negative & missing;
-        index += length & negative & turn;
-        if (NDS_UNLIKELY(((uint64_t)index & ~(uint64_t)none) >= (uint64_t)(length - none))) {
-            return first + i;
-        }
-        positions[i] = (start + (index & ~none)) | none;
+    int64_t good = resolve(positions, n, offsets, row, marks, 0, 0);
+    if (good < n && job->indices.kind == NDS_INT) {
+        row = nds_row_of(job->index_rows, (first + good) / inner);
+        good += resolve(positions + good, n - good, offsets, row, marks + good, -1,
+                        -(int64_t)job->allow_missing);
     }
-    return NDS_NO_FAULT;
+    return good == n ? NDS_NO_FAULT : first + good;
 }
 
 static int64_t resolve_range(const void *context, nds_range range) {

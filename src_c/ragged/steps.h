@@ -21,6 +21,10 @@ nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t it
 nds_status nds_pick_spans(const nds_array *offsets, const nds_array *indices, nds_mode mode,
                           int64_t *starts, int64_t *ends, nds_fault *fault);
 
+/* Writes the start and the end of row i of `x` where flags[i] is nonzero, and elsewhere of row i of
+ * `y`, whose items are numbered after those of `x`. */
+void nds_choose_spans(const uint8_t *flags, nds_rows x, nds_rows y, int64_t *starts, int64_t *ends);
+
 /* As in Python, with no absent bounds. `step` is neither 0 nor INT64_MIN. */
 typedef struct {
     int64_t start;

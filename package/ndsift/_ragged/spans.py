@@ -22,7 +22,6 @@ from .._nest import (
     uniform_offsets,
 )
 from .._ops.select import take
-from .._ops.where import where
 from .._types import INT64, Array
 
 
@@ -101,11 +100,9 @@ def take_rows(nest: Nest, rows: Any, mode: Mode) -> Nest:
 
 def choose_rows(condition: Array, x: Nest, y: Nest) -> Nest:
     """Take each row from one of two checked nests of the same depth, dtype and inner shape."""
-    x_offsets, y_offsets = x.levels[0], _core.empty(y.levels[0].shape, INT64)
-    np.add(y.levels[0], x.count(1), out=y_offsets)
-    starts = where(condition, x_offsets[:-1], y_offsets[:-1])
-    offsets = _core.empty((len(starts) + 1,), INT64)
-    where(condition, x_offsets[1:], y_offsets[1:], out=offsets[1:])
+    flags = np.ascontiguousarray(condition, bool).view(np.uint8)
+    starts, offsets = _core.empty(flags.shape, INT64), _core.empty((len(flags) + 1,), INT64)
+    _core.choose_spans(flags, x.levels[0], y.levels[0], starts, offsets)
     _core.offsets_of_spans(starts, x.count(1) + y.count(1), offsets)
     inner = Nest(joined_levels([x.below(1), y.below(1)]), x.values, x.narrow and y.narrow)
     return _gather_spans(inner, starts, offsets, x.values, y.values)

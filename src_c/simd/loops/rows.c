@@ -25,6 +25,26 @@ static bool all_rising(const int64_t *offsets, int64_t count, int64_t most) {
     return signs >> 63 == 0 && (count == 0 || offsets[count] <= most);
 }
 
+static void interleave(char *out, const int64_t *a, const int64_t *b, int64_t n, bool past_cache) {
+    int64_t i = 0;
+#ifdef __AVX2__
+    if (past_cache && (uintptr_t)out % 16 == 0) {
+        for (; i + 2 <= n; i += 2) {
+            __m128i x = _mm_loadu_si128((const void *)(a + i)),
+                    y = _mm_loadu_si128((const void *)(b + i));
+            _mm_stream_si128((void *)(out + 16 * i), _mm_unpacklo_epi64(x, y));
+            _mm_stream_si128((void *)(out + 16 * i + 16), _mm_unpackhi_epi64(x, y));
+        }
+        _mm_sfence();
+    }
+#endif
+    (void)past_cache;
+    for (; i < n; i++) {
+        nds_store_index(out, 2 * i, a[i], 8);
+        nds_store_index(out, 2 * i + 1, b[i], 8);
+    }
+}
+
 NDS_INLINE float float_of(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);
@@ -238,6 +258,7 @@ const struct nds_rows_loops NDS_TIERED(nds_rows_loops) = {
 #ifdef __AVX2__
     .lowest_of_rows = lowest_of_rows,
 #endif
+    .interleave = interleave,
     .to_doubles = to_doubles,
     .sum_rows = sum_rows,
     .add_across = add_across,

@@ -24,6 +24,9 @@ struct nds_rows_loops {
     void (*lowest_of_rows)(int64_t *keys, int64_t *positions, const char *items,
                            const int64_t *offsets, int64_t count, const nds_ranking *by);
 
+    /* Writes a[0], b[0], a[1], b[1] and so on. */
+    void (*interleave)(char *out, const int64_t *a, const int64_t *b, int64_t n, bool past_cache);
+
     /* Converts integers, or floats of two bytes. */
     void (*to_doubles)(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width);
     /* Sets the total of each row; `items` starts at offsets[0]. Item j of a row is added to lane
