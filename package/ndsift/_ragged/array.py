@@ -14,8 +14,9 @@ from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.options import FROM_END
 from .._interop import nested
 from .._interop.read import as_array
+from .._interop.roles import ARRAY, Role
 from .._nest import Nest, checked, offsets_error
-from .._types import INT32, INT64, SEQUENCES, Array, DType
+from .._types import ABSENT, INT32, INT64, SEQUENCES, Array, DType
 from . import elementwise, export, pad, reduce, subscripts, text
 from .offsets import as_given, of_lengths, of_row_ids
 from .spans import mask_rows, take_rows
@@ -397,12 +398,12 @@ def wrap(nest: Nest) -> Any:
     return result
 
 
-def stored_or_nested(value: Any, name: str) -> Nest | None:
+def stored_or_nested(value: Any, name: str, role: Role = ARRAY) -> Nest | None:
     """Read an argument that stands beside a ragged one, so that a nested list is ragged too."""
     if isinstance(value, Ragged):
         return stored(value)
     if nested.is_foreign(value) or nested.is_nested_list(value):
-        return nested.read(value, name)
+        return nested.read(value, name, role.purpose, role.fill)
     return None
 
 
@@ -414,14 +415,17 @@ def _scalar_or_operand(value: Any, name: str) -> Any:
     return value if type(value) in PYTHON_SCALARS else operand(value, name)
 
 
-def asragged(x: Any) -> Ragged:
+def asragged(x: Any, *, fill_value: Any = ABSENT) -> Ragged:
     """Read rows as a `Ragged`, without copying the values where their layout allows.
 
     Parameters
     ----------
     x
-        Nested lists; a list of arrays; an Arrow or Polars list column; an Awkward array; a
-        ``tf.RaggedTensor``; or an array of two or more dimensions. Nulls are a TypeError.
+        Nested lists; a list of arrays; an Arrow, Polars or pandas column of lists or arrays;
+        anything that offers Arrow's capsules; an Awkward array; a ``tf.RaggedTensor``; or an array
+        of two or more dimensions.
+    fill_value
+        What a null item is read as. A null row is then empty. Without it, nulls are a TypeError.
 
     Examples
     --------
@@ -430,5 +434,5 @@ def asragged(x: Any) -> Ragged:
     """
     if isinstance(x, Ragged):
         return x
-    ragged: Ragged = wrap(nested.read(x, "x"))
+    ragged: Ragged = wrap(nested.read(x, "x", "values", fill_value))
     return ragged

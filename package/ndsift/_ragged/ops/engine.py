@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..._interop.roles import ARRAY, ORDERED, Role
+from ..._interop.roles import ARRAY, Role
 from ..._nest import Nest, checked
 from ..array import stored_or_nested
 from .find import Find
@@ -20,10 +20,10 @@ class RaggedEngine(Find, TopK, Select, Where, Shuffle):
             raise TypeError("out is not supported with ragged arguments")
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Nest:
-        nest = stored_or_nested(value, name)
+        nest = stored_or_nested(value, name, role)
         if nest is None:
             return Nest((), role.convert(value, name))
-        if role is ARRAY or role is ORDERED:
+        if role.ready == ARRAY.ready:
             return nest
         nest = checked(nest)
         # Rows that are all empty have no dtype of their own.
