@@ -43,3 +43,17 @@ def test_traced_by_tensorflow(tf):
         for x in tf.ones(3), tf.ragged.constant([[1], []]):
             with pytest.raises(TypeError, match=r"a is being traced.*numpy_function"):
                 tf.function(call, autograph=False)(x)
+
+
+def test_a_gradient_on_a_tape_is_never_lost(tf):
+    variable, constant = tf.Variable([1.0, 2.0]), tf.constant([3.0, 4.0])
+    with tf.GradientTape():
+        ragged = tf.RaggedTensor.from_row_lengths(variable * 2, [2])
+        for watched in variable, variable * 2, ragged, [variable]:
+            with pytest.raises(TypeError, match="tape is recording"):
+                ndsift.tf.gather(watched, [0])
+        for unwatched in constant, tf.stop_gradient(variable + 2):
+            assert ndsift.tf.gather(unwatched, [0]) == 3
+        assert (ndsift.argmax(variable), ndsift.count_nonzero(variable)) == (1, 2)
+    with tf.autodiff.ForwardAccumulator(constant, constant), pytest.raises(TypeError, match="tape"):
+        ndsift.permutation(constant)
