@@ -31,9 +31,9 @@ def test_labels_must_line_up(call):
         a = hold(ITEMS, [5, 6, 7])
         for b in hold(ITEMS, [5, 6, 7]), ITEMS:
             np.testing.assert_array_equal(call(a, b), call(ITEMS, ITEMS))
-        with pytest.raises(ValueError, match="labels of .* do not line up"):
+        with pytest.raises(ValueError, match=r"labels of .* do not line up"):
             call(a, hold(ITEMS, [7, 6, 5]))
-    with pytest.raises(ValueError, match="dimension '[tx]' of"):
+    with pytest.raises(ValueError, match=r"dimension '[tx]' of"):
         call(xr.DataArray(ITEMS, dims="t"), xr.DataArray(ITEMS, dims="x"))
 
 

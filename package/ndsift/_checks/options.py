@@ -29,6 +29,8 @@ _MODES: dict[str | int, Mode | None] = {"clip": CLIP, "wrap": WRAP, 0: CLIP, 1: 
 def integer(value: Any, name: str) -> int:
     if type(value) is int:
         return value
+    if type(value).__name__ == "SymInt":  # a size that torch is tracing, which must stay a symbol
+        return value  # type: ignore[no-any-return]
     if isinstance(value, bool | np.bool) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     try:
