@@ -8,9 +8,6 @@ import pytest
 
 import ndsift
 from ndsift import Ragged
-from ndsift._nest import checked
-from ndsift._ragged.array import stored, wrap
-from ndsift._ragged.ops.top_k import argsort_rows
 from support.arrays import NUMBERS, TIMES, any_layout, assert_same, layouts, random_shape
 from support.nested import at_depth, nested, random_levels, stored_any_way
 
@@ -250,8 +247,8 @@ def test_the_input_is_not_copied(rng, dtype):
     assert peak < a.nbytes // 8
 
 
-def argsort(rows, mode):
-    return wrap(argsort_rows(checked(stored(rows)), mode == "largest"))
+def argsort(rows, mode, axis=1):
+    return rows.argsort(axis, descending=mode == "largest")
 
 
 def row_order(row, mode):
@@ -270,7 +267,7 @@ def test_ragged_rows(every_runtime, rng, depth, inner):
         items = awkward_items(rng, (int(levels[-1].sum()), *inner), dtype)
         rows, k = stored_any_way(rng, levels, items), int(rng.choice([0, 1, 4, 40, 2**62]))
         orders = at_depth(depth, lambda row, mode=mode: row_order(row, mode), nested(levels, items))
-        assert argsort(rows, mode).to_list() == orders
+        assert argsort(rows, mode, depth).to_list() == orders
         values, indices = ndsift.top_k(rows, k, axis=depth, mode=mode)
         assert indices.to_list() == at_depth(depth, lambda row, k=k: row[:k], orders)
         assert_same(values.flat_values, ndsift.take_along_axis(rows, indices, depth).flat_values)
@@ -355,6 +352,13 @@ def test_tensors(rng, name):
     assert (values.dtype, indices.dtype) == (getattr(torch, name), torch.int64)
     assert torch.equal(values.float(), expected.values.float())
     assert torch.equal(indices, expected.indices)
+
+
+def test_ordered_categories_rank_as_declared():
+    pd = pytest.importorskip("pandas")
+    sizes = pd.Categorical(["medium", "low", "high"], ["low", "medium", "high"], ordered=True)
+    values, indices = ndsift.top_k(pd.Series(sizes), 2)
+    assert (values.tolist(), indices.tolist()) == (["high", "medium"], [2, 0])
 
 
 def test_a_gradient_is_not_lost_silently():

@@ -9,26 +9,21 @@ from ..._backend import top_k as dense
 from ..._backend.base import Composite
 from ..._backend.cpu import CPU
 from ..._checks import options
-from ..._nest import Nest, checked, offsets_of_lengths, uniform_offsets
-from ..._types import INT64, INT64_MAX, Array, Shape
+from ..._nest import Nest, checked, offsets_of_lengths, require_row_axis
+from ..._types import INT64, Array, Shape
 from ..array import wrap
-from ..spans import expand
-from .find import require_row_axis
+from ..spans import blocks_by_length, expand
 
 
 def _search_with_numpy(
     items: Array, offsets: Array, largest: bool, best: Array, values: Array | None, indices: Array
 ) -> None:
     """Do as `_core.ragged_top_k` does, with the rows of each length as one dense array."""
-    lengths, inner = np.diff(offsets), items.shape[1:]
-    order = np.argsort(lengths, kind="stable")
-    for group in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if len(order) else ():
-        length, k = int(lengths[group[0]]), int(best[group[0] + 1] - best[group[0]])
-        block = expand(uniform_offsets(len(group), length), offsets[group], items)
-        found = dense.top_k(block.reshape(len(group), length, *inner), k, 0b10, largest)[1]
-        indices[best[group, None] + np.arange(k)] = found
+    for group, block in blocks_by_length(items, offsets):
+        k = int(best[group[0] + 1] - best[group[0]])
+        indices[best[group, None] + np.arange(k)] = dense.top_k(block, k, 0b10, largest)[1]
     if values is not None:
-        starts = expand(best, None, offsets, repeat=True).reshape(-1, *[1] * len(inner))
+        starts = expand(best, None, offsets, step=0).reshape(-1, *[1] * (items.ndim - 1))
         CPU.movers(items.dtype).take_along(items, 0b1, indices + starts, None, values)
 
 
@@ -46,8 +41,10 @@ def argsort_rows(nest: Nest, descending: bool) -> Nest:
 
 def best_of_rows(nest: Nest, k: int, largest: bool) -> tuple[Nest, Nest]:
     """Return the best k values of each innermost row of a checked nest, and their indices."""
-    lengths = np.diff(nest.levels[-1])
-    best = offsets_of_lengths(np.minimum(lengths, min(k, INT64_MAX), out=lengths))
+    best = nest.levels[-1]
+    if k < len(nest.values):
+        lengths = np.diff(best)
+        best = offsets_of_lengths(np.minimum(lengths, k, out=lengths))
     values = _core.empty((int(best[-1]), *nest.values.shape[1:]), nest.dtype)
     indices = _search_rows(nest, best, largest, values)
     return indices.around(values), indices
