@@ -61,13 +61,16 @@ pool_handler.allocator.free = pool_free
 cdef object POOL = PyCapsule_New(&pool_handler, b"mem_handler", NULL)
 
 
-cdef cnp.ndarray pooled(list shape, cnp.dtype dtype, list strides):
-    """A handler that the program has set, say for pinned memory, is left to do its work."""
+def pooled(function, /, *args, **kwargs):
+    """Calls a function of NumPy's, whose arrays then come from the pool.
+
+    A handler that the program has set, say for pinned memory, is left to do its work.
+    """
     handler = PyDataMem_GetHandler()
     if <void *>handler == PyDataMem_DefaultHandler:
         PyDataMem_SetHandler(POOL)
     try:
-        return cnp.ndarray(shape, dtype, None, 0, strides)
+        return function(*args, **kwargs)
     finally:
         PyDataMem_SetHandler(handler)
 

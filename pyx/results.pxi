@@ -15,7 +15,7 @@ cdef cnp.ndarray allocate(int ndim, const int64_t *shape, cnp.dtype dtype, list 
     for axis in range(ndim):
         size *= shape[axis]
     if size >= c.NDS_SMALLEST_POOLED:
-        return pooled([shape[axis] for axis in range(ndim)], dtype, strides)
+        return pooled(cnp.ndarray, [shape[axis] for axis in range(ndim)], dtype, None, 0, strides)
     # A type number is the quicker way, where it says all about the dtype.
     if strides is None and (dtype is INT64 or cnp.PyTypeNum_ISNUMBER(dtype.type_num)
                             and dtype is cnp.PyArray_DescrFromType(dtype.type_num)):

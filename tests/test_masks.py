@@ -357,3 +357,13 @@ def test_labels_and_categories_are_not_ignored():
         assert_holds(compare(column, "==", "high"), [False, True])
         with pytest.raises(TypeError, match="declared order"):
             compare(column, "<", "high")
+
+
+def test_times_of_other_libraries():
+    pd = pytest.importorskip("pandas")
+    days = np.array(["2020-01-01", "2020-01-02", "NaT"], "M8[ns]")
+    series, stamp = pd.Series(days), pd.Timestamp("2020-01-02")
+    for op, function in OPERATORS.items():
+        assert_holds(compare(days, op, stamp), function(days, stamp))
+        for b in "2020-01-02", stamp, stamp.to_pydatetime():
+            assert_holds(compare(series, op, b), function(series, b))

@@ -132,3 +132,14 @@ def test_bad_axis():
         ndsift.count_nonzero([[1]], (1, -1))
     with pytest.raises(TypeError, match="axis"):
         ndsift.count_nonzero([[1]], 1.0)
+
+
+def test_objects_are_tested_only_as_far_as_the_limit_needs():
+    class Untestable:
+        def __bool__(self):
+            raise AssertionError
+
+    a = np.zeros((100, 300), object)
+    a[1, 5], a[-1, -1] = "hit", Untestable()
+    assert ndsift.flatnonzero(a, limit=1).tolist() == [305]
+    assert ndsift.argwhere(a, limit=1).tolist() == [[1, 5]]

@@ -30,6 +30,7 @@ _OPERATORS = {
 _RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in np.typecodes["AllInteger"]}
 _RANGES["?"] = (0, 1)
 _FLOATS = "efd"
+_NUMPYS = (np.ndarray, np.generic)
 
 
 def _beside(comparison: int, near: Any, value: Any, lowest: Any) -> tuple[int, Any]:
@@ -70,7 +71,7 @@ def _restated(dtype: DType, comparison: int, b: Any) -> tuple[int, Any] | None:
         if code in _FLOATS:
             return comparison, b
         return _for_integers(dtype, comparison, b) if code in _RANGES else None
-    if b.ndim:
+    if not isinstance(b, _NUMPYS) or b.ndim:
         return None
     if b.dtype is dtype and (code in _RANGES or code in _FLOATS):
         return comparison, b
@@ -87,7 +88,7 @@ def _restated(dtype: DType, comparison: int, b: Any) -> tuple[int, Any] | None:
 
 
 def compare(a: Array, comparison: int, b: Any) -> _core.Bits:
-    """``b`` is a number, or an array that broadcasts to ``a``."""
+    """``b`` is a scalar, or an array that broadcasts to ``a``."""
     dtype = a.dtype
     if restated := _restated(dtype, comparison, b):
         item = np.array(restated[1], dtype if dtype.isnative else dtype.newbyteorder())

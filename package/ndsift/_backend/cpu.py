@@ -12,7 +12,7 @@ from .._checks.seed import key_for
 from .._interop.bits import packed
 from .._interop.items import scalar_as
 from .._interop.read import as_writable
-from .._interop.roles import ARRAY, MASK, TESTABLE, Role
+from .._interop.roles import ARRAY, MASK, Role
 from .._types import Array, DType
 from . import owned
 from .base import Backend, Kernels, Movers
@@ -36,7 +36,7 @@ class Cpu(Backend):
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
         if type(value) is ndarray and (role is ARRAY or value.dtype.char in role.ready):
             return value
-        if (role is MASK or role is TESTABLE) and (found := packed(value)) is not None:
+        if (role is MASK or role.purpose == "truth") and (found := packed(value)) is not None:
             return found
         return role.convert(value, name)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import _core
 from .._types import Packed
-from .libraries import is_arrow, is_instance
+from .libraries import is_instance, is_pandas
 
 
 def packed(value: Any) -> _core.Bits | None:
@@ -15,9 +15,11 @@ def packed(value: Any) -> _core.Bits | None:
     if is_instance(value, "polars", "Series"):
         usable = str(value.dtype) == "Boolean" and len(value) and not value.has_nulls()
         return _core.bits_from_arrow(value.rechunk().__arrow_c_stream__()) if usable else None
-    if is_instance(getattr(value, "dtype", None), "pandas", "ArrowDtype"):
+    if is_pandas(value) and is_instance(value.dtype, "pandas", "ArrowDtype"):
         value = getattr(value, "array", value).__arrow_array__()
-    if not is_arrow(value):
+    if not (
+        is_instance(value, "pyarrow", "Array") or is_instance(value, "pyarrow", "ChunkedArray")
+    ):
         return None
     pa = sys.modules["pyarrow"]
     if value.type != pa.bool_() or value.null_count or not len(value):

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
-from .._backend.cpu import CPU
+from .._backend.base import Engine
+from .._backend.cpu import CPU, Cpu
 from .._checks import options
-from .._interop.roles import TESTABLE
+from .._interop.roles import TESTABLE, first_hits
 from .._types import INT64, INT64_MAX, Axes, Dense, DenseOrScalar, Indices, Tensor, TensorLike
 from .dispatch import engine_of
 
@@ -18,24 +19,30 @@ if TYPE_CHECKING:
 __all__ = ["argwhere", "count_nonzero", "flatnonzero", "nonzero"]
 
 
+def _read_as_far_as_needed(on: Engine, a: Any, limit: int) -> Any:
+    """Items that only NumPy can test may be cut off after the last hit that is wanted."""
+    cuts = type(on) is Cpu and not (type(a) is np.ndarray and _core.is_comparable(a))
+    return on.read(a, "a", first_hits(limit) if cuts else TESTABLE)
+
+
 def _coords(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
     on = CPU if type(a) is np.ndarray else engine_of(a)
-    a = on.read(a, "a", TESTABLE)
+    most = INT64_MAX if limit is None else options.hit_limit(limit)
+    a = on.read(a, "a", TESTABLE) if limit is None else _read_as_far_as_needed(on, a, most)
     shape = a.shape
     if not (shape or interleaved):
         raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
-    limit = INT64_MAX if limit is None else options.hit_limit(limit)
     dtype = INT64 if dtype is np.intp else options.index_dtype(dtype)
     if not on.has_kernels:
-        coords = on.coords(a, limit, dtype, interleaved)
+        coords = on.coords(a, most, dtype, interleaved)
         return coords if interleaved else _core.per_axis(coords)
     if dtype is not INT64:
         options.require_fit(dtype, max(shape, default=0))
     if interleaved:
-        return on.deliver(on.kernels.find_hits(a, limit).coords(shape, True, dtype))
+        return on.deliver(on.kernels.find_hits(a, most).coords(shape, True, dtype))
     if len(shape) == 1:
-        return (on.deliver(on.kernels.find_hits(a, limit).flat(dtype)),)
-    return _core.per_axis(on.deliver(on.kernels.find_hits(a, limit).coords(shape, False, dtype)))
+        return (on.deliver(on.kernels.find_hits(a, most).flat(dtype)),)
+    return _core.per_axis(on.deliver(on.kernels.find_hits(a, most).coords(shape, False, dtype)))
 
 
 @overload
@@ -94,8 +101,8 @@ def flatnonzero(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike 
     array([0, 4])
     """
     on = CPU if type(a) is np.ndarray else engine_of(a)
-    a = on.read(a, "a", TESTABLE)
     most = INT64_MAX if limit is None else options.hit_limit(limit)
+    a = on.read(a, "a", TESTABLE) if limit is None else _read_as_far_as_needed(on, a, most)
     index = INT64 if dtype is np.intp else options.index_dtype(dtype)
     if not on.has_kernels:
         return on.flatnonzero(a, most, index)

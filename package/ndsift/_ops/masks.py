@@ -1,5 +1,6 @@
 """Masks at one bit per item."""
 
+from datetime import date, timedelta
 from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
@@ -11,8 +12,8 @@ from .._backend.cpu import CPU, Cpu
 from .._checks import shapes
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._interop import labels
-from .._interop.libraries import is_instance
-from .._interop.roles import ARRAY, MASK, ORDERED, TESTABLE
+from .._interop.libraries import has_ranks, is_instance
+from .._interop.roles import ALTERNATIVE, ARRAY, MASK, ORDERED, TESTABLE, Role
 from .._types import Packed, Shape
 from .dispatch import cpu_for, engine_of, treat_as_plain
 
@@ -154,16 +155,16 @@ class Mask(Packed):
 treat_as_plain(Mask)
 
 
-def _read_compared(value: Any, name: str, comparison: int) -> tuple[Cpu, Any]:
+def _read_compared(value: Any, name: str, comparison: int, role: Role) -> tuple[Cpu, Any]:
+    if type(value) is np.ndarray:
+        return CPU, value
     on = _reader("compare", value)
-    kind = getattr(value, "dtype", getattr(value, "type", None))
-    is_ordered = getattr(kind, "ordered", False) or is_instance(kind, "polars", "Enum")
-    if is_ordered and comparison not in (_core.EQUAL, _core.NOT_EQUAL):
+    if not on.plain and comparison not in (_core.EQUAL, _core.NOT_EQUAL) and has_ranks(value):
         raise TypeError(
             f"{name} holds categories in a declared order, which NumPy's operators would ignore; "
-            "compare them in their own library, and pass the result to Mask"
+            "pass their own comparison to Mask, as in Mask(a < b)"
         )
-    return on, on.read(value, name, ORDERED if is_instance(value, "torch", "Tensor") else ARRAY)
+    return on, on.read(value, name, ORDERED if is_instance(value, "torch", "Tensor") else role)
 
 
 def _widened(on: Cpu, array: Any) -> Any:
@@ -194,14 +195,18 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     comparison = comparing.COMPARISONS.get(op) if isinstance(op, str) else None
     if comparison is None:
         raise ValueError(f"op must be one of {', '.join(comparing.COMPARISONS)}, not {op!r}")
-    on, items = (CPU, a) if type(a) is np.ndarray else _read_compared(a, "a", comparison)
+    on, items = (CPU, a) if type(a) is np.ndarray else _read_compared(a, "a", comparison, ARRAY)
+    if not on.plain and items.dtype.kind in "Mm" and isinstance(b, str | date | timedelta):
+        # Its own library reads these as times, where NumPy would find them all unequal.
+        b = b.to_numpy() if hasattr(b, "to_numpy") else items.dtype.type(b)
     if type(b) not in PYTHON_SCALARS and not (on.plain and isinstance(b, np.generic)):
-        other_on, other = _read_compared(b, "b", comparison)
+        other_on, other = _read_compared(b, "b", comparison, ALTERNATIVE)
         if not (on.plain and other_on.plain):
             labels.require_broadcast_alike({"a": (a, items), "b": (b, other)})
         if other.ndim and shapes.broadcast([items, other], "a and b") != items.shape:
             raise ValueError(f"b has shape {other.shape}, which is more than a's {items.shape}")
-        items, b = _widened(on, items), _widened(other_on, other)
+        if other.ndim or not other.dtype.hasobject:  # any other object keeps its own operators
+            items, b = _widened(on, items), _widened(other_on, other)
     elif not on.plain and stands_for(items.dtype):  # torch rounds the number to bfloat16
         with np.errstate(over="ignore"):
             item = on.cast(np.array(b, _FLOAT32), items.dtype, "b")

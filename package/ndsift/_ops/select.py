@@ -9,7 +9,7 @@ from .._backend.cpu import CPU
 from .._checks import faults, options, shapes, targets
 from .._checks.options import FROM_END, WRAP, Mode
 from .._interop import labels
-from .._interop.roles import INDICES, MASK, wrapping
+from .._interop.roles import INDICES, MASK, PICKED, wrapping
 from .._types import INT64_MAX, Array, Dense, Integer, Item, ModeName, Tensor, TensorLike
 from .dispatch import engine_for, ragged_engine
 
@@ -194,7 +194,7 @@ def take(
            [6, 4]])
     """
     on = engine_for(a, indices, out=out)
-    source = on.read(a, "a")
+    source = on.read(a, "a", PICKED)
     checked_mode = options.index_mode(mode, FROM_END)
     # As in NumPy, a 0-d array may be picked from along axis 0.
     along = None if axis is None else options.axis_index(axis, source.ndim or 1)
