@@ -23,11 +23,11 @@ def events() -> Work:
 
     def with_ndsift() -> Any:
         good = (pt > 30) & (abs(eta) < 2.4)
-        chosen = ndsift.count_nonzero(good, axis=1) >= 2
+        chosen = good.sum(axis=1) >= 2
         jets = [each[good][chosen] for each in (pt, eta)]
-        total = np.add.reduceat(jets[0].values, jets[0].offsets[:-1])
-        order = np.argsort(-jets[0].to_dense(), kind="stable")[:, :4]
-        return total, *(ndsift.take_along_axis(each.to_dense(), order) for each in jets)
+        order = jets[0].argsort(descending=True)
+        leading = [ndsift.take_along_axis(each, order[:, :4]).to_dense(width=4) for each in jets]
+        return jets[0].sum(axis=1), *leading
 
     def with_awkward(ak: Any, pt: Any, eta: Any) -> Any:
         good = (pt > 30) & (abs(eta) < 2.4)
@@ -66,8 +66,7 @@ def tokens() -> Work:
     texts = ndsift.Ragged((50_000 ** rng.random(offsets[-1])).astype(np.int32), offsets)
 
     def with_ndsift() -> Any:
-        kept = ndsift.permutation(texts[texts >= stop_words], seed=1)
-        return np.ascontiguousarray(kept.to_dense()[:, :width])
+        return ndsift.permutation(texts[texts >= stop_words], seed=1).to_dense(width=width)
 
     def with_awkward(ak: Any, texts: Any) -> Any:
         kept = texts[texts >= stop_words][rng.permutation(len(texts))]

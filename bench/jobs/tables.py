@@ -48,8 +48,7 @@ def stratified_split() -> Work:
         order = ndsift.permutation(ROWS, seed=1)
         shuffled = ndsift.take(labels, order)
         is_test = np.zeros(ROWS, bool)
-        for label in range(classes):
-            members = ndsift.flatnonzero(ndsift.compare(shuffled, "==", label))
+        for members in ndsift.group_indices(shuffled):
             is_test[members[: len(members) // 5]] = True
         return [
             (

@@ -61,7 +61,7 @@ def masked_autoencoder() -> Work:
 
     def with_ndsift() -> Any:
         order = ndsift.permuted(torch.arange(patches).expand(batch, -1), axis=1, seed=1)
-        inverse = ndsift.scatter(order, torch.arange(patches), order.shape, batch_dims=1)
+        inverse = ndsift.invert_permutation(order)
         return step(order, inverse, lambda x, i: ndsift.take_along_axis(x, i[..., None], axis=1))
 
     def by_gather(x: Any, picks: Any) -> Any:
