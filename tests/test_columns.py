@@ -177,7 +177,7 @@ def test_a_table_of_an_unknown_library_is_refused():
 )
 def test_polars_and_pandas_types(series):
     assert read(series).tolist() == series.to_list()
-    if hasattr(series, "array") and not isinstance(series, pd.Index):
+    if isinstance(series, pd.Series):
         assert read(series.array).tolist() == series.to_list()
 
 

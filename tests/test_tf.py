@@ -20,7 +20,7 @@ def test_gather_swaps_columns():
     ("name", "arguments"),
     [
         ("unravel_index", {"indices": np.int32(7), "dims": np.array([3, 4], np.int32)}),
-        ("unravel_index", {"indices": np.array([1, 11]), "dims": np.array([3, 2, 2])}),
+        ("unravel_index", {"indices": np.array([1, 11]), "dims": [3, 2, 2]}),
         ("where", {"condition": GRID % 3 == 0}),
         ("where", {"condition": [T, F, T, F], "x": GRID, "y": np.int64(-1)}),
         ("where_v1", {"condition": GRID % 3 == 0}),
@@ -85,7 +85,7 @@ def test_ragged_gather():
         (deep, [0], 2, 0),
         (deep, picks, 1, 1),
         (deep, [[0], [0]], 2, 1),
-        (deep, [[1, 0], [0, 1]], 2, 2),
+        (deep, tf.ragged.constant([[1, 0], [0, 1]]), 2, 2),
         (CUBE, picks, 1, 1),
         (CUBE, picks, 2, 0),
     ]:

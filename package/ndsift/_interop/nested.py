@@ -141,6 +141,8 @@ def _read_lists(rows: Any, request: Request, in_column: bool) -> Nest:
 
 
 def _row(row: Any, request: Request) -> Nest:
+    if is_instance(row, "ndsift", "Ragged"):
+        return Nest((), np.fromiter(row, object, len(row)))
     try:
         return checked(as_nest(row, request))
     except ValueError:  # an uneven list beside arrays
