@@ -95,6 +95,12 @@ def test_values_are_cast_as_numpy_does(values, dtype):
     assert_same(ours, theirs)
 
 
+def test_any_object_is_a_value_for_an_array_of_objects():
+    arr = np.zeros(3, object)
+    ndsift.put_along_axis(arr, [0, 2], {"a": 1}, 0)
+    assert arr.tolist() == [{"a": 1}, 0, {"a": 1}]
+
+
 def test_long_strings_survive_in_any_layout():
     words = [f"a string too long to be kept inline, number {i}" for i in range(6)]
     for arr in layouts(np.array([words[:2], words[2:4]], StringDType())):

@@ -185,6 +185,7 @@ def test_empty_results(dtype):
         ([1, 2], 1, {"axis": ()}, ValueError, "needs an axis"),
         (5, 1, {}, ValueError, "needs an axis"),
         (np.array([1, "a"], object), 1, {}, TypeError, "not supported between"),
+        (np.zeros(3, "i4,f4"), 2, {}, TypeError, "has no order"),
         (np.ma.array([1, 2], mask=[0, 1]), 1, {}, TypeError, "masked"),
     ],
 )
@@ -359,6 +360,18 @@ def test_ordered_categories_rank_as_declared():
     sizes = pd.Categorical(["medium", "low", "high"], ["low", "medium", "high"], ordered=True)
     values, indices = ndsift.top_k(pd.Series(sizes), 2)
     assert (values.tolist(), indices.tolist()) == (["high", "medium"], [2, 0])
+
+
+def test_polars_enums_rank_as_declared_in_lists_too():
+    pl = pytest.importorskip("polars")
+    sizes = pl.Enum(["low", "medium", "high"])
+    flat = pl.Series(["medium", "low", "high"], dtype=sizes)
+    assert ndsift.top_k(flat, 2, mode="smallest").values.tolist() == ["low", "medium"]
+    lists = pl.Series([["medium", "low", "high"], [], ["low"]], dtype=pl.List(sizes))
+    values, indices = ndsift.top_k(lists, 2)
+    assert values.to_list() == [["high", "medium"], [], ["low"]]
+    assert indices.to_list() == [[2, 0], [], [0]]
+    assert ndsift.top_k(lists, 2, axis=None).values.tolist() == ["high", "medium"]
 
 
 def test_a_gradient_is_not_lost_silently():

@@ -33,6 +33,8 @@ def top_k(a: Array, k: int, axes: int, largest: bool) -> tuple[Array, Array]:
     values, indices = _core.empty(shape, a.dtype), _core.empty(shape, INT64)
     if has_kernel(a):
         _core.top_k(a, axes, largest, values, indices)
+    elif issubclass(a.dtype.type, np.void):
+        raise TypeError(f"a has dtype {a.dtype}, which has no order; pass one of its fields")
     elif indices.size:
         top_k_with_numpy(a, axes, largest, values, indices)
     return values, indices

@@ -9,7 +9,7 @@ from .._backend.cpu import CPU, Cpu
 from .._checks import faults, options, shapes, targets
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._interop import labels
-from .._interop.roles import INDICES
+from .._interop.roles import ALTERNATIVE, ARRAY, INDICES
 from .._types import INT64, SEQUENCES, Array, Axes, DType, Shape
 from .dispatch import cpu_for, engine_for
 
@@ -22,7 +22,7 @@ def _cast(on: Cpu, values: Any, dtype: DType) -> Array:
     """Convert as an assignment does: a Python number must fit, and an array is cast."""
     if type(values) in PYTHON_SCALARS:
         return on.cast(values, dtype, "values")
-    items = on.read(values, "values")
+    items = on.read(values, "values", ALTERNATIVE if dtype.kind == "O" else ARRAY)
     if isinstance(values, SEQUENCES) and not stands_for(dtype):
         return np.array(values, dtype)
     return (

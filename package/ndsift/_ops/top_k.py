@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 
 from .._backend import top_k as dense
 from .._checks import options, targets
-from .._interop.roles import ORDERED
+from .._interop.roles import INDICES, ORDERED
+from .._nest import Nest
 from .._types import Array, Axes, Dense, Item, SomeAxes, Tensor, TensorLike
 from .dispatch import cpu_for, engine_for
 
@@ -103,6 +104,8 @@ def top_k(
     if not largest and mode != "smallest":
         raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
     on = engine_for(a)
+    # What is ranked may only stand for the items, as a category's rank does. The values are then
+    # picked from the items themselves.
     keys = on.read(a, "a", ORDERED)
     axes = options.axis_bits(axis, keys.ndim)
     if not axes:
@@ -111,12 +114,17 @@ def top_k(
         )
     if not on.has_kernels:
         searched = None if axis is None else options.axes_in(axes)
-        return TopKResult(*on.top_k(keys, count, searched, largest))
+        values, indices = on.top_k(keys, count, searched, largest)
+        if isinstance(keys, Nest):
+            rows = on.read(a, "a")
+            if not targets.same_view(keys.values, rows.values):
+                picks = on.read(indices, "indices", INDICES)
+                values = on.take_along_axis(rows, picks, searched, None)
+        return TopKResult(values, indices)
     if not on.plain:
         cpu_for("top_k", a)
     dense.require_enough(count, math.prod([keys.shape[each] for each in options.axes_in(axes)]))
     values, indices = dense.top_k(keys, count, axes, largest)
-    # What was ranked may only stand for the items, as a category's code does.
     if not on.plain and not targets.same_view(keys, items := on.read(a, "a")):
         values = on.empty(indices.shape, items.dtype)
         others = options.axes_in(axes)[1:]
