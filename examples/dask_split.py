@@ -13,7 +13,7 @@ patches = da.from_array(windows, chunks=(32, -1, -1, -1), name=False)
 bright = patches.mean(axis=(2, 3)) > 60
 
 with ProgressBar():
-    # A shuffle needs to know how many rows each chunk has.
+    # A shuffle needs to know how many patches each chunk has.
     kept = ndsift.boolean_mask(patches, bright).compute_chunk_sizes()
     corners = ndsift.argwhere(bright).compute_chunk_sizes()
     kept, corners = ndsift.permute_together(kept, corners, seed=42)
