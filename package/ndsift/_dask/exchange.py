@@ -12,7 +12,7 @@ from .. import _core
 from .._checks.options import STRICT
 from .._ops.invert import invert_permutation
 from .._ops.select import take
-from .._types import Array
+from .._types import INT64, Array
 from .graph import Graph
 
 # Some slices, and for each a key that says where it is bound.
@@ -34,8 +34,9 @@ def joined(axis: int, *pieces: Array) -> Array:
 
 def deal(piles: Array, count: int) -> tuple[Array, list[Array]]:
     """Return the positions in a stable order of their pile, and each pile's view of those."""
-    order = np.argsort(piles.astype(np.min_scalar_type(count), copy=False), kind="stable")
-    return order, np.split(order, np.bincount(piles, minlength=count).cumsum()[:-1])
+    edges, order = np.empty(count + 1, np.int64), _core.empty(piles.shape, INT64)
+    _core.group_indices(piles, edges, order)
+    return order, [order[first:end] for first, end in itertools.pairwise(edges.tolist())]
 
 
 def reordered(axis: int, pieces: Sequence[Array], order: Array) -> Array:
