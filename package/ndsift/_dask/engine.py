@@ -5,7 +5,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from .._interop.read import refuse_lossy
+from .._interop.refused import refuse_lossy
 from .._interop.roles import ARRAY, INDICES, MASK, Role
 from .chunks import lazy
 from .elementwise import Elementwise
