@@ -13,6 +13,7 @@ from .._checks.options import STRICT
 from .._ops.invert import invert_permutation
 from .._ops.select import take
 from .._types import INT64, Array
+from .chunks import bounds
 from .graph import Graph
 
 # Some slices, and for each a key that says where it is bound.
@@ -32,6 +33,10 @@ def joined(axis: int, *pieces: Array) -> Array:
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis, dtype=pieces[0].dtype)
 
 
+def _like(piece: Array, axis: int, length: int) -> Array:
+    return _core.empty((*piece.shape[:axis], length, *piece.shape[axis + 1 :]), piece.dtype)
+
+
 def deal(piles: Array, count: int) -> tuple[Array, list[Array]]:
     """Return the positions in a stable order of their pile, and each pile's view of those."""
     edges, order = np.empty(count + 1, np.int64), _core.empty(piles.shape, INT64)
@@ -45,8 +50,7 @@ def reordered(axis: int, pieces: Sequence[Array], order: Array) -> Array:
     is_narrow = sample.nbytes < _WIDE_SLICE * sample.shape[axis]
     if is_narrow or len(pieces) == 1 or sample.dtype.hasobject:
         return picked(joined(axis, *pieces), order, axis)
-    shape = (*sample.shape[:axis], len(order), *sample.shape[axis + 1 :])
-    result, places = _core.empty(shape, sample.dtype), invert_permutation(order)
+    result, places = _like(sample, axis, len(order)), invert_permutation(order)
     for piece in pieces:
         result[(slice(None),) * axis + (places[: piece.shape[axis]],)] = piece
         places = places[piece.shape[axis] :]
@@ -67,18 +71,24 @@ def _ranges(cuts: Array, keys: Array) -> Array:
     return ranges
 
 
-def _split(axis: int, cuts: Array, *parcels: Parcel) -> list[Parcel]:
-    """Sort slices into one parcel for each range of keys between the cuts.
+def _picked_from_each(axis: int, pieces: Sequence[Array], picks: Sequence[Array]) -> Array:
+    """Nothing is joined first: a worker has little room for another copy of the slices."""
+    edges = bounds([len(own) for own in picks])
+    result = _like(pieces[0], axis, edges[-1])
+    for piece, own, span in zip(pieces, picks, itertools.pairwise(edges), strict=True):
+        take(piece, own, axis, result[(slice(None),) * axis + (slice(*span),)], STRICT)
+    return result
 
-    Joining comes last: a worker has little room for a second copy of the slices.
-    """
-    dealt = [deal(_ranges(cuts, keys), len(cuts) + 1)[1] for _, keys in parcels]
-    results = []
-    for picks in zip(*dealt, strict=True):
-        pairs = list(zip(parcels, picks, strict=True))
-        items = joined(axis, *[picked(parcel[0], own, axis) for parcel, own in pairs])
-        results.append((items, joined(0, *[picked(parcel[1], own) for parcel, own in pairs])))
-    return results
+
+def _split(axis: int, cuts: Array, *inbox: Parcel | list[Parcel]) -> list[Parcel]:
+    """Sort slices into one parcel for each range of keys between the cuts."""
+    parcels = [each for entry in inbox for each in (entry if isinstance(entry, list) else [entry])]
+    pieces, keys = zip(*parcels, strict=True)
+    dealt = [deal(_ranges(cuts, own), len(cuts) + 1)[1] for own in keys]
+    return [
+        (_picked_from_each(axis, pieces, picks), _picked_from_each(0, keys, picks))
+        for picks in zip(*dealt, strict=True)
+    ]
 
 
 def _ways(receivers: int) -> int:
