@@ -261,7 +261,7 @@ def assert_like_memory(rng, call, a, indices, bound, **options):
     return not isinstance(wanted, tuple)
 
 
-ROUNDS = int(os.environ.get("ROUNDS", 70))
+ROUNDS = 70
 
 
 def test_take_is_as_in_memory(rng):

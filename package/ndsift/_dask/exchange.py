@@ -102,6 +102,7 @@ def exchange(
 ) -> list[list[Any]]:
     """Return the parcels for each receiver, which owns the keys from its entry of ``firsts`` on.
 
+    A sender's entry gives a parcel, or with several receivers it may give a list of them.
     Each round splits the receivers into groups. With ``stable``, slices arrive in the order that
     they had. Without it neighbours take different routes, so that sorted keys crowd no task.
     """

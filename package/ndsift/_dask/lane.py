@@ -21,10 +21,12 @@ from .._ops.shuffle import permutation
 from .._types import Array
 from .chunks import bounds
 from .exchange import Parcel, assemble, deal, exchange, joined, picked, reordered
-from .graph import Graph
+from .graph import FAN, Graph
 
 # The positions in a stretch of them. The longest lane that is a single bucket fits.
 _POSITIONS = 1 << 20
+# The chunks of each stretch along the lane.
+Column = list[list[Any]]
 
 
 class Lane(NamedTuple):
@@ -54,7 +56,8 @@ def permute_lanes(x: Array, key: int, total: int, origin: int) -> Array:
     return x.take(result) if x.dtype.hasobject else result
 
 
-def _shuffle_whole(axis: int, lane: Lane, x: Array) -> Any:
+def _shuffle_whole(axis: int, lane: Lane, *chunks: Array) -> Any:
+    x = joined(axis, *chunks)
     if lane.total == lane.length:
         return permutation(x, axis, seed=lane.key)
     return permute_lanes(x, lane.key, lane.total, lane.origin)
@@ -81,11 +84,8 @@ class _Stretches:
         self.spans = list(itertools.pairwise(self.edges))
         self.sizes = [end - first for first, end in self.spans]
 
-    def join(self, graph: Graph, axis: int, chunks: list[Any]) -> list[Any]:
-        return [
-            chunks[first] if end - first == 1 else graph.task(joined, axis, *chunks[first:end])
-            for first, end in self._runs
-        ]
+    def group(self, chunks: list[Any]) -> list[list[Any]]:
+        return [chunks[first:end] for first, end in self._runs]
 
     def cut(self, graph: Graph, axis: int, stretches: list[Any]) -> list[Any]:
         chunks = []
@@ -119,8 +119,15 @@ def _bucket_edges(lane: Lane, counts: Array) -> Array:
     return edges
 
 
-def _label(lane: Lane, first: int, end: int, items: Array) -> Parcel:
-    return items, _labels(lane, first, end)
+def _address(axis: int, keys: Array, *chunks: Array) -> list[Parcel]:
+    """Pair the chunks of a stretch with their keys. Very many are joined, to save calls."""
+    pieces = chunks if len(chunks) <= FAN else [joined(axis, *chunks)]
+    spans = itertools.pairwise(bounds([piece.shape[axis] for piece in pieces]))
+    return [(piece, keys[first:end]) for piece, (first, end) in zip(pieces, spans, strict=True)]
+
+
+def _label(axis: int, lane: Lane, first: int, end: int, *chunks: Array) -> list[Parcel]:
+    return _address(axis, _labels(lane, first, end), *chunks)
 
 
 def _shuffle_buckets(
@@ -143,7 +150,7 @@ def _overlap(axis: int, buckets: Array, label: int, edges: Array, first: int, en
 
 
 def _by_label(
-    graph: Graph, lane: Lane, axis: int, stretches: _Stretches, columns: list[list[Any]]
+    graph: Graph, lane: Lane, axis: int, stretches: _Stretches, columns: list[Column]
 ) -> list[list[Any]]:
     counts = [graph.task(_count_labels, lane, *span) for span in stretches.spans]
     edges = graph.task(_bucket_edges, lane, graph.fold(_add_counts, None, counts))
@@ -161,8 +168,8 @@ def _by_label(
     results = []
     for column in columns:
         senders = [
-            [graph.task(_label, lane, *span, items)]
-            for span, items in zip(stretches.spans, column, strict=True)
+            [graph.task(_label, axis, lane, *span, *chunks)]
+            for span, chunks in zip(stretches.spans, column, strict=True)
         ]
         groups = [
             graph.task(_shuffle_buckets, axis, lane, *labels[group : group + 2], edges, *parcels)
@@ -176,15 +183,14 @@ def _by_label(
     return results
 
 
-def _address(items: Array, places: Array) -> Parcel:
-    return items, places
-
-
 def _by_place(
-    graph: Graph, axis: int, stretches: _Stretches, column: list[Any], places: list[Any]
+    graph: Graph, axis: int, stretches: _Stretches, column: Column, places: list[Any]
 ) -> list[Any]:
     firsts = stretches.edges[:-1]
-    senders = [[graph.task(_address, *pair)] for pair in zip(column, places, strict=True)]
+    senders = [
+        [graph.task(_address, axis, own, *chunks)]
+        for chunks, own in zip(column, places, strict=True)
+    ]
     return [
         graph.task(assemble, axis, first, *parcels)
         for first, parcels in zip(firsts, exchange(graph, axis, senders, firsts), strict=True)
@@ -194,9 +200,9 @@ def _by_place(
 def _places(graph: Graph, lane: Lane, sizes: Sequence[int]) -> list[Any]:
     """Return where the slices of each chunk end up."""
     stretches = _Stretches(sizes, _POSITIONS)
-    positions = [graph.task(np.arange, *span) for span in stretches.spans]
+    positions = [[graph.task(np.arange, *span)] for span in stretches.spans]
     if len(positions) == 1:
-        order = graph.task(_shuffle_whole, 0, lane, *positions)
+        order = graph.task(_shuffle_whole, 0, lane, *positions[0])
         return stretches.cut(graph, 0, [graph.task(invert_permutation, order)])
     (order,) = _by_label(graph, lane, 0, stretches, [positions])
     return stretches.cut(graph, 0, _by_place(graph, 0, stretches, positions, order))
@@ -207,12 +213,12 @@ def shuffle_lane(
 ) -> list[list[Any]]:
     """Give one order to each column of chunks along an axis. A task may hold ``room`` slices."""
     stretches = _Stretches(sizes, room)
-    columns = [stretches.join(graph, axis, column) for column in columns]
+    grouped = [stretches.group(column) for column in columns]
     if len(stretches.sizes) == 1:
-        columns = [[graph.task(_shuffle_whole, axis, lane, *column)] for column in columns]
+        shuffled = [[graph.task(_shuffle_whole, axis, lane, *chunks)] for (chunks,) in grouped]
     elif lane.buckets > 1 and lane.length // lane.buckets <= max(room, *sizes):
-        columns = _by_label(graph, lane, axis, stretches, columns)
+        shuffled = _by_label(graph, lane, axis, stretches, grouped)
     else:
         places = _places(graph, lane, stretches.sizes)
-        columns = [_by_place(graph, axis, stretches, column, places) for column in columns]
-    return [stretches.cut(graph, axis, column) for column in columns]
+        shuffled = [_by_place(graph, axis, stretches, column, places) for column in grouped]
+    return [stretches.cut(graph, axis, column) for column in shuffled]
