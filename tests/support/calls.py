@@ -26,7 +26,7 @@ CALLS = {
     "boolean_mask": lambda to: ndsift.boolean_mask(to(X), to(FLAGS[0]), 1),
     "boolean_mask by a list": lambda to: ndsift.boolean_mask(to(X), [True, False] * 2, -1),
     "where": lambda to: ndsift.where(to(FLAGS), to(X), 0.5),
-    "where promotes": lambda to: ndsift.where(to(X[0]), to(PICKS[..., :1]), to(X)),
+    "where promotes": lambda to: ndsift.where(to(X[0]), to(PICKS[..., :1].astype("i1")), to(X)),
     "where_rows": lambda to: ndsift.where_rows(to(FLAGS[:, 0, 0]), to(X), to(X[0])),
     "take": lambda to: ndsift.take(to(X), to(PICKS[0] - 2), 1),
     "take wraps": lambda to: ndsift.take(to(X), [[500, -300]], mode="wrap"),

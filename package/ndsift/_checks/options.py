@@ -85,7 +85,8 @@ def empty_result(empty: Any) -> int:
 
 def shape_tuple(shape: Any, name: str) -> Shape:
     if type(shape) is not tuple:
-        shape = (shape,) if type(shape) is int or not np.iterable(shape) else tuple(shape)
+        is_one = not isinstance(shape, SEQUENCES) and (type(shape) is int or not np.iterable(shape))
+        shape = (shape,) if is_one else tuple(shape)
     for extent in shape:
         if type(extent) is not int or not 0 <= extent <= INT64_MAX:
             shape = tuple(integer(each, f"{name}[{axis}]") for axis, each in enumerate(shape))
