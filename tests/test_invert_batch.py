@@ -18,8 +18,9 @@ def test_inverting_a_batch(every_runtime, rng, shape):
 
 
 @pytest.mark.parametrize("axis", [0, 1])
-def test_a_batch_names_its_first_flaw(every_runtime, rng, axis):
-    orders = permutations(rng, (70, 70), axis)
+@pytest.mark.parametrize("layout", "CF")
+def test_a_batch_names_its_first_flaw(every_runtime, rng, axis, layout):
+    orders = permutations(rng, (70, 70), axis).copy(layout)
     orders[40, 50] = orders[(39, 50) if axis == 0 else (40, 49)]
     with pytest.raises(ValueError, match=r"range\(70\).*p\[40, 50\] = \d+ is repeated"):
         ndsift.invert_permutation(orders, axis)

@@ -33,12 +33,17 @@ static void order_row(const nds_batcher *batcher, int64_t *indices, const char *
 
 NDS_INLINE void fetch_values(char *values, const int64_t *indices, const int64_t *best,
                              const char *items, nds_rows rows, int64_t width) {
-    int64_t first_item = rows.offsets[0], first_place = best[0];
-    for (int64_t row = 0, i = 0; row < rows.count; row++) {
-        const char *from = items + (rows.offsets[row] - first_item) * width;
-        for (int64_t end = best[row + 1] - first_place; i < end; i++) {
-            nds_copy_item(values + i * width, from + indices[i] * width, width);
-        }
+    /* Each row's first result is marked with where the row starts, so that one loop with no branch
+     * on a row's length serves them all. */
+    int16_t starts[NDS_KEY_BATCH + 1];
+    int64_t n = best[rows.count] - best[0], start = 0;
+    memset(starts, 0, (size_t)n * sizeof *starts);
+    for (int64_t row = 0; row < rows.count; row++) {
+        starts[best[row] - best[0]] = (int16_t)(rows.offsets[row] - rows.offsets[0]);
+    }
+    for (int64_t i = 0; i < n; i++) {
+        start = nds_max(start, starts[i]);
+        nds_copy_item(values + i * width, items + (start + indices[i]) * width, width);
     }
 }
 

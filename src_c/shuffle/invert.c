@@ -8,7 +8,8 @@
 #include "runtime/parallel.h"
 #include "simd/simd.h"
 
-enum { UNSET = -1, AHEAD = 32, COST = 32, CACHED_ITEMS = 1 << 15, SLABS_PER_THREAD = 4 };
+enum { UNSET = -1, AHEAD = 32, COST = 32, CACHED_ITEMS = 1 << 15 };
+enum { SLABS_PER_THREAD = 4, SHARED_GRAINS = 8 };
 
 /* The array is a row of slabs. A slab has `inner` permutations of `n` values, interleaved. */
 typedef struct {
@@ -109,10 +110,13 @@ static nds_status invert_lanes(const nds_array *permutations, nds_axes axes, int
     job.out = out;
     NDS_REQUIRE(out || size == 0, "out is NULL");
     int64_t slabs = size ? size / (job.n * job.inner) : 0;
-    if (slabs >= SLABS_PER_THREAD * nds_team_size(size, COST) &&
-        nds_parallel_for(slabs, nds_min(size / slabs, INT32_MAX) * COST, invert_slabs, &job) ==
-            NDS_NO_FAULT) {
-        return NDS_OK;
+    bool many = slabs >= SLABS_PER_THREAD * nds_team_size(size, COST);
+    /* Threads that share a small slab would only take its cache lines from each other. */
+    if (size > 0 && (many || size <= SHARED_GRAINS * nds_grain() / 8)) {
+        int64_t cost = nds_min(size / slabs, INT32_MAX) * COST;
+        if (nds_parallel_for(slabs, cost, invert_slabs, &job) == NDS_NO_FAULT) {
+            return NDS_OK;
+        }
     }
     nds_parallel_for(size, sizeof *out, clear, &job);
     int64_t position = nds_parallel_for(size, COST, invert, &job);

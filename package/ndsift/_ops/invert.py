@@ -1,5 +1,6 @@
 """Undoing a permutation."""
 
+import contextlib
 from typing import Any, SupportsIndex, overload
 
 import numpy as np
@@ -8,10 +9,20 @@ from numpy.typing import NDArray
 from .. import _core
 from .._checks import faults, options
 from .._interop.roles import INDICES
-from .._types import INT64, Dense, Tensor, TensorLike
+from .._types import INT64, Array, Dense, Tensor, TensorLike
 from .dispatch import cpu_for, engine_of
 
 __all__ = ["invert_permutation"]
+
+
+def _invert_batch(orders: Array, axis: int) -> Array:
+    """A transposed batch goes in its memory order. Only C order finds the first flaw, though."""
+    if orders.flags.fnc:
+        with contextlib.suppress(_core.Fault):
+            return _invert_batch(orders.T, orders.ndim - 1 - axis).T
+    inverse = _core.empty(orders.shape, INT64)
+    _core.invert_permutations(orders, axis, inverse.reshape(-1))
+    return inverse
 
 
 @overload
@@ -47,12 +58,12 @@ def invert_permutation(p: Any, axis: SupportsIndex = -1) -> Any:
         return on.invert_permutation(order, axis)
     if order.ndim > 1:
         cpu_for("invert_permutation of a batch", p)
-    inverse = on.empty(order.shape, INT64)
     try:
         if order.ndim == 1:
+            inverse = on.empty(order.shape, INT64)
             on.kernels.invert_permutation(order, inverse)
         else:
-            _core.invert_permutations(order, axis, inverse.reshape(-1))
+            inverse = _invert_batch(order, axis)
     except _core.Fault as fault:
         flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
         bad = faults.quote("p", order, fault.position)
