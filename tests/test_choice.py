@@ -16,8 +16,8 @@ POPULATIONS = [
     1,
     2,
     1100,
-    8800,
-    8808,
+    17_615,
+    17_616,
     10**5,
     2**26 - 2**19,
     2**26,
@@ -69,7 +69,7 @@ def test_a_sample_starts_every_larger_one(rng, replace, weighted):
     n = 300_000
     p = rng.random(n) if weighted else None
     whole = ndsift.choice(n, n, replace, p, seed=1)
-    for size in (1, 1025, n // 9, n // 7):
+    for size in (1, 1025, n // 17, n // 15):
         assert np.array_equal(
             ndsift.choice(n, size, replace, p, shuffle=False, seed=1), whole[:size]
         )
@@ -253,6 +253,12 @@ def test_labelled_weights_must_line_up():
         ndsift.choice(a, p=p[::-1])
 
 
+def test_a_large_array_on_disk_is_refused(tmp_path):
+    h5py = pytest.importorskip("h5py")
+    with h5py.File(tmp_path / "x.h5", "w") as file, pytest.raises(TypeError, match="Dask"):
+        ndsift.choice(file.create_dataset("x", (10**6, 100), "f4"), 2)
+
+
 def test_dask_arrays_are_refused():
     da = pytest.importorskip("dask.array")
     for a, p in [(da.ones(3), None), (3, da.ones(3))]:
@@ -286,6 +292,7 @@ def test_the_first_bad_weight_is_named(every_runtime, replace, dtype):
         (([1, 2], 1, True, None, 1), np.exceptions.AxisError, "axis 1"),
         ((3, 1, True, [1, 2]), ValueError, "one weight for each of 3"),
         ((2, 1, True, [[1, 2]]), ValueError, "one weight for each of 2"),
+        ((2**50, 1, True, np.broadcast_to(1, 2**50)), ValueError, r"2\*\*47"),
         ((2, 1, True, [1, -2]), ValueError, r"p\[1\] = -2 is negative"),
         ((2, 1, True, [0, -0.0]), ValueError, "all zero"),
         ((2, 0, False, [0, 0]), ValueError, "all zero"),

@@ -13,7 +13,7 @@ from ..case import Case, N, Work, generator
 from ..peers import bound, jitted
 
 DRAWS = 2**20
-BYTES_PER_DRAW = 48
+BYTES_PER_DRAW = 72
 BYTES_PER_WEIGHT = 16
 
 

@@ -7,7 +7,7 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 
-enum { MOST_LISTED_PER_DRAW = 8, AHEAD = 32, PARTNERS_PER_WORD = 4 };
+enum { MOST_LISTED_PER_DRAW = 16, AHEAD = 32, PARTNERS_PER_WORD = 4 };
 
 typedef struct {
     nds_source source;

@@ -9,7 +9,7 @@
 enum { MOST = 3000 };
 
 static int64_t draw_population(void) {
-    return one_in(2) ? draw(4 * MOST) : (INT64_MAX >> draw(52)) - draw(1 << 11);
+    return one_in(2) ? draw(16 * MOST >> draw(5)) : (INT64_MAX >> draw(52)) - draw(1 << 11);
 }
 
 /* Mostly valid: with each byte's top bit clear, few items are negative, NaN or infinite. */

@@ -210,8 +210,8 @@ int main(int argc, char **argv) {
         test_all_orders("lazy orders", lazy, n, n);
         test_all_orders("distinct orders", distinct, n, n);
     }
-    test_all_orders("distinct pairs", distinct, 23, 2);
-    test_all_orders("distinct pairs", distinct, 24, 2); /* the first that goes unlisted */
+    test_all_orders("distinct pairs", distinct, 47, 2);
+    test_all_orders("distinct pairs", distinct, 48, 2); /* the first that goes unlisted */
     const double even[] = {3, 4, 0, 4.5, 7.9};
     const double uneven[] = {1e-310, 3e-310, 0, 2e-310, 4e-310, 1e308, 1, 1e-200};
     for (int replace = 0; replace < 2; replace++) {

@@ -35,7 +35,7 @@ def choice_of_slices(draw: Inputs) -> Trial:
 
 def choice_of_range(draw: Inputs) -> Trial:
     size = draw.size
-    n = draw.pick([size, 4 * size, 10 * size, 10**10, 2**64 // 3 + 1], size, "of {}")
+    n = draw.pick([size, 4 * size, 20 * size, 10**10, 2**64 // 3 + 1], size, "of {}")
     replace = draw.pick([True, False], True, "replace={}")
     return Trial(
         partial(ndsift.choice, n, size, replace, seed=1),

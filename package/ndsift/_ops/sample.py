@@ -13,7 +13,8 @@ from .._backend.base import Engine
 from .._backend.cpu import Cpu
 from .._checks import options
 from .._interop import labels
-from .._interop.read import is_instance
+from .._interop.libraries import is_instance
+from .._interop.roles import PICKED
 from .._types import (
     INT64,
     INT64_MAX,
@@ -45,7 +46,7 @@ def _detached(value: Any) -> Any:
 def _is_computed(a: Any) -> bool:
     """Whether int64 items follow from their positions, so that ``a`` need not be built."""
     if type(a) is range:
-        return max(abs(a.start), abs(a.stop), abs(a.step)) <= INT64_MAX
+        return max(abs(a.start), abs(a.stop), abs(a.step), abs(a.stop - a.start)) <= INT64_MAX
     return type(a) is LazyPermutation
 
 
@@ -54,7 +55,7 @@ def _population(on: Engine, a: Any, axis: Any) -> tuple[Any, int, int]:
     if type(a) is not int:
         if _is_computed(a):
             return a, options.axis_index(axis, 1), len(a)
-        source = on.read(a, "a")
+        source = on.read(a, "a", PICKED)
         if source.ndim:
             along = options.axis_index(axis, source.ndim)
             if along and is_ragged(a):
@@ -98,6 +99,8 @@ def _weights(on: Cpu, p: Any, n: int) -> Array:
     weights = on.read(p, "p")
     if weights.shape != (n,):
         raise ValueError(f"p has shape {weights.shape}, but needs one weight for each of {n} items")
+    if n > _core.MAX_LANE:
+        raise ValueError(f"p has {n} weights; the most is 2**47")
     is_readable = _core.is_ordered(weights) and weights.dtype.kind not in "mM"
     return weights if is_readable else _as_float64(weights)
 
@@ -248,6 +251,10 @@ def choice(
         _require_enough(n, math.prod(shape), replace)
         drawn = on.choice(n, shape, replace, p, seed)
         return drawn if source is None else take(a, drawn, along)
+    elif is_instance(a, "dask.array", "Array"):
+        raise TypeError(
+            "choice does not take Dask arrays; use take(a, choice(a.shape[axis], size), axis)"
+        )
     else:
         # Ragged rows, and tensors with a gradient, go through `take`.
         host = cpu_for("choice", None if is_ragged(a) else _detached(a), _detached(p))
