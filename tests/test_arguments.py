@@ -1,6 +1,7 @@
 """The rules that hold for every function's inputs and targets."""
 
 import array
+from collections import deque
 from functools import partial
 
 import numpy as np
@@ -9,50 +10,29 @@ from numpy.lib.stride_tricks import as_strided
 
 import ndsift
 from support.arrays import LAYOUTS, assert_same
+from support.calls import EVERY_CALL, expected, parts
 
 MASK = [True, False, True]
+WRITERS = {name: call for name, call in EVERY_CALL.items() if "out" in call.parameters}
 
-# Every place where an array goes in. Each takes three integers from range(3).
-READERS = {
-    "unravel_index": lambda x: ndsift.unravel_index(x, (3, 3)),
-    "ravel_multi_index": lambda x: ndsift.ravel_multi_index((x, 0), (3, 3)),
-    "ravel_multi_index of a block": lambda x: ndsift.ravel_multi_index(x, (3, 3, 3)),
-    "nonzero": ndsift.nonzero,
-    "flatnonzero": ndsift.flatnonzero,
-    "argwhere": ndsift.argwhere,
-    "count_nonzero": ndsift.count_nonzero,
-    "boolean_mask": lambda x: ndsift.boolean_mask(x, MASK),
-    "take": lambda x: ndsift.take(x, [2, 0]),
-    "take's indices": lambda x: ndsift.take([4, 5, 6], x),
-    "argmin": ndsift.argmin,
-    "argmax_coords": ndsift.argmax_coords,
-    "where's condition": lambda x: ndsift.where(x, 1, 2),
-    "where's x": lambda x: ndsift.where(MASK, x, 2),
-    "where_rows": lambda x: ndsift.where_rows(MASK, 2, x),
-    "take_along_axis": lambda x: ndsift.take_along_axis(x, [2, 0]),
-    "take_along_axis's indices": lambda x: ndsift.take_along_axis([4, 5, 6], x),
-    "scatter": lambda x: ndsift.scatter([0, 1, 2], x, 4),
-    "permutation": partial(ndsift.permutation, seed=1),
-    "permuted": partial(ndsift.permuted, seed=1),
-    "permute_together": lambda x: ndsift.permute_together(MASK, x, seed=1),
-    "invert_permutation": ndsift.invert_permutation,
-}
-
-# Every call that takes `out`. Each result is int64 of shape (2, 3).
-GRID = np.arange(6).reshape(2, 3)
-WRITERS = {
-    "unravel_index": lambda out: ndsift.unravel_index([1, 2, 3], (2, 2), out=out),
-    "ravel_multi_index": lambda out: ndsift.ravel_multi_index([GRID], (6,), out=out),
-    "boolean_mask": lambda out: ndsift.boolean_mask(GRID, [True, True], out=out),
-    "take": lambda out: ndsift.take(GRID, [1, 0], 0, out),
-    "argmin": lambda out: ndsift.argmin([GRID, 5 - GRID], 0, out),
-    "where": lambda out: ndsift.where(MASK, GRID, 9, out=out),
-    "scatter": lambda out: ndsift.scatter([4], [9], (2, 3), out=out),
-    "permuted": lambda out: ndsift.permuted(GRID, seed=1, out=out),
-}
-
-each_reader = pytest.mark.parametrize("call", READERS.values(), ids=READERS)
+each_call = pytest.mark.parametrize("name", EVERY_CALL)
 each_writer = pytest.mark.parametrize("call", WRITERS.values(), ids=WRITERS)
+
+
+def with_each_array_as(convert):
+    """Yield every call, once for each place where an array goes in."""
+    for name, call in EVERY_CALL.items():
+        for variant in call.each_array_as(convert):
+            yield name, variant
+
+
+def assert_as_expected(name, result):
+    assert_same(tuple(map(np.asarray, parts(result))), expected(name))
+
+
+def room_for(call):
+    """An array like the call's result. Coordinates are written as one block."""
+    return np.zeros_like(np.asarray(call(np.asarray)), order="C")
 
 
 @pytest.mark.parametrize(
@@ -77,69 +57,92 @@ each_writer = pytest.mark.parametrize("call", WRITERS.values(), ids=WRITERS)
 )
 def test_nothing_is_dropped_in_silence(module, make, advice):
     value = make(pytest.importorskip(module))
-    for call in [*READERS.values(), lambda mask: ndsift.boolean_mask([1, 2, 3], mask)]:
+    refused = 0
+    for name, call in with_each_array_as(lambda _: value):
+        # These two give nulls a meaning, or read a list as rows.
+        if (name == "take_along_axis" and advice == "nulls") or (
+            name == "asragged" and type(value) is list
+        ):
+            continue
+        refused += 1
         with pytest.raises(TypeError, match=advice):
-            call(value)
+            call()
+    assert refused > len(EVERY_CALL)
 
 
 @pytest.mark.parametrize(
     ("module", "make"),
     [
-        ("builtins", lambda _: (2, 0, 1)),
-        ("builtins", lambda _: array.array("q", [2, 0, 1])),
-        ("pandas", lambda pd: pd.Series([2, 0, 1])),
-        ("polars", lambda pl: pl.Series([2, 0, 1])),
-        ("pyarrow", lambda pa: pa.chunked_array([[2], [0, 1]])),
-        ("awkward", lambda ak: ak.Array([2, 0, 1])),
+        ("builtins", lambda _, a: array.array(a.dtype.char, a) if a.dtype != bool else deque(a)),
+        ("pandas", lambda pd, a: pd.Series(a)),
+        ("polars", lambda pl, a: pl.Series(a)),
+        ("pyarrow", lambda pa, a: pa.chunked_array([a[:1], a[1:]])),
+        ("awkward", lambda ak, a: ak.Array(a)),
     ],
 )
 def test_other_containers_read_as_arrays(module, make):
-    value = make(pytest.importorskip(module))
-    for call in READERS.values():
-        assert_same(call(value), call(np.array([2, 0, 1])))
+    library = pytest.importorskip(module)
+    for name, call in with_each_array_as(lambda a: make(library, a) if a.ndim == 1 else a):
+        assert_as_expected(name, call())
+    items = np.array([2, 0, 1])
+    for function in ndsift.argmin, ndsift.nonzero, partial(ndsift.permuted, seed=1):
+        assert_same(function(make(library, items)), function(items))
 
 
-@each_reader
-def test_read_only_memory_map(call, tmp_path):
-    np.save(tmp_path / "x.npy", [2, 0, 1])
-    assert_same(call(np.load(tmp_path / "x.npy", mmap_mode="r")), call(np.array([2, 0, 1])))
+@each_call
+def test_read_only_memory_map(name, tmp_path):
+    def mapped(a):
+        np.save(file := tmp_path / f"{len(list(tmp_path.iterdir()))}.npy", a)
+        return np.load(file, mmap_mode="r")
+
+    for call in EVERY_CALL[name].each_array_as(mapped):
+        assert_as_expected(name, call())
 
 
-@each_reader
-def test_an_uneven_list_is_refused(call):
-    with pytest.raises(ValueError, match="uneven"):
-        call([[[0], [1, 2]]] * 3)
+def test_an_uneven_list_is_refused():
+    for name, call in with_each_array_as(lambda _: [[[0], [1, 2]]] * 2):
+        if name != "asragged":
+            with pytest.raises(ValueError, match="uneven"):
+                call()
 
 
 @each_writer
 def test_out_must_match_exactly(call):
-    for dtype in ("i1", "u8", ">i8"):
+    room = room_for(call)
+    for dtype in ("i1", "u8", room.dtype.newbyteorder()):
         with pytest.raises(TypeError, match="out has dtype"):
-            call(np.zeros((2, 3), dtype))
+            call(np.asarray, out=room.astype(dtype))
     with pytest.raises(ValueError, match="out has shape"):
-        call(np.zeros((3, 2), np.int64))
+        call(np.asarray, out=room[None])
 
 
 @each_writer
 def test_out_must_be_writable_in_place(call):
+    room = room_for(call)
     with pytest.raises(TypeError, match="writable NumPy array"):
-        call(GRID.tolist())
+        call(np.asarray, out=[room.tolist()])
     with pytest.raises(TypeError, match="masked"):
-        call(np.ma.zeros((2, 3), np.int64))
+        call(np.asarray, out=np.ma.array(room))
     with pytest.raises(ValueError, match="read-only"):
-        call(np.frombuffer(bytes(48), np.int64).reshape(2, 3))
+        call(np.asarray, out=np.frombuffer(room.tobytes(), room.dtype).reshape(room.shape))
     for strides in [(0, 8), (16, 8), (24, 4)]:
         with pytest.raises(ValueError, match="overlaps itself"):
-            call(as_strided(np.zeros(9, np.int64), (2, 3), strides))
+            call(np.asarray, out=as_strided(np.zeros(9, np.int64), (2, 3), strides))
 
 
 @each_writer
 def test_out_may_be_interleaved_or_a_memory_map(call, tmp_path):
-    expected = np.array(call(None))
-    interleaved = as_strided(np.zeros(8, np.int64), (2, 3), (24, 16))
-    for out in (interleaved, np.memmap(tmp_path / "out", np.int64, "w+", shape=(2, 3))):
-        call(out)
-        assert_same(np.asarray(out), expected)
+    room = room_for(call)
+    strided = np.zeros((*room.shape[::-1], 2), room.dtype)[..., 0].T
+    mapped = np.memmap(tmp_path / "out", room.dtype, "w+", shape=room.shape)
+    for out in strided, mapped:
+        call(np.asarray, out=out)
+        assert_same(np.asarray(out), np.asarray(call(np.asarray)))
+
+
+def test_out_may_weave_through_itself():
+    out, grid = as_strided(np.zeros(8, np.int64), (2, 3), (24, 16)), np.arange(6).reshape(2, 3)
+    assert ndsift.take(grid, [1, 0], 0, out).tolist() == grid[::-1].tolist()
 
 
 def test_bfloat16_moves_bit_for_bit():

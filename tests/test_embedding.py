@@ -45,6 +45,14 @@ def test_cython_sees_the_whole_header():
     assert set(capi.__pyx_capi__) == {*PUBLIC, f"built_for_ndsift_abi_version_{version}"}
 
 
+def test_numba():
+    pytest.importorskip("numba")
+    compiled, plain = run(sys.executable, ROOT / "examples/numba_epochs.py").splitlines()
+    firsts = [int(ndsift.permutation(100_000, seed=epoch)[0]) for epoch in range(4)]
+    assert compiled.endswith(str(firsts))
+    assert plain.endswith(str(firsts))
+
+
 @pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("shared", [False, True])

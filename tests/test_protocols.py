@@ -12,7 +12,7 @@ import pytest
 import ndsift
 from ndsift import asragged
 from support.arrays import assert_same
-from support.calls import CALLS, expected, parts
+from support.calls import EVERY_CALL, expected, parts
 
 BIG = 2**53 + 1
 
@@ -36,13 +36,10 @@ class OnlyArray:
 
 
 @pytest.mark.parametrize("hold", [OnlyDLPack, OnlyInterface, OnlyArray, memoryview])
-@pytest.mark.parametrize("name", CALLS)
-def test_protocols(name, hold):
-    if name == "put_along_axis":
-        with pytest.raises(TypeError, match="writable NumPy array"):
-            CALLS[name](hold)
-    else:
-        assert_same(tuple(map(np.asarray, parts(CALLS[name](hold)))), expected(name))
+def test_protocols(hold):
+    for name, call in EVERY_CALL.items():
+        for variant in call.each_array_as(hold):
+            assert_same(tuple(map(np.asarray, parts(variant()))), expected(name))
 
 
 def test_protocols_inside_a_list():

@@ -1,4 +1,6 @@
-"""One call of each public function, for comparing another kind of array with NumPy's."""
+"""The tests' one list of public functions: a call of each, for trying other kinds of array."""
+
+import inspect
 
 import numpy as np
 
@@ -11,43 +13,103 @@ X[1, 2, 3] = np.nan
 FLAGS = _rng.random(X.shape) < 0.5
 PICKS = _rng.integers(4, size=(6, 5, 3))
 
-# Each takes a function that converts its arrays.
+
+class Call:
+    """`writes` says that the first argument is the result. `only` names the engines that take the
+    call, beside NumPy and torch's CPU, if not all do."""
+
+    def __init__(self, function, *args, writes=False, only=("dask", "cuda"), **options):
+        self.function, self.writes, self.engines = function, writes, only
+        self.bound = inspect.signature(function).bind(*args, **options)
+        self.parameters = self.bound.signature.parameters
+
+    def __call__(self, to, **overrides):
+        """`to` converts each array."""
+
+        def convert(value):
+            if type(value) is tuple:
+                return tuple(map(convert, value))
+            return (
+                to(value.copy() if self.writes else value) if type(value) is np.ndarray else value
+            )
+
+        arguments = {name: convert(value) for name, value in self.bound.arguments.items()}
+        bound = inspect.BoundArguments(self.bound.signature, arguments | overrides)
+        result = self.function(*bound.args, **bound.kwargs)
+        if isinstance(result, ndsift.Ragged):
+            return result.flat_values
+        return bound.args[0] if self.writes else result
+
+    def each_array_as(self, convert):
+        """Yield the call once for each of its arrays, with only that one converted."""
+        arrays = []
+        self(lambda a: arrays.append(a) or a)
+        for turn in range(self.writes, len(arrays)):
+            turns = iter(range(len(arrays)))
+            yield lambda k=turn, t=turns: self(lambda a: convert(a) if next(t) == k else a)
+
+
 CALLS = {
-    "unravel_index": lambda to: ndsift.unravel_index(to(PICKS), (2, 2), "F", dtype=np.int32),
-    "ravel_multi_index": lambda to: ndsift.ravel_multi_index((to(PICKS), 7), (4, 5), "wrap"),
-    "nonzero": lambda to: ndsift.nonzero(to(X)),
-    "flatnonzero": lambda to: ndsift.flatnonzero(to(FLAGS), limit=9),
-    "argwhere": lambda to: ndsift.argwhere(to(X), dtype=np.int32),
-    "count_nonzero": lambda to: ndsift.count_nonzero(to(X), (0, 2), keepdims=True),
-    "argmin": lambda to: ndsift.argmin(to(X)),
-    "argmax": lambda to: ndsift.argmax(to(X), (2, 0), skipnan=True, keepdims=True),
-    "argmin_coords": lambda to: ndsift.argmin_coords(to(X), (2, 0)),
-    "argmax_coords": lambda to: ndsift.argmax_coords(to(X)),
-    "boolean_mask": lambda to: ndsift.boolean_mask(to(X), to(FLAGS[0]), 1),
-    "boolean_mask by a list": lambda to: ndsift.boolean_mask(to(X), [True, False] * 2, -1),
-    "where": lambda to: ndsift.where(to(FLAGS), to(X), 0.5),
-    "where promotes": lambda to: ndsift.where(to(X[0]), to(PICKS[..., :1].astype("i1")), to(X)),
-    "where_rows": lambda to: ndsift.where_rows(to(FLAGS[:, 0, 0]), to(X), to(X[0])),
-    "take": lambda to: ndsift.take(to(X), to(PICKS[0] - 2), 1),
-    "take wraps": lambda to: ndsift.take(to(X), [[500, -300]], mode="wrap"),
-    "take_along_axis": lambda to: ndsift.take_along_axis(to(X), to(PICKS - 1), fill_value=99),
-    "scatter": lambda to: ndsift.scatter(
-        to(PICKS), to(X[..., :3]), (6, 9), batch_dims=1, fill_value=7
+    "unravel_index": Call(ndsift.unravel_index, PICKS, (2, 2), "F", dtype=np.int32),
+    "ravel_multi_index": Call(ndsift.ravel_multi_index, (PICKS, 7), (4, 5), "wrap"),
+    "ravel_multi_index of a block": Call(ndsift.ravel_multi_index, PICKS[:2], (4, 5)),
+    "nonzero": Call(ndsift.nonzero, X),
+    "flatnonzero": Call(ndsift.flatnonzero, FLAGS, limit=9),
+    "argwhere": Call(ndsift.argwhere, X, dtype=np.int32),
+    "count_nonzero": Call(ndsift.count_nonzero, X, (0, 2), keepdims=True),
+    "argmin": Call(ndsift.argmin, X),
+    "argmax": Call(ndsift.argmax, X, (2, 0), skipnan=True, keepdims=True),
+    "argmin_coords": Call(ndsift.argmin_coords, X, (2, 0)),
+    "argmax_coords": Call(ndsift.argmax_coords, X),
+    "boolean_mask": Call(ndsift.boolean_mask, X, FLAGS[0], 1),
+    "boolean_mask by a list": Call(ndsift.boolean_mask, X, [True, False] * 2, -1),
+    "where": Call(ndsift.where, FLAGS, X, 0.5),
+    "where promotes": Call(ndsift.where, X[0], PICKS[..., :1].astype("i1"), X),
+    "where_rows": Call(ndsift.where_rows, FLAGS[:, 0, 0], X, X[0]),
+    "take": Call(ndsift.take, X, PICKS[0] - 2, 1),
+    "take wraps": Call(ndsift.take, X, [[500, -300]], mode="wrap"),
+    "take_along_axis": Call(ndsift.take_along_axis, X, PICKS - 1, fill_value=99),
+    "scatter": Call(
+        ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, fill_value=7, only=["cuda"]
     ),
-    "permutation": lambda to: ndsift.permutation(to(X), 1, seed=1),
-    "permuted": lambda to: ndsift.permuted(to(X), 0, seed=2),
-    "permuted whole": lambda to: ndsift.permuted(to(X), seed=(3, 4)),
-    "permute_together": lambda to: ndsift.permute_together(to(X), to(PICKS), seed=5),
-    "invert_permutation": lambda to: ndsift.invert_permutation(to(np.array([2, 0, 3, 1]))),
-    "tf.unravel_index": lambda to: tf.unravel_index(to(PICKS[0, 0].astype("i4")), (2, 2)),
-    "tf.where_v1": lambda to: tf.where_v1(to(FLAGS[:, 0, 0]), to(X), to(-X)),
-    "tf.gather": lambda to: tf.gather(to(X), to(PICKS[0]), axis=2),
+    "permutation": Call(ndsift.permutation, X, 1, seed=1),
+    "permuted": Call(ndsift.permuted, X, 0, seed=2),
+    "permuted whole": Call(ndsift.permuted, X, seed=(3, 4)),
+    "permute_together": Call(ndsift.permute_together, X, PICKS, seed=5),
+    "invert_permutation": Call(ndsift.invert_permutation, np.array([2, 0, 3, 1]), only=["cuda"]),
+    "tf.unravel_index": Call(tf.unravel_index, PICKS[0, 0].astype("i4"), (2, 2)),
+    "tf.where_v1": Call(tf.where_v1, FLAGS[:, 0, 0], X, -X),
+    "tf.gather": Call(tf.gather, X, PICKS[0], axis=2),
 }
+MORE = {
+    "shuffle": Call(ndsift.shuffle, X, 1, seed=1, writes=True, only=["cuda"]),
+    "top_k": Call(ndsift.top_k, X, 3, axis=(2, 0), mode="smallest", only=["dask"]),
+    "put_along_axis": Call(ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, writes=True, only=[]),
+    "invert_permutation of a batch": Call(ndsift.invert_permutation, PICKS.argsort(1), 1, only=[]),
+    "choice": Call(ndsift.choice, X, (2, 3), axis=1, seed=1, only=[]),
+    "choice by weight": Call(ndsift.choice, X, 3, False, PICKS[:, 0, 0] + 1, seed=2, only=[]),
+    "tf.where": Call(tf.where, FLAGS, X, 0.1),
+    "tf.boolean_mask": Call(tf.boolean_mask, X, FLAGS[:, 0, 0]),
+    "tf.gather by batch": Call(tf.gather, X, PICKS[:, 0], axis=2, batch_dims=1),
+}
+# Their results are ndsift's own types, whichever library the arguments come from.
+OWN_TYPES = {
+    "Mask": Call(ndsift.Mask, X, only=[]),
+    "compare": Call(ndsift.compare, X, ">", X[0], only=[]),
+    "group_indices": Call(ndsift.group_indices, PICKS, 5, only=[]),
+    "asragged": Call(ndsift.asragged, X, only=[]),
+    "Ragged": Call(ndsift.Ragged, X, np.array([0, 2, 6]), only=[]),
+}
+EVERY_CALL = CALLS | MORE | OWN_TYPES
+
+
+def taken_by(engine):
+    return [name for name, call in CALLS.items() if engine in call.engines]
 
 
 def parts(result):
-    return result if isinstance(result, tuple) else (result,)
+    return tuple(result) if isinstance(result, tuple) else (result,)
 
 
 def expected(name):
-    return tuple(map(np.asarray, parts(CALLS[name](np.asarray))))
+    return tuple(map(np.asarray, parts(EVERY_CALL[name](np.asarray))))
