@@ -41,7 +41,9 @@ def convert(request, monkeypatch):
         return pytest.importorskip("dask.array").from_array
     torch = pytest.importorskip("torch")
     if name != "cuda":
-        return lambda a: torch.tensor(a, requires_grad=name != "torch" and a.dtype.kind == "f")
+        return lambda a: torch.tensor(
+            a, requires_grad=name != "torch" and a.dtype.kind == "f"
+        ).clone()
     if not importlib.util.find_spec("ndsift._cuda"):
         pytest.skip("needs a build with NDSIFT_CUDA=ON or HOST")
     from ndsift._cuda import ON_HOST

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from .._backend.cuda import Cuda
 from .._checks.dtypes import stands_for
 from .._interop.read import as_array
 from .._ops.dispatch import engine_for
 from .._ragged.array import asragged
+from .._ragged.ops.engine import RaggedEngine
 from .._types import Array, DType
 
 _PYTHON = (bool, int, float, complex, str, bytes, list, tuple, range)
@@ -41,10 +43,12 @@ def _own_dtype(value: Any, array: Array) -> DType:
     return array.dtype
 
 
-def _converted(value: Any, name: str, dtype: DType | None) -> Any:
+def _converted(value: Any, name: str, dtype: DType | None, beside_ragged: bool) -> Any:
     try:
         array, rows = as_array(value, name), None
-    except ValueError:  # an uneven list, which may stand beside a ragged tensor
+    except ValueError:  # an uneven list
+        if not beside_ragged:
+            raise
         rows = asragged(value)
         array = rows.flat_values
     dtype = _own_dtype(value, array) if dtype is None else dtype
@@ -76,10 +80,10 @@ def of_one_dtype(operands: dict[str, Any], *others: Any) -> list[Any]:
     dtype, results = next(iter(dtypes.values()), None), []
     for name, value in operands.items():
         if not _is_tensor(value) and not (dtype and stands_for(dtype)):
-            cast = _converted(value, name, dtype)
+            cast = _converted(value, name, dtype, isinstance(on, RaggedEngine))
             dtype = cast.dtype
             # A GPU takes lists, but no host arrays.
-            is_list = isinstance(value, list | tuple) and on.arrays == "arrays on a GPU"
+            is_list = isinstance(value, list | tuple) and isinstance(on, Cuda)
             value = list(cast) if is_list else cast
         results.append(value)
     return results
