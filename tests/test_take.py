@@ -167,3 +167,19 @@ def test_flat_indices_into_steps_past_32_bits(every_runtime, rng, tmp_path):
     indices = rng.integers(a.size, size=200)
     for view in a, a.T, a[::-1]:
         assert_same(ndsift.take(view, indices), np.array(view).take(indices))
+
+
+@pytest.mark.parametrize("index_dtype", ["i4", "u4", "i8"])
+@pytest.mark.parametrize("dtype", ["u1", "V3", "f4", "c16"])
+def test_scatter_of_long_contiguous_entries(every_runtime, rng, dtype, index_dtype):
+    for entries, cells in (1, 700), (9, 90), (8, 40_000):
+        values = np.frombuffer(rng.bytes(entries * 300 * 16), dtype, entries * 300)
+        values = values.reshape(entries, 300)
+        indices = rng.integers(cells, size=values.shape).astype(index_dtype)
+        expected = np.zeros((entries, cells), dtype)
+        for column in range(300):
+            expected[range(entries), indices[:, column]] = values[:, column]
+        assert_same(ndsift.scatter(indices, values, expected.shape, batch_dims=1), expected)
+        indices[-1, 250] = cells
+        with pytest.raises(IndexError, match=rf"\[{entries - 1}, 250\]"):
+            ndsift.scatter(indices, values, expected.shape, batch_dims=1)

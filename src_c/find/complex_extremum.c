@@ -25,9 +25,15 @@ static void search_lane(const nds_ranking *by, nds_partials result, const char *
         rows = nds_clamp((n - first) / columns, 1, NDS_ACROSS_ROWS);
         nds_simd->lowest_complex(reals, imaginaries, found, items + first * width, columns, rows,
                                  columns * width, by);
+        int64_t lowest = *result.values;
         for (int64_t i = 0; i < columns; i++) {
-            int64_t place = first + found[i] * columns + i;
-            keep_lower(result, 0, reals[i], imaginaries[i], series.first + place * series.step);
+            lowest = nds_min(reals[i], lowest);
+        }
+        for (int64_t i = 0; i < columns; i++) {
+            if (reals[i] == lowest) {
+                int64_t place = first + found[i] * columns + i;
+                keep_lower(result, 0, lowest, imaginaries[i], series.first + place * series.step);
+            }
         }
     }
 }

@@ -54,7 +54,10 @@ static void add_counts(nds_partials results, nds_partials others, int64_t n) {
 }
 
 static const int64_t *finish_counts(nds_reducer *reducer, nds_partials results, int64_t n) {
-    (void)reducer, (void)n;
+    int64_t repeats = ((const nds_counter *)reducer)->repeats;
+    for (int64_t i = 0; repeats != 1 && i < n; i++) {
+        results.values[i] *= repeats;
+    }
     return results.values;
 }
 
@@ -68,6 +71,7 @@ void nds_counter_init(nds_counter *self, const nds_array *array) {
                  .finish = finish_counts},
         .truth_bits = nds_truth_bits(array),
         .width = array->itemsize,
+        .repeats = 1,
     };
 }
 
@@ -78,5 +82,11 @@ nds_status nds_count_nonzero(const nds_array *array, uint64_t reduced, const nds
 
     nds_counter self;
     nds_counter_init(&self, array);
+    self.base.reads_repeats_once = true;
+    for (int axis = 0; axis < array->ndim; axis++) {
+        if (reduced >> axis & 1 && array->strides[axis] == 0) {
+            self.repeats = nds_shape_size(2, (int64_t[]){self.repeats, array->shape[axis]});
+        }
+    }
     return nds_reduce(array, reduced, &self.base, out);
 }

@@ -140,6 +140,7 @@ void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned opti
     *self = (nds_extremum){
         .base = {.initial_value = INT64_MAX,
                  .uses_positions = true,
+                 .reads_repeats_once = true,
                  .needs_native_order = true,
                  .shortest_along = 16,
                  .along = search_along,

@@ -99,7 +99,7 @@ static void fold_across(const nds_fold_plan *plan, nds_partials results, char *d
 int64_t nds_plan_windows(nds_fold_plan *plan) {
     const nds_walk *window = &plan->reduced;
     int64_t run = nds_walk_inner(&plan->kept).extent, last_position = 0;
-    bool in_pieces = window->ndim > 1 || (plan->kept.ndim > 1 && run < SHORT_RUN);
+    bool in_pieces = plan->staged || window->ndim > 1 || (plan->kept.ndim > 1 && run < SHORT_RUN);
     if (!plan->across || !in_pieces || window->size < 1 || window->size > NDS_ACROSS_ROWS ||
         window->size * plan->width > LARGEST_WINDOW) {
         return 0;

@@ -105,10 +105,9 @@ static void split_axes(nds_fold_plan *plan, const nds_array *array, uint64_t red
     nds_walk_init(&plan->reduced);
     for (int axis = 0, out_axis = 0; axis < array->ndim; axis++) {
         bool is_reduced = reduced >> axis & 1;
-        /* Of items that are all one, the first is chosen. */
-        bool ties = is_reduced && plan->reducer->uses_positions && array->strides[axis] == 0;
+        bool once = is_reduced && plan->reducer->reads_repeats_once && array->strides[axis] == 0;
         nds_walk_push(is_reduced ? &plan->reduced : &plan->kept,
-                      ties ? nds_min(array->shape[axis], 1) : array->shape[axis],
+                      once ? nds_min(array->shape[axis], 1) : array->shape[axis],
                       array->strides[axis],
                       is_reduced ? position_steps[axis] : out->strides[out_axis]);
         out_axis += !is_reduced || out->ndim == array->ndim;

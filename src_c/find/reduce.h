@@ -41,8 +41,9 @@ enum { NDS_ALONG_LANES = 256 };
 typedef struct nds_reducer nds_reducer;
 struct nds_reducer {
     int64_t initial_value;
-    bool uses_positions; /* they start as INT64_MAX */
-    bool uses_tiebreaks; /* so do these */
+    bool uses_positions;     /* they start as INT64_MAX */
+    bool uses_tiebreaks;     /* so do these */
+    bool reads_repeats_once; /* of a reduced axis that is broadcast, only the first index */
     bool needs_native_order;
     bool is_quick;          /* it will pass over most items, so threads would not pay */
     int64_t shortest_along; /* shorter lanes are better folded across */

@@ -24,8 +24,14 @@ NDS_INLINE uint64_t index_at(const char *indices, int64_t i, int64_t index_width
                                        : ((const volatile int64_t *)indices)[i]);
 }
 
-NDS_INLINE int64_t pick_run(nds_picker by, char *dst, const char *lane, int64_t first, int64_t n,
-                            int64_t index_width, int64_t width) {
+typedef enum { TO_PACKED, TO_LANE } direction;
+
+NDS_INLINE void move_item(char *packed, char *in_lane, direction way, int64_t width) {
+    nds_copy_item(way == TO_LANE ? in_lane : packed, way == TO_LANE ? packed : in_lane, width);
+}
+
+NDS_INLINE int64_t move_run(nds_picker by, char *packed, char *lane, int64_t first, int64_t n,
+                            direction way, int64_t index_width, int64_t width) {
     int64_t i = 0;
     const char *indices = by.indices + first * index_width;
     for (int64_t end = by.prefetch ? nds_min(n, by.index_count - first - AHEAD) : 0; i < end; i++) {
@@ -35,7 +41,7 @@ NDS_INLINE int64_t pick_run(nds_picker by, char *dst, const char *lane, int64_t 
             break;
         }
         nds_prefetch_item(lane + (int64_t)later * by.step, width);
-        nds_copy_item(dst + i * width, lane + (int64_t)index * by.step, width);
+        move_item(packed + i * width, lane + (int64_t)index * by.step, way, width);
     }
 #pragma GCC unroll 4
     for (; i < n; i++) {
@@ -43,19 +49,25 @@ NDS_INLINE int64_t pick_run(nds_picker by, char *dst, const char *lane, int64_t 
         if (NDS_UNLIKELY(index >= (uint64_t)by.bound)) {
             break;
         }
-        nds_copy_item(dst + i * width, lane + (int64_t)index * by.step, width);
+        move_item(packed + i * width, lane + (int64_t)index * by.step, way, width);
     }
     return i;
 }
 
-NDS_INLINE void pick_items(int64_t *done, nds_picker by, char *dst, const char *lane, int64_t first,
-                           int64_t n, int64_t width) {
-    *done = by.index_width == 4 ? pick_run(by, dst, lane, first, n, 4, width)
-                                : pick_run(by, dst, lane, first, n, 8, width);
+NDS_INLINE void move_items(int64_t *done, nds_picker by, char *packed, char *lane, int64_t first,
+                           int64_t n, direction way, int64_t width) {
+    *done = by.index_width == 4 ? move_run(by, packed, lane, first, n, way, 4, width)
+                                : move_run(by, packed, lane, first, n, way, 8, width);
 }
 
 int64_t nds_pick(const nds_picker *picker, char *dst, const char *lane, int64_t first, int64_t n) {
     int64_t done;
-    NDS_BY_WIDTH(picker->width, pick_items, &done, *picker, dst, lane, first, n)
+    NDS_BY_WIDTH(picker->width, move_items, &done, *picker, dst, (char *)lane, first, n, TO_PACKED)
+    return done;
+}
+
+int64_t nds_place(const nds_picker *picker, char *lane, const char *src, int64_t first, int64_t n) {
+    int64_t done;
+    NDS_BY_WIDTH(picker->width, move_items, &done, *picker, (char *)src, lane, first, n, TO_LANE)
     return done;
 }

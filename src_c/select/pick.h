@@ -1,4 +1,5 @@
-/* The commonest gather, in one pass: from one lane, by contiguous native int32 or int64 indices. */
+/* The commonest gather and scatter, in one pass: of one lane, by contiguous native indices of 4 or
+ * 8 bytes. */
 #ifndef NDS_PICK_H
 #define NDS_PICK_H
 
@@ -21,5 +22,8 @@ bool nds_picker_init(nds_picker *picker, const nds_view *indices, const nds_walk
 /* Packs the items that indices [first, first + n) name. Stops before one that is outside
  * [0, bound), and returns how many it has done. */
 int64_t nds_pick(const nds_picker *picker, char *dst, const char *lane, int64_t first, int64_t n);
+
+/* The inverse: puts packed items where the indices say, in order. */
+int64_t nds_place(const nds_picker *picker, char *lane, const char *src, int64_t first, int64_t n);
 
 #endif

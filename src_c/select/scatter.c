@@ -6,8 +6,9 @@
 #include "array/indices.h"
 #include "array/items.h"
 #include "runtime/parallel.h"
+#include "select/pick.h"
 
-enum { AHEAD = 24, ENTRIES_PER_THREAD = 4 };
+enum { AHEAD = 24, ENTRIES_PER_THREAD = 4, WORTH_PLACING = 32 };
 
 /* A unit of work is one part of one group of entries. */
 typedef struct {
@@ -21,9 +22,16 @@ typedef struct {
     int64_t group;
     int64_t parts;
     bool prefetch;
+    bool zeros; /* the fill is, and the cells are contiguous */
+    bool places;
+    nds_picker picker;
 } scatter_job;
 
 static void fill_cells(const scatter_job *job, int64_t first, int64_t end) {
+    if (job->zeros) {
+        memset(job->out.data + first * job->out.width, 0, (size_t)((end - first) * job->out.width));
+        return;
+    }
     const nds_walk *walk = &job->out.walk;
     nds_cursor cursor;
     nds_cursor_start(&cursor, walk, first, end);
@@ -88,6 +96,23 @@ static void write_batch(const scatter_job *job, int64_t *cells, int64_t first, i
     NDS_BY_WIDTH(values->width, write_cells, job, cells, values->data, step, picks, n)
 }
 
+/* Returns the position of the first index that is left to do. */
+static int64_t place_entries(const scatter_job *job, int64_t entry, int64_t end_entry) {
+    for (; entry < end_entry; entry++) {
+        int64_t first = entry * job->written, width = job->out.width;
+        int64_t done = nds_place(&job->picker, job->out.data + entry * job->cells * width,
+                                 job->values.data + first * width, first, job->written);
+        if (done < job->written) {
+            return first + done;
+        }
+    }
+    return end_entry * job->written;
+}
+
+static bool is_zero(const char *item, int64_t width) {
+    return width > 0 && item[0] == 0 && memcmp(item, item + 1, (size_t)(width - 1)) == 0;
+}
+
 static int64_t scatter_units(const void *context, nds_range range) {
     const scatter_job *job = context;
     int64_t cells[NDS_BATCH];
@@ -98,8 +123,8 @@ static int64_t scatter_units(const void *context, nds_range range) {
         int64_t low = entry * job->cells + unit % job->parts * share;
         int64_t high = nds_max(low, nds_min(low + share, end_entry * job->cells));
         fill_cells(job, low, high);
-        int64_t end = end_entry * job->written;
-        for (int64_t first = entry * job->written; first < end; first += NDS_BATCH) {
+        int64_t first = job->places ? place_entries(job, entry, end_entry) : entry * job->written;
+        for (int64_t end = end_entry * job->written; first < end; first += NDS_BATCH) {
             int64_t n = nds_min(NDS_BATCH, end - first);
             int64_t fault =
                 nds_read_indices(&job->indices, first, n, job->cells, NDS_STRICT, cells);
@@ -143,6 +168,13 @@ nds_status nds_scatter(const nds_array *indices, const nds_array *values, int ba
     bool whole =
         job.entries >= ENTRIES_PER_THREAD * team || job.entries % team == 0 || !job.prefetch;
     job.parts = whole ? 1 : team;
+    job.zeros = job.out.contiguous && is_zero(fill, job.out.width);
+    nds_walk entry;
+    nds_walk_axes(&entry, out, (nds_axes){batch_dims, out->ndim - batch_dims});
+    job.places = job.parts == 1 && job.written >= WORTH_PLACING && job.out.contiguous &&
+                 job.values.contiguous &&
+                 nds_picker_init(&job.picker, &job.indices, &entry, job.out.width);
+    job.picker.prefetch = job.prefetch;
     job.group = nds_max(nds_grain() / entry_cost, 1);
     int64_t position = nds_parallel_for(nds_ceil_div(job.entries, job.group) * job.parts,
                                         job.group * entry_cost / job.parts, scatter_units, &job);
