@@ -3,11 +3,11 @@
 #include "array/items.h"
 #include "array/pattern.h"
 
-enum { SHORT_ROW = 8, ROWS_PER_PASS = 256, ROWS_AHEAD = 8, FAR_APART = 512 };
+enum { SHORT_LINE = 8, LINES_PER_PASS = 256, LINES_AHEAD = 8, FAR_APART = 512 };
 enum { WORTH_VECTORS = 48, WORTH_A_PATTERN = 128, FILLED_BY_HAND = 64, LONGEST_REFILL = 8192 };
 
-NDS_INLINE void copy_row(char *dst, int64_t dst_step, const char *src, int64_t src_step,
-                         int64_t length, int64_t width) {
+NDS_INLINE void copy_line(char *dst, int64_t dst_step, const char *src, int64_t src_step,
+                          int64_t length, int64_t width) {
     int64_t i = 0;
     if (width <= 64 && src_step == 0 && dst_step == width) {
         char item[64];
@@ -29,66 +29,68 @@ NDS_INLINE void copy_row(char *dst, int64_t dst_step, const char *src, int64_t s
     }
 }
 
-NDS_INLINE void copy_rows(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
-    /* The hardware does not prefetch across pages, so it cannot follow rows that lie far apart. */
+NDS_INLINE void copy_lines(nds_grid dst, nds_grid src, int64_t lines, int64_t length,
+                           int64_t width) {
+    /* The hardware does not prefetch across pages, so it cannot follow lines that lie far apart. */
     bool prefetch = nds_max(nds_abs(src.row_step), nds_abs(dst.row_step)) >= FAR_APART;
-    for (int64_t row = 0; row < rows; row++) {
-        char *to = dst.data + row * dst.row_step;
-        const char *from = src.data + row * src.row_step;
-        if (prefetch && row + ROWS_AHEAD < rows) {
-            nds_prefetch_item(from + ROWS_AHEAD * src.row_step,
+    for (int64_t line = 0; line < lines; line++) {
+        char *to = dst.data + line * dst.row_step;
+        const char *from = src.data + line * src.row_step;
+        if (prefetch && line + LINES_AHEAD < lines) {
+            nds_prefetch_item(from + LINES_AHEAD * src.row_step,
                               src.step == width ? length * width : width);
-            nds_prefetch_item(to + ROWS_AHEAD * dst.row_step,
+            nds_prefetch_item(to + LINES_AHEAD * dst.row_step,
                               dst.step == width ? length * width : width);
         }
-        copy_row(to, dst.step, from, src.step, length, width);
+        copy_line(to, dst.step, from, src.step, length, width);
     }
 }
 
-static void copy_in_order(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
+static void copy_in_order(nds_grid dst, nds_grid src, int64_t lines, int64_t length,
+                          int64_t width) {
     if (dst.step == width && length >= WORTH_VECTORS && width <= 8 && (width & (width - 1)) == 0) {
         for (int64_t apart = 2; apart <= 4 && width > 0; apart++) {
             if (src.step == apart * width) {
-                nds_simd->pack_strided(dst.data, dst.row_step, src.data, src.row_step, rows, length,
-                                       apart, width);
+                nds_simd->pack_strided(dst.data, dst.row_step, src.data, src.row_step, lines,
+                                       length, apart, width);
                 return;
             }
         }
     }
     nds_pattern pattern;
-    if (dst.step == width && rows * length >= WORTH_A_PATTERN && length >= WORTH_A_PATTERN / 4 &&
+    if (dst.step == width && lines * length >= WORTH_A_PATTERN && length >= WORTH_A_PATTERN / 4 &&
         nds_pattern_init(&pattern, src.step, &(int64_t){0}, 1, 0, width)) {
         int64_t done = 0;
-        for (int64_t row = 0; row < rows; row++) {
-            done = nds_pattern_apply(&pattern, dst.data + row * dst.row_step,
-                                     src.data + row * src.row_step, length);
+        for (int64_t line = 0; line < lines; line++) {
+            done = nds_pattern_apply(&pattern, dst.data + line * dst.row_step,
+                                     src.data + line * src.row_step, length);
         }
         if (done == length) {
             return;
         }
         dst.data += done * dst.step, src.data += done * src.step, length -= done;
     }
-    NDS_BY_WIDTH(width, copy_rows, dst, src, rows, length)
+    NDS_BY_WIDTH(width, copy_lines, dst, src, lines, length)
 }
 
-void nds_copy_grid(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
+void nds_copy_grid(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width) {
     if (length == 1 || (dst.step == width && src.step == width)) {
         width *= length;
         dst = nds_transposed(dst);
         src = nds_transposed(src);
         if (dst.step == width && src.step == width) {
-            memcpy(dst.data, src.data, (size_t)(rows * width));
+            memcpy(dst.data, src.data, (size_t)(lines * width));
         } else {
-            copy_in_order(dst, src, 1, rows, width);
+            copy_in_order(dst, src, 1, lines, width);
         }
-    } else if (length < SHORT_ROW && rows > length) {
-        /* Go down the columns, a cacheful of rows at a time, so that the inner loop is long. */
-        for (int64_t row = 0; row < rows; row += ROWS_PER_PASS) {
-            nds_grid to = {dst.data + row * dst.row_step, dst.step, dst.row_step};
-            nds_grid from = {src.data + row * src.row_step, src.step, src.row_step};
-            copy_in_order(to, from, length, nds_min(ROWS_PER_PASS, rows - row), width);
+    } else if (length < SHORT_LINE && lines > length) {
+        /* Go down the columns, a cacheful of lines at a time, so that the inner loop is long. */
+        for (int64_t line = 0; line < lines; line += LINES_PER_PASS) {
+            nds_grid to = {dst.data + line * dst.row_step, dst.step, dst.row_step};
+            nds_grid from = {src.data + line * src.row_step, src.step, src.row_step};
+            copy_in_order(to, from, length, nds_min(LINES_PER_PASS, lines - line), width);
         }
     } else {
-        copy_in_order(dst, src, rows, length, width);
+        copy_in_order(dst, src, lines, length, width);
     }
 }

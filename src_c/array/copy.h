@@ -4,7 +4,7 @@
 
 #include "runtime/compiler.h"
 
-/* Rows of items, with both steps in bytes. */
+/* Lines of items, with both steps in bytes. */
 typedef struct {
     char *data;
     int64_t row_step;
@@ -12,7 +12,7 @@ typedef struct {
 } nds_grid;
 
 /* The grids must not overlap. */
-void nds_copy_grid(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width);
+void nds_copy_grid(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width);
 
 NDS_INLINE nds_grid nds_transposed(nds_grid grid) {
     return (nds_grid){grid.data, grid.step, grid.row_step};

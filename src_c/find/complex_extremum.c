@@ -15,15 +15,15 @@ NDS_INLINE void keep_lower(nds_partials results, int64_t i, int64_t real, int64_
     results.positions[i] ^= (results.positions[i] ^ position) & all;
 }
 
-/* Searches a lane as rows of a few columns. The last row overlaps the one before. */
+/* Searches a lane as lines of a few columns. The last line overlaps the one before. */
 static void search_lane(const nds_ranking *by, nds_partials result, const char *items, int64_t n,
                         nds_series series) {
     int64_t reals[COLUMNS], imaginaries[COLUMNS], found[COLUMNS];
     int64_t width = 2 * by->width, columns = nds_min(n, n < LONG_LANE ? FEW_COLUMNS : COLUMNS);
-    for (int64_t first = 0, rows; first < n; first += rows * columns) {
+    for (int64_t first = 0, lines; first < n; first += lines * columns) {
         first = nds_min(first, n - columns);
-        rows = nds_clamp((n - first) / columns, 1, NDS_ACROSS_ROWS);
-        nds_simd->lowest_complex(reals, imaginaries, found, items + first * width, columns, rows,
+        lines = nds_clamp((n - first) / columns, 1, NDS_ACROSS_ROWS);
+        nds_simd->lowest_complex(reals, imaginaries, found, items + first * width, columns, lines,
                                  columns * width, by);
         int64_t lowest = *result.values;
         for (int64_t i = 0; i < columns; i++) {
@@ -50,14 +50,14 @@ static void search_along(nds_reducer *reducer, nds_partials results, const nds_l
 }
 
 static void search_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
-                          int64_t rows, int64_t row_step, nds_series series) {
+                          int64_t lines, int64_t line_step, nds_series series) {
     const nds_ranking *by = &((const nds_extremum *)reducer)->ranking;
     int64_t reals[NDS_COMPLEX_LENGTH], imaginaries[NDS_COMPLEX_LENGTH], found[NDS_COMPLEX_LENGTH];
     nds_float_mode mode = nds_default_float_mode();
     for (int64_t first = 0; first < n; first += NDS_COMPLEX_LENGTH) {
         int64_t count = nds_min(NDS_COMPLEX_LENGTH, n - first);
         nds_simd->lowest_complex(reals, imaginaries, found, items + first * 2 * by->width, count,
-                                 rows, row_step, by);
+                                 lines, line_step, by);
         for (int64_t i = 0; i < count; i++) {
             keep_lower(results, first + i, reals[i], imaginaries[i],
                        series.first + found[i] * series.step);

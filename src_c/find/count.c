@@ -18,10 +18,10 @@ static void count_along(nds_reducer *reducer, nds_partials results, const nds_la
 }
 
 static void count_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
-                         int64_t rows, int64_t row_step, nds_series series) {
+                         int64_t lines, int64_t line_step, nds_series series) {
     (void)series;
     const nds_counter *self = (const nds_counter *)reducer;
-    nds_simd->tally(results.values, items, n, rows, row_step, self->truth_bits, self->width);
+    nds_simd->tally(results.values, items, n, lines, line_step, self->truth_bits, self->width);
 }
 
 static void count_rows(nds_reducer *reducer, nds_partials results, const char *items,

@@ -80,16 +80,16 @@ static void search_along(nds_reducer *reducer, nds_partials results, const nds_l
 }
 
 static void search_across(nds_reducer *reducer, nds_partials results, const char *items, int64_t n,
-                          int64_t rows, int64_t row_step, nds_series series) {
+                          int64_t lines, int64_t line_step, nds_series series) {
     const nds_extremum *self = (const nds_extremum *)reducer;
     if (*results.positions == INT64_MAX) {
-        nds_simd->lowest_across(results.values, results.positions, items, n, rows, row_step,
+        nds_simd->lowest_across(results.values, results.positions, items, n, lines, line_step,
                                 &self->ranking);
         renumber(results.positions, n, series);
         return;
     }
     int64_t keys[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
-    nds_simd->lowest_across(keys, found, items, n, rows, row_step, &self->ranking);
+    nds_simd->lowest_across(keys, found, items, n, lines, line_step, &self->ranking);
     for (int64_t i = 0; i < n; i++) {
         keep_lower(results, i, keys[i], series.first + found[i] * series.step);
     }

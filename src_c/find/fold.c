@@ -2,44 +2,44 @@
 
 #include "array/copy.h"
 
-enum { STAGING_BYTES = 16384, PADDED_TO = 32, SHORT_ROW_BYTES = 256 };
+enum { STAGING_BYTES = 16384, PADDED_TO = 32, SHORT_LINE_BYTES = 256 };
 enum { SHORT_RUN = 64, LARGEST_WINDOW = 256 };
 enum { JOINED_LENGTH = 128, LONGEST_JOINED = 512, WORTH_JOINING = 4 };
 
-/* Packs rows `pitch` bytes apart. */
-static const char *stage(const nds_fold_plan *plan, nds_grid items, int64_t rows, int64_t length,
+/* Packs lines `pitch` bytes apart. */
+static const char *stage(const nds_fold_plan *plan, nds_grid items, int64_t lines, int64_t length,
                          int64_t pitch, void *buffer) {
-    nds_copy_grid((nds_grid){buffer, pitch, plan->width}, items, rows, length, plan->width);
+    nds_copy_grid((nds_grid){buffer, pitch, plan->width}, items, lines, length, plan->width);
     if (plan->swap) {
-        nds_simd->swap_bytes(buffer, buffer, rows * pitch / plan->swap, plan->swap);
+        nds_simd->swap_bytes(buffer, buffer, lines * pitch / plan->swap, plan->swap);
     }
     return buffer;
 }
 
-/* Folds `count` rows of `n` items. */
-static void fold_rows(const nds_fold_plan *plan, nds_partials results, nds_grid rows, int64_t count,
-                      int64_t n, nds_series series) {
+/* Folds `count` lines of `n` items. */
+static void fold_lines(const nds_fold_plan *plan, nds_partials results, nds_grid lines,
+                       int64_t count, int64_t n, nds_series series) {
     int64_t staging[STAGING_BYTES / 8];
-    /* A short row is padded to whole vectors, which beats a scalar tail. The results that the
+    /* A short line is padded to whole vectors, which beats a scalar tail. The results that the
      * padding gives are never used. */
     int64_t padded = (n + PADDED_TO - 1) / PADDED_TO * PADDED_TO, pitch = padded * plan->width;
-    bool staged = plan->staged || (padded > n && pitch <= SHORT_ROW_BYTES);
+    bool staged = plan->staged || (padded > n && pitch <= SHORT_LINE_BYTES);
     int64_t most = staged ? nds_min(NDS_ACROSS_ROWS, STAGING_BYTES / pitch) : NDS_ACROSS_ROWS;
     nds_start_partials(plan->reducer, nds_partials_from(results, n), staged ? padded - n : 0);
     for (int64_t done = 0; done < count; done += most) {
-        nds_grid some = {rows.data + done * rows.row_step, rows.row_step, rows.step};
+        nds_grid some = {lines.data + done * lines.row_step, lines.row_step, lines.step};
         int64_t length = nds_min(most, count - done);
         const char *items = staged ? stage(plan, some, length, n, pitch, staging) : some.data;
         plan->reducer->across(plan->reducer, results, items, staged ? padded : n, length,
-                              staged ? pitch : rows.row_step,
+                              staged ? pitch : lines.row_step,
                               (nds_series){series.first + done * series.step, series.step});
     }
 }
 
-/* How many rows of `n` items to read as one, which then fills whole vectors; 1 if they are too few
+/* How many lines of `n` items to read as one, which then fills whole vectors; 1 if they are too few
  * or do not follow on from each other. */
-static int64_t rows_to_join(nds_grid rows, int64_t count, int64_t n) {
-    if (n > PADDED_TO || rows.row_step != n * rows.step) {
+static int64_t lines_to_join(nds_grid lines, int64_t count, int64_t n) {
+    if (n > PADDED_TO || lines.row_step != n * lines.step) {
         return 1;
     }
     int64_t joined = PADDED_TO >> nds_lowest_bit((uint64_t)n);
@@ -52,21 +52,21 @@ static int64_t rows_to_join(nds_grid rows, int64_t count, int64_t n) {
     return count >= WORTH_JOINING * joined ? joined : 1;
 }
 
-bool nds_rows_join(const nds_fold_plan *plan) {
-    nds_dim row = nds_walk_inner(&plan->kept), column = nds_walk_inner(&plan->reduced);
-    nds_grid rows = {NULL, column.step[NDS_SRC], row.step[NDS_SRC]};
-    return row.extent > 1 && rows_to_join(rows, column.extent, row.extent) > 1;
+bool nds_lines_join(const nds_fold_plan *plan) {
+    nds_dim line = nds_walk_inner(&plan->kept), column = nds_walk_inner(&plan->reduced);
+    nds_grid lines = {NULL, column.step[NDS_SRC], line.step[NDS_SRC]};
+    return line.extent > 1 && lines_to_join(lines, column.extent, line.extent) > 1;
 }
 
-/* Folds `count` times `joined` rows into `joined` sets of results, and then merges those. */
-static void fold_joined_rows(const nds_fold_plan *plan, nds_partials results, nds_grid rows,
-                             int64_t count, int64_t joined, int64_t n, nds_series series) {
+/* Folds `count` times `joined` lines into `joined` sets of results, and then merges those. */
+static void fold_joined_lines(const nds_fold_plan *plan, nds_partials results, nds_grid lines,
+                              int64_t count, int64_t joined, int64_t n, nds_series series) {
     int64_t values[LONGEST_JOINED], positions[LONGEST_JOINED], tiebreaks[LONGEST_JOINED];
     nds_partials sets = {values, positions, tiebreaks};
     nds_start_partials(plan->reducer, sets, joined * n);
-    rows.row_step *= joined;
-    fold_rows(plan, sets, rows, count, joined * n,
-              (nds_series){series.first, series.step * joined});
+    lines.row_step *= joined;
+    fold_lines(plan, sets, lines, count, joined * n,
+               (nds_series){series.first, series.step * joined});
     for (int64_t set = 0; set < joined; set++) {
         for (int64_t i = set * n; i < (set + 1) * n; i++) {
             positions[i] += set * series.step;
@@ -82,16 +82,16 @@ static void fold_across(const nds_fold_plan *plan, nds_partials results, char *d
     nds_cursor_start(&cursor, &plan->reduced, first, end);
     for (nds_tile run; nds_next_run(&cursor, INT64_MAX, &run);) {
         nds_series series = {run.offset[NDS_DST], inner.step[NDS_DST]};
-        nds_grid rows = {data + run.offset[NDS_SRC], inner.step[NDS_SRC],
-                         nds_walk_inner(&plan->kept).step[NDS_SRC]};
-        int64_t joined = rows_to_join(rows, run.length, n), done = 0;
+        nds_grid lines = {data + run.offset[NDS_SRC], inner.step[NDS_SRC],
+                          nds_walk_inner(&plan->kept).step[NDS_SRC]};
+        int64_t joined = lines_to_join(lines, run.length, n), done = 0;
         if (joined > 1) {
-            fold_joined_rows(plan, results, rows, run.length / joined, joined, n, series);
+            fold_joined_lines(plan, results, lines, run.length / joined, joined, n, series);
             done = run.length / joined * joined;
         }
         if (done < run.length) {
-            rows.data += done * rows.row_step, series.first += done * series.step;
-            fold_rows(plan, results, rows, run.length - done, n, series);
+            lines.data += done * lines.row_step, series.first += done * series.step;
+            fold_lines(plan, results, lines, run.length - done, n, series);
         }
     }
 }
@@ -159,21 +159,21 @@ static void fold_lanes(const nds_fold_plan *plan, nds_partials results, nds_lane
 static void fold_along(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n,
                        int64_t first, int64_t end) {
     int64_t result_step = nds_walk_inner(&plan->kept).step[NDS_SRC];
-    int64_t row_step = nds_walk_row_step(&plan->reduced, NDS_SRC);
-    int64_t row_positions = nds_walk_row_step(&plan->reduced, NDS_DST);
+    int64_t line_step = nds_walk_row_step(&plan->reduced, NDS_SRC);
+    int64_t line_positions = nds_walk_row_step(&plan->reduced, NDS_DST);
     nds_cursor cursor;
     nds_cursor_start(&cursor, &plan->reduced, first, end);
     for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
-        /* The lanes of one call are the rows of the tile or the results, whichever are more. */
+        /* The lanes of one call are the lines of the tile or the results, whichever are more. */
         bool shared = tile.rows > n;
         for (int64_t i = 0; i < (shared ? n : tile.rows); i++) {
-            nds_lanes lanes = {data + tile.offset[NDS_SRC] + i * (shared ? result_step : row_step),
+            nds_lanes lanes = {data + tile.offset[NDS_SRC] + i * (shared ? result_step : line_step),
                                tile.length,
                                shared ? tile.rows : n,
-                               shared ? row_step : result_step,
+                               shared ? line_step : result_step,
                                shared,
-                               shared ? row_positions : 0};
-            nds_series series = {tile.offset[NDS_DST] + (shared ? 0 : i * row_positions),
+                               shared ? line_positions : 0};
+            nds_series series = {tile.offset[NDS_DST] + (shared ? 0 : i * line_positions),
                                  nds_walk_inner(&plan->reduced).step[NDS_DST]};
             fold_lanes(plan, nds_partials_from(results, shared ? i : 0), lanes, series);
         }

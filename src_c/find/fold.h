@@ -17,8 +17,8 @@ typedef struct {
     bool staged;
 } nds_fold_plan;
 
-/* Whether the results are few, and their items so interleaved that many rows read as one. */
-bool nds_rows_join(const nds_fold_plan *plan);
+/* Whether the results are few, and their items so interleaved that many lines read as one. */
+bool nds_lines_join(const nds_fold_plan *plan);
 
 /* If the plan reduces small windows, which nds_fold_windows() does better, prepares it for that and
  * returns how many results one call may take. Otherwise returns 0. */

@@ -143,7 +143,7 @@ static void choose_direction(nds_fold_plan *plan) {
     if (packed.step[NDS_SRC] == plan->width && packed.extent >= plan->reducer->shortest_along) {
         plan->across = false;
         reduced = plan->reduced.ndim - 1;
-    } else if (nds_rows_join(plan)) {
+    } else if (nds_lines_join(plan)) {
         plan->across = true;
         kept = plan->kept.ndim - 1;
     }

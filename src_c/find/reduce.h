@@ -50,9 +50,9 @@ struct nds_reducer {
     /* Folds each lane into its result. The series numbers the first lane's items. */
     void (*along)(nds_reducer *self, nds_partials results, const nds_lanes *lanes,
                   nds_series series);
-    /* Folds item i of each row into result i. The series numbers the rows. */
+    /* Folds item i of each line into result i. The series numbers the lines. */
     void (*across)(nds_reducer *self, nds_partials results, const char *items, int64_t n,
-                   int64_t rows, int64_t row_step, nds_series series);
+                   int64_t lines, int64_t line_step, nds_series series);
     /* Sets one result for each of `count` consecutive rows. `items` starts at offsets[0]. */
     void (*rows)(nds_reducer *self, nds_partials results, const char *items, const int64_t *offsets,
                  int64_t count);

@@ -25,11 +25,12 @@ NDS_INLINE void copy_tile(const along_job *job, nds_tile tile, const int64_t *of
     nds_dim inner = nds_walk_inner(&job->result);
     const char *fill = job->fill;
     int64_t prefetched = job->prefetch ? tile.length - AHEAD : 0;
-    for (int64_t row = 0; row < tile.rows; row++, offsets += tile.length, indices += tile.length) {
+    for (int64_t line = 0; line < tile.rows;
+         line++, offsets += tile.length, indices += tile.length) {
         const char *src =
-            job->src + tile.offset[NDS_SRC] + row * nds_walk_row_step(&job->result, NDS_SRC);
+            job->src + tile.offset[NDS_SRC] + line * nds_walk_row_step(&job->result, NDS_SRC);
         char *dst =
-            job->dst + tile.offset[NDS_DST] + row * nds_walk_row_step(&job->result, NDS_DST);
+            job->dst + tile.offset[NDS_DST] + line * nds_walk_row_step(&job->result, NDS_DST);
         if (!fill && !job->prefetch) {
 #pragma GCC unroll 4
             for (int64_t i = 0; i < tile.length; i++) {

@@ -10,7 +10,7 @@
 /* The longest item that `compress` takes, and the granularity of `philox` in blocks. */
 enum { NDS_COMPRESS_WIDEST = 32, NDS_PHILOX_GROUP = 32 };
 
-/* The most items in a row of `lowest_across`, and the most rows: their count fits in an int8. */
+/* The most items in a line of `lowest_across`, and the most lines: their count fits in an int8. */
 enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127, NDS_COMPLEX_LENGTH = 256 };
 
 enum { NDS_RANK_WORDS = 129, NDS_LONGEST_COUNT = 16384, NDS_WIDEST_VECTOR = 64 };
@@ -54,9 +54,10 @@ typedef struct {
     int64_t (*pick_bytes)(char *out, const char *source, const nds_byte_picks *picks,
                           int64_t times);
 
-    /* Packs `n` items of each row, which lie 2, 3 or 4 items `apart`. The width is 1, 2, 4 or 8. */
-    void (*pack_strided)(char *out, int64_t out_step, const char *items, int64_t row_step,
-                         int64_t rows, int64_t n, int64_t apart, int64_t width);
+    /* Packs `n` items of each line, which lie 2, 3 or 4 items `apart`. The width is 1, 2, 4 or 8.
+     */
+    void (*pack_strided)(char *out, int64_t out_step, const char *items, int64_t line_step,
+                         int64_t lines, int64_t n, int64_t apart, int64_t width);
 
     /* Reverses the bytes of items of `width` 1, 2, 4 or 8; `out` may be `items`. */
     void (*swap_bytes)(char *out, const char *items, int64_t n, int64_t width);
@@ -88,10 +89,10 @@ typedef struct {
 
     /* Sets each flag to 1 if its item has any of `bits` set, else to 0. An item of `width` 16 is
      * two halves. `count_true` adds up NDS_LONGEST_COUNT flags at most, and `tally` those of
-     * each column of up to 255 rows. */
+     * each column of up to 255 lines. */
     void (*truth)(uint8_t *flags, const char *items, int64_t n, uint64_t bits, int64_t width);
     int64_t (*count_true)(const char *items, int64_t n, uint64_t bits, int64_t width);
-    void (*tally)(int64_t *counts, const char *items, int64_t n, int64_t rows, int64_t row_step,
+    void (*tally)(int64_t *counts, const char *items, int64_t n, int64_t lines, int64_t line_step,
                   uint64_t bits, int64_t width);
     /* One bit per byte, set if it is nonzero, padded with zeros to a word. Returns their count. */
     int64_t (*pack)(uint64_t *words, const uint8_t *flags, int64_t n);
@@ -117,14 +118,14 @@ typedef struct {
     void (*blend)(char *out, const uint8_t *flags, const char *x, const char *y, int64_t n,
                   int64_t width);
 
-    /* For each of `n` columns, the lowest key and the first row that has it. */
-    void (*lowest_across)(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
-                          int64_t rows, int64_t row_step, const nds_ranking *by);
+    /* For each of `n` columns, the lowest key and the first line that has it. */
+    void (*lowest_across)(int64_t *keys, int64_t *lines_found, const char *items, int64_t n,
+                          int64_t lines, int64_t line_step, const nds_ranking *by);
     /* The same for up to NDS_COMPLEX_LENGTH columns of complex numbers, whose parts `by` ranks. One
      * with a NaN in either part has the keys (nan_key, 0). This and the next compare floats, so
      * they need the default floating-point mode. */
-    void (*lowest_complex)(int64_t *reals, int64_t *imaginaries, int64_t *rows_found,
-                           const char *items, int64_t n, int64_t rows, int64_t row_step,
+    void (*lowest_complex)(int64_t *reals, int64_t *imaginaries, int64_t *lines_found,
+                           const char *items, int64_t n, int64_t lines, int64_t line_step,
                            const nds_ranking *by);
     /* As `lowest_across`, along each of `lanes` lanes of n >= 1 items. */
     void (*lowest_of_lanes)(int64_t *keys, int64_t *positions, const char *items, int64_t n,

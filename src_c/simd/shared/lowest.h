@@ -16,7 +16,7 @@
 /* Keeps a short loop whole until it is vectorised, and then unrolls it into registers. */
 #define WHOLE_VECTOR _Pragma("GCC unroll 1")
 
-enum { ROWS_AHEAD = 4, BYTES_AHEAD = 4096, WINDOW = 32 };
+enum { LINES_AHEAD = 4, BYTES_AHEAD = 4096, WINDOW = 32 };
 
 #define BITS 8
 #include "simd/shared/lowest_of_width.h"
@@ -45,17 +45,17 @@ NDS_INLINE nds_ranking of_kind(nds_ranking by, nds_key_kind kind) {
     default: body##8(__VA_ARGS__, of_kind(*(by), NDS_KEY_BOOL));                                   \
     }
 
-static void lowest_across(int64_t *keys, int64_t *rows_found, const char *items, int64_t n,
-                          int64_t rows, int64_t row_step, const nds_ranking *by) {
-    BY_RANKING(by, lowest_across, keys, rows_found, items, n, rows, row_step)
+static void lowest_across(int64_t *keys, int64_t *lines_found, const char *items, int64_t n,
+                          int64_t lines, int64_t line_step, const nds_ranking *by) {
+    BY_RANKING(by, lowest_across, keys, lines_found, items, n, lines, line_step)
 }
 
-static void lowest_complex(int64_t *reals, int64_t *imaginaries, int64_t *rows_found,
-                           const char *items, int64_t n, int64_t rows, int64_t row_step,
+static void lowest_complex(int64_t *reals, int64_t *imaginaries, int64_t *lines_found,
+                           const char *items, int64_t n, int64_t lines, int64_t line_step,
                            const nds_ranking *by) {
     nds_ranking floats = of_kind(*by, NDS_KEY_FLOAT);
 #define SEARCH(bits, skips)                                                                        \
-    lowest_complex##bits(reals, imaginaries, rows_found, items, n, rows, row_step, skips, floats)
+    lowest_complex##bits(reals, imaginaries, lines_found, items, n, lines, line_step, skips, floats)
     if (by->width == 4) {
         by->skips ? SEARCH(32, true) : SEARCH(32, false);
     } else {

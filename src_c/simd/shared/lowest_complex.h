@@ -15,8 +15,9 @@ NDS_INLINE PART NAMED(part_at)(const char *items, int64_t i, nds_ranking by) {
 }
 
 NDS_INLINE void NAMED(lowest_complex)(int64_t *restrict real_keys, int64_t *restrict imaginary_keys,
-                                      int64_t *restrict rows_found, const char *items, int64_t n,
-                                      int64_t rows, int64_t row_step, bool skips, nds_ranking by) {
+                                      int64_t *restrict lines_found, const char *items, int64_t n,
+                                      int64_t lines, int64_t line_step, bool skips,
+                                      nds_ranking by) {
     PART reals[NDS_COMPLEX_LENGTH], imaginaries[NDS_COMPLEX_LENGTH];
     KEY found[NDS_COMPLEX_LENGTH];
     for (int64_t i = 0; i < n; i++) {
@@ -24,18 +25,18 @@ NDS_INLINE void NAMED(lowest_complex)(int64_t *restrict real_keys, int64_t *rest
         imaginaries[i] = NAMED(part_at)(items, 2 * i + 1, by);
         found[i] = 0;
     }
-    for (KEY row = 1; row < rows; row++) {
-        items += row_step;
+    for (KEY line = 1; line < lines; line++) {
+        items += line_step;
         for (int64_t i = 0; i < n; i++) {
             PART x = NAMED(part_at)(items, 2 * i, by), y = NAMED(part_at)(items, 2 * i + 1, by);
             PART old_x = reals[i], old_y = imaginaries[i];
-            KEY old_row = found[i];
+            KEY old_line = found[i];
             bool before = (x < old_x) | ((x == old_x) & (y < old_y));
             bool is_nan = isunordered(x, y), was_nan = isunordered(old_x, old_y);
             bool better = skips ? (!is_nan) & (before | was_nan) : (!was_nan) & (before | is_nan);
             reals[i] = better ? x : old_x;
             imaginaries[i] = better ? y : old_y;
-            found[i] = better ? row : old_row;
+            found[i] = better ? line : old_line;
         }
     }
     by.flip = 0;
@@ -45,7 +46,7 @@ NDS_INLINE void NAMED(lowest_complex)(int64_t *restrict real_keys, int64_t *rest
         KEY either = ALL_IF(real == nan) | ALL_IF(imaginary == nan);
         real_keys[i] = (real & ~either) | (nan & either);
         imaginary_keys[i] = imaginary & ~either;
-        rows_found[i] = found[i];
+        lines_found[i] = found[i];
     }
 }
 

@@ -1,28 +1,28 @@
 /* Searching many columns or short rows at once, each in one pass. Part of lowest_of_width.h. */
 
-NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict rows_found,
-                                     const char *items, int64_t n, int64_t rows, int64_t row_step,
+NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict lines_found,
+                                     const char *items, int64_t n, int64_t lines, int64_t line_step,
                                      nds_ranking by) {
     KEY lowest[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
     for (int64_t i = 0; i < n; i++) {
         lowest[i] = NAMED(key_at)(items, i, by);
         found[i] = 0;
     }
-    int64_t ahead = row_step * nds_max(ROWS_AHEAD, BYTES_AHEAD / (n * (BITS / 8)));
-    for (KEY row = 1; row < rows; row++) {
-        items += row_step;
+    int64_t ahead = line_step * nds_max(LINES_AHEAD, BYTES_AHEAD / (n * (BITS / 8)));
+    for (KEY line = 1; line < lines; line++) {
+        items += line_step;
         nds_prefetch_span(items, ahead, nds_min(n * (BITS / 8), 512));
         for (int64_t i = 0; i < n; i++) {
             KEY key = NAMED(key_at)(items, i, by), old = lowest[i];
-            /* Rows only count up, so a maximum records the last improvement without a branch. */
-            KEY candidate = ALL_IF(key < old) & row;
+            /* Lines only count up, so a maximum records the last improvement without a branch. */
+            KEY candidate = ALL_IF(key < old) & line;
             found[i] = candidate > found[i] ? candidate : found[i];
             lowest[i] = key < old ? key : old;
         }
     }
     for (int64_t i = 0; i < n; i++) {
         keys[i] = lowest[i];
-        rows_found[i] = found[i];
+        lines_found[i] = found[i];
     }
 }
 

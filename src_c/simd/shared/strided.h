@@ -12,9 +12,9 @@ NDS_INLINE void pack_every(char *restrict out, const char *items, int64_t n, int
     }
 }
 
-NDS_INLINE void pack_rows(char *out, int64_t out_step, const char *items, int64_t row_step,
-                          int64_t rows, int64_t n, int64_t apart, int64_t width) {
-    for (int64_t row = 0; row < rows; row++, out += out_step, items += row_step) {
+NDS_INLINE void pack_lines(char *out, int64_t out_step, const char *items, int64_t line_step,
+                           int64_t lines, int64_t n, int64_t apart, int64_t width) {
+    for (int64_t line = 0; line < lines; line++, out += out_step, items += line_step) {
         switch (apart) {
         case 2: pack_every(out, items, n, 2, width); break;
         case 3: pack_every(out, items, n, 3, width); break;
@@ -23,13 +23,13 @@ NDS_INLINE void pack_rows(char *out, int64_t out_step, const char *items, int64_
     }
 }
 
-static void pack_strided(char *out, int64_t out_step, const char *items, int64_t row_step,
-                         int64_t rows, int64_t n, int64_t apart, int64_t width) {
+static void pack_strided(char *out, int64_t out_step, const char *items, int64_t line_step,
+                         int64_t lines, int64_t n, int64_t apart, int64_t width) {
     switch (width) {
-    case 1: pack_rows(out, out_step, items, row_step, rows, n, apart, 1); break;
-    case 2: pack_rows(out, out_step, items, row_step, rows, n, apart, 2); break;
-    case 4: pack_rows(out, out_step, items, row_step, rows, n, apart, 4); break;
-    default: pack_rows(out, out_step, items, row_step, rows, n, apart, 8);
+    case 1: pack_lines(out, out_step, items, line_step, lines, n, apart, 1); break;
+    case 2: pack_lines(out, out_step, items, line_step, lines, n, apart, 2); break;
+    case 4: pack_lines(out, out_step, items, line_step, lines, n, apart, 4); break;
+    default: pack_lines(out, out_step, items, line_step, lines, n, apart, 8);
     }
 }
 

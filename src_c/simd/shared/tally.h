@@ -25,21 +25,21 @@ static int64_t count_true(const char *items, int64_t n, uint64_t truth_bits, int
     }
 }
 
-NDS_INLINE void tally_rows(uint8_t *restrict sums, const char *items, int64_t n, int64_t rows,
-                           int64_t row_step, uint64_t bits, int64_t width) {
-    for (int64_t row = 0; row < rows; row++) {
+NDS_INLINE void tally_lines(uint8_t *restrict sums, const char *items, int64_t n, int64_t lines,
+                            int64_t line_step, uint64_t bits, int64_t width) {
+    for (int64_t line = 0; line < lines; line++) {
         for (int64_t i = 0; i < n; i++) {
             sums[i] =
-                (uint8_t)(sums[i] + has_bits(items + row * row_step + i * width, bits, width));
+                (uint8_t)(sums[i] + has_bits(items + line * line_step + i * width, bits, width));
         }
     }
 }
 
-static void tally(int64_t *counts, const char *items, int64_t n, int64_t rows, int64_t row_step,
+static void tally(int64_t *counts, const char *items, int64_t n, int64_t lines, int64_t line_step,
                   uint64_t bits, int64_t width) {
     uint8_t sums[NDS_ACROSS_LENGTH];
     memset(sums, 0, (size_t)n);
-    NDS_BY_WIDTH(width, tally_rows, sums, items, n, rows, row_step, bits)
+    NDS_BY_WIDTH(width, tally_lines, sums, items, n, lines, line_step, bits)
     for (int64_t i = 0; i < n; i++) {
         counts[i] += sums[i];
     }
