@@ -443,6 +443,8 @@ def test_query_planning_is_refused_by_name():
     run = subprocess.run(
         [sys.executable, "-c", script], env=settings, capture_output=True, text=True
     )
+    if "ImportError" in run.stderr and "ndsift" not in run.stderr:
+        pytest.skip("this Dask cannot import dask.array with query planning")
     assert "TypeError: Dask arrays are not supported with the setting array.query-" in run.stderr
 
 

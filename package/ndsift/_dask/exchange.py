@@ -93,7 +93,9 @@ def _split(axis: int, cuts: Array, *inbox: Parcel | list[Parcel]) -> list[Parcel
 
 def _ways(receivers: int) -> int:
     """Return how many parcels a task sends, for the cheapest number of rounds: up to 18."""
-    choices = {rounds: math.ceil(receivers ** (1 / rounds)) for rounds in range(1, 12)}
+    choices: dict[int, int] = {
+        rounds: math.ceil(receivers ** (1 / rounds)) for rounds in range(1, 12)
+    }
     return choices[min(choices, key=lambda rounds: rounds * (choices[rounds] + _ROUND_COST))]
 
 

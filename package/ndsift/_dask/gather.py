@@ -112,7 +112,7 @@ def gather(
     if sum(map(len, wanted)) <= FAN * (len(keys) + len(used)):
         pairs = zip(keys, wanted, strict=True)
         return list(zip(*[_in_pairs(graph, plan, *pair, columns) for pair in pairs], strict=True))
-    pairs = zip(keys, _firsts(range(len(keys)), len(keys)), strict=True)
-    senders = [[graph.task(_ask, *pair)] for pair in pairs]
+    firsts = _firsts(range(len(keys)), len(keys))
+    senders = [[graph.task(_ask, *pair)] for pair in zip(keys, firsts, strict=True)]
     asked = exchange(graph, 0, senders, _firsts(used, plan.sources))
     return [_in_rounds(graph, plan, keys, used, column, asked) for column in columns]

@@ -137,12 +137,13 @@ class _Indices:
             require_known(a, rule.axes, "a")
         for block in np.ndindex(*map(len, chunks)):
             spans = [slice(*own[at : at + 2]) for own, at in zip(starts, block, strict=True)]
-            values = np.asarray(indices)[*spans, ...] if in_memory else chunk(indices, block)
+            box: Any = (*spans, ...)
+            values = np.asarray(indices)[box] if in_memory else chunk(indices, block)
             start = tuple(span.start for span in spans)
             self.picks[block] = graph.task(_picks, values, start, indices.shape)
             self.wanted[block] = everything
             if is_routed:
-                named = numbers[*spans, ...]
+                named = numbers[box]
                 named = named if rule.fill is None else named[values >= 0]
                 self.wanted[block] = np.flatnonzero(np.bincount(named.ravel())).tolist() or [0]
 
@@ -242,7 +243,8 @@ def _take_along(rule: Rule, arr: Any, indices: Any) -> Any:
     for block in np.ndindex(*map(len, chunks)):
         at = tuple(0 if arr.shape[axis] == 1 else block[axis] for axis in others)
         served[at][block] = tuple(0 if k in spread else number for k, number in enumerate(block))
-    results, plan = {}, Plan(None, index.sources, rule.fill)
+    results: dict[Shape, Any] = {}
+    plan = Plan(None, index.sources, rule.fill)
     edges = edges_of(graph, arr, rule.axes) if index.sources > 1 else None
     for at, column in columns.items():
         picks = [index.picks[block] for block in served[at].values()]
@@ -275,7 +277,7 @@ class Take(Composite):
             return _take("take_along_axis", rule, arr, indices, None)
         # An unknown extent is checked chunk by chunk. Until then it fits any other.
         known = [tuple(n if n == n else 1 for n in x.shape) for x in (arr, indices)]
-        shape = shapes.along(*known, options.axis_bits(axes, arr.ndim))
+        shape = shapes.along(known[0], known[1], options.axis_bits(axes, arr.ndim))
         if not math.prod(shape) and is_known(arr.shape + indices.shape):
             return da.from_array(np.empty(shape, arr.dtype), -1)
         return _take_along(rule, arr, indices)
