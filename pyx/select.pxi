@@ -1,11 +1,10 @@
 cimport numpy as cnp
-from libc.stdint cimport uint64_t
+from libc.stdint cimport INT64_MAX, uint64_t
 
 cimport headers as c
 
 
-def boolean_mask(cnp.ndarray array not None, int first_axis, int axis_count, Hits hits not None,
-                 cnp.ndarray out not None):
+cpdef boolean_mask(cnp.ndarray array, int first_axis, int axis_count, Hits hits, cnp.ndarray out):
     cdef c.nds_array source, target
     cdef c.nds_fault fault
     cdef c.nds_status status
@@ -15,6 +14,24 @@ def boolean_mask(cnp.ndarray array not None, int first_axis, int axis_count, Hit
         status = c.nds_boolean_mask(&source, c.nds_axes(first_axis, axis_count), hits.hits, &target,
                                     &fault)
     check(status, &fault)
+
+
+def mask_at_once(cnp.ndarray array not None, mask, axis):
+    """The whole of the commonest call, since each step in Python takes longer than a small kernel.
+
+    Returns None for any other, and so for every mistake.
+    """
+    is_bools = type(mask) is Bits or type(mask) is cnp.ndarray and mask.dtype is BOOL
+    if not is_bools or type(axis) is not int or not 0 <= axis < array.ndim:
+        return None
+    cdef tuple shape = (<object>array).shape, covered = mask.shape
+    cdef Py_ssize_t end = axis + len(covered)
+    if PyDataType_REFCHK(array.descr) or not covered or shape[axis:end] != covered:
+        return None
+    cdef Hits hits = find_hits(mask, INT64_MAX)
+    out = empty(shape[:axis] + (hits.count,) + shape[end:], array.descr, array)
+    boolean_mask(array, axis, len(covered), hits, out)
+    return out
 
 
 def take(cnp.ndarray array not None, int first_axis, int axis_count, cnp.ndarray indices not None,

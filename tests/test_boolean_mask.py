@@ -10,6 +10,7 @@ from support.arrays import (
     any_layout,
     assert_same,
     blank_like,
+    layouts,
     random_items,
     random_shape,
 )
@@ -105,3 +106,12 @@ def test_many_short_records_with_reversed_axes(every_runtime, rng, dtype):
             mask = np.array([True, *flags, False]).reshape(2, 3)
             assert_same(ndsift.boolean_mask(a, mask, 1), a[:, mask])
         assert_same(ndsift.take(a, [2, 0], 2), a.take([2, 0], 2))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "S3", "f4", "f8"])
+def test_a_dense_mask_over_items_that_are_not_contiguous(every_runtime, rng, dtype):
+    for shape in (20_011,), (3, 9000), (150, 131):
+        a, keep = random_items(rng, shape, dtype), rng.random(shape) < 0.9
+        keep.flat[3000:7500] = False
+        for layout in layouts(a):
+            assert_same(ndsift.boolean_mask(layout, keep), a[keep])

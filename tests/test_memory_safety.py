@@ -85,6 +85,7 @@ def test_searches_stay_inside_their_buffers(rng, dtype):
         offsets = np.r_[0, np.sort(rng.integers(n, size=n // 4)), n]
         check_at_guard_pages(ndsift.argwhere, a)
         check_at_guard_pages(ndsift.flatnonzero, a)
+        check_at_guard_pages(lambda a: np.asarray(ndsift.compare(a, "<", 1)), a)
         for search in ndsift.argmin, ndsift.count_nonzero:
             for axis in None, 0, 1:
                 for layout in a, a.T:
@@ -122,6 +123,7 @@ INDICES = [VALUES - 1, np.r_[VALUES[:-1], 2**50], VALUES[::-1] - 1, np.r_[-(2**5
         (MASKS, lambda mask: ndsift.boolean_mask(VALUES, mask), 1),
         (MASKS, lambda mask: ndsift.where(mask, VALUES, 1), 1),
         (MASKS, ndsift.argwhere, 0),
+        (MASKS, lambda mask: ndsift.boolean_mask(VALUES, ndsift.compare(mask, "==", True)), 1),
         (MASKS, lambda mask: ndsift.argmax(mask.reshape(50, -1), 1), 0),
         (INDICES, lambda i: ndsift.take(VALUES, i), 1),
         (INDICES, lambda i: ndsift.take_along_axis(VALUES, i), 1),
@@ -189,6 +191,7 @@ def attempt(call, room):
         "ndsift.permuted(x.reshape(2, -1), 1, out=x.reshape(2, -1))",
         "ndsift.permutation(x.reshape(-1, 3))",
         "ndsift.flatnonzero(np.broadcast_to(False, 2**27))",
+        "~ndsift.compare(x, '>', 5)",
         "ndsift.permuted(ndsift.Ragged(x, [0, 5, len(x)]), 1)",
     ],
 )
@@ -196,6 +199,8 @@ def test_running_out_of_memory(call):
     """The cap rises until the call fits, so that each of its allocations fails in turn."""
     script = f"""
 x = np.arange(3 * 2**21)
+{call}  # for what it imports
+ndsift.release_memory()
 original = x.copy()
 before = mapped()
 for step in range(60):

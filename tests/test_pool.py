@@ -187,9 +187,12 @@ def test_kept_blocks_make_way_for_a_cap(set_cap):
 import ctypes
 ndsift.set_num_threads(1)
 figures = [figure("status", name) + 80 * MIB for name in ("VmSize", "VmData")]
+small = result(3 * MIB)
 result(60 * MIB)
 assert kept() >= 60 * MIB
 {set_cap}
+del small
+assert kept() == 0
 for _ in range(2):
     np.empty(60 * MIB, np.uint8)
     result(60 * MIB)

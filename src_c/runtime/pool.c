@@ -24,6 +24,10 @@ enum { DEFAULT_LIMIT = 512 << 20, SHARE_OF_MEMORY = 16 };
  * of the limit, and never more than malloc() too would hold on to. */
 enum { UNLENT_SHARE = 32, MOST_UNLENT = 16 << 20 };
 
+/* Asking for the caps would show in the time of a small block, so the answer serves until so many
+ * bytes have been freed, a block is mapped, or the pool is released. */
+enum { FREED_BETWEEN_CHECKS = 8 << 20 };
+
 /* A kept block's record. It stands in the page before the data, which is never lent. */
 typedef struct kept_block {
     struct kept_block *older;
@@ -37,6 +41,7 @@ static struct {
     kept_block ends; /* closes the ring: `older` is the newest block, and `newer` the oldest */
     int64_t kept;
     int64_t unlent;
+    int64_t until_check;
 } pool = {.ends = {.older = &pool.ends, .newer = &pool.ends}};
 
 static void lock(void) {
@@ -103,22 +108,28 @@ static int64_t capacity_for(int64_t bytes) {
     return huge <= bytes + bytes / 4 ? huge : nds_ceil_div(wanted, NDS_PAGE) * NDS_PAGE;
 }
 
+static int64_t check_room(void) {
+    int64_t room = nds_pool_limit();
+    pool.until_check = room > 0 ? FREED_BETWEEN_CHECKS : 0;
+    shrink_to(room);
+    return room;
+}
+
 nds_block nds_pool_take(int64_t bytes) {
     nds_block block = {NULL, 0};
     if (bytes < NDS_SMALLEST_POOLED) {
         return block;
     }
-    int64_t room = nds_pool_limit();
     lock();
-    shrink_to(room);
     for (kept_block *each = pool.ends.older; each != &pool.ends; each = each->older) {
         if (nds_block_suits(each->block.capacity, bytes)) {
             block = withdraw(each);
             break;
         }
     }
+    int64_t room = block.data ? 0 : check_room();
     unlock();
-    if (!block.data && bytes < room) {
+    if (bytes < room) {
         block.capacity = nds_min(capacity_for(bytes), room);
         block.data = nds_map_pages(block.capacity);
     }
@@ -126,18 +137,21 @@ nds_block nds_pool_take(int64_t bytes) {
 }
 
 void nds_pool_give(nds_block block) {
-    int64_t room = nds_pool_limit();
     NDS_POISON(block.data, block.capacity);
     lock();
     add(block);
-    shrink_to(room);
-    lend_beyond(nds_min(room / UNLENT_SHARE, MOST_UNLENT));
+    if ((pool.until_check -= block.capacity) <= 0) {
+        check_room();
+    }
+    shrink_to(limit);
+    lend_beyond(nds_min(limit / UNLENT_SHARE, MOST_UNLENT));
     unlock();
 }
 
 void nds_release_memory(void) {
     lock();
     shrink_to(0);
+    pool.until_check = 0;
     unlock();
 }
 
@@ -165,6 +179,7 @@ int64_t nds_pool_limit_for(const char *megabytes, int64_t memory) {
 /* To write to a kept block, a child would have to copy it. */
 static void start_child(void) {
     shrink_to(0);
+    pool.until_check = 0;
     unlock();
 }
 #endif

@@ -1,13 +1,13 @@
-/* Dense masks over narrow contiguous items stream through vector permutes. Everything else is a
+/* Dense masks over narrow items stream through vector permutes. Everything else is a
  * gather from the positions of the hits. */
 #include "array/check.h"
 #include "find/hits.h"
 #include "runtime/parallel.h"
 #include "select/gather.h"
-#include "simd/simd.h"
+#include "simd/loops/compare.h"
 
 /* Below one hit in so many bytes, skipping cache lines beats streaming them. */
-enum { DENSE_BYTES_PER_HIT = 64, SHORTEST_STREAM = 128 };
+enum { DENSE_BYTES_PER_HIT = 64, SHORTEST_STREAM = 128, STAGING_BYTES = 16 << 10 };
 
 typedef struct {
     nds_transfer transfer;
@@ -17,6 +17,28 @@ typedef struct {
 static int64_t read_hits(const void *hits, int64_t first, int64_t n, int64_t *positions) {
     nds_hits_read(hits, first, n, positions);
     return NDS_NO_FAULT;
+}
+
+static bool is_contiguous(const nds_transfer *transfer) {
+    return transfer->from.ndim == 1 && transfer->from.dims[0].step[NDS_SRC] == transfer->width;
+}
+
+/* Packs a lane's items a batch at a time, from `first` on, to compress them. */
+static void compress_strided(const mask_job *job, char *out, char *lane, int64_t first,
+                             int64_t end) {
+    int64_t staging[STAGING_BYTES / 8], width = job->transfer.width;
+    int64_t batch = STAGING_BYTES / width / 64 * 64;
+    nds_view items = {.data = lane, .width = width, .walk = job->transfer.from};
+    for (int64_t n; first < end; first += n) {
+        int64_t count = 0;
+        n = nds_min(batch, end - first);
+        nds_simd->compare->count_along(&count, job->hits->words, first, 1, 0, n);
+        if (count > 0) {
+            nds_simd->compress(out, nds_view_read(&items, first, n, staging),
+                               job->hits->words + first / 64, count, width);
+            out += count * width;
+        }
+    }
 }
 
 /* A unit of work is one block of one lane. */
@@ -32,11 +54,18 @@ static int64_t compress_blocks(const void *context, nds_range range) {
     nds_cursor_start(&cursor, &transfer->lanes, unit / hits->blocks, transfer->lanes.size);
     for (nds_tile lane; unit < range.end && nds_next_run(&cursor, 1, &lane); block = 0) {
         int64_t blocks = nds_min(hits->blocks - block, range.end - unit);
+        int64_t first = block * NDS_BLOCK_ITEMS;
         const int64_t *before = hits->before + block;
-        (past_cache ? nds_simd->compress_past_cache : nds_simd->compress)(
-            transfer->dst + lane.offset[NDS_DST] + *before * width,
-            transfer->src + lane.offset[NDS_SRC] + block * NDS_BLOCK_ITEMS * width,
-            hits->words + block * NDS_BLOCK_WORDS, before[blocks] - *before, width);
+        char *out = transfer->dst + lane.offset[NDS_DST] + *before * width;
+        char *items = transfer->src + lane.offset[NDS_SRC];
+        if (is_contiguous(transfer)) {
+            (past_cache ? nds_simd->compress_past_cache
+                        : nds_simd->compress)(out, items + first * width, hits->words + first / 64,
+                                              before[blocks] - *before, width);
+        } else {
+            compress_strided(job, out, items, first,
+                             nds_min(first + blocks * NDS_BLOCK_ITEMS, hits->size));
+        }
         unit += blocks;
     }
     return NDS_NO_FAULT;
@@ -44,10 +73,16 @@ static int64_t compress_blocks(const void *context, nds_range range) {
 
 static bool streams(const nds_transfer *transfer, const nds_hits *hits) {
     int64_t width = transfer->width;
-    return width <= NDS_COMPRESS_WIDEST && hits->count >= SHORTEST_STREAM &&
-           hits->count >= hits->size / DENSE_BYTES_PER_HIT * width && transfer->from.ndim == 1 &&
-           transfer->from.dims[0].step[NDS_SRC] == width &&
-           transfer->to.dims[0].step[NDS_DST] == width;
+    if (width > NDS_COMPRESS_WIDEST || hits->count < SHORTEST_STREAM ||
+        transfer->to.dims[0].step[NDS_DST] != width) {
+        return false;
+    }
+    if (is_contiguous(transfer)) {
+        return hits->count >= hits->size / DENSE_BYTES_PER_HIT * width;
+    }
+    /* A gather from several axes divides for each hit, so packing pays sooner. */
+    return width <= 8 && transfer->lanes.size == 1 &&
+           hits->count >= hits->size / (transfer->from.ndim > 1 ? 4 : 2);
 }
 
 nds_status nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hits,

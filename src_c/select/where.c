@@ -24,19 +24,21 @@ typedef struct {
     int64_t step;
 } series;
 
-NDS_INLINE const char *chosen(const uint8_t *flags, series x, series y, int64_t i) {
-    uintptr_t from_x = (uintptr_t)(x.data + i * x.step), from_y = (uintptr_t)(y.data + i * y.step);
-    return (const char *)(from_y ^ ((from_x ^ from_y) & (0 - (uintptr_t)(flags[i] != 0))));
+NDS_INLINE const char *chosen(uint8_t flag, uintptr_t y, uintptr_t to_x) {
+    return (const char *)(y + (to_x & (0 - (uintptr_t)(flag != 0))));
 }
 
 NDS_INLINE void choose_items(series out, const uint8_t *flags, series x, series y, int64_t n,
                              int64_t width) {
-#pragma GCC unroll 2
-    for (int64_t i = 0; i < n; i++) {
+    uintptr_t at = (uintptr_t)y.data, step = (uintptr_t)y.step;
+    uintptr_t to_x = (uintptr_t)x.data - at, drift = (uintptr_t)x.step - step;
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < n; i++, at += step, to_x += drift) {
         if (width > WIDEST_STAGED && i + AHEAD < n) {
-            nds_prefetch_item(chosen(flags, x, y, i + AHEAD), width);
+            nds_prefetch_item(chosen(flags[i + AHEAD], at + AHEAD * step, to_x + AHEAD * drift),
+                              width);
         }
-        const char *from = chosen(flags, x, y, i);
+        const char *from = chosen(flags[i], at, to_x);
         if (width <= 32 || from != out.data + i * out.step) {
             nds_copy_item(out.data + i * out.step, from, width);
         }

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from .. import _core
@@ -12,6 +13,7 @@ from .._interop import labels
 from .._interop.roles import INDICES, MASK, PICKED, wrapping
 from .._types import INT64_MAX, Array, Dense, Integer, Item, ModeName, Tensor, TensorLike
 from .dispatch import engine_for, ragged_engine
+from .masks import Mask
 
 if TYPE_CHECKING:
     from .._ragged.array import Ragged
@@ -85,6 +87,10 @@ def boolean_mask(
     >>> ndsift.boolean_mask(np.array([[1, 2], [3, 4]]), np.eye(2) == 0, keep_rows=True)
     Ragged([[2], [3]], dtype=int64)
     """
+    if type(a) is ndarray and out is None and not keep_rows:
+        kept = _core.mask_at_once(a, mask._bits if type(mask) is Mask else mask, axis)
+        if kept is not None:
+            return kept
     on = engine_for(a, mask, out=out)
     source, flags = on.read(a, "a"), on.read(mask, "mask", MASK)
     first = options.axis_index(axis, source.ndim)

@@ -242,6 +242,14 @@ NDS_INLINE uint8_t bit_at(const uint64_t *words, int64_t position) {
 
 static void spread(uint8_t *flags, const uint64_t *words, int64_t first, int64_t rows,
                    int64_t row_step, int64_t n, int64_t step) {
+    for (; step > 1 && row_step == 1 && rows >= 8; rows -= 8, flags += 8 * n, first += 8) {
+        for (int64_t i = 0; i < n; i++) {
+            uint64_t column = bits_from(words, first + i * step);
+            for (int row = 0; row < 8; row++) {
+                flags[row * n + i] = column >> row & 1;
+            }
+        }
+    }
     for (; rows > 0; rows--, flags += n, first += row_step) {
         if (step == 1) {
             spread_row(flags, words, first, n, rows * n);
