@@ -82,7 +82,8 @@ def _sums_with_numpy(nest: Nest, mean: bool) -> Array:
         return totals
     lengths = _lengths(nest)
     means = np.full(totals.shape, np.nan).astype(totals.dtype)
-    return np.divide(totals, lengths, out=means, where=lengths > 0, casting="unsafe")
+    np.divide(totals, lengths, out=means, where=lengths > 0, casting="unsafe")
+    return means
 
 
 def sums(nest: Nest, mean: bool, dtype: Any = None) -> Array:

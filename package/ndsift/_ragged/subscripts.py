@@ -119,8 +119,8 @@ def _inside(nest: Nest, rows: Array | None, keys: list[Any], axis: int) -> Nest:
         step = _bounds(key)[2]
         if below.levels:
             return _inside(below, expand(packed, firsts, step=step), rest, axis + 1).under(packed)
-        items = nest.values[(ALL, *rest)]
-        return below.around(expand(packed, firsts, items, step=step)).under(packed)
+        parts = nest.values[(ALL, *rest)]
+        return below.around(expand(packed, firsts, parts, step=step)).under(packed)
     firsts, packed = _sliced(starts, offsets, slice(key, key + 1 or None))
     if packed[-1] < len(starts):
         short = int(np.diff(packed).argmin())
