@@ -237,3 +237,9 @@ def test_strided_rows_around_the_size_of_a_buffer(every_runtime, rng, dtype):
     r, rows = Ragged.from_lengths(values, lengths), np.split(values, np.cumsum(lengths)[:-1])
     assert ndsift.argmax(r, 1).tolist() == [row.argmax() for row in rows]
     assert ndsift.count_nonzero(r, 1).tolist() == [np.count_nonzero(row) for row in rows]
+
+
+def test_many_coordinates_in_pairs(every_runtime, rng):
+    lengths = rng.integers(9, size=2001)
+    flags = ndsift.Ragged.from_lengths(rng.random(lengths.sum()) < 0.6, lengths)
+    assert np.array_equal(ndsift.argwhere(flags), np.argwhere(flags.to_dense()))

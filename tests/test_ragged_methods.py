@@ -1,5 +1,6 @@
 """Subscripts, padding and joins, beside plain Python and Awkward."""
 
+import doctest
 import tracemalloc
 
 import numpy as np
@@ -335,3 +336,23 @@ def test_beside_awkward(rng, depth):
     if depth == 1:
         expected = ak.fill_none(ak.pad_none(theirs, 4, clip=True), -1)
         assert r.to_dense(-1, width=4).tolist() == expected.to_list()
+
+
+def test_the_examples_in_the_methods_docstrings():
+    find = doctest.DocTestFinder().find
+    documented = [
+        x
+        for cls in Ragged.__mro__[:4]
+        for x in find(cls, module=False, globs={"np": np, "ndsift": ndsift})
+    ]
+    outcomes = [doctest.DocTestRunner().run(each) for each in documented]
+    assert sum(each.attempted for each in outcomes) >= 9
+    assert not any(each.failed for each in outcomes)
+
+
+def test_long_results_of_ufuncs_are_ordinary_arrays():
+    r = Ragged.from_lengths(np.arange(2**18), [2**18 - 1, 1])
+    for result in r + 0, r.copy(), divmod(r, 1)[0]:
+        assert np.array_equal(result, r)
+        assert result.values.flags.writeable
+        assert not np.shares_memory(result.values, r.values)

@@ -1,6 +1,7 @@
 """Reductions of rows, and `group_indices`."""
 
 import math
+import platform
 import runpy
 import threading
 from pathlib import Path
@@ -12,6 +13,7 @@ import ndsift
 from ndsift import Ragged, asragged
 from support.arrays import any_layout
 from support.nested import random_levels, stored_any_way
+from support.process import run_python
 
 R = asragged([[3, 1, 4], [], [1, 5]])
 NUMBERS = ["?", "i1", "u1", ">i2", "u2", "i4", ">u4", "i8", "u8", "f2", "f4", ">f4", "f8", ">f8"]
@@ -79,9 +81,9 @@ def defined_sum(items):
         return defined_sum(items[:half]) + defined_sum(items[half:])
     if items.ndim > 1:
         return np.cumsum(np.r_[np.zeros((1, *items.shape[1:])), items], 0)[-1]
-    lanes = defined_sum(np.r_[items, np.zeros(-len(items) % 8)].reshape(-1, 8))
-    return ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) + (
-        (lanes[1] + lanes[5]) + (lanes[3] + lanes[7])
+    slots = defined_sum(np.r_[items, np.zeros(-len(items) % 8)].reshape(-1, 8))
+    return ((slots[0] + slots[4]) + (slots[2] + slots[6])) + (
+        (slots[1] + slots[5]) + (slots[3] + slots[7])
     )
 
 
@@ -117,6 +119,37 @@ def test_special_values(every_runtime):
     assert asragged([[2**63 - 1, 1]]).sum(1).tolist() == [-(2**63)]
     assert asragged([[2**63 - 1] * 2]).mean(1).tolist() == [2.0**63]
     assert Ragged(np.array([2, 255, 0, 0], "u1").view(bool), [0, 4]).mean(1).tolist() == [0.5]
+
+
+def test_sums_of_halves_round_to_nearest_even(every_runtime, rng):
+    halves = rng.integers(2**16, size=(20_000, 2), dtype="u2").view("f2")
+    r = asragged(halves := halves[np.isfinite(halves).all(1)])
+    with np.errstate(over="ignore"):
+        for name in "sum", "mean":
+            expected = getattr(halves.astype("f8"), name)(1).astype("f2")
+            assert getattr(r, name)(1).tobytes() == expected.tobytes()
+
+
+@pytest.mark.skipif(
+    platform.libc_ver()[0] != "glibc" or platform.machine() != "x86_64",
+    reason="names x86 glibc's modes",
+)
+def test_traps_and_rounding_modes_change_nothing():
+    run_python("""
+        import ctypes, numpy as np, ndsift
+        libm = ctypes.CDLL("libm.so.6")
+        values = np.random.default_rng(0).random(10**6, "f4")
+        values[:5] = np.inf, -np.inf, np.nan, 3e38, 3e38
+        r = ndsift.Ragged(values, [0, 0, 2, 3, *range(5, 10**5, 9), 10**6])
+        def results():
+            return [x.tobytes() for x in (r.sum(1), r.mean(1), r.max(1, initial=0))]
+        expected = results()
+        upward, invalid_zero_overflow = 0x800, 0x0D
+        libm.fesetround(upward)
+        libm.feclearexcept(0x3F), libm.feenableexcept(invalid_zero_overflow)
+        assert results() == expected
+        assert (libm.fegetround(), libm.fedisableexcept(0x3F)) == (upward, invalid_zero_overflow)
+    """)
 
 
 def test_flush_to_zero_changes_nothing():
@@ -176,7 +209,7 @@ def test_refusals(call, error, message):
         call()
 
 
-@pytest.mark.parametrize("groups", [1, 7, 2048, 2049, 70_000, 3_000_000])
+@pytest.mark.parametrize("groups", [1, 7, 23, 2048, 2049, 70_000, 3_000_000])
 def test_group_indices(every_runtime, rng, groups):
     even, skewed = rng.integers(groups, size=40_000), groups ** rng.random((200, 190)) - 1
     for keys in even, even[:300], skewed.astype("i8"):
@@ -200,19 +233,22 @@ def test_group_indices_of_few_keys():
     assert ndsift.group_indices(1).to_list() == [[], [0]]
 
 
-def test_keys_rewritten_during_a_call():
-    keys, stop, finished = np.arange(100_000) % 5000, threading.Event(), 0
+@pytest.mark.parametrize("count", [6, 5000])
+def test_keys_rewritten_during_a_call(count):
+    keys, stop, finished = np.arange(100_000) % count, threading.Event(), 0
 
     def rewrite():
         while not stop.wait(1e-3):
-            keys[::7] = 4999 - keys[::7]
+            keys[::7] = count - 1 - keys[::7]
 
     writer = threading.Thread(target=rewrite)
     writer.start()
     try:
-        for _ in range(60):
+        for call in range(40):
+            if call == 35:  # so that some succeed, however slow the machine
+                stop.set()
             try:
-                groups = ndsift.group_indices(keys, 5000)
+                groups = ndsift.group_indices(keys, count)
             except ValueError:
                 continue
             finished += 1

@@ -18,7 +18,7 @@ NDS_API nds_status nds_ragged_pad(const nds_array *values, const int64_t *starts
 
 /* The sum or the mean of each row and inner element, for integers and real floats. `out` is in this
  * machine's byte order. It holds 8-byte integers for a sum of integers, which wraps, and otherwise
- * float32 or float64. Those are added as float64, in an order that only the row's length and the
+ * real floats. Those are added as float64, in an order that only the row's length and the
  * inner shape decide, whatever the floating-point mode. The mean of an empty row is NaN. */
 NDS_API nds_status nds_ragged_sum(const nds_array *values, nds_rows rows, bool mean,
                                   const nds_array *out, nds_fault *fault);

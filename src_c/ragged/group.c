@@ -7,9 +7,10 @@
 #include "ragged/rows.h"
 #include "runtime/memory.h"
 #include "runtime/touch.h"
+#include "simd/loops/rows.h"
 
 enum { MOST_LABEL_BITS = 11, SPLIT_LABEL_BITS = 9, TRAY = 32, KEY_COST = 24 };
-enum { CACHED_KEYS = 1 << 15, CHUNKS_PER_THREAD = 4 };
+enum { CACHED_KEYS = 1 << 15, CHUNKS_PER_THREAD = 4, FEW_GROUPS = 24 };
 
 /* A stretch of the result that is still to be sorted. */
 typedef struct {
@@ -68,6 +69,11 @@ static int label_shift(const pass *self) {
     return self->kept_bits + (self->entries ? self->all.position_bits : 0);
 }
 
+/* Few counters would each wait for their own last step, so vectors match each group in turn. */
+static bool matches_keys(const pass *self) {
+    return self->keys && self->all.groups <= FEW_GROUPS && nds_simd->rows->match_keys;
+}
+
 static int64_t count_labels(const void *context, nds_range chunks) {
     const pass *self = context;
     const int shift = label_shift(self);
@@ -82,6 +88,15 @@ static int64_t count_labels(const void *context, nds_range chunks) {
             const int64_t *batch = read_batch(self, left.first, n, buffer, &bad);
             if (!batch) {
                 return bad;
+            }
+            if (matches_keys(self)) {
+                uint64_t words[FEW_GROUPS][NDS_BATCH / 64];
+                int64_t found[FEW_GROUPS];
+                nds_simd->rows->match_keys(words, found, batch, n, self->labels);
+                for (int64_t label = 0; label < self->labels; label++) {
+                    counts[label][0] += found[label];
+                }
+                continue;
             }
 #pragma GCC unroll 2
             for (int64_t i = 1; i < n; i += 2) {
@@ -152,6 +167,27 @@ NDS_INLINE void deal_batch(pass *self, trays *held, const int64_t *limits, const
     }
 }
 
+static void deal_matches(pass *self, int64_t *cursors, const int64_t *limits, const int64_t *keys,
+                         int64_t first, int64_t n) {
+    uint64_t words[FEW_GROUPS][NDS_BATCH / 64];
+    int64_t found[FEW_GROUPS], staged[NDS_BATCH + NDS_BATCH_SLACK];
+    nds_simd->rows->match_keys(words, found, keys, n, self->labels);
+    for (int64_t label = 0; label < self->labels; label++) {
+        int64_t count = found[label], room = limits[label] - cursors[label];
+        int64_t *to = self->all.out + cursors[label];
+        if (count > room) {
+            self->keys_changed = true;
+        } else if (count > 0) {
+            bool in_place = count + NDS_BATCH_SLACK <= room;
+            nds_simd->decode(in_place ? to : staged, words[label], 0, count, first,
+                             count * 1000 / n);
+            memcpy(to, staged, in_place ? 0 : (size_t)count * sizeof *to);
+            nds_prefetch_span((char *)(to + count), NDS_CACHE_LINE, count * 8);
+            cursors[label] += count;
+        }
+    }
+}
+
 static int64_t deal_chunks(const void *context, nds_range chunks) {
     pass *self = (pass *)context;
     trays *held = (trays *)(void *)chunks.scratch;
@@ -168,6 +204,8 @@ static int64_t deal_chunks(const void *context, nds_range chunks) {
             const int64_t *batch = read_batch(self, left.first, n, buffer, &bad);
             if (!batch) {
                 self->keys_changed = true;
+            } else if (matches_keys(self)) {
+                deal_matches(self, held->cursors, limits, batch, left.first, n);
             } else if (self->entries) {
                 deal_batch(self, held, limits, batch, left.first, n, label_shift(self), false);
             } else if (self->kept_bits == 0) {

@@ -97,7 +97,7 @@ static void store(const sum_job *job, nds_total *totals, int64_t row, int64_t co
         memcpy(out, totals, (size_t)(count * columns) * sizeof *totals);
     } else {
         nds_simd->rows->store_reals(out, totals, job->mean ? job->rows.offsets + row : NULL, count,
-                                    columns, job->out->itemsize);
+                                    columns, job->out->kind, job->out->itemsize);
     }
 }
 
@@ -207,15 +207,17 @@ static nds_status sum_long_row(const void *context, int64_t row) {
     return NDS_OK;
 }
 
+static bool holds_reals(const nds_array *array) {
+    return nds_is_array(array) && (array->kind == NDS_FLOAT || array->kind == NDS_BFLOAT);
+}
+
 nds_status nds_ragged_sum(const nds_array *values, nds_rows rows, bool mean, const nds_array *out,
                           nds_fault *fault) {
     bool integers = nds_holds_integers(values), wraps = integers && !mean;
-    NDS_REQUIRE(integers || (nds_is_array(values) &&
-                             (values->kind == NDS_FLOAT || values->kind == NDS_BFLOAT)),
+    NDS_REQUIRE(integers || holds_reals(values),
                 "values is not a valid array of integers or real floats");
     NDS_REQUIRE(nds_is_array(out) && !out->swapped &&
-                    (wraps ? nds_holds_integers(out) && out->itemsize == 8
-                           : out->kind == NDS_FLOAT && out->itemsize >= 4),
+                    (wraps ? nds_holds_integers(out) && out->itemsize == 8 : holds_reals(out)),
                 "out is not valid, or its type does not suit the result");
     NDS_TRY(nds_check_row_work(values, rows, out, rows.count, fault));
     sum_job job;

@@ -44,7 +44,7 @@ static nds_status reduce(void) {
                                    &fault);
     }
     bool mean = one_in(2), wraps = !mean && (values.kind == NDS_INT || values.kind == NDS_UINT);
-    nds_array out = draw_contiguous(per_row, wraps ? NDS_INT : NDS_FLOAT, wraps ? 8 : 4 << draw(2));
+    nds_array out = draw_contiguous(per_row, wraps ? NDS_INT : NDS_FLOAT, wraps ? 8 : 2 << draw(3));
     return nds_ragged_sum(passed(&values), rows, mean, passed(&out), &fault);
 }
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _core
 from .._nest import Nest, checked, require_same_rows
 from .._types import Array
 from .broadcast import broadcast
@@ -17,6 +18,13 @@ def _items_of_target(target: Nest, rows: Nest, name: str) -> Array:
     return target.values
 
 
+def pooled_if_large(size: int, function: Any, /, *args: Any, **keywords: Any) -> Any:
+    """Have NumPy make a large result in memory that is reused, which spares it fresh pages."""
+    return (
+        _core.pooled(function, *args, **keywords) if size >= 2**17 else function(*args, **keywords)
+    )
+
+
 def apply(ufunc: np.ufunc, inputs: list[Any], outs: list[Nest], keywords: Any) -> list[Nest]:
     """Each input is a nest or a Python scalar."""
     names = {k: f"operand {k}" for k, each in enumerate(inputs) if type(each) is Nest}
@@ -26,7 +34,7 @@ def apply(ufunc: np.ufunc, inputs: list[Any], outs: list[Nest], keywords: Any) -
         flat[k] = operand.items(range(len(rows.values)))
     if outs:
         keywords["out"] = tuple(_items_of_target(out, rows, "out") for out in outs)
-    results = ufunc(*flat, **keywords)
+    results = pooled_if_large(rows.values.size, ufunc, *flat, **keywords)
     return [rows.around(each) for each in (results if ufunc.nout > 1 else [results])]
 
 

@@ -11,8 +11,9 @@ import numpy as np
 from .._nest import checked, deepened
 from .._types import SEQUENCES
 from . import join
-from .array import Ragged, operand, stored, wrap
+from .array import Ragged, wrap
 from .ops.sort import sort
+from .storage import operand, stored
 
 _signature = functools.cache(inspect.signature)
 

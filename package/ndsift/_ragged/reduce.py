@@ -100,9 +100,9 @@ def sums(nest: Nest, mean: bool, dtype: Any = None) -> Array:
         return parts.view(own)[..., 0]
     if kind in "iu":
         own = _FLOAT64 if mean else np.dtype(kind + "8")
-    result = one_per_row(nest, own if own.itemsize > 2 else _FLOAT64)
+    result = one_per_row(nest, own)
     _core.ragged_sum(values, nest.levels[-1], mean, result)
-    return result.astype(own, copy=False)
+    return result
 
 
 def extremes(nest: Nest, maximum: bool, initial: Any) -> Array:

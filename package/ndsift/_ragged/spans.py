@@ -30,7 +30,6 @@ def expand(
     starts: Array | None,
     *sources: Array,
     step: int = 1,
-    repeat: bool = False,
     part: range | None = None,
 ) -> Array:
     """Fill each row with every ``step``th item from its start on. A step of 0 repeats that one.
@@ -38,7 +37,6 @@ def expand(
     No ``starts`` means the row's own number, and no ``sources`` gives the items' positions. Two
     sources count as joined. ``part`` picks some of the result.
     """
-    step = 0 if repeat else step
     part = range(offsets[-1]) if part is None else part
     like = sources[0] if sources else offsets
     result = _core.empty((len(part), *like.shape[1:]), like.dtype)

@@ -2,6 +2,7 @@
 #ifndef NDS_LOOPS_ROWS_H
 #define NDS_LOOPS_ROWS_H
 
+#include "array/view.h"
 #include "simd/simd.h"
 
 /* What the sums can read. Floats are added as doubles, and integers wrap. */
@@ -24,22 +25,27 @@ struct nds_rows_loops {
     void (*lowest_of_rows)(int64_t *keys, int64_t *positions, const char *items,
                            const int64_t *offsets, int64_t count, const nds_ranking *by);
 
+    /* For up to NDS_BATCH keys below `groups`, which is below 128, sets bit i of words[g] if key i
+     * is g, and counts each group. NULL in a tier for which that is slow. */
+    void (*match_keys)(uint64_t (*words)[NDS_BATCH / 64], int64_t *counts, const int64_t *keys,
+                       int64_t n, int64_t groups);
+
     /* Writes a[0], b[0], a[1], b[1] and so on. */
     void (*interleave)(char *out, const int64_t *a, const int64_t *b, int64_t n, bool past_cache);
 
     /* Converts integers, or floats of two bytes. */
     void (*to_doubles)(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width);
-    /* Sets the total of each row; `items` starts at offsets[0]. Item j of a row is added to lane
+    /* Sets the total of each row; `items` starts at offsets[0]. Item j of a row is added to slot
      * j % 8, which starts as +0. The total is ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). */
     void (*sum_rows)(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
                      nds_addend type);
-    /* Adds element i of each of `rows` rows, in order, to total i. */
-    void (*add_across)(nds_total *totals, const char *items, int64_t n, int64_t rows,
-                       int64_t row_step, nds_addend type);
-    /* Writes `count` runs of `n` doubles as floats of `width` 4 or 8, with one pattern for NaN.
+    /* Adds element i of each of `lines` lines, in order, to total i. */
+    void (*add_across)(nds_total *totals, const char *items, int64_t n, int64_t lines,
+                       int64_t line_step, nds_addend type);
+    /* Writes `count` runs of `n` doubles as floats of any kind, with one pattern for NaN.
      * Unless `offsets` is NULL, run i is first divided by the length of row i. */
     void (*store_reals)(char *out, nds_total *totals, const int64_t *offsets, int64_t count,
-                        int64_t n, int64_t width);
+                        int64_t n, nds_kind kind, int64_t width);
 };
 
 #endif

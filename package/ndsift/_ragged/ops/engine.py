@@ -4,7 +4,7 @@ from typing import Any
 
 from ..._interop.roles import ARRAY, Role
 from ..._nest import Nest, checked
-from ..array import stored_or_nested
+from ..storage import stored_or_nested
 from .find import Find
 from .select import Select
 from .shuffle import Shuffle

@@ -1,0 +1,91 @@
+"""Getting and setting parts of a `Ragged`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, overload
+
+from .._checks import options
+from .._checks.dtypes import PYTHON_SCALARS
+from .._checks.options import FROM_END
+from .._interop.read import as_array
+from .._nest import offsets_error
+from .._types import SEQUENCES, Array
+from . import elementwise, subscripts
+from .spans import mask_rows, take_rows
+from .storage import Storage, operand, scalar_or_operand, stored
+
+if TYPE_CHECKING:
+    from .array import Ragged
+
+
+class Indexing(Storage):
+    __slots__ = ()
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._row, range(len(self)))
+
+    def _row(self, row: int) -> Any:
+        offsets, items = self._rows.offsets, len(self._values)
+        start, end = offsets[row : row + 2].tolist()
+        if not 0 <= start <= end <= items:
+            raise offsets_error(offsets, row + (0 <= start <= items), items)
+        return self._values[start:end]
+
+    @overload
+    def __getitem__(self, key: "slice | str | list[Any] | Ragged") -> "Ragged": ...
+    @overload
+    def __getitem__(self, key: tuple[slice | list[Any] | Array, slice]) -> "Ragged": ...
+    @overload
+    def __getitem__(self, key: Any) -> Any: ...
+    def __getitem__(self, key: Any) -> Any:
+        """Pick rows by number, slice or mask, then parts of them; or pick a field by name."""
+        if isinstance(key, str):
+            return self._new(self._values[key], self._rows)
+        if isinstance(key, slice):
+            rows = range(len(self))[key]
+            if rows.step == 1:
+                offsets = self._rows.offsets[rows.start :][: len(rows) + 1]
+                return self._new(self._values, self._rows._replace(offsets=offsets))
+            key = subscripts.numbers_in(rows)
+        if isinstance(key, tuple) or key is ... or key is None:
+            return self._inside(subscripts.per_axis(key, self.ndim))
+        picks = operand(key, "the subscript")
+        if picks.dtype.kind == "b":
+            return self._wrap(mask_rows(stored(self), picks))
+        if picks.levels:
+            raise TypeError(
+                "a ragged subscript must be a bool mask; for indices use take_along_axis"
+            )
+        if picks.ndim:
+            return self._wrap(take_rows(stored(self), key, FROM_END))
+        row = options.integer(key, "the subscript")
+        if not -len(self) <= row < len(self):
+            raise IndexError(f"row {row} is out of bounds for {len(self)} rows")
+        return self._row(row % len(self))
+
+    def _inside(self, keys: list[Any]) -> Any:
+        first, *rest = keys
+        if subscripts.is_number(first):
+            return self[first][tuple(rest)]
+        if all(map(subscripts.takes_all, rest)):
+            return self[first]
+        if subscripts.is_view(keys, self.shape.count(None)):
+            return self._wrap(subscripts.inside_rows(stored(self[first]), None, rest))
+        picks = first if isinstance(first, slice) else operand(first, "the subscript")
+        rows = subscripts.rows_picked(picks, len(self))
+        return self._wrap(subscripts.inside_rows(stored(self), rows, rest))
+
+    def __setitem__(self, key: Any, values: Any) -> None:
+        """Write to a row, or to any other part that a subscript gives as a view."""
+        if not isinstance(key, str):
+            first, *rest = keys = subscripts.per_axis(key, self.ndim)
+            if subscripts.is_number(first):
+                row = self[first]
+                as_is = isinstance(row, Storage) or type(values) in (*PYTHON_SCALARS, *SEQUENCES)
+                row[tuple(rest)] = values if as_is else as_array(values, "values")
+                return
+            if not subscripts.is_view(keys, self.shape.count(None)):
+                raise TypeError(
+                    "that subscript gives a copy, so it cannot be assigned to; "
+                    "assign to r[i], or make a new array with where"
+                )
+        elementwise.assign(stored(self[key]), scalar_or_operand(values, "values"))

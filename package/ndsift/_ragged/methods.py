@@ -1,0 +1,118 @@
+"""The methods of a `Ragged` that compute."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+
+from numpy.typing import DTypeLike
+
+from .._nest import checked
+from .._types import Array
+from . import elementwise, pad, reduce
+from .storage import Storage, stored
+
+if TYPE_CHECKING:
+    from .array import Ragged
+
+
+Axis = SupportsIndex | None
+
+
+class Methods(Storage):
+    __slots__ = ()
+
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Ragged":
+        """Return the visible values cast as `numpy.ndarray.astype` casts, in the same rows."""
+        nest = checked(stored(self))
+        values = elementwise.pooled_if_large(nest.values.size, nest.values.astype, dtype, copy=copy)
+        result: Ragged = self._wrap(nest.around(values))
+        return result
+
+    def copy(self) -> "Ragged":
+        """Return a copy of what is visible."""
+        return self.astype(self.dtype)
+
+    def _reduced(self, axis: Axis, keepdims: bool, *how: Any) -> Any:
+        result = self._wrap(reduce.reduced(stored(self), axis, keepdims, *how))
+        return result if result.ndim else result[()]
+
+    def sum(self, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
+        """Add up all values, or with the innermost ragged ``axis`` each row. An empty one gives 0.
+
+        Floats are added as float64, in an order that no CPU or thread count changes.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3, 1, 4], [], [1, 5]]).sum(axis=1)
+        array([8, 0, 6])
+        """
+        return self._reduced(axis, keepdims, reduce.sums, False, dtype)
+
+    def mean(self, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
+        """Return the `sum` divided by the number of items. An empty row gives NaN."""
+        return self._reduced(axis, keepdims, reduce.sums, True, dtype)
+
+    def min(self, axis: Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
+        """Return the least of all values, or of each row. An empty one needs ``initial``."""
+        return self._reduced(axis, keepdims, reduce.extremes, False, initial)
+
+    def max(self, axis: Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
+        """Return the greatest of all values, or of each row. An empty one needs ``initial``.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3, 1, 4], [], [1, 5]]).max(axis=1, initial=-1)
+        array([ 4, -1,  5])
+        """
+        return self._reduced(axis, keepdims, reduce.extremes, True, initial)
+
+    def any(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
+        """Return whether any value, or any in each row, is nonzero. An empty row gives False."""
+        return self._reduced(axis, keepdims, reduce.any_true)
+
+    def all(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
+        """Return whether all values, or all in each row, are nonzero. An empty row gives True."""
+        return self._reduced(axis, keepdims, reduce.all_true)
+
+    @overload
+    def argsort(self, axis: SupportsIndex = ..., *, descending: bool = ...) -> "Ragged": ...
+    @overload
+    def argsort(self, axis: None, *, descending: bool = ...) -> Array: ...
+    def argsort(self, axis: Axis = -1, *, descending: bool = False) -> Any:
+        """Return the indices, for `take_along_axis`, that sort each row. None sorts all values.
+
+        Equal items keep their order, and NaN comes last in either direction.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3, 1, 4], [], [5, 5]]).argsort(descending=True)
+        Ragged([[2, 0, 1], [], [0, 1]], dtype=int64)
+        """
+        from .ops.sort import sort  # it builds on the whole class
+
+        return sort(stored(self), axis, descending, indices=True)
+
+    def to_dense(
+        self,
+        fill_value: Any = 0,
+        *,
+        width: SupportsIndex | Sequence[SupportsIndex | None] | None = None,
+        side: Literal["left", "right"] = "right",
+    ) -> Array:
+        """Return an array in which each row is cut or padded to one width.
+
+        Parameters
+        ----------
+        fill_value
+            The padding, which must fit the dtype.
+        width
+            The length of axis 1, or a tuple with one for each ragged axis. A longer row keeps its
+            first items. None means that of the longest row.
+        side
+            Where the padding goes.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3, 1, 4], [], [5]]).to_dense(width=2, side="left").tolist()
+        [[3, 1], [0, 0], [0, 5]]
+        """
+        return pad.to_dense(stored(self), fill_value, width, side)

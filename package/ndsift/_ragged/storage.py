@@ -1,0 +1,114 @@
+"""What a `Ragged` holds, and the ways between that and a nest."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from .._checks.dtypes import PYTHON_SCALARS
+from .._interop import nested
+from .._interop.read import as_array
+from .._interop.roles import ARRAY, Role
+from .._nest import Nest, checked
+from .._types import INT32, INT64, Array, DType
+
+if TYPE_CHECKING:
+    from .array import Ragged
+
+
+class Rows(NamedTuple):
+    """Private offsets need no check, and many arrays may share them. Users only get copies."""
+
+    offsets: Array
+    dtype: DType  # as users see it
+    private: bool
+
+
+class Storage:
+    __slots__ = ("_rows", "_values")
+
+    _rows: Rows
+    _values: "Array | Ragged"
+
+    @staticmethod
+    @abstractmethod
+    def _new(values: "Array | Ragged", rows: Rows) -> "Ragged":
+        """Make a `Ragged` with no checks."""
+
+    @classmethod
+    def _wrap(cls, nest: Nest) -> Any:
+        """Return a `Ragged`, or the array if the nest has no levels.
+
+        `checked` or a kernel must have made the offsets, since later calls will trust them.
+        """
+        result: Array | Ragged = nest.values
+        for offsets in reversed(nest.levels):
+            dtype = INT32 if nest.narrow and len(result) < 2**31 else INT64
+            result = cls._new(result, Rows(offsets, dtype, True))
+        return result
+
+    def __len__(self) -> int:
+        return len(self._rows.offsets) - 1
+
+    @property
+    def values(self) -> "Array | Ragged":
+        """The storage that `offsets` cut up, visible or not."""
+        return self._values
+
+    @property
+    def offsets(self) -> Array:
+        """Where each row starts in `values`, and where the last one ends."""
+        rows = self._rows
+        if rows.private:
+            rows = self._rows = Rows(rows.offsets.astype(rows.dtype), rows.dtype, private=False)
+        return rows.offsets
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self._rows.offsets).astype(self._rows.dtype, copy=False)
+
+    @property
+    def shape(self) -> tuple[int | None, ...]:
+        """The extents, with None for each ragged dimension."""
+        return (len(self), None, *self._values.shape[1:])
+
+    @property
+    def ndim(self) -> int:
+        return 1 + self._values.ndim
+
+    @property
+    def dtype(self) -> DType:
+        return self._values.dtype
+
+    @property
+    def flat_values(self) -> Array:
+        """A view of the visible innermost items."""
+        return checked(stored(self)).values
+
+
+def stored(ragged: Storage) -> Nest:
+    """Return the storage as it is, unchecked."""
+    levels, narrow, private = [], True, True
+    values: Array | Storage = ragged
+    while isinstance(values, Storage):
+        rows, values = values._rows, values._values
+        levels.append(rows.offsets)
+        narrow, private = narrow and rows.dtype.itemsize == 4, private and rows.private
+    return Nest(tuple(levels), values, narrow, private)
+
+
+def stored_or_nested(value: Any, name: str, role: Role = ARRAY) -> Nest | None:
+    """Read an argument that stands beside a ragged one, so that a nested list is ragged too."""
+    if isinstance(value, Storage):
+        return stored(value)
+    if nested.is_foreign(value) or nested.is_nested_list(value):
+        return nested.read(value, name, role.purpose, role.fill)
+    return None
+
+
+def operand(value: Any, name: str) -> Nest:
+    return stored_or_nested(value, name) or Nest((), as_array(value, name))
+
+
+def scalar_or_operand(value: Any, name: str) -> Any:
+    return value if type(value) in PYTHON_SCALARS else operand(value, name)
