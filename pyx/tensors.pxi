@@ -39,8 +39,8 @@ def view_of_tensor(tensor, cnp.dtype dtype not None):
     return array
 
 
-def add_along(cnp.ndarray values not None, cnp.ndarray indices not None, c.nds_mode mode,
-              bint skip_negative, cnp.ndarray out not None):
+def add_along(cnp.ndarray values not None, cnp.ndarray indices not None, bint skip_negative,
+              cnp.ndarray out not None):
     cdef c.nds_array source, places, target
     cdef c.nds_fault fault
     cdef c.nds_status status
@@ -48,5 +48,5 @@ def add_along(cnp.ndarray values not None, cnp.ndarray indices not None, c.nds_m
     describe(indices, &places)
     describe(out, &target)
     with nogil:
-        status = c.nds_add_along(&source, &places, mode, skip_negative, &target, &fault)
+        status = c.nds_add_along(&source, &places, skip_negative, &target, &fault)
     check(status, &fault)

@@ -156,7 +156,3 @@ def test_tensors(name):
         expected = ours.scatter(1, indices, torch.as_tensor(values).to(dtype).expand(2, 2))
         ndsift.put_along_axis(ours, indices, values, 1)
         assert torch.equal(ours, expected)
-    tracked = torch.ones(2, 3, requires_grad=True)
-    for arr, values in (tracked, 0), (ours, tracked[:, :2]):
-        with pytest.raises(TypeError, match="gradient"):
-            ndsift.put_along_axis(arr, indices, values, 1)

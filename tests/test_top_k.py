@@ -372,9 +372,3 @@ def test_polars_enums_rank_as_declared_in_lists_too():
     assert values.to_list() == [["high", "medium"], [], ["low"]]
     assert indices.to_list() == [[2, 0], [], [0]]
     assert ndsift.top_k(lists, 2, axis=None).values.tolist() == ["high", "medium"]
-
-
-def test_a_gradient_is_not_lost_silently():
-    torch = pytest.importorskip("torch")
-    with pytest.raises(TypeError, match="gradient"):
-        ndsift.top_k(torch.ones(3, requires_grad=True), 1)

@@ -6,7 +6,7 @@ from support.arrays import assert_same
 from support.calls import CALLS, X, expected, parts
 
 torch = pytest.importorskip("torch")
-pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit.script")
+pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit.")
 
 
 def transposed(a):
@@ -83,6 +83,20 @@ DIFFERENTIABLE = {
     "where": lambda x: ndsift.where(MASK, x, x[0] ** 2),
     "where_rows": lambda x: ndsift.where_rows([True, False], x, 1),
     "scatter": lambda x: ndsift.scatter([[1, 1, 0], [3, 2, 3]], x, (2, 4), batch_dims=1),
+    "scatter broadcasts": lambda x: ndsift.scatter(
+        [[1, 1, 0], [3, 2, 1]], x[0], 5, batch_dims=0, fill_value=x[1, 1]
+    ),
+    "put_along_axis": lambda x: (y := 2 * x, ndsift.put_along_axis(y, [[1, 1]], x[:, :2], 1))[0],
+    "top_k": lambda x: ndsift.top_k(x, 2, axis=None).values,
+    "choice": lambda x: ndsift.choice(x, 5, p=[1, 0, 2], axis=1, seed=1),
+    "take clips": lambda x: ndsift.take(x, [9, -1, 5], mode="clip"),
+    "take_along_axis broadcasts": lambda x: ndsift.take_along_axis(x[:1], [[1, 1], [-1, 0]]),
+    "permuted whole": lambda x: ndsift.permuted(x, seed=1),
+    "a Mask": lambda x: ndsift.where(
+        ndsift.Mask(MASK), ndsift.boolean_mask(x, ndsift.Mask(MASK)), x
+    ),
+    "a LazyPermutation": lambda x: ndsift.take(x, ndsift.LazyPermutation(6, seed=1)),
+    "complex": lambda x: ndsift.take(torch.complex(x, x**2).conj(), [0, 0, 4]),
 }
 
 
@@ -140,9 +154,13 @@ def test_a_leaf_is_shuffled_only_without_gradients():
         (lambda x: ndsift.take(x.to_sparse(), [0]), "sparse"),
         (lambda x: ndsift.where(True, x.to_sparse(), 0), "sparse"),
         (lambda x: ndsift.Ragged(x.detach().bfloat16(), [0, 2]), r"values\.float\(\)"),
-        (lambda x: torch.func.grad(lambda x: ndsift.take(x, 0))(x), "torch.func"),
-        (lambda x: torch.func.vmap(ndsift.permutation)(x.detach()), "torch.func"),
-        (lambda x: ndsift.argwhere(x.to("meta")), "device meta"),
+        (
+            lambda x: ndsift.put_along_axis(np.zeros((2, 2)), [[0, 1]], x, 1),
+            "gradient would be lost",
+        ),
+        (lambda x: torch.func.functionalize(ndsift.Ragged)(x.detach(), [0, 2]), "traced"),
+        (lambda x: torch.func.vmap(ndsift.Mask)(x), "transforming"),
+        (lambda x: torch.func.functionalize(ndsift.LazyPermutation(3).index)(x.long()), "outside"),
         (lambda x: ndsift.take(x, x), "must be integers"),
     ],
 )
@@ -155,3 +173,140 @@ def test_nothing_is_dropped_in_silence(call, message):
 def test_scatter_needs_a_fill_value(gradient):
     with pytest.raises(ValueError, match="fill_value = None"):
         ndsift.scatter([0, 1], torch.ones(2, requires_grad=gradient), 4, fill_value=None)
+
+
+def test_an_index_tensor_is_saved_as_torch_saves_it():
+    picks = torch.tensor([0, 1])
+    loss = ndsift.take(torch.ones(3, requires_grad=True), picks).sum()
+    picks += 1
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+UNSEEDED = {
+    "permutation": ndsift.permutation,
+    "permuted": ndsift.permuted,
+    "shuffle": lambda x: (y := x.clone(), ndsift.shuffle(y))[0],
+    "permute_together": lambda x: ndsift.permute_together(np.arange(len(x)), x)[1],
+    "choice": lambda x: ndsift.choice(x, len(x)),
+}
+
+
+@pytest.mark.parametrize("name", UNSEEDED)
+def test_no_seed_means_torchs_generator(name):
+    x = torch.arange(40.0)
+    torch.manual_seed(3)
+    first, second = UNSEEDED[name](x), UNSEEDED[name](x)
+    torch.manual_seed(3)
+    assert UNSEEDED[name](x.requires_grad_()).equal(first)
+    assert not second.equal(first)
+
+
+@pytest.mark.parametrize("reentrant", [False, True])
+@pytest.mark.parametrize("name", UNSEEDED)
+def test_a_checkpoint_recomputes_the_same_draw(name, reentrant):
+    from torch.utils.checkpoint import checkpoint
+
+    x, weights = torch.arange(40.0, requires_grad=True), torch.arange(40.0)
+    drawn = checkpoint(lambda x: UNSEEDED[name](x) ** 2, x, use_reentrant=reentrant)
+    (drawn * weights).sum().backward()
+    picks = drawn.detach().sqrt().long()
+    assert x.grad.equal(torch.zeros(40).index_add(0, picks, 2 * picks * weights))
+
+
+def test_arrays_beside_a_tensor_get_its_order():
+    for x in torch.arange(30.0), torch.arange(30.0, requires_grad=True):
+        numbers, moved = ndsift.permute_together(np.arange(30), x)
+        assert numbers.tolist() == moved.tolist()
+
+
+def _alternatives():
+    dtypes = [torch.bool, torch.uint8, torch.int32, torch.int64, torch.float16, torch.bfloat16]
+    dtypes += [torch.float32, torch.float64, torch.complex64]
+    tensors = [torch.full(shape, 3).to(dtype) for dtype in dtypes for shape in [(), (2,)]]
+    return [True, 2, 0.1, 1j, *tensors]
+
+
+@pytest.mark.filterwarnings("ignore:ComplexHalf")
+@pytest.mark.parametrize("device", ["cpu", "meta"])
+def test_where_promotes_as_torch_does(device):
+    """A meta tensor takes the way of the operators."""
+    flags = torch.tensor([True, False], device=device)
+    operands = [x.to(device) if torch.is_tensor(x) else x for x in _alternatives()]
+    for x in operands:
+        for y in operands[:: 1 if device == "cpu" else 5]:
+            result, dtype = ndsift.where(flags, x, y), torch.result_type(x, y)
+            assert result.dtype == dtype, (x, y)
+            if device == "cpu" and dtype != torch.complex32:
+                assert result.equal(torch.where(flags, x, y)), (x, y)
+
+
+def test_python_floats_take_the_default_dtype():
+    flags = torch.tensor([True, False])
+    assert ndsift.where(flags, [1.0, 2.0], 0).dtype == torch.float32
+    assert ndsift.where(flags, [0.1, 0.2], torch.ones(2).double()).tolist() == [0.1, 1]
+    assert ndsift.where(flags, flags.to(torch.uint32), flags.long()).dtype == torch.int64
+    torch.set_default_dtype(torch.float64)
+    try:
+        assert ndsift.where_rows(flags, 1.0, 0.0).dtype == torch.float64
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_operands_stay_resizable(name):
+    given = []
+    CALLS[name](lambda a: given.append(torch.tensor(a)) or given[-1])
+    assert all(each.resize_(1000).numel() == 1000 for each in given)
+
+
+@pytest.mark.parametrize("name", DIFFERENTIABLE)
+def test_float16_gradients_under_autocast(name):
+    if name == "complex":
+        pytest.skip("torch has no complex float16 to speak of")
+    x = torch.arange(6.0).reshape(2, 3).requires_grad_()
+    (wanted,) = torch.autograd.grad(parts(DIFFERENTIABLE[name](x))[0].sum(), x)
+    with torch.autocast("cpu"):
+        result = parts(DIFFERENTIABLE[name](x.half()))[0]
+        assert result.dtype == torch.float16
+        assert torch.autograd.grad(result.sum(), x)[0].equal(wanted)
+
+
+def test_an_expanded_tensor_is_never_spelled_out():
+    row, picks = torch.arange(2.0**20, requires_grad=True), torch.tensor([[5, 7]])
+    huge = row.expand(2**20, -1)  # 4 TiB
+    assert ndsift.take_along_axis(huge, picks).sum() == 12 * 2**20
+    assert ndsift.take(huge, picks + 2**39).tolist() == [[5, 7]]
+
+
+def _freed():
+    x = torch.arange(100.0)[50:]
+    x.untyped_storage().resize_(0)
+    return x
+
+
+def _escaped():
+    kept = []
+    torch.func.vmap(lambda x: kept.append(x) or x)(torch.ones(2, 3))
+    return kept[0]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        _freed,
+        _escaped,
+        lambda: torch._efficientzerotensor(9),
+        lambda: torch._to_functional_tensor(torch.ones(9)),
+    ],
+)
+def test_a_tensor_without_memory_is_refused(make):
+    for call in ndsift.argmax, lambda x: ndsift.take(x, [0]):
+        with pytest.raises(TypeError, match="no memory"):
+            call(make())
+
+
+@pytest.mark.parametrize("call", [ndsift.argmax, ndsift.Mask, lambda x: ndsift.argmax([x, x])])
+def test_the_old_tracer_is_refused(call):
+    with pytest.raises(TypeError, match=r"torch\.export"):
+        torch.jit.trace(lambda x: call(x), torch.ones(3))

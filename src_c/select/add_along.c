@@ -170,12 +170,12 @@ static int64_t fill_parts(const void *context, nds_range range) {
     return good ? NDS_NO_FAULT : 0;
 }
 
-nds_status nds_add_along(const nds_array *values, const nds_array *indices, nds_mode mode,
-                         bool skip_negative, const nds_array *out, nds_fault *fault) {
+nds_status nds_add_along(const nds_array *values, const nds_array *indices, bool skip_negative,
+                         const nds_array *out, nds_fault *fault) {
     NDS_REQUIRE(nds_have_like_items(values, out) && values->kind == NDS_FLOAT &&
                     values->itemsize >= 4 && nds_is_contiguous(out),
                 "values and out are not float32 or float64 alike, or out is not contiguous");
-    NDS_REQUIRE(nds_holds_integers(indices) && nds_is_mode(mode), "indices or mode is not valid");
+    NDS_REQUIRE(nds_holds_integers(indices), "indices is not a valid array of integers");
     NDS_REQUIRE(values->ndim == AXES && out->ndim == AXES && nds_have_one_shape(values, indices) &&
                     values->shape[ENTRY] == out->shape[ENTRY] &&
                     values->shape[COLUMN] == out->shape[COLUMN],
@@ -189,7 +189,8 @@ nds_status nds_add_along(const nds_array *values, const nds_array *indices, nds_
     packed.strides[PLACE] = columns * width;
     packed.strides[ENTRY] = out->shape[PLACE] * columns * width;
     bool by_rows = indices->strides[COLUMN] == 0 && columns >= SHORTEST_ROW;
-    add_job job = {values, indices, &packed, skip_negative ? NDS_MISSING : mode, by_rows, PLACE, 1};
+    add_job job = {values,  indices, &packed, skip_negative ? NDS_MISSING : NDS_FROM_END,
+                   by_rows, PLACE,   1};
 
     int64_t additions = nds_min(values->shape[PLACE] * columns, INT64_C(1) << 48);
     int64_t cost = packed.strides[ENTRY] + additions * (by_rows ? 2 * width : 32);

@@ -8,9 +8,9 @@
  * indices[i, m, k] names j, added in ascending m whatever the threads.
  *
  * All three have three axes. `values` and `out` hold native, aligned float32 or float64, and `out`
- * is contiguous. `indices` has the shape of `values`, and is read by `mode`, except that with
- * `skip_negative` a negative index names nothing. A fault does not say where the bad index is. */
-NDS_BOUND nds_status nds_add_along(const nds_array *values, const nds_array *indices, nds_mode mode,
+ * is contiguous. `indices` has the shape of `values`, and a negative one counts from the end, or
+ * with `skip_negative` names nothing. A fault does not say where the bad index is. */
+NDS_BOUND nds_status nds_add_along(const nds_array *values, const nds_array *indices,
                                    bool skip_negative, const nds_array *out, nds_fault *fault);
 
 #endif

@@ -12,7 +12,7 @@ from .._checks.options import Mode
 from .._checks.seed import key_for
 from .._core import reduced_shape
 from .._interop.items import as_item, scalar_as
-from .._interop.roles import ARRAY, Role
+from .._interop.roles import ALTERNATIVE, ARRAY, Role
 from .._types import INT64, DType, Shape
 
 
@@ -50,7 +50,7 @@ class Movers(Protocol):
 
 class Reader(Protocol):
     arrays: str  # what it works on, in words
-    # Whether all operands are NumPy's or Python's own, and so bring no rules of their own.
+    # Whether no operand brings rules, such as labels, beyond those that the engine follows.
     plain: bool = False
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
@@ -64,8 +64,8 @@ class Reader(Protocol):
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
         """Read what `where` chooses from, and give the result's dtype."""
-        x = x if type(x) in PYTHON_SCALARS else self.read(x, "x")
-        y = y if type(y) in PYTHON_SCALARS else self.read(y, "y")
+        x = x if type(x) in PYTHON_SCALARS else self.read(x, "x", ALTERNATIVE)
+        y = y if type(y) in PYTHON_SCALARS else self.read(y, "y", ALTERNATIVE)
         dtype = promoted(type_of(x), type_of(y))
         return self.cast(x, dtype, "x"), self.cast(y, dtype, "y"), dtype
 

@@ -9,9 +9,10 @@ from .._interop import tensors
 from .._interop.roles import ARRAY, Role
 from .._types import Array, DType
 from .cpu import Cpu
+from .tensor_rules import TensorRules
 
 
-class TensorCpu(Cpu):
+class TensorCpu(TensorRules, Cpu):
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Array:
         return super().read(tensors.unwrapped(value, name, role), name, role)
 

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from .libraries import is_instance, is_tracked
+from .libraries import is_instance
 
 TRACED = "being traced, so it has no values yet; call ndsift inside %s"
 TABLE = "a table; pass its columns one by one"
@@ -44,8 +44,11 @@ def refuse_lossy(value: Any, name: str) -> None:
     for module, class_name, advice in _REFUSED:
         if module in sys.modules and is_instance(value, module, class_name):
             raise TypeError(f"{name} is {advice.format(name)}")
-    if is_instance(value, "torch", "Tensor") and (is_tracked(value) or not value.is_cpu):
-        raise TypeError(
-            f"{name} is a tensor with a gradient or on a device, where plain values are needed; "
-            f"pass {name}.detach().cpu()"
-        )
+    if is_instance(value, "torch", "Tensor"):
+        from .tensors import is_observed
+
+        if is_observed([value]) or not value.is_cpu:
+            raise TypeError(
+                f"{name} is a tensor that has a gradient, is being traced or is on a device, where "
+                f"plain values are needed; pass {name}.detach().cpu()"
+            )

@@ -1,66 +1,151 @@
 """torch tensors as NumPy sees them, and back. Importing this module imports torch."""
 
 import functools
+import threading
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import torch
 
+from .. import _core
+from .._checks import dtypes, targets
 from .._checks.dtypes import stand_in, stands_for
 from .._types import Array, DType
+from .libraries import is_tracked
 from .read import as_array
-from .roles import ARRAY, ORDERED, TESTABLE, Role
+from .roles import ARRAY, Role
 
+_PRE_DISPATCH = torch._C.DispatchKey.PreDispatch
 _SHARED = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
 _NUMPY_DTYPES = {
     getattr(torch, name): np.dtype(name) for name in [*_SHARED.split(), "complex64", "complex128"]
 }
+_ALL_DTYPES = {
+    each: stand_in(str(each).removeprefix("torch."), each.itemsize)
+    for each in vars(torch).values()
+    if isinstance(each, torch.dtype)
+} | _NUMPY_DTYPES
+# The dtypes that all of torch's own operators take.
+COMPUTABLE = (torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
+COMPUTABLE += (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 
 
-@functools.cache
+class _Thread(threading.local):
+    in_kernel = False  # whether it is inside one of ndsift's operators
+
+
+thread = _Thread()
+
+
+def is_observed(tensors: list[Any], gradients: bool = True) -> bool:
+    """Whether torch must see a call on these tensors, which then has to go through an operator."""
+    if thread.in_kernel:
+        return False
+    if torch._C._is_tracing():
+        raise TypeError("torch.jit.trace would record one input's result; use torch.export")
+    for each in tensors:
+        if _is_stand_in(each) or each.is_meta or (gradients and is_tracked(each)):
+            return True
+    return bool(
+        torch._C._are_functorch_transforms_active()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._dispatch_tls_is_dispatch_key_included(_PRE_DISPATCH)
+    )
+
+
+def _is_stand_in(tensor: Any) -> bool:
+    """Whether its class, such as that of fake tensors, runs operators in its own way."""
+    return type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+
+
+def random_key() -> Any:
+    """Draw from torch's default generator, in a way that compilers and checkpoints know."""
+    return torch.randint(-(2**63), 2**63 - 1, (), device="cpu")
+
+
+def key_of(tensor: Any) -> int:
+    return int(tensor) % 2**64
+
+
 def numpy_dtype(dtype: Any) -> DType:
-    if dtype in _NUMPY_DTYPES:
-        return _NUMPY_DTYPES[dtype]
-    return stand_in(str(dtype).removeprefix("torch."), dtype.itemsize)
+    return _ALL_DTYPES[dtype]
 
 
+@functools.lru_cache
 def torch_dtype(dtype: DType) -> Any:
     """Return None if torch has no such dtype."""
     found = getattr(torch, stands_for(dtype) or dtype.name, None)
     return found if isinstance(found, torch.dtype) else None
 
 
-def require_plain(tensor: Any, name: str) -> None:
+@functools.cache
+def _promoted(x: Any, y: Any, default: Any) -> Any:
+    samples = []
+    for kind in x, y:
+        if isinstance(kind, type):
+            samples.append(kind())
+        else:
+            dtype, is_0d, is_list = kind
+            if is_list and (dtype.is_floating_point or dtype.is_complex):
+                dtype = default.to_complex() if dtype.is_complex else default
+            samples.append(torch.empty(() if is_0d else (0,), dtype=dtype, device="meta"))
+    try:
+        return torch.result_type(*samples)
+    except RuntimeError:  # torch has no rule for the likes of uint32 beside int64
+        kinds = [numpy_dtype(s.dtype) if isinstance(s, torch.Tensor) else s for s in samples]
+        return torch_dtype(dtypes.promoted(*kinds))
+
+
+def promoted(x: Any, y: Any, default: Any) -> Any:
+    """Return the dtype that `torch.where` gives, while ``default`` is torch's default dtype.
+
+    An operand is the type of a Python scalar, or a dtype and whether it is 0-d and was a list.
+    """
+    return _promoted(x, y, default)
+
+
+def require_dense(tensor: Any, name: str) -> None:
     if tensor.layout != torch.strided or tensor.is_nested or tensor.is_quantized:
         raise TypeError(f"{name} is a sparse, nested or quantized tensor; pass a plain one")
-    if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+
+
+def require_plain(tensor: Any, name: str) -> None:
+    require_dense(tensor, name)
+    if _is_stand_in(tensor):
         raise TypeError(f"{name} is a {type(tensor).__name__}; pass a plain tensor")
     if not (tensor.is_cpu or tensor.is_cuda):
         raise TypeError(f"{name} is on the device {tensor.device}; pass {name}.cpu()")
 
 
 def resolved(tensor: Any, name: str, role: Role = ARRAY) -> Any:
-    """Return a tensor whose memory holds its values, without its history."""
+    """Return a tensor whose memory holds its values."""
     require_plain(tensor, name)
     dtype = tensor.dtype
+    is_compared = role.purpose in ("order", "truth")
     # The kernels can move the smallest floats, but not compare them.
-    if dtype not in _NUMPY_DTYPES and dtype != torch.bfloat16 and role in (TESTABLE, ORDERED):
+    if dtype not in _NUMPY_DTYPES and dtype != torch.bfloat16 and is_compared:
         tensor = tensor.detach().to(torch.complex64 if dtype.is_complex else torch.float32)
-    return tensor.detach().resolve_conj().resolve_neg()
+    if tensor.is_conj() or tensor.is_neg():
+        tensor = tensor.detach().resolve_conj().resolve_neg()
+    if tensor.is_cuda:
+        as_numpy(tensor, name)  # only for its check: nothing is read
+        return tensor.detach()
+    return tensor
 
 
-def as_numpy(tensor: Any) -> Array:
-    """Return a view of a resolved CPU tensor."""
-    shared = tensor.dtype in _NUMPY_DTYPES
-    bits = tensor if shared else tensor.view(getattr(torch, f"uint{8 * tensor.itemsize}"))
+def as_numpy(tensor: Any, name: str = "a tensor") -> Array:
+    """Return a view of a resolved tensor, which must not outlive the call."""
     try:
-        array: Array = bits.numpy()
-    except RuntimeError as error:
+        array = _core.view_of_tensor(tensor, numpy_dtype(tensor.dtype))
+    except RuntimeError:  # it has no storage at all
+        array = None
+    if array is None:
         raise TypeError(
-            "a tensor has no memory of its own, as inside a torch.func transform; "
-            "use torch.autograd, or call ndsift outside the transform"
-        ) from error
-    return array if shared else array.view(numpy_dtype(tensor.dtype))
+            f"{name} has no memory that holds its items: its storage was freed, or it has left "
+            "the torch.func transform that made it"
+        )
+    return array
 
 
 def from_numpy(array: Array) -> Any:
@@ -93,8 +178,16 @@ def converted(array: Array, dtype: DType) -> Array:
     return as_numpy(from_numpy(array).to(torch_dtype(dtype)))
 
 
+def require_writable(tensor: Any, name: str) -> None:
+    strides = [step * tensor.itemsize for step in tensor.stride()]
+    layout = SimpleNamespace(
+        shape=tuple(tensor.shape), strides=tuple(strides), itemsize=tensor.itemsize
+    )
+    targets.require_writable(name, layout, True)
+
+
 def unwrapped(value: Any, name: str, role: Role = ARRAY) -> Any:
-    return as_numpy(resolved(value, name, role)) if isinstance(value, torch.Tensor) else value
+    return as_numpy(resolved(value, name, role), name) if isinstance(value, torch.Tensor) else value
 
 
 def begin_write(value: Any, name: str) -> None:

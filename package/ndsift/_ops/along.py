@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._checks import faults, options, shapes
 from .._interop import labels
-from .._interop.roles import INDICES
+from .._interop.roles import INDICES, INDICES_OR_MISSING, PICKED
 from .._types import Array, Axes, Dense, DenseOrScalar, Integer, Item, ShapeLike, Tensor, TensorLike
 from .dispatch import engine_for
 
@@ -61,8 +61,8 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
     array([9, 8])
     """
     on = engine_for(arr, indices, fill=fill_value)
-    source = on.read(arr, "arr")
-    picks = on.read(indices, "indices", INDICES)
+    source = on.read(arr, "arr", PICKED)
+    picks = on.read(indices, "indices", INDICES if fill_value is None else INDICES_OR_MISSING)
     axes = options.axis_bits(axis, source.ndim)
     fill = None if fill_value is None else on.item(fill_value, source.dtype, "fill_value")
     if not on.plain and axis is not None:

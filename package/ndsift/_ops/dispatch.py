@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,7 @@ from .._backend.base import Engine
 from .._backend.cpu import CPU, Cpu
 from .._backend.gpu_libraries import library_of
 from .._interop import nested
-from .._interop.read import is_instance, is_tracked
+from .._interop.libraries import is_instance
 from .._types import ABSENT
 
 _PLAIN = {np.ndarray, list, tuple, range, bool, int, float, complex, str, type(None)}
@@ -24,7 +25,7 @@ def treat_as_plain(cls: type) -> None:
 
 
 @functools.cache
-def _load(module: str, name: str) -> Callable[..., Engine]:
+def _load(module: str, name: str) -> Callable[..., Any]:
     """An engine is imported on first use, since it may import torch or Dask."""
     return getattr(importlib.import_module(f"..{module}", __package__), name)  # type: ignore[no-any-return]
 
@@ -64,13 +65,26 @@ def _look_closer(
             return ragged_engine(out)
         if any(is_instance(each, "dask.array", "Array") for each in others):
             return _load("_dask.engine", "DaskEngine")(others, out)
-    if tensors and is_instance(fill, "torch", "Tensor"):
-        tensors.append(fill)
-    if moves_items and any(map(is_tracked, tensors)):
-        return _load("_torch.engine", "GradientEngine")(tensors, out)
-    if library := next(filter(None, map(library_of, others)), None):
-        return _load("_backend.cuda", "Cuda")(library)
+    if tensors:
+        plain = len(tensors) == len(others)
+        if fill is not None and is_instance(fill, "torch", "Tensor"):
+            tensors.append(fill)
+        if _is_dynamo_tracing():
+            from .._torch.dynamo import TracedEngine  # Dynamo cannot follow `_load`
+
+            return TracedEngine(tensors, out, plain)
+        if _load("_interop.tensors", "is_observed")(tensors, moves_items):
+            return _load("_torch.engine", "TorchEngine")(tensors, out, plain)
+    for each in others:
+        if library := library_of(each):
+            if is_instance(each, "torch", "Tensor"):
+                return _load("_backend.tensor_rules", "TensorCuda")(library)
+            return _load("_backend.cuda", "Cuda")(library)
     return _load("_backend.tensor_cpu", "TensorCpu")() if tensors else Cpu()
+
+
+def _is_dynamo_tracing() -> bool:
+    return sys.modules["torch"].compiler.is_dynamo_compiling()  # type: ignore[no-any-return]
 
 
 def cpu_for(function: str, *operands: Any) -> Cpu:
@@ -80,4 +94,8 @@ def cpu_for(function: str, *operands: Any) -> Cpu:
         return on
     if on.has_kernels:
         raise TypeError(f"{function} does not take {on.arrays}; move them to the host")
+    if on.has_operators and _is_dynamo_tracing():
+        from .._torch.dynamo import outside_graph
+
+        return outside_graph(cpu_for, function, *operands)
     on.refuse(function)

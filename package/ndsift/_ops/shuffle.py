@@ -14,6 +14,7 @@ from .._backend.cpu import CPU
 from .._checks import options, shapes
 from .._checks.seed import key_for
 from .._interop import labels
+from .._interop.libraries import is_instance
 from .._interop.nested import is_nested_list
 from .._types import (
     INT64,
@@ -41,7 +42,7 @@ Same = TypeVar("Same", bound="Array | Ragged | TensorLike[Any]")
 Other = TypeVar("Other", bound="Array | Ragged | TensorLike[Any]")
 
 
-def _lane_axis(shape: tuple[Any, ...], axis: Any) -> int:
+def lane_axis(shape: tuple[Any, ...], axis: Any) -> int:
     if (
         type(axis) is int
         and 0 <= axis < len(shape)
@@ -108,7 +109,8 @@ def permutation(
         The slices along this axis move whole.
     seed
         A non-negative integer, a sequence of them such as ``(42, epoch)``, a ``SeedSequence``, or
-        a ``Generator``, which advances by one draw. None takes fresh entropy.
+        a ``Generator``, which advances by one draw. None takes fresh entropy, or for a tensor
+        one draw from torch's default generator.
     dtype
         int32 or int64, when ``x`` is an integer.
 
@@ -122,14 +124,14 @@ def permutation(
     """
     if type(x) is not np.ndarray and isinstance(x, _INTEGERS):
         n = options.lane_length(options.integer(x, "x"))
-        _lane_axis((n,), axis)
+        lane_axis((n,), axis)
         index = options.index_dtype(dtype, n)
         return _core.permutation(n, key_for(seed), index)
     if dtype is not None:
         raise TypeError("dtype applies only when x is an integer; an array keeps its own")
     on = CPU if type(x) is np.ndarray else engine_for(x)
     x = on.read(x, "x")
-    return _reordered(on, x, _lane_axis(x.shape, axis), on.key(seed))
+    return _reordered(on, x, lane_axis(x.shape, axis), on.key(seed))
 
 
 def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
@@ -152,10 +154,10 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
     on = CPU if type(x) is np.ndarray else engine_for(x)
     if not on.has_kernels:
         x = on.read(x, "x")
-        on.shuffle(x, _lane_axis(x.shape, axis), seed)
+        on.shuffle(x, lane_axis(x.shape, axis), seed)
     else:
         x = on.target(x, "x")
-        on.movers(x.dtype).shuffle(x, _lane_axis(x.shape, axis), 1, on.key(seed), x)
+        on.movers(x.dtype).shuffle(x, lane_axis(x.shape, axis), 1, on.key(seed), x)
 
 
 def _shuffle_sequence(x: Any, key: int) -> None:
@@ -214,7 +216,7 @@ def permuted(
     """
     on = engine_for(x, out=out)
     x = on.read(x, "x")
-    along = None if axis is None else _lane_axis(x.shape, axis)
+    along = None if axis is None else lane_axis(x.shape, axis)
     if not on.has_kernels:
         return on.permuted(x, along, on.key(seed))
     if out is None and along is not None:
@@ -255,7 +257,7 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     for i, given in enumerate(arrays):
         on = ragged_engine() if beside_ragged and is_nested_list(given) else engine_for(given)
         x = on.read(given, f"arrays[{i}]")
-        along = _lane_axis(x.shape, axis)
+        along = lane_axis(x.shape, axis)
         shapes.require_known(x.shape[along : along + 1], f"arrays[{i}]")
         lanes.append((on, x, along))
         length, first = x.shape[along], lanes[0][1].shape[lanes[0][2]]
@@ -267,5 +269,19 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
         # Only the shuffled axis is paired, and it stands at place 0.
         places = {f"arrays[{i}]": (x, -lanes[i][2]) for i, x in enumerate(arrays)}
         labels.require_lined_up(places, {*range(-_core.MAX_DIMS, _core.MAX_DIMS)} - {0})
-    key = next((on for on, _, _ in lanes if not on.plain), CPU).key(seed)
-    return tuple([_reordered(*lane, key) for lane in lanes])
+    if is_plain:
+        key = key_for(seed)
+        return tuple([_reordered(*lane, key) for lane in lanes])
+    # Any tensor brings torch's generator. An operator's key is a tensor, and the others' a number.
+    drawn = engine_for(*[x for x in arrays if is_instance(x, "torch", "Tensor")]).key(seed)
+    return tuple(
+        [
+            _reordered(
+                on,
+                x,
+                along,
+                drawn if not on.has_kernels and on.has_operators else int(drawn) % 2**64,
+            )
+            for on, x, along in lanes
+        ]
+    )

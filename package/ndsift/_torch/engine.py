@@ -1,123 +1,203 @@
-"""The kernels work out positions, and torch moves the values.
+"""The engine that calls the operators. Dynamo traces it, so it leaves NumPy to `operands`."""
 
-Autograd then saves only those positions, which are private, so no later write changes a gradient.
-"""
-
-import math
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 
-from .._backend.base import Composite
+from .._backend.base import Composite, Search
 from .._checks import shapes, targets
+from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.options import Mode
 from .._interop import tensors
-from .._interop.items import as_item
-from .._interop.read import is_tracked
-from .._interop.roles import ARRAY, Role
-from .._ops import along, find, select, shuffle, where
+from .._interop.roles import Role
 from .._types import DType, Shape
+from . import draws, gathers, layout, operands, positions, writes  # noqa: F401 (they register)
+from .library import ops
 
 
 class Held:
     """A tensor, with the shape and dtype that the checks expect."""
 
-    def __init__(self, tensor: Any) -> None:
+    def __init__(self, tensor: Any, is_given: bool = True) -> None:
         self.tensor, self.shape, self.ndim = tensor, tuple(tensor.shape), tensor.ndim
-        self.dtype, self.size = tensors.numpy_dtype(tensor.dtype), tensor.numel()
-        self.itemsize, self.strides = (
-            tensor.itemsize,
-            tuple(n * tensor.itemsize for n in tensor.stride()),
+        self.size = tensor.numel()
+        self.is_given = is_given  # false for the copy of an operand that was no tensor
+
+    @property
+    def dtype(self) -> DType:
+        return tensors.numpy_dtype(self.tensor.dtype)
+
+    def axes(self, axes: Shape | None) -> list[int]:
+        return list(range(self.ndim) if axes is None else axes)
+
+
+def _index_dtype(dtype: DType) -> Any:
+    return torch.int32 if dtype.itemsize == 4 else torch.int64
+
+
+def _listed(axes: Shape | None) -> list[int] | None:
+    return None if axes is None else list(axes)
+
+
+def _write(result: Any, target: Any, name: str) -> Any:
+    if not isinstance(target, torch.Tensor):
+        raise TypeError(
+            f"{name} must be a tensor, or a gradient would be lost or a graph would miss the write"
         )
+    targets.require_like_result(target, tuple(result.shape), result.dtype)
+    return target.copy_(result)
 
 
-def _pick(values: Any, positions: Any, fill: Any = None) -> Any:
-    """Return the items at flat positions, where -1 stands for ``fill``."""
-    items = values.reshape(-1) if fill is None else torch.cat([values.reshape(-1), fill.reshape(1)])
-    return items[positions.reshape(-1)].reshape(positions.shape)
+class TorchEngine(Composite):
+    arrays = "tensors that need a gradient, or that torch is tracing or transforming"
+    advice = "detach them, or make the call outside"
+    has_operators = True
 
+    def __init__(self, given: list[Any], out: Any, plain: bool) -> None:
+        self._device, self._out, self.plain = layout.device_of(*given), out, plain
 
-def _deliver(result: Any, out: Any) -> Any:
-    if out is None:
-        return result
-    if not isinstance(out, torch.Tensor):
-        raise TypeError("out must be a tensor, or the gradient would be lost; or detach the inputs")
-    targets.require_like_result(Held(out), tuple(result.shape), tensors.numpy_dtype(result.dtype))
-    targets.require_writable("out", Held(out), True)
-    return out.copy_(result)
+    def convert(self, function: Callable[..., Any], value: Any, *options: Any) -> Any:
+        """Call one of `operands`."""
+        return function(value, *options)
 
+    def _deliver(self, result: Any) -> Any:
+        return result if self._out is None else self._write(result, self._out, "out")
 
-class GradientEngine(Composite):
-    arrays, advice = "tensors that need a gradient", "detach them"
+    def _write(self, result: Any, target: Any, name: str) -> Any:
+        if isinstance(target, torch.Tensor) and not torch.compiler.is_compiling():
+            tensors.require_writable(target, name)
+        return _write(result, target, name)
 
-    def __init__(self, operands: Any, out: Any) -> None:
-        self._device, self._out = next(filter(is_tracked, operands)).device, out
+    def _write_back(self, result: Any, target: Held, name: str) -> None:
+        self._write(result, target.tensor if target.is_given else None, name)
 
-    def _numbered(self, shape: Shape) -> Any:
-        return torch.arange(math.prod(shape), device=self._device).reshape(shape)
+    def _require_host(self, function: str) -> None:
+        if self._device.type == "cuda":
+            raise TypeError(f"{function} does not take arrays on a GPU; move them to the host")
 
-    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Held:
-        is_tensor = isinstance(value, torch.Tensor)
-        array = role.convert(
-            np.empty(0, tensors.numpy_dtype(value.dtype)) if is_tensor else value, name
-        )
-        return Held(tensors.as_tensor(value if is_tensor else array, name, self._device))
+    def read(self, value: Any, name: str, role: Role | None = None, /) -> Held:
+        """A tensor's dtype is checked when the kernel runs."""
+        if isinstance(value, torch.Tensor):
+            tensors.require_dense(value, name)
+            return Held(value)
+        return Held(self.convert(operands.as_operand, value, name, self._device, role), False)
 
     def item(self, value: Any, dtype: DType, name: str) -> Any:
-        item = self.read(as_item(value, dtype, name), name).tensor
-        return value.to(item) if isinstance(value, torch.Tensor) else item
+        """This waits for `_fill`, which knows torch's dtype."""
+        return value
 
-    def cast(self, operand: Any, dtype: DType, name: str) -> Held:
-        if tensors.torch_dtype(dtype) is None:
-            raise TypeError(f"x and y promote to dtype {dtype}, which torch lacks")
-        return Held(super().cast(operand, dtype, name).tensor.to(tensors.torch_dtype(dtype)))
+    def _fill(self, value: Any, like: Any) -> Any:
+        if not isinstance(value, torch.Tensor):
+            return self.convert(operands.as_fill, value, like.dtype, "fill_value", self._device)
+        return value.to(like.dtype) if like.is_complex() else value
+
+    def _cast(self, value: Any, dtype: Any, name: str) -> Any:
+        if isinstance(value, (*PYTHON_SCALARS, *operands.SYMBOLS, list, tuple)):
+            self.read(value, name)  # which refuses what a conversion would lose
+            return self.convert(operands.as_dtype, value, dtype, name, self._device)
+        return self.read(value, name).tensor.to(dtype)
+
+    def _kind(self, value: Any, name: str) -> Any:
+        for scalar, symbol in (bool, torch.SymBool), (int, torch.SymInt), (float, torch.SymFloat):
+            if type(value) in (scalar, symbol):
+                return scalar
+        if type(value) is complex:
+            return complex
+        tensor = self.read(value, name).tensor
+        return tensor.dtype, tensor.ndim == 0, isinstance(value, list | tuple)
+
+    def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, Any]:
+        dtype = tensors.promoted(self._kind(x, "x"), self._kind(y, "y"), torch.get_default_dtype())
+        return Held(self._cast(x, dtype, "x")), Held(self._cast(y, dtype, "y")), dtype
+
+    def key(self, seed: Any) -> Any:
+        return self.convert(operands.as_key, seed)
+
+    def unravel_index(self, indices: Held, shape: Shape, fortran: bool, dtype: DType) -> Any:
+        return self._deliver(ops.unravel_index(indices.tensor, shape, fortran, _index_dtype(dtype)))
+
+    def ravel_multi_index(
+        self, coords: list[Held], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
+    ) -> Any:
+        parts, numbers = [each.tensor for each in coords], [mode.value for mode in modes]
+        flat = ops.ravel_multi_index(parts, dims, numbers, fortran, _index_dtype(dtype))
+        return self._deliver(flat)
+
+    def flatnonzero(self, a: Held, limit: int, dtype: DType) -> Any:
+        return ops.flatnonzero(a.tensor, limit, _index_dtype(dtype))
+
+    def coords(self, a: Held, limit: int, dtype: DType, interleaved: bool) -> Any:
+        found = ops.argwhere(a.tensor, limit, _index_dtype(dtype))
+        return found if interleaved else found.T
+
+    def count_nonzero(self, a: Held, axes: Shape | None, keepdims: bool) -> Any:
+        return ops.count_nonzero(a.tensor, a.axes(axes), bool(keepdims))
+
+    def arg_extremum(self, a: Held, axes: Shape | None, search: Search) -> Any:
+        flags = [bool(flag) for flag in search[:3]]
+        return self._deliver(ops.arg_extremum(a.tensor, a.axes(axes), *flags, search.empty))
+
+    def arg_extremum_coords(self, a: Held, axes: Shape | None, search: Search) -> Any:
+        flags = [bool(flag) for flag in search[:3]]
+        return ops.arg_extremum_coords(a.tensor, a.axes(axes), *flags, search.empty)
+
+    def top_k(self, a: Held, k: int, axes: Shape | None, largest: bool) -> Any:
+        searched = a.axes(axes)
+        indices = places = ops.top_k_indices(a.tensor, k, searched, largest)
+        for axis in searched[1:]:
+            places = places.unsqueeze(axis)
+        return ops.take_along_axis(a.tensor, places, searched, None).reshape(indices.shape), indices
 
     def boolean_mask(self, a: Held, mask: Held, axis: int) -> Any:
-        shapes.require_mask_fits(a.shape, mask.shape, axis)
-        positions, out = find.flatnonzero(mask.tensor).to(self._device), self._out
-        result = a.tensor.flatten(axis, axis + mask.ndim - 1).index_select(axis, positions)
-        if isinstance(out, torch.Tensor):
-            out = out[targets.filled_part(tuple(out.shape), tuple(result.shape), axis)]
-        return _deliver(result, out)
+        result = ops.boolean_mask(a.tensor, mask.tensor, axis)
+        if isinstance(self._out, torch.Tensor):
+            part = targets.filled_part(tuple(self._out.shape), tuple(result.shape), axis)
+            return self._write(result, self._out[part], "out")
+        return self._deliver(result)
 
-    def take(self, a: Held, indices: Any, axis: int | None, mode: Mode) -> Any:
-        source, first = (a.tensor.reshape(-1), 0) if axis is None else (a.tensor, axis)
-        numbers = self._numbered((*(1,) * first, source.shape[first]))
-        positions = select.take(numbers, indices.tensor, axis, None, mode)
-        shape = (*source.shape[:first], *indices.shape, *source.shape[first + 1 :])
-        return _deliver(source.index_select(first, positions.reshape(-1)).reshape(shape), self._out)
+    def take(self, a: Held, indices: Held, axis: int | None, mode: Mode) -> Any:
+        return self._deliver(ops.take(a.tensor, indices.tensor, axis, mode.value))
 
-    def take_along_axis(self, arr: Held, indices: Any, axes: Shape | None, fill: Any) -> Any:
-        axis, none = axes[0] if axes and len(axes) == 1 else axes, None if fill is None else -1
-        positions = along.take_along_axis(
-            self._numbered(arr.shape), indices.tensor, axis, fill_value=none
-        )
-        return _pick(arr.tensor, positions, fill)
+    def take_along_axis(self, arr: Held, indices: Held, axes: Shape | None, fill: Any) -> Any:
+        fill = None if fill is None else self._fill(fill, arr.tensor)
+        return ops.take_along_axis(arr.tensor, indices.tensor, _listed(axes), fill)
 
-    def scatter(self, indices: Any, values: Held, shape: Shape, batch: int, fill: Any) -> Any:
-        numbers = self._numbered(values.shape)
-        positions = along.scatter(indices.tensor, numbers, shape, batch_dims=batch, fill_value=-1)
-        return _deliver(_pick(values.tensor, positions, fill), self._out)
+    def put_along_axis(self, arr: Held, indices: Held, values: Any, axes: Shape | None) -> None:
+        items = self._cast(values, arr.tensor.dtype, "values")
+        while items.ndim > indices.ndim and items.shape[0] == 1:
+            items = items[0]
+        changed = ops.put_along_axis(arr.tensor, indices.tensor, items, _listed(axes))
+        self._write_back(changed, arr, "arr")
+
+    def scatter(self, indices: Held, values: Held, shape: Shape, batch: int, fill: Any) -> Any:
+        fill = self._fill(fill, values.tensor)
+        return self._deliver(ops.scatter(indices.tensor, values.tensor, shape, batch, fill))
 
     def where(self, condition: Held, x: Held, y: Held, dtype: DType) -> Any:
-        shapes.broadcast([condition, x, y], "condition, x and y")
-        flags = where.where(condition.tensor.detach(), True, False).to(self._device)
-        return _deliver(torch.where(flags, x.tensor, y.tensor), self._out)
+        flags = condition.tensor.detach()
+        if torch.compiler.is_compiling() and x.tensor.dtype in tensors.COMPUTABLE:
+            # A compiler can fuse its own operator with the ones around it.
+            return self._deliver(torch.where(flags.bool(), x.tensor, y.tensor))
+        return self._deliver(ops.where(flags, x.tensor, y.tensor))
 
     def where_rows(self, condition: Held, x: Held, y: Held, dtype: DType) -> Any:
         shape = shapes.flag_per_row(condition.shape, x.shape, y.shape)
         return self.where(Held(condition.tensor.reshape(shape)), x, y, dtype)
 
-    def permutation(self, x: Held, axis: int, key: int) -> Any:
-        return x.tensor.index_select(
-            axis, shuffle.permutation(self._numbered((x.shape[axis],)), seed=key)
-        )
+    def permutation(self, x: Held, axis: int, key: Any) -> Any:
+        return ops.permutation(x.tensor, axis, key)
 
     def shuffle(self, x: Held, axis: int, seed: Any) -> None:
-        _deliver(self.permutation(x, axis, self.key(seed)), x.tensor)
+        self._write_back(self.permutation(x, axis, self.key(seed)), x, "x")
 
-    def permuted(self, x: Held, axis: int | None, key: int) -> Any:
-        return _deliver(
-            _pick(x.tensor, shuffle.permuted(self._numbered(x.shape), axis, seed=key)), self._out
-        )
+    def permuted(self, x: Held, axis: int | None, key: Any) -> Any:
+        return self._deliver(ops.permuted(x.tensor, axis, key))
+
+    def invert_permutation(self, p: Held, axis: int) -> Any:
+        return ops.invert_permutation(p.tensor, axis)
+
+    def choice(self, n: int, shape: Shape, replace: bool, p: Any, seed: Any) -> Any:
+        self._require_host("choice")
+        weights = None if p is None else self.read(p, "p").tensor.detach()
+        return ops.choice(n, shape, bool(replace), weights, self.key(seed))

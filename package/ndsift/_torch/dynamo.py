@@ -1,0 +1,82 @@
+"""What Dynamo needs in order to trace a call. Only Dynamo imports this module, as it traces."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+
+from .. import _core
+from .._checks import options
+from .._interop import tensors
+from .._interop.roles import INDICES, MASK, Clamped, Role, wrapping
+from .._ops import shuffle
+from . import operands
+from .engine import Held, TorchEngine
+
+# Dynamo would take NumPy calls for torch's. It runs these functions instead of reading them.
+for _function in operands.as_operand, operands.as_fill, operands.as_dtype, operands.as_key:
+    torch.compiler.allow_in_graph(_function)
+torch.compiler.assume_constant_result(tensors.promoted)
+
+
+@torch.compiler.substitute_in_graph(_core.per_axis, skip_signature_check=True)
+def _per_axis(block: Any) -> tuple[Any, ...]:
+    return tuple([block[axis] for axis in range(len(block))])
+
+
+@torch.compiler.substitute_in_graph(wrapping)
+def _wrapping(bound: int | None) -> Role:
+    """The two roles differ only for integers beyond int64, which `_as_indices` refuses."""
+    return INDICES
+
+
+@torch.compiler.substitute_in_graph(shuffle.lane_axis)
+def _lane_axis(shape: tuple[Any, ...], axis: Any) -> int:
+    """A length may be unknown here, so the kernel checks it."""
+    return options.axis_index(axis, len(shape))
+
+
+@torch.compiler.allow_in_graph
+def _as_mask(value: Any, name: str, device: Any) -> Any:
+    return operands.as_operand(value, name, device, MASK)
+
+
+@torch.compiler.allow_in_graph
+def _as_indices(value: Any, name: str, device: Any) -> Any:
+    if type(value) not in operands.SYMBOLS and type(INDICES.convert(value, name)) is Clamped:
+        raise OverflowError(f"{name} must fit int64 under torch.compile")
+    return operands.as_operand(value, name, device, INDICES)
+
+
+@torch.compiler.disable
+def outside_graph(function: Callable[..., Any], *args: Any) -> Any:
+    return function(*args)
+
+
+def _fits_graph(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(_fits_graph(each) for each in value)
+    return value is None or isinstance(value, bool | int | float | complex)
+
+
+class TracedEngine(TorchEngine):
+    def convert(self, function: Callable[..., Any], value: Any, *rest: Any) -> Any:
+        if _fits_graph(value) or (function is operands.as_key and _holds_tensors(value)):
+            return function(value, *rest)
+        return outside_graph(function, value, *rest)
+
+    def read(self, value: Any, name: str, role: Role | None = None, /) -> Held:
+        if isinstance(value, np.ndarray):
+            return Held(torch.as_tensor(value, device=self._device).clone(), False)
+        if isinstance(value, torch.Tensor) or not _fits_graph(value):
+            return super().read(value, name, role)
+        is_indices = role is not None and role.ready == INDICES.ready
+        convert = _as_mask if role is MASK else _as_indices if is_indices else operands.as_operand
+        return Held(convert(value, name, self._device), False)
+
+
+def _holds_tensors(seed: Any) -> bool:
+    if isinstance(seed, list | tuple):
+        return all(_fits_graph(each) or _holds_tensors(each) for each in seed)
+    return isinstance(seed, torch.Tensor)

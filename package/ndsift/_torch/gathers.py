@@ -1,0 +1,156 @@
+"""The operators that read items by index or by mask, and the sum that is their gradient."""
+
+import math
+from typing import Any
+
+import torch
+
+from .._checks import shapes
+from .._checks.options import FROM_END, Mode
+from .._ops import along, select
+from . import layout, sums
+from .library import Outline, operator, ops
+
+Axes = list[int] | None
+
+
+def _in_range(indices: Any, length: int, mode: int) -> Any:
+    """Return indices that pick the same items, where a negative one counts from the end."""
+    if mode == FROM_END:
+        return indices
+    return ops.take(torch.arange(length, device=indices.device), indices, 0, mode)
+
+
+@operator("Tensor a, Tensor indices, int? axis, int mode", linear="a")
+def take(a: Any, indices: Any, axis: int | None, mode: int) -> Any:
+    return select.take(a, indices, axis, None, Mode(mode))
+
+
+@take.fake
+def _(a: Any, indices: Any, axis: int | None, mode: int) -> Any:
+    around = ((), ()) if axis is None else (a.shape[:axis], a.shape[axis + 1 :])
+    return layout.result((*around[0], *indices.shape, *around[1]), a.dtype, a, indices)
+
+
+@take.gradient
+def _(gradient: Any, a: Outline, indices: Any, axis: int | None, mode: int) -> Any:
+    shape, axis = ([math.prod(a.shape)], 0) if axis is None else (list(a.shape), axis)
+    places = layout.along(_in_range(indices, shape[axis], mode), axis, len(shape))
+    slices = gradient.reshape(*shape[:axis], indices.numel(), *shape[axis + 1 :])
+    return ops.add_along_axis(slices, places, shape, [axis], False).reshape(a.shape)
+
+
+@take.batched()
+def _(size: int, a: Any, indices: Any, axis: int | None, mode: int) -> Any:
+    a, axis = (layout.flat_entries(a), 1) if axis is None else (a, axis + 1)
+    if indices.shape[0] == 1:
+        return ops.take(a, indices[0], axis, mode)
+    if a.shape[0] == 1:
+        return ops.take(a[0], indices, axis - 1, mode).movedim(axis - 1, 0)
+    places = layout.flat_entries(_in_range(indices, a.shape[axis], mode))
+    places = layout.with_ndim(places, axis + 1)[(..., *[None] * (a.ndim - axis - 1))]
+    found = ops.take_along_axis(a, places, [axis], None)
+    return found.reshape(*a.shape[:axis], *indices.shape[1:], *a.shape[axis + 1 :])
+
+
+def public_axis(axes: Axes) -> Any:
+    """Spell axes as a caller would, since errors quote them."""
+    return None if axes is None else axes[0] if len(axes) == 1 else tuple(axes)
+
+
+def shape_along(arr: Any, indices: Any, axes: Axes) -> tuple[int, ...]:
+    own = tuple(indices.shape)
+    if axes is None:
+        return own
+    return shapes.along(layout.same_or_one(arr.shape, own), own, layout.bits_of(axes))
+
+
+@operator("Tensor arr, Tensor indices, int[]? axes, Tensor? fill", linear="arr fill")
+def take_along_axis(arr: Any, indices: Any, axes: Axes, fill: Any) -> Any:
+    return along.take_along_axis(arr, indices, public_axis(axes), fill_value=fill)
+
+
+@take_along_axis.fake
+def _(arr: Any, indices: Any, axes: Axes, fill: Any) -> Any:
+    return layout.result(shape_along(arr, indices, axes), arr.dtype, arr, indices)
+
+
+@take_along_axis.gradient
+def _(gradient: Any, arr: Outline, indices: Any, axes: Axes, fill: Outline | None) -> Any:
+    of_arr = of_fill = None
+    if fill is not None and fill.needs_gradient:
+        filled = indices.to(gradient.device, torch.int64) < 0
+        of_fill = torch.where(filled, gradient, 0).sum()
+    if arr.needs_gradient:
+        shape = list(arr.shape)
+        if axes is None:
+            gradient, indices = gradient.reshape(-1), indices.reshape(-1)
+            shape, axes = [math.prod(shape)], [0]
+        of_arr = ops.add_along_axis(gradient, indices, shape, axes, fill is not None)
+        of_arr = of_arr.reshape(arr.shape)
+    return of_arr, of_fill
+
+
+@take_along_axis.batched(shared="fill")
+def _(size: int, arr: Any, indices: Any, axes: Axes, fill: Any) -> Any:
+    if axes is not None:
+        return ops.take_along_axis(arr, indices, layout.shifted(axes), fill)
+    found = ops.take_along_axis(layout.flat_entries(arr), layout.flat_entries(indices), [1], fill)
+    return found.reshape(size, *indices.shape[1:])
+
+
+@operator(
+    "Tensor values, Tensor indices, SymInt[] shape, int[] axes, bool skip_negative", linear="values"
+)
+def add_along_axis(
+    values: Any, indices: Any, shape: list[int], axes: list[int], skip_negative: bool
+) -> Any:
+    return sums.add_along_axis(values, indices, shape, axes, skip_negative)
+
+
+@add_along_axis.fake
+def _(values: Any, indices: Any, shape: list[int], axes: list[int], skip_negative: bool) -> Any:
+    return values.new_empty(shape)
+
+
+@add_along_axis.gradient
+def _(
+    gradient: Any, values: Outline, indices: Any, shape: Any, axes: list[int], skip_negative: bool
+) -> Any:
+    fill = gradient.new_zeros(()) if skip_negative else None
+    return ops.take_along_axis(gradient, indices.expand(values.shape), axes, fill)
+
+
+@add_along_axis.batched()
+def _(
+    size: int, values: Any, indices: Any, shape: list[int], axes: list[int], skip_negative: bool
+) -> Any:
+    values = layout.for_all(values, size)
+    return ops.add_along_axis(values, indices, [size, *shape], layout.shifted(axes), skip_negative)
+
+
+@operator("Tensor a, Tensor mask, int axis", linear="a")
+def boolean_mask(a: Any, mask: Any, axis: int) -> Any:
+    return select.boolean_mask(a, mask, axis)
+
+
+@boolean_mask.fake
+def _(a: Any, mask: Any, axis: int) -> Any:
+    shapes.require_mask_fits(tuple(a.shape), tuple(mask.shape), axis)
+    shape = (*a.shape[:axis], layout.unknown_count(), *a.shape[axis + mask.ndim :])
+    return layout.result(shape, a.dtype, a, mask)
+
+
+@boolean_mask.gradient
+def _(gradient: Any, a: Outline, mask: Any, axis: int) -> Any:
+    # Each slice looks up where it went, so no shape here depends on the mask's values.
+    flags = layout.along(mask, axis, gradient.ndim)
+    went_to = flags.cumsum(axis) * flags - 1
+    return ops.take_along_axis(gradient, went_to, [axis], gradient.new_zeros(())).reshape(a.shape)
+
+
+@boolean_mask.batched()
+def _(size: int, a: Any, mask: Any, axis: int) -> Any:
+    if mask.shape[0] != 1:
+        raise layout.uneven_batch("boolean_mask with a mask for each entry")
+    return ops.boolean_mask(a, mask[0], axis + 1)

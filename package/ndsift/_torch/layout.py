@@ -1,0 +1,74 @@
+"""Shapes and views that the operators' rules share. Any extent may be a symbol."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+
+def device_of(*operands: Any) -> Any:
+    """A 0-d tensor on the CPU may stand beside tensors elsewhere."""
+    return ([each for each in operands if not each.is_cpu] or operands)[0].device
+
+
+def result(shape: Sequence[int], dtype: Any, *operands: Any) -> Any:
+    return torch.empty(shape, dtype=dtype, device=device_of(*operands))
+
+
+def unknown_count() -> Any:
+    """Return the symbol for an extent that depends on values."""
+    return torch.library.get_ctx().new_dynamic_size()
+
+
+def same_or_one(shape: Sequence[int], other: Sequence[int]) -> tuple[int, ...]:
+    """Put 1 where ``other`` is known to have the same extent, counting from the last axis.
+
+    It broadcasts as before, and with no need to ask whether an unknown count is 1.
+    """
+    from torch.fx.experimental.symbolic_shapes import statically_known_true
+
+    beside = [*[1] * len(shape), *other][len(other) :]
+    return tuple(
+        [1 if statically_known_true(n == m) else n for n, m in zip(shape, beside, strict=True)]
+    )
+
+
+def bits_of(axes: Sequence[int]) -> int:
+    return sum(1 << axis for axis in axes)
+
+
+def shifted(axes: Sequence[int]) -> list[int]:
+    """Return the axes of an entry, as axes of the batch."""
+    return [axis + 1 for axis in axes]
+
+
+def for_all(batch: Any, size: int) -> Any:
+    """Repeat an entry that the whole batch shares, without a copy."""
+    return batch.expand(size, *batch.shape[1:])
+
+
+def flat_entries(batch: Any) -> Any:
+    return batch.reshape(batch.shape[0], math.prod(batch.shape[1:]))
+
+
+def with_ndim(batch: Any, ndim: int) -> Any:
+    """Add axes after the first, so that entries broadcast as they would alone."""
+    return batch[(slice(None), *[None] * (ndim - batch.ndim))]
+
+
+def broadcastable(batches: Sequence[Any]) -> list[Any]:
+    return [with_ndim(each, max(other.ndim for other in batches)) for each in batches]
+
+
+def along(indices: Any, axis: int, ndim: int) -> Any:
+    """Lay all the indices along one axis, where they serve every lane."""
+    return indices.reshape([indices.numel() if each == axis else 1 for each in range(ndim)])
+
+
+def numbered(shape: Sequence[int], device: Any) -> Any:
+    return torch.arange(math.prod(shape), device=device).reshape(shape)
+
+
+def uneven_batch(call: str) -> RuntimeError:
+    return RuntimeError(f"vmap cannot batch {call}, since the results would differ in length")

@@ -1,0 +1,178 @@
+"""Registering an operator: its kernel, fake kernel, gradient and batching rule."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import torch
+from torch._functorch.utils import enable_single_level_autograd_function
+from torch.autograd.forward_ad import _set_fwd_grad_enabled
+from torch.utils._pytree import tree_flatten, tree_leaves
+
+from .._interop import tensors
+
+_LIBRARY = torch.library.Library("ndsift", "DEF")
+_Rule = TypeVar("_Rule", bound=Callable[..., Any])
+
+ops = torch.ops.ndsift
+
+
+class Outline(NamedTuple):
+    """All that a gradient needs of a tensor whose items were only moved."""
+
+    shape: Any
+    dtype: Any
+    device: Any
+    needs_gradient: bool
+
+
+def _run(kernel: Callable[..., Any], *args: Any) -> Any:
+    """A kernel calls the public function, which must now compute and not call the operator."""
+    before, tensors.thread.in_kernel = tensors.thread.in_kernel, True
+    try:
+        return kernel(*args).contiguous()  # as the fake kernels promise
+    finally:
+        tensors.thread.in_kernel = before
+
+
+@functools.cache
+def _untraced_run() -> Any:
+    return torch.compiler.disable(_run)
+
+
+def _each_entry(overload: Any, size: int, dims: Any, args: Any) -> Any:
+    """Batch a call by making it once for each entry."""
+    leaves, structure = tree_flatten(args)
+    places = [
+        place
+        for arg, dim in zip(args, dims, strict=True)
+        for place in (dim if isinstance(dim, list) else [dim] * len(tree_leaves(arg)))
+    ]
+    pairs = list(zip(leaves, places, strict=True))
+    entries = ([x if dim is None else x.select(dim, i) for x, dim in pairs] for i in range(size))
+    return torch.stack([overload(*structure.unflatten(entry)) for entry in entries])
+
+
+def _batch_first(arg: Any, dim: Any) -> Any:
+    if isinstance(arg, torch.Tensor):
+        return arg.unsqueeze(0) if dim is None else arg.movedim(dim, 0)
+    return list(map(_batch_first, arg, dim)) if isinstance(dim, list) else arg
+
+
+class Operator:
+    """``linear`` names the arguments whose items it moves or adds, and which so get gradients."""
+
+    def __init__(self, kernel: Callable[..., Any], signature: str, linear: str) -> None:
+        name = kernel.__name__
+        _LIBRARY.define(f"{name}({signature}) -> Tensor", tags=[torch.Tag.pt2_compliant_tag])
+        self._overload = getattr(ops, name).default
+        self._names = [each.name for each in self._overload._schema.arguments]
+        self._linear = [self._names.index(each) for each in linear.split()]
+
+        def run(*args: Any) -> Any:
+            # Importing Dynamo takes seconds, so a program that never compiles is spared it.
+            return (_untraced_run() if "torch._dynamo" in sys.modules else _run)(kernel, *args)
+
+        _LIBRARY.impl(name, run, "CompositeExplicitAutograd")
+        if not linear:
+            _LIBRARY.impl(name, torch.library.fallthrough_kernel, "Autograd")
+
+    def fake(self, rule: _Rule) -> _Rule:
+        torch.library.register_fake(self._overload, rule, lib=_LIBRARY)
+        return rule
+
+    def batched(self, shared: str = "") -> Callable[[_Rule], _Rule]:
+        """Register a rule that takes the batch's size and the arguments, and gives the batch first.
+
+        Each tensor comes with the batch as its first axis, of length 1 if all entries share it.
+        The arguments named in ``shared`` come as they are. If entries differ in one of those, the
+        operator is called for each entry instead.
+        """
+        fixed = [self._names.index(each) for each in shared.split()]
+
+        def register(rule: _Rule) -> _Rule:
+            def batch(info: Any, dims: Any, *args: Any) -> tuple[Any, int]:
+                if any(dim is not None for i in fixed for dim in tree_leaves(dims[i])):
+                    return _each_entry(self._overload, info.batch_size, dims, args), 0
+                moved = [x if i in fixed else _batch_first(x, dims[i]) for i, x in enumerate(args)]
+                return rule(info.batch_size, *moved), 0
+
+            torch.library.register_vmap(self._overload, batch, lib=_LIBRARY)
+            return rule
+
+        return register
+
+    def batch_by_entry(self) -> None:
+        self.batched(" ".join(self._names))(self._overload)
+
+    def gradient(self, rule: _Rule) -> _Rule:
+        """Register a rule that takes the result's gradient and the arguments, with an `Outline` for
+        each linear one, and gives their gradients. The forward mode needs no rule of its own.
+
+        `torch.library.register_autograd` would give neither that mode nor `torch.func.grad`. Like
+        torch's own operators, this records one level of a transform and passes the call on.
+        """
+        overload, linear = self._overload, self._linear
+
+        def forward(ctx: Any, call: Callable[[], Any], *args: Any) -> Any:
+            ctx.args = list(args)
+            ctx.saved_at = []
+            for i, arg in enumerate(args):
+                if isinstance(arg, torch.Tensor) and i in linear:
+                    ctx.args[i] = Outline(arg.shape, arg.dtype, arg.device, arg.requires_grad)
+                elif isinstance(arg, torch.Tensor):
+                    ctx.args[i] = None
+                    ctx.saved_at.append(i)
+            saved = [args[i] for i in ctx.saved_at]
+            ctx.save_for_backward(*saved)
+            ctx.save_for_forward(*saved)
+            return call()
+
+        def arguments(ctx: Any) -> list[Any]:
+            args = list(ctx.args)
+            for i, tensor in zip(ctx.saved_at, ctx.saved_tensors, strict=True):
+                args[i] = tensor
+            return args
+
+        def backward(ctx: Any, gradient: Any) -> tuple[Any, ...]:
+            found = rule(gradient, *arguments(ctx))
+            by_place = dict(zip(linear, found if len(linear) > 1 else [found], strict=True))
+            return None, *map(by_place.get, range(len(ctx.args)))
+
+        def jvp(ctx: Any, _: None, *tangents: Any) -> Any:
+            args = arguments(ctx)
+            for i in linear:
+                if (like := args[i]) is not None:
+                    args[i] = tangents[i]
+                    if args[i] is None:
+                        args[i] = torch.zeros(like.shape, dtype=like.dtype, device=like.device)
+            with _set_fwd_grad_enabled(True):  # for an outer transform
+                return overload(*args)
+
+        methods = {each.__name__: staticmethod(each) for each in (forward, backward, jvp)}
+        title = "Ndsift" + overload._opname.title().replace("_", "")
+        function: Any = type(title, (torch.autograd.function._SingleLevelFunction,), methods)
+
+        def record(keys: Any, *args: Any) -> Any:
+            modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
+
+            def call() -> Any:
+                # `apply` turns both modes off, but outer transforms have yet to record the call.
+                with (
+                    torch.set_grad_enabled(modes[0]),
+                    _set_fwd_grad_enabled(modes[1]),
+                    torch._C._AutoDispatchBelowAutograd(),
+                ):
+                    return overload.redispatch(keys & torch._C._after_autograd_keyset, *args)
+
+            with enable_single_level_autograd_function():
+                return function.apply(call, *args)
+
+        _LIBRARY.impl(overload, record, "Autograd", with_keyset=True)
+        return rule
+
+
+def operator(signature: str, linear: str = "") -> Callable[[Callable[..., Any]], Operator]:
+    """Define an operator that is named after its kernel, and gives one new tensor."""
+    return lambda kernel: Operator(kernel, signature, linear)

@@ -1,0 +1,114 @@
+"""The operators that put an array together from several sources."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from .._checks import shapes
+from .._ops import along, put
+from .._ops import where as choose
+from . import layout
+from .gathers import Axes, public_axis, shape_along
+from .library import Outline, operator, ops
+
+
+def _share_out(
+    gradient: Any, values: Outline, rest: Outline, shape: Any, write: Callable[[Any, Any], Any]
+) -> Any:
+    """Return the gradients of values that were written, and of the rest of the result.
+
+    Only the last value for a place counts. So ``write`` does it again, with a number for each of
+    the ``shape`` writes, over a background of -1.
+    """
+    numbers = layout.numbered(shape, gradient.device)
+    writers = write(numbers, numbers.new_full((), -1))
+    of_values = of_rest = None
+    if values.needs_gradient:
+        flat = gradient.reshape(-1), writers.reshape(-1)
+        of_values = ops.add_along_axis(*flat, [numbers.numel()], [0], True)
+        of_values = of_values.reshape(shape).sum_to_size(values.shape)
+    if rest.needs_gradient:
+        of_rest = ops.where(writers < 0, gradient, gradient.new_zeros(())).sum_to_size(rest.shape)
+    return of_values, of_rest
+
+
+@operator(
+    "Tensor indices, Tensor values, SymInt[] shape, int batch, Tensor fill", linear="values fill"
+)
+def scatter(indices: Any, values: Any, shape: list[int], batch: int, fill: Any) -> Any:
+    return along.scatter(indices, values, shape, batch_dims=batch, fill_value=fill)
+
+
+@scatter.fake
+def _(indices: Any, values: Any, shape: list[int], batch: int, fill: Any) -> Any:
+    return layout.result(shape, values.dtype, values, indices)
+
+
+@scatter.gradient
+def _(gradient: Any, indices: Any, values: Outline, shape: Any, batch: int, fill: Outline) -> Any:
+    def write(numbers: Any, none: Any) -> Any:
+        return ops.scatter(indices, numbers, shape, batch, none)
+
+    return _share_out(gradient, values, fill, indices.shape, write)
+
+
+@scatter.batched(shared="fill")
+def _(size: int, indices: Any, values: Any, shape: list[int], batch: int, fill: Any) -> Any:
+    values = layout.with_ndim(values, indices.ndim)
+    return ops.scatter(layout.for_all(indices, size), values, [size, *shape], batch + 1, fill)
+
+
+@operator("Tensor arr, Tensor indices, Tensor values, int[]? axes", linear="values arr")
+def put_along_axis(arr: Any, indices: Any, values: Any, axes: Axes) -> Any:
+    changed = arr.detach().clone(memory_format=torch.contiguous_format)
+    put.put_along_axis(changed, indices, values, public_axis(axes))
+    return changed
+
+
+@put_along_axis.fake
+def _(arr: Any, indices: Any, values: Any, axes: Axes) -> Any:
+    return arr.new_empty(arr.shape)
+
+
+@put_along_axis.gradient
+def _(gradient: Any, arr: Outline, indices: Any, values: Outline, axes: Axes) -> Any:
+    def write(numbers: Any, none: Any) -> Any:
+        return ops.put_along_axis(none.expand(arr.shape), indices, numbers, axes)
+
+    return _share_out(gradient, values, arr, shape_along(arr, indices, axes), write)
+
+
+@put_along_axis.batched()
+def _(size: int, arr: Any, indices: Any, values: Any, axes: Axes) -> Any:
+    arr, values = layout.for_all(arr, size), layout.with_ndim(values, indices.ndim)
+    if axes is not None:
+        return ops.put_along_axis(arr, indices, values, layout.shifted(axes))
+    values = values.expand(values.shape[0], *indices.shape[1:])
+    flat = map(layout.flat_entries, (arr, indices, values))
+    return ops.put_along_axis(*flat, [1]).reshape(arr.shape)
+
+
+@operator("Tensor condition, Tensor x, Tensor y", linear="x y")
+def where(condition: Any, x: Any, y: Any) -> Any:
+    return choose.where(condition, x, y)
+
+
+@where.fake
+def _(condition: Any, x: Any, y: Any) -> Any:
+    shape = shapes.broadcast([condition, x, y], "condition, x and y")
+    return layout.result(shape, x.dtype, x, y, condition)
+
+
+@where.gradient
+def _(gradient: Any, condition: Any, x: Outline, y: Outline) -> Any:
+    zero = gradient.new_zeros(())
+    return [
+        ops.where(condition, *choices).sum_to_size(each.shape) if each.needs_gradient else None
+        for each, choices in ((x, (gradient, zero)), (y, (zero, gradient)))
+    ]
+
+
+@where.batched()
+def _(size: int, *operands: Any) -> Any:
+    return ops.where(*layout.broadcastable(operands))
