@@ -88,9 +88,15 @@ def release_memory():
         c.nds_release_memory()
 
 
+def close_pool():
+    with nogil:
+        c.nds_close_pool()
+
+
 def pool_figures():
     """The bytes that are kept, and the most that may be."""
-    return c.nds_pool_kept(), c.nds_pool_limit()
+    limit = c.nds_pool_limit()
+    return c.nds_pool_kept(), limit
 
 
 cdef str chosen_limit = os.environ.get("NDSIFT_POOL_MB", "")

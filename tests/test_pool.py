@@ -15,7 +15,6 @@ from support.process import linux_only, run_python
 
 MIB = 2**20
 sanitized = "asan" in os.environ.get("LD_PRELOAD", "")
-pytestmark = pytest.mark.skipif(_core.pool_figures()[1] < 64 * MIB, reason="needs a pool")
 
 
 def kept():
@@ -28,6 +27,8 @@ def result(size, value=1):
 
 @pytest.fixture(autouse=True)
 def _empty_pool():
+    if _core.pool_figures()[1] < 64 * MIB:
+        pytest.skip("this process keeps too little memory")
     ndsift.release_memory()
 
 
@@ -150,6 +151,22 @@ ndsift.show_config()
 """
     words = run_python(script, NDSIFT_POOL_MB=str(limit)).stdout.splitlines()[-1].split()
     assert limit / 2 <= float(words[4]) <= limit == int(words[-2])
+
+
+@pytest.mark.parametrize(
+    ("step", "environment"), [("_core.close_pool()", {}), ("", {"MALLOC_TRIM_THRESHOLD_": "65536"})]
+)
+def test_nothing_is_kept_where_the_resident_size_is_watched(step, environment):
+    script = f"""
+import ndsift
+from ndsift import _core
+alive = ndsift.permutation(2**17)
+ndsift.permutation(2**18)
+{step}
+del alive
+assert _core.pool_figures()[0] == 0
+"""
+    run_python(script, **environment)
 
 
 def test_a_limit_that_is_no_number_is_refused():

@@ -47,6 +47,7 @@ OPERANDS = [
 
 
 def test_promotion_is_numpys():
+    results = 0
     for x, y in itertools.product(OPERANDS, repeat=2):
         try:
             expected = np.where([T, F, T], x, y)
@@ -55,6 +56,8 @@ def test_promotion_is_numpys():
                 ndsift.where([T, F, T], x, y)
         else:
             assert_same(ndsift.where([T, F, T], x, y), expected)
+            results += 1
+    assert results > len(OPERANDS) ** 2 / 2
 
 
 @pytest.mark.parametrize("dtypes", [("i4", "f4"), ("f4", ">f4"), ("u1", "i8"), ("f4", "f4")])

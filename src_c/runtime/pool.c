@@ -36,9 +36,9 @@ typedef struct kept_block {
     bool lent;
 } kept_block;
 
-static int64_t limit;
 static struct {
     kept_block ends; /* closes the ring: `older` is the newest block, and `newer` the oldest */
+    int64_t limit;
     int64_t kept;
     int64_t unlent;
     int64_t until_check;
@@ -109,7 +109,7 @@ static int64_t capacity_for(int64_t bytes) {
 }
 
 static int64_t check_room(void) {
-    int64_t room = nds_pool_limit();
+    int64_t room = nds_is_address_space_capped() ? 0 : pool.limit;
     pool.until_check = room > 0 ? FREED_BETWEEN_CHECKS : 0;
     shrink_to(room);
     return room;
@@ -143,8 +143,8 @@ void nds_pool_give(nds_block block) {
     if ((pool.until_check -= block.capacity) <= 0) {
         check_room();
     }
-    shrink_to(limit);
-    lend_beyond(nds_min(limit / UNLENT_SHARE, MOST_UNLENT));
+    shrink_to(pool.limit);
+    lend_beyond(nds_min(pool.limit / UNLENT_SHARE, MOST_UNLENT));
     unlock();
 }
 
@@ -152,6 +152,13 @@ void nds_release_memory(void) {
     lock();
     shrink_to(0);
     pool.until_check = 0;
+    unlock();
+}
+
+void nds_close_pool(void) {
+    lock();
+    pool.limit = 0;
+    shrink_to(0);
     unlock();
 }
 
@@ -163,16 +170,26 @@ int64_t nds_pool_kept(void) {
 }
 
 int64_t nds_pool_limit(void) {
-    return nds_is_address_space_capped() ? 0 : limit;
+    lock();
+    int64_t room = check_room();
+    unlock();
+    return room;
 }
 
-int64_t nds_pool_limit_for(const char *megabytes, int64_t memory) {
+/* Negative unless the text is a count. */
+static int64_t count_in(const char *text) {
     char *end = NULL;
-    int64_t chosen = megabytes ? strtoll(megabytes, &end, 10) : 0;
-    if (end == megabytes || *end != '\0' || chosen < 0) {
-        return nds_clamp(memory / SHARE_OF_MEMORY, 0, DEFAULT_LIMIT) / NDS_PAGE * NDS_PAGE;
+    int64_t count = text ? strtoll(text, &end, 10) : 0;
+    return end == text || *end != '\0' ? -1 : count;
+}
+
+int64_t nds_pool_limit_for(const char *megabytes, const char *trim_threshold, int64_t memory) {
+    if (count_in(megabytes) >= 0) {
+        return nds_min(count_in(megabytes), INT32_MAX) << 20;
     }
-    return nds_min(chosen, INT32_MAX) << 20;
+    int64_t most = count_in(trim_threshold) >= 0 ? count_in(trim_threshold) : DEFAULT_LIMIT;
+    return nds_clamp(memory / SHARE_OF_MEMORY, 0, nds_min(most, DEFAULT_LIMIT)) / NDS_PAGE *
+           NDS_PAGE;
 }
 
 #ifndef _WIN32
@@ -185,7 +202,8 @@ static void start_child(void) {
 #endif
 
 NDS_ON_LOAD(open_pool) {
-    limit = nds_pool_limit_for(getenv("NDSIFT_POOL_MB"), nds_usable_memory());
+    pool.limit = nds_pool_limit_for(getenv("NDSIFT_POOL_MB"), getenv("MALLOC_TRIM_THRESHOLD_"),
+                                    nds_usable_memory());
 #ifndef _WIN32
     pthread_atfork(lock, unlock, start_child);
 #endif

@@ -30,11 +30,16 @@ NDS_INLINE bool nds_block_suits(int64_t capacity, int64_t bytes) {
  * address space: under a cap nothing more is kept. */
 NDS_API void nds_release_memory(void);
 
+/* Keeps nothing from now on, for a process that another program manages by its resident size. */
+void nds_close_pool(void);
+
 /* The bytes that are kept now, and the most that may be. */
 int64_t nds_pool_kept(void);
 int64_t nds_pool_limit(void);
 
-/* The limit for a value of NDSIFT_POOL_MB, which may be NULL, with so much usable memory. */
-int64_t nds_pool_limit_for(const char *megabytes, int64_t memory);
+/* The limit for values of NDSIFT_POOL_MB and MALLOC_TRIM_THRESHOLD_, which may be NULL, with so
+ * much usable memory. The second says how much freed memory malloc() may keep. Programs that watch
+ * the resident size set it, as Dask does for its workers. */
+int64_t nds_pool_limit_for(const char *megabytes, const char *trim_threshold, int64_t memory);
 
 #endif

@@ -19,14 +19,17 @@ static bool holds(const char *block, int64_t bytes, char value) {
 }
 
 static void test_limits(void) {
-    CHECK(nds_pool_limit_for(NULL, 65536 * MIB) == 512 * MIB);
-    CHECK(nds_pool_limit_for(NULL, 1024 * MIB) == 64 * MIB);
-    CHECK(nds_pool_limit_for("0", 1024 * MIB) == 0);
-    CHECK(nds_pool_limit_for("2048", 1024 * MIB) == 2048 * MIB);
-    CHECK(nds_pool_limit_for("99999999999999999999", MIB) > 0);
+    CHECK(nds_pool_limit_for(NULL, NULL, 65536 * MIB) == 512 * MIB);
+    CHECK(nds_pool_limit_for(NULL, NULL, 1024 * MIB) == 64 * MIB);
+    CHECK(nds_pool_limit_for("0", NULL, 1024 * MIB) == 0);
+    CHECK(nds_pool_limit_for("2048", NULL, 1024 * MIB) == 2048 * MIB);
+    CHECK(nds_pool_limit_for("99999999999999999999", NULL, MIB) > 0);
+    CHECK(nds_pool_limit_for(NULL, "65536", 1024 * MIB) == 65536);
+    CHECK(nds_pool_limit_for(NULL, "-1", 1024 * MIB) == 64 * MIB);
+    CHECK(nds_pool_limit_for("9", "65536", 1024 * MIB) == 9 * MIB);
     const char *unusable[] = {"", "-1", "1G", "many"};
     for (int i = 0; i < 4; i++) {
-        CHECK(nds_pool_limit_for(unusable[i], 1024 * MIB) == 64 * MIB);
+        CHECK(nds_pool_limit_for(unusable[i], NULL, 1024 * MIB) == 64 * MIB);
     }
 }
 
