@@ -461,3 +461,5 @@ def test_on_worker_processes():
             assert_same(computed(CALLS[name](lambda a: da.from_array(a, 3))), expected(name))
         shuffled = ndsift.permutation(da.arange(3_000_000, chunks=400_000), seed=42)
         assert_same(shuffled.compute(), ndsift.permutation(3_000_000, seed=42))
+        figures = client.run(lambda: sys.modules["ndsift"]._core.pool_figures())
+        assert list(figures.values()) == [(0, 0)] * 2

@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -18,8 +19,18 @@ from .._types import Shape
 FAN = 32
 
 
+def _is_in_worker_process() -> bool:
+    try:
+        return not sys.modules["distributed"].get_worker().address.startswith("inproc:")
+    except (KeyError, AttributeError, ValueError):
+        return False
+
+
 def run_alone(function: Callable[..., Any], *arguments: Any) -> Any:
     """Dask keeps the CPUs busy with other tasks, so a team of threads would only compete."""
+    if _is_in_worker_process():
+        # It pauses until spilling has lowered its resident memory, which kept blocks would prevent.
+        _core.close_pool()
     _core.work_alone(True)
     try:
         return function(*arguments)
