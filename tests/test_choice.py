@@ -234,6 +234,16 @@ def test_tensors():
     assert a.grad[:, 0].tolist() == np.bincount(indices, minlength=6).tolist()
 
 
+def test_torch_seeds_a_sample_of_tensors():
+    torch = pytest.importorskip("torch")
+    samples = []
+    for seed in (1, 1, 2):
+        torch.manual_seed(seed)
+        by_weight = ndsift.choice(99, 20, p=torch.ones(99))
+        samples.append([by_weight.tolist(), ndsift.choice(torch.arange(99), 20).tolist()])
+    assert samples[0] == samples[1] != samples[2]
+
+
 def test_subnormal_weights_survive_flush_to_zero():
     torch = pytest.importorskip("torch")
     p = np.array([1e-45, 0, 3e-45, 1e-40], "f4")
