@@ -100,6 +100,10 @@ def test_assignment_writes_to_the_storage():
     assert deep.to_list() == [[[0, 0], [], [13]], [], [[0, 1, 2]]]
     assert DEEP[0, 0, 0] == 1
 
+    shapes = Ragged(Ragged(np.zeros((2, 3), int).T, [0, 1, 3, 3]), [0, 2, 3])
+    shapes[0] = [[[1, 2]], [[3, 4], [5, 6]]]
+    assert shapes.to_list() == [[[[1, 2]], [[3, 4], [5, 6]]], [[]]]
+
     jets = Ragged(np.zeros(3, [("pt", "f4"), ("p", "f4", 2)]), [0, 1, 3])
     jets["pt"] += 2
     jets["p"][..., 1] -= 1

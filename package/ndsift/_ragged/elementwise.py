@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._nest import Nest, checked, require_same_rows
+from .._nest import Nest, checked, deepened, require_same_rows
 from .._types import Array
 from .broadcast import broadcast
 
@@ -47,4 +47,7 @@ def assign(target: Nest, values: Any) -> None:
         raise ValueError(f"values has {values.ndim} dimensions, but the target has {target.ndim}")
     target = checked(target)
     rows, (_, source) = broadcast({"the target": target, "values": values})
-    _items_of_target(target, rows, "the target")[...] = source.items(range(len(rows.values)))
+    # Nested lists are ragged even on the target's uniform axes.
+    shape = _items_of_target(deepened(target, rows.depth), rows, "the target").shape
+    items = np.broadcast_to(source.items(range(len(rows.values))), shape)
+    target.values[...] = items.reshape(target.values.shape)
