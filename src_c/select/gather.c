@@ -189,12 +189,12 @@ int64_t nds_gather_by_indices(const nds_transfer *transfer, nds_position_reader 
                               const nds_view *indices) {
     int64_t width = nds_max(transfer->width, 1);
     gather_job job = {
-        .transfer = transfer,
-        .reader = reader,
-        .group = lanes_per_group(transfer, width),
-        .lanes_innermost = nds_lanes_interleave(transfer, NDS_DST),
-        .prefetch_items = nds_needs_prefetch(nds_walk_span(&transfer->from), width),
-    };
+        .transfer = transfer, .reader = reader, .group = lanes_per_group(transfer, width)};
+    /* Lanes that lie apart each take their own room in the cache, and their own prefetches. */
+    bool apart = !nds_lanes_interleave(transfer, NDS_SRC);
+    int64_t span = nds_min(nds_walk_span(&transfer->from), INT32_MAX);
+    job.prefetch_items = nds_needs_prefetch(span * (apart ? job.group : 1), width);
+    job.lanes_innermost = nds_lanes_interleave(transfer, NDS_DST) && !(apart && job.prefetch_items);
     job.picks = indices && job.group == 1 && !nds_transfer_is_empty(transfer) &&
                 transfer->to.ndim == 1 && transfer->to.dims[0].step[NDS_DST] == width &&
                 nds_picker_init(&job.picker, indices, &transfer->from, width);
