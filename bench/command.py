@@ -39,7 +39,7 @@ def run(
     """Each group gets a table and a mean of its own."""
     parser = argparse.ArgumentParser(prog=f"python -m {program}", description=about)
     parser.add_argument("pattern", nargs="?", default="", help="run what matches this regex")
-    parser.add_argument("--rounds", type=int, default=7, help="samples per median (default 7)")
+    parser.add_argument("--rounds", type=int, default=5, help="samples per median (default 5)")
     parser.add_argument("--output", type=Path, default=Path(f"build/{program}.md"))
     parser.add_argument("--chart", type=Path, help="also draw the ratios, to this image file")
     options = parser.parse_args()

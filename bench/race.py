@@ -12,7 +12,8 @@ from .case import Call, Case, Work
 PAUSE = 0.02  # lets the last library's idle threads stop spinning
 SHORTEST_SAMPLE = 0.02
 ENOUGH_SECONDS, FEWEST_SAMPLES = 1.5, 3  # a slow spelling gets fewer samples
-SLOW_SECONDS, HOPELESS_RATIO = 0.3, 2.5
+SLOW_SECONDS = 0.3
+HOPELESS_RATIO, HOPELESS_RATIO_IF_SLOW = 2.5, 1.5  # long calls are less noisy
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Spelling:
         if len(self.samples) >= FEWEST_SAMPLES and sum(self.samples) > ENOUGH_SECONDS:
             return False
         own = min([self.untimed_seconds, *self.samples])
-        if own <= HOPELESS_RATIO * best:
+        if own <= (HOPELESS_RATIO if own < SLOW_SECONDS else HOPELESS_RATIO_IF_SLOW) * best:
             return True
         if not self.samples:  # a first call may have paid for setting up
             return own < 4 * SLOW_SECONDS

@@ -26,7 +26,7 @@ def events() -> Work:
         chosen = good.sum(axis=1) >= 2
         jets = [each[good][chosen] for each in (pt, eta)]
         order = jets[0].argsort(descending=True)
-        leading = [ndsift.take_along_axis(each, order[:, :4]).to_dense(width=4) for each in jets]
+        leading = [ndsift.take_along_axis(each, order).to_dense(width=4) for each in jets]
         return jets[0].sum(axis=1), *leading
 
     def with_awkward(ak: Any, pt: Any, eta: Any) -> Any:

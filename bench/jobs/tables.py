@@ -45,11 +45,10 @@ def stratified_split() -> Work:
     labels = (np.random.default_rng(1).random(ROWS) ** 2 * classes).astype(np.int64)
 
     def with_ndsift() -> Any:
-        order = ndsift.permutation(ROWS, seed=1)
+        order = ndsift.permutation(ROWS, seed=1, dtype=np.int32)
         shuffled = ndsift.take(labels, order)
         is_test = np.zeros(ROWS, bool)
-        for members in ndsift.group_indices(shuffled):
-            is_test[members[: len(members) // 5]] = True
+        is_test[ndsift.group_indices(shuffled)[:, 4::5].flat_values] = True
         return [
             (
                 ndsift.take(features, ndsift.boolean_mask(order, part), axis=0),
