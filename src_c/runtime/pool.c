@@ -100,12 +100,10 @@ static void lend_beyond(int64_t allowance) {
     }
 }
 
-/* The room to spare lets a slightly larger result use the block next. Pages that are never written
- * cost nothing, but a huge page is written whole, so only a block near that size is rounded up. */
+/* The room to spare lets a slightly larger result use the block next. Whole huge pages would be
+ * quicker to lend, but the last would take its full size for as long as the result lives. */
 static int64_t capacity_for(int64_t bytes) {
-    int64_t wanted = bytes + bytes / 16;
-    int64_t huge = nds_ceil_div(wanted, NDS_HUGE_PAGE) * NDS_HUGE_PAGE;
-    return huge <= bytes + bytes / 4 ? huge : nds_ceil_div(wanted, NDS_PAGE) * NDS_PAGE;
+    return nds_ceil_div(bytes + bytes / 16, NDS_PAGE) * NDS_PAGE;
 }
 
 static int64_t check_room(void) {
