@@ -57,7 +57,7 @@ cdef int write_coords(const c.nds_hits *hits, int ndim, const int64_t *shape, bi
     return check(status, &fault)
 
 
-def count_nonzero(array, uint64_t reduced, cnp.ndarray out not None):
+cpdef count_nonzero(array, uint64_t reduced, cnp.ndarray out):
     cdef c.nds_array source, target
     cdef c.nds_fault fault
     cdef c.nds_status status
@@ -69,6 +69,22 @@ def count_nonzero(array, uint64_t reduced, cnp.ndarray out not None):
     with nogil:
         status = c.nds_count_nonzero(&source, reduced, &target, &fault)
     check(status, &fault)
+
+
+def count_at_once(cnp.ndarray array not None, axis):
+    """As `mask_at_once`, for a count over all axes or one."""
+    cdef uint64_t reduced
+    if kind_of(array.descr) == c.NDS_OPAQUE or not 0 < array.ndim < c.NDS_MAX_DIMS:
+        return None
+    if axis is None:
+        reduced = (<uint64_t>1 << array.ndim) - 1
+    elif type(axis) is int and 0 <= axis < array.ndim:
+        reduced = <uint64_t>1 << <int>axis
+    else:
+        return None
+    counts = empty_reduced(array, reduced, False)
+    count_nonzero(array, reduced, counts)
+    return deliver(counts, None, True)
 
 
 def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bint skipnan,

@@ -39,7 +39,7 @@ def reduced_shape(tuple shape not None, uint64_t reduced, bint keepdims):
     return tuple([dims[axis] for axis in range(ndim)])
 
 
-def empty_reduced(operand, uint64_t reduced, bint keepdims):
+cpdef empty_reduced(operand, uint64_t reduced, bint keepdims):
     if type(operand) is Bits:
         return empty(reduced_shape(operand.shape, reduced, keepdims), INT64)
     cdef cnp.ndarray array = <cnp.ndarray?>operand
@@ -88,7 +88,7 @@ def empty(tuple shape not None, cnp.dtype dtype not None, *models):
     return allocate(ndim, dims, dtype, strides)
 
 
-def deliver(cnp.ndarray filled not None, out=None, bint scalar=False):
+cpdef deliver(cnp.ndarray filled, out=None, bint scalar=False):
     if out is None:
         return cnp.PyArray_ToScalar(filled.data, filled) if scalar and not filled.ndim else filled
     if filled is not out and cnp.PyArray_BASE(filled) == NULL:  # a temporary, not a view of `out`

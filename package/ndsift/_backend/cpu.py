@@ -92,3 +92,4 @@ class Cpu(Backend):
 
 
 CPU = Cpu(plain=True)
+CPU.read = _core.Shortcut(CPU.read).read  # type: ignore[method-assign]

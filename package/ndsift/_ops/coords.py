@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, overload
 
 import numpy as np
+from numpy import intp
 from numpy.typing import DTypeLike
 
 from .. import _core
@@ -103,7 +104,7 @@ def coordinate_block(indices: Any, shape: Any, order: Order, dtype: Any, out: An
     flat = on.read(indices, "indices", INDICES)
     shape = options.shape_tuple(shape, "shape")
     fortran_order = order != "C" and options.is_fortran_order(order)
-    dtype = INT64 if dtype is np.intp else options.index_dtype(dtype, max(shape, default=0))
+    dtype = INT64 if dtype is intp else options.index_dtype(dtype, max(shape, default=0))
     block_shape = shapes.coordinate_block(flat.shape, shape)
     if not on.has_kernels:
         return on.unravel_index(flat, shape, fortran_order, dtype)
@@ -203,7 +204,8 @@ def ravel_multi_index(
     """
     dims = options.shape_tuple(dims, "dims")
     if isinstance(multi_index, SEQUENCES):
-        on, given = engine_for(*multi_index, out=out), multi_index
+        given = multi_index
+        on = engine_for(*given) if out is None else engine_for(*given, out=out)
     else:
         on = engine_of(multi_index, out)
         given = _per_axis(on, multi_index)
@@ -215,7 +217,7 @@ def ravel_multi_index(
         role = wrapping(dims[axis]) if modes[axis] is WRAP else INDICES
         coords.append(on.read(each, _NAMES[axis], role))
     fortran_order = order != "C" and options.is_fortran_order(order)
-    index = INT64 if dtype is np.intp else options.index_dtype(dtype, math.prod(dims))
+    index = INT64 if dtype is intp else options.index_dtype(dtype, math.prod(dims))
     if not on.plain:
         labels.require_broadcast_alike(
             dict(zip(_NAMES, zip(given, coords, strict=True), strict=False))

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
 import numpy as np
+from numpy import intp, ndarray
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
@@ -21,18 +22,18 @@ __all__ = ["argwhere", "count_nonzero", "flatnonzero", "nonzero"]
 
 def _read_as_far_as_needed(on: Engine, a: Any, limit: int) -> Any:
     """Items that only NumPy can test may be cut off after the last hit that is wanted."""
-    cuts = type(on) is Cpu and not (type(a) is np.ndarray and _core.is_comparable(a))
+    cuts = type(on) is Cpu and not (type(a) is ndarray and _core.is_comparable(a))
     return on.read(a, "a", first_hits(limit) if cuts else TESTABLE)
 
 
 def _coords(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
-    on = CPU if type(a) is np.ndarray else engine_of(a)
+    on = CPU if type(a) is ndarray else engine_of(a)
     most = INT64_MAX if limit is None else options.hit_limit(limit)
     a = on.read(a, "a", TESTABLE) if limit is None else _read_as_far_as_needed(on, a, most)
     shape = a.shape
     if not (shape or interleaved):
         raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
-    dtype = INT64 if dtype is np.intp else options.index_dtype(dtype)
+    dtype = INT64 if dtype is intp else options.index_dtype(dtype)
     if not on.has_kernels:
         coords = on.coords(a, most, dtype, interleaved)
         return coords if interleaved else _core.per_axis(coords)
@@ -100,10 +101,10 @@ def flatnonzero(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike 
     >>> ndsift.flatnonzero([[3, 0, 0], [0, 4, 5]], limit=2)
     array([0, 4])
     """
-    on = CPU if type(a) is np.ndarray else engine_of(a)
+    on = CPU if type(a) is ndarray else engine_of(a)
     most = INT64_MAX if limit is None else options.hit_limit(limit)
     a = on.read(a, "a", TESTABLE) if limit is None else _read_as_far_as_needed(on, a, most)
-    index = INT64 if dtype is np.intp else options.index_dtype(dtype)
+    index = INT64 if dtype is intp else options.index_dtype(dtype)
     if not on.has_kernels:
         return on.flatnonzero(a, most, index)
     if index is not INT64:
@@ -165,7 +166,9 @@ def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
     >>> ndsift.count_nonzero([[3, 0, 0], [0, 4, 5]], axis=1)
     array([1, 2])
     """
-    on = CPU if type(a) is np.ndarray else engine_of(a)
+    if type(a) is ndarray and not keepdims and (found := _core.count_at_once(a, axis)) is not None:
+        return found
+    on = engine_of(a)
     a = on.read(a, "a", TESTABLE)
     reduced = (1 << a.ndim) - 1 if axis is None else options.axis_bits(axis, a.ndim)
     if not on.has_kernels:

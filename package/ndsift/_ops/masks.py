@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
@@ -156,7 +157,7 @@ treat_as_plain(Mask)
 
 
 def _read_compared(value: Any, name: str, comparison: int, role: Role) -> tuple[Cpu, Any]:
-    if type(value) is np.ndarray:
+    if type(value) is ndarray:
         return CPU, value
     on = _reader("compare", value)
     if not on.plain and comparison not in (_core.EQUAL, _core.NOT_EQUAL) and has_ranks(value):
@@ -195,7 +196,7 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     comparison = comparing.COMPARISONS.get(op) if isinstance(op, str) else None
     if comparison is None:
         raise ValueError(f"op must be one of {', '.join(comparing.COMPARISONS)}, not {op!r}")
-    on, items = (CPU, a) if type(a) is np.ndarray else _read_compared(a, "a", comparison, ARRAY)
+    on, items = (CPU, a) if type(a) is ndarray else _read_compared(a, "a", comparison, ARRAY)
     if not on.plain and items.dtype.kind in "Mm" and isinstance(b, str | date | timedelta):
         # Its own library reads these as times, where NumPy would find them all unequal.
         b = b.to_numpy() if hasattr(b, "to_numpy") else items.dtype.type(b)

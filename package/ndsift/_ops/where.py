@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING, Any, overload
 
+from numpy import ndarray
 from numpy.typing import NDArray
 
 from .._backend.base import Backend
+from .._backend.cpu import CPU
 from .._checks import shapes
 from .._interop import labels
 from .._interop.roles import TESTABLE
@@ -99,7 +101,8 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
         if out is not None:
             raise ValueError("out needs x and y")
         return nonzero(condition)
-    on = engine_for(condition, x, y, out=out)
+    all_numpy = type(condition) is type(x) is type(y) is ndarray and out is None
+    on = CPU if all_numpy else engine_for(condition, x, y, out=out)
     flags = on.read(condition, "condition", TESTABLE)
     if_true, if_false, dtype = on.alternatives(x, y)
     if not on.plain:
@@ -137,7 +140,7 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     array([[1, 2],
            [0, 0]])
     """
-    on = engine_for(condition, x, y)
+    on = CPU if type(condition) is type(x) is type(y) is ndarray else engine_for(condition, x, y)
     flags = on.read(condition, "condition", TESTABLE)
     if_true, if_false, dtype = on.alternatives(x, y)
     shapes.require_vector(flags.shape, "condition")
