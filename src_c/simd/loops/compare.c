@@ -345,6 +345,6 @@ static void blend_past_cache(char *out, const uint8_t *flags, const char *x, con
 }
 
 const struct nds_compare_loops NDS_TIERED(nds_compare_loops) = {
-    pack_in_range, shift,        combine,      add_transposed,   spread,
-    count_along,   count_across, stream_bytes, blend_past_cache, end_stream,
+    pack_in_range, shift,        combine,          add_transposed, spread,
+    count_along,   count_across, blend_past_cache, end_stream,
 };

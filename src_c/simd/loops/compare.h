@@ -44,11 +44,10 @@ struct nds_compare_loops {
     void (*count_across)(int64_t *counts, const uint64_t *words, int64_t first, int64_t rows,
                          int64_t row_step, int64_t n);
 
-    /* memcpy() and `blend`, for part of a result that nds_outgrows_cache(). */
-    void (*copy_past_cache)(char *out, const char *from, int64_t bytes);
+    /* `blend`, for part of a result that nds_outgrows_cache(). */
     void (*blend_past_cache)(char *out, const uint8_t *flags, const char *x, const char *y,
                              int64_t n, int64_t width);
-    /* A thread calls this after those two, before another may read what they wrote. */
+    /* A thread calls this after that, before another may read what it wrote. */
     void (*end_past_cache)(void);
 };
 
