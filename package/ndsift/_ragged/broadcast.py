@@ -117,6 +117,20 @@ def _aligned(nests: dict[str, Nest]) -> tuple[Nest, list[Operand]]:
     return Nest(tuple(levels[1:]), placeholder, narrow), operands
 
 
+def _already_aligned(nests: dict[str, Nest]) -> tuple[Nest, list[Operand]] | None:
+    """Take the usual case quickly: scalars, and arrays that share their rows and their shape."""
+    first, *others = [nest for nest in nests.values() if nest.ndim]
+    shape, narrow = first.values.shape, first.narrow
+    for nest in others:
+        if nest.levels is not first.levels or nest.values.shape != shape:
+            return None
+        narrow = narrow and nest.narrow
+    operands = [
+        Operand(name, [], x.values, shape[0] if x.levels else 1) for name, x in nests.items()
+    ]
+    return Nest(first.levels, first.values, narrow), operands
+
+
 def _advice(nests: dict[str, Nest]) -> str:
     """Say how operands of fewer dimensions would fit as one value per row, if they would."""
     ndim = max(nest.ndim for nest in nests.values())
@@ -140,7 +154,7 @@ def broadcast(nests: dict[str, Nest]) -> tuple[Nest, list[Operand]]:
     """
     nests = dict(zip(nests, checked_together(*nests.values()), strict=True))
     try:
-        return _aligned(nests)
+        return _already_aligned(nests) or _aligned(nests)
     except ValueError as error:
         raise ValueError(f"{error}{_advice(nests)}") from None
 

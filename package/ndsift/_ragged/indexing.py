@@ -11,7 +11,7 @@ from .._nest import offsets_error
 from .._types import SEQUENCES, Array
 from . import elementwise, subscripts
 from .spans import mask_rows, take_rows
-from .storage import Storage, operand, scalar_or_operand, stored
+from .storage import Rows, Storage, operand, scalar_or_operand, stored
 
 if TYPE_CHECKING:
     from .array import Ragged
@@ -38,13 +38,16 @@ class Indexing(Storage):
     def __getitem__(self, key: Any) -> Any: ...
     def __getitem__(self, key: Any) -> Any:
         """Pick rows by number, slice or mask, then parts of them; or pick a field by name."""
+        if type(key) is int and 0 <= key < len(self):
+            return self._row(key)
         if isinstance(key, str):
             return self._new(self._values[key], self._rows)
         if isinstance(key, slice):
             rows = range(len(self))[key]
             if rows.step == 1:
-                offsets = self._rows.offsets[rows.start :][: len(rows) + 1]
-                return self._new(self._values, self._rows._replace(offsets=offsets))
+                offsets, dtype, private = self._rows
+                offsets = offsets[rows.start : rows.start + len(rows) + 1]
+                return self._new(self._values, Rows(offsets, dtype, private))
             key = subscripts.numbers_in(rows)
         if isinstance(key, tuple) or key is ... or key is None:
             return self._inside(subscripts.per_axis(key, self.ndim))
