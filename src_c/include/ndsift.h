@@ -144,6 +144,17 @@ enum { NDS_MAXIMUM = 1, NDS_SKIP_NAN = 2 };
 NDS_API nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,
                                     const nds_array *out, bool *any_empty, nds_fault *fault);
 
+/* ---- The best k items, in the order of a stable sort: NaN and NaT come last either way, and a tie
+ * goes to the first position. Items have up to 8 bytes and are not opaque. Complex ones rank by
+ * their real part first. Results are contiguous: `indices` is int64, and `values`, which may be
+ * NULL, gets the items' bytes as they are. ---- */
+
+/* Searches the axes whose bits are set in `axes`, of which there is at least one. In the results,
+ * one axis stands for them where the lowest of them stood, and its length is k. Indices count in C
+ * order within those axes. */
+NDS_API nds_status nds_top_k(const nds_array *array, uint64_t axes, bool largest,
+                             const nds_array *values, const nds_array *indices, nds_fault *fault);
+
 /* ---- Select ---- */
 
 /* `hits` are all those of a mask over `axes`. In `out`, one axis of the hits' count replaces those
@@ -165,6 +176,13 @@ NDS_API nds_status nds_where(const nds_array *condition, const nds_array *x, con
  * the item at `fill`, or if that is NULL counts from the end. */
 NDS_API nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array *indices,
                                   const void *fill, const nds_array *out, nds_fault *fault);
+
+/* The inverse of nds_take_along(): writes `values` into `array` at `indices`, which have one shape.
+ * Each index counts in C order within the axes whose bits are set in `axes`, or from the end if it
+ * is negative. On the other axes `array` has their length, or else 1. Of the values for one place,
+ * the last in C order wins. Nothing is written when the call fails. */
+NDS_API nds_status nds_put_along(const nds_array *array, uint64_t axes, const nds_array *indices,
+                                 const nds_array *values, nds_fault *fault);
 
 /* Sets `out` to the item at `fill`, then writes `values` at `indices`, which have one shape. An
  * index counts in C order within its entry of the first `batch_dims` axes, which `indices` and
@@ -192,6 +210,45 @@ NDS_API nds_status nds_permuted(const nds_array *array, int axis, uint64_t key,
 NDS_API nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out,
                                           nds_fault *fault);
 
+/* As nds_invert_permutation(), for each lane along `axis`. `out` is contiguous, with the shape of
+ * `permutations`. The fault is the first value out of bounds, or else the first repeat. */
+NDS_API nds_status nds_invert_permutations(const nds_array *permutations, int axis, int64_t *out,
+                                           nds_fault *fault);
+
+/* ---- Samples and lazy permutations, as docs/shuffle.md defines them. ---- */
+
+/* Fills `out` with `size` draws from 0 .. n-1, where `size` is at most NDS_MAX_LANE. `weights` is
+ * NULL, or holds `n` bools, integers or floats in C order. One that is negative, NaN or infinite is
+ * NDS_OUT_OF_BOUNDS. Too few that are positive are NDS_BAD_ARGUMENT, with their count as the
+ * fault's position. */
+NDS_API nds_status nds_choice(int64_t n, int64_t size, bool replace, const nds_array *weights,
+                              uint64_t key, int64_t *out, nds_fault *fault);
+
+/* Takes the slices along `axes` that nds_choice() would name. In `out`, the axes of the sample,
+ * which may be any number, replace `axes`. */
+NDS_API nds_status nds_choice_slices(const nds_array *array, nds_axes axes, bool replace,
+                                     const nds_array *weights, uint64_t key, const nds_array *out,
+                                     nds_fault *fault);
+
+/* `length` items of the lazy permutation of 0 .. n-1: those at start, start + step, and so on. */
+typedef struct {
+    int64_t n;
+    uint64_t key;
+    int64_t start;
+    int64_t step;
+    int64_t length;
+} nds_lazy_slice;
+
+/* Fills `out` with the slice's items at `positions`, which count from the end if negative, or with
+ * all of them if that is NULL. */
+NDS_API nds_status nds_lazy_items(nds_lazy_slice slice, const nds_array *positions, int64_t *out,
+                                  nds_fault *fault);
+
+/* Fills `out` with the position of each of `values` in the slice. One that it does not hold is
+ * NDS_OUT_OF_BOUNDS. */
+NDS_API nds_status nds_lazy_positions(nds_lazy_slice slice, const nds_array *values, int64_t *out,
+                                      nds_fault *fault);
+
 /* ---- Ragged. `values` holds the rows' items along its first axis, and every `out` is contiguous.
  * To mask inside rows, pair nds_boolean_mask() on the values with nds_ragged_kept_offsets(). ----
  */
@@ -218,6 +275,13 @@ NDS_API nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows ro
                                             const nds_array *out, nds_fault *fault);
 NDS_API nds_status nds_ragged_arg_extremum(const nds_array *values, nds_rows rows, unsigned options,
                                            const nds_array *out, bool *any_empty, nds_fault *fault);
+
+/* As nds_top_k(). Searches each of `rows`, separately for each inner element. `best` gives the
+ * results' rows, none of which is longer than the one it comes from. With `rows` itself, this is a
+ * stable argsort. */
+NDS_API nds_status nds_ragged_top_k(const nds_array *items, nds_rows rows, bool largest,
+                                    nds_rows best, const nds_array *values,
+                                    const nds_array *indices, nds_fault *fault);
 
 /* Gives each row an order of its own. `out` has the shape of `values`. */
 NDS_API nds_status nds_ragged_permuted(const nds_array *values, nds_rows rows, uint64_t key,

@@ -1,5 +1,3 @@
-#include "order/top_k.h"
-
 #include "array/check.h"
 #include "array/view.h"
 #include "order/batch.h"

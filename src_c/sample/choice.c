@@ -7,7 +7,6 @@
 #include "runtime/parallel.h"
 #include "sample/distinct.h"
 #include "sample/raffle.h"
-#include "sample/sample.h"
 #include "sample/urn.h"
 #include "select/gather.h"
 

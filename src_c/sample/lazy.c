@@ -5,7 +5,6 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "sample/distinct.h"
-#include "sample/sample.h"
 #include "simd/loops/sample.h"
 
 enum { LONGEST_TABLE = 4096, ITEM_COST = 64 };

@@ -1,6 +1,5 @@
 /* Each cell is written by one thread, which reads the indices in order, so the last value wins.
  * Threads share out an axis on which no two positions can name the same cell. */
-#include "select/put_along.h"
 
 #include "array/check.h"
 #include "array/indices.h"

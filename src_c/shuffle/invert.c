@@ -1,5 +1,4 @@
 /* n values in range are a permutation exactly if writing each one's position leaves no gap. */
-#include "shuffle/invert.h"
 
 #include <string.h>
 

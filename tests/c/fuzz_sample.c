@@ -4,7 +4,6 @@
 #include "draw.h"
 #include "fuzz_families.h"
 #include "runtime/status.h"
-#include "sample/sample.h"
 
 enum { MOST = 3000 };
 

@@ -1,10 +1,7 @@
 /* top_k, put_along and batches of inverse permutations. */
 #include "draw.h"
 #include "fuzz_families.h"
-#include "order/top_k.h"
 #include "runtime/status.h"
-#include "select/put_along.h"
-#include "shuffle/invert.h"
 
 enum { MOST_ITEMS = 12000, FEW_ITEMS = 1000 };
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "check.h"
-#include "sample/sample.h"
 
 enum { BINS = 8192, WINDOW = 2048, LONGEST_WHOLE = 1 << 16, SURPRISE = 18 };
 
