@@ -5,7 +5,7 @@
 #include <emmintrin.h>
 #endif
 
-enum { LINE = 64, LINE_WORDS = 8, STREAMS = 4 };
+enum { LINE = 64, LINE_WORDS = 8, WORDS_AHEAD = 256, STREAMS = 4 };
 
 /* One core reads several streams at once faster than it reads one. */
 static uint64_t read_lines(const uint64_t *words, int64_t lines, int streams) {
@@ -13,6 +13,7 @@ static uint64_t read_lines(const uint64_t *words, int64_t lines, int streams) {
     uint64_t seen[STREAMS] = {0};
     for (int64_t i = 0; i < each; i += LINE_WORDS) {
         for (int stream = 0; stream < streams; stream++) {
+            __builtin_prefetch(words + stream * each + i + WORDS_AHEAD);
             seen[stream] |= words[stream * each + i];
         }
     }
@@ -38,7 +39,7 @@ static void fill_lines(char *out, int64_t lines, int past_cache) {
 uint64_t floor_pass(int count, const uint64_t *const *inputs, const int64_t *input_bytes, char *out,
                     int64_t out_bytes, int64_t slices, int many_streams, int past_cache) {
     uint64_t seen = 0;
-#pragma omp parallel for schedule(static) reduction(| : seen)
+#pragma omp parallel for schedule(dynamic, slices / 64 + 1) reduction(| : seen)
     for (int64_t slice = 0; slice < slices; slice++) {
         for (int k = 0; k < count; k++) {
             int64_t all = input_bytes[k] / LINE, first = all * slice / slices;

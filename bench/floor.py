@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 LINE = 64
-SECONDS = 0.15  # of trying, at least
-SLICE_BYTES = 2048, 2**20
+SECONDS = 0.3  # of trying, at least
+SLICE_BYTES = 1024, 8192, 2**20
 
 
 @functools.cache

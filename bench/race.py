@@ -10,7 +10,7 @@ from . import memory, peers
 from .case import Call, Case, Work
 
 PAUSE = 0.02  # lets the last library's idle threads stop spinning
-SHORTEST_SAMPLE = 0.02
+SHORTEST_SAMPLE = 0.04
 ENOUGH_SECONDS, FEWEST_SAMPLES = 1.5, 3  # a slow spelling gets fewer samples
 SLOW_SECONDS = 0.3
 HOPELESS_RATIO, HOPELESS_RATIO_IF_SLOW = 2.5, 1.5  # long calls are less noisy
@@ -24,11 +24,15 @@ class Spelling:
     untimed_seconds: float  # of the call that was checked
     samples: list[float]
 
+    @property
+    def quickest(self) -> float:
+        return min([self.untimed_seconds, *self.samples])
+
     def is_worth_timing(self, best: float) -> bool:
         """One that is far behind is dropped: at once if it is slow, or else after two samples."""
         if len(self.samples) >= FEWEST_SAMPLES and sum(self.samples) > ENOUGH_SECONDS:
             return False
-        own = min([self.untimed_seconds, *self.samples])
+        own = self.quickest
         if own <= (HOPELESS_RATIO if own < SLOW_SECONDS else HOPELESS_RATIO_IF_SLOW) * best:
             return True
         if not self.samples:  # a first call may have paid for setting up
@@ -62,9 +66,14 @@ def timed(call: Call) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def _sample(call: Call, footprint: int) -> float:
-    memory.reclaim(footprint)
+def _sample(call: Call, footprint: int, expected: float) -> float:
+    """Time a call as in a loop. Some allocators give back what they keep within a second, so an
+    untimed call comes first, unless it is so slow that fresh pages hardly count."""
     time.sleep(PAUSE)
+    if expected < SLOW_SECONDS:
+        call()
+    else:
+        memory.reclaim(footprint)
     times: list[float] = []
     while sum(times) < SHORTEST_SAMPLE:
         times.append(timed(call)[0])
@@ -75,7 +84,7 @@ def race(case: Case, work: Work, rounds: int, progress: Callable[[str], None]) -
     """Return None if no peer is installed."""
     if not any(map(peers.load, work.peers)):
         return None
-    ours = work.ours()
+    our_seconds, ours = timed(work.ours)
     rivals: list[Spelling] = []
     for module, spellings in work.peers.items():
         library = peers.load(module)
@@ -89,14 +98,14 @@ def race(case: Case, work: Work, rounds: int, progress: Callable[[str], None]) -
     result_bytes = memory.nbytes(ours)
     del ours
     footprint = 2 * result_bytes + memory.nbytes(work.inputs)  # with room for temporaries
-    samples = []
+    samples: list[float] = []
     for done in range(rounds):
         progress(f"round {done + 1} of {rounds}")
-        samples.append(_sample(work.ours, footprint))
+        samples.append(_sample(work.ours, footprint, min([our_seconds, *samples])))
         for rival in rivals:
-            best = min(min([each.untimed_seconds, *each.samples]) for each in rivals)
+            best = min(each.quickest for each in rivals)
             if rival.is_worth_timing(best):
-                rival.samples.append(_sample(rival.call, footprint))
+                rival.samples.append(_sample(rival.call, footprint, rival.quickest))
     seconds, module, number = min(
         (statistics.median(each.samples), each.module, each.number)
         for each in rivals

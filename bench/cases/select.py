@@ -33,7 +33,12 @@ def boolean_mask(a: Any, keep: Any, axis: int = 0) -> Work:
     }
     if axis == 0:
         peers["polars"] = lambda pl: [
-            bound(pl.Series, lambda a: a.filter(polars_mask(flat)), merged)
+            bound(pl.Series, lambda a: a.filter(polars_mask(flat)), merged),
+            # A frame's filter runs on several threads.
+            partial(
+                lambda frame: frame.filter(polars_mask(flat)).to_series(),
+                pl.Series(merged).to_frame(),
+            ),
         ]
     if a.ndim == 1:
         peers["pyarrow"] = lambda pa: [bound(pa.array, lambda a: a.filter(arrow_mask(keep)), a)]
@@ -75,6 +80,11 @@ def take() -> Work:
     )
 
 
+def _where_in_frame(pl: Any, c: Any, frame: Any) -> Any:
+    chosen = pl.when("c").then("x").otherwise("y")
+    return frame.with_columns(c=polars_mask(c)).lazy().select(chosen).collect().to_series()
+
+
 def where() -> Work:
     c, x = mask(0.5, N), values(N)
     y = -x
@@ -85,7 +95,8 @@ def where() -> Work:
             "numpy": lambda np: [lambda: np.where(c, x, y)],
             "torch": lambda torch: [bound(torch.from_numpy, torch.where, c, x, y)],
             "polars": lambda pl: [
-                bound(pl.Series, lambda x, y: x.zip_with(polars_mask(c), y), x, y)
+                bound(pl.Series, lambda x, y: x.zip_with(polars_mask(c), y), x, y),
+                partial(_where_in_frame, pl, c, pl.DataFrame({"x": x, "y": y})),
             ],
             "pyarrow": lambda pa: [
                 bound(pa.array, lambda x, y: pa.compute.if_else(arrow_mask(c), x, y), x, y)
