@@ -334,3 +334,86 @@ def test_what_arrow_cannot_hold():
             ndsift.Ragged(np.zeros(1, dtype), [0, 1]).to_arrow()
     with pytest.raises(OverflowError, match="too far off"):
         ndsift.Ragged(np.array([2**40], "M8[D]"), [0, 1]).to_arrow()
+
+
+def test_missing_indices_of_any_integer_type():
+    rows = pl.Series([[1, 9], [], [4]])
+    best = rows.list.arg_max().reshape((-1, 1))
+    assert ndsift.take_along_axis(rows, best, 1, fill_value=-7).tolist() == [[9], [-7], [4]]
+    for indices in pd.array([1, None], "UInt64"), pd.Series([1, pd.NA], dtype=object):
+        assert ndsift.take_along_axis([5, 6], indices, fill_value=0).tolist() == [6, 0]
+    with pytest.raises(IndexError):
+        ndsift.take_along_axis([5, 6], pd.array([2**64 - 1, None], "UInt64"), fill_value=0)
+
+
+@pytest.mark.parametrize("hold", [pa.array, pl.Series, ak.Array, pd.Series])
+def test_columns_that_got_no_type(hold):
+    assert ndsift.take([5], hold([])).size == ndsift.boolean_mask([], hold([])).size == 0
+    assert asragged(hold([])).to_list() == []
+    assert asragged(hold([None, None]), fill_value=0).to_list() == [[], []]
+
+
+def test_a_declared_order_is_never_dropped():
+    with_null = pa.DictionaryArray.from_arrays([1, 0, 2], [*LEVELS, None], ordered=True)
+    assert ndsift.argmin(with_null) == 1
+    ordered = pd.Categorical(LEVELS, LEVELS, ordered=True)
+    with pytest.raises(TypeError, match="pass their codes"):
+        ndsift.argmin([ordered, ordered], 1)
+    for hold in [*HOLDERS, OnlyStream]:
+        with pytest.raises(TypeError, match="declared order"):
+            ndsift.compare(hold(pa.array(ordered)), "<", "medium")
+
+
+def test_nat_and_nan_are_values_in_pandas_own_dtypes():
+    times = pd.Series(pd.to_datetime(["2020", None, "2021"]))
+    sparse = pd.Series(pd.arrays.SparseArray([1, np.nan, 3]))
+    for series in times.dt.tz_localize("UTC"), times.dt.to_period("Y"), sparse:
+        assert (ndsift.argmin(series), ndsift.argmax(series)) == (0, 2)
+        assert ndsift.top_k(series, 2).values.tolist() == [series[2], series[0]]
+        assert pd.isna(ndsift.take(series, 1))
+
+
+def test_pandas_nulls_among_objects():
+    rows = pd.Series([[BIG, pd.NA], pd.NA])
+    assert asragged(rows, fill_value=pa.scalar(7)).to_list() == [[BIG, 7], []]
+    for call in lambda: asragged(rows), lambda: ndsift.argmin(pd.Series([2, None], dtype=object)):
+        with pytest.raises(TypeError, match="has nulls"):
+            call()
+
+
+def test_pandas_times_as_fills():
+    for unit, fill in ("M8[ns]", pd.Timestamp(1234)), ("m8[ns]", pd.Timedelta(1234)):
+        times = np.zeros(1, unit)
+        assert ndsift.take_along_axis(times, [-1], fill_value=fill).tolist() == [1234]
+        assert np.isnat(ndsift.take_along_axis(times, [-1], fill_value=pd.NaT)).all()
+    with pytest.raises(TypeError, match="time zone"):
+        ndsift.scatter([0], np.zeros(1, "M8[s]"), 2, fill_value=pd.Timestamp(0, tz="UTC"))
+    with pytest.raises(ValueError, match="None does not fit"):
+        asragged(pa.array([["a", None]]), fill_value=None)
+
+
+def test_arrow_scalars_as_rows_and_items():
+    assert asragged(list(pa.array([[1], None, [2, 3]])), fill_value=0).to_list() == [
+        [1],
+        [],
+        [2, 3],
+    ]
+    assert asragged([list(pa.array([1, None]))], fill_value=0).to_list() == [[1, 0]]
+
+
+def test_chunks_that_arrow_cannot_join():
+    words = [[f"{k} {i}" for i in range(100)] for k in range(2)]
+    codes = pa.array(range(100), pa.int8())
+    chunks = [pa.DictionaryArray.from_arrays(codes, each) for each in words]
+    lists = pa.chunked_array([pa.ListArray.from_arrays([0, 100], each) for each in chunks])
+    assert asragged(lists).to_list() == words
+
+
+def test_awkward_beside_a_ragged():
+    with pytest.raises(ValueError, match=r"condition\[:, None\]"):
+        ndsift.where(ak.Array([True, False]), asragged([[1, 2], [3, 4]]), 0)
+
+
+def test_a_table_is_refused_before_it_is_converted():
+    with pytest.raises(TypeError, match="data frame"):
+        ndsift.argmax(pd.DataFrame({"mixed": [1j, "a"]}))

@@ -58,3 +58,11 @@ def test_dimension_names_follow_the_axes_that_are_paired():
 def test_indices_are_positions():
     series = pd.Series([10, 20, 30], [2, 1, 0])
     assert ndsift.take(series, pd.Series([0])).tolist() == series.take([0]).tolist()
+
+
+def test_an_xarray_is_not_read_as_the_table_that_it_offers():
+    grid = xr.DataArray(np.arange(6).reshape(2, 3) * 1j, dims=("y", "x"), name=3)
+    flags = xr.DataArray([True, False, True], dims="x")
+    assert ndsift.where(flags, grid, 0).tolist() == grid.where(flags, 0).values.tolist()
+    assert ndsift.take(grid.stack(z=("y", "x")), [4]).tolist() == [4j]
+    assert ndsift.asragged([[grid[0, 1]], []]).to_list() == [[1j], []]

@@ -63,7 +63,7 @@ def test_plain_objects_are_values():
     for value in object(), {"a": 1}, Decimal(1), dt.date(2020, 1, 2), None:
         assert ndsift.where([True, False], value, 0).tolist() == [value, 0]
         assert ndsift.take([value, 0], [0]).tolist() == [value]
-        assert ndsift.take_along_axis(np.zeros(1, object), [-1], fill_value=value)[0] is value
+        assert ndsift.scatter([0], np.zeros(1, object), 2, fill_value=value)[1] is value
 
 
 def test_masks_are_never_dropped():
@@ -194,3 +194,13 @@ def test_a_limit_is_met_late_among_objects():
     a[0, 5] = a[1, 9000] = a[2, -1] = "hit"
     for limit in range(5):
         assert_same(ndsift.argwhere(a, limit=limit), np.argwhere(a)[:limit])
+
+
+def test_any_sequence_is_a_row():
+    rows = UserList([array.array("i", [1, 2]), UserList([3]), range(0)])
+    assert asragged(rows).to_list() == [[1, 2], [3], []]
+
+
+def test_tuples_in_a_row_of_objects_are_values():
+    tagged = np.fromiter([("a", 1), ("b", 2)], object)
+    assert asragged([tagged, tagged[:1]]).to_list() == [[("a", 1), ("b", 2)], [("a", 1)]]

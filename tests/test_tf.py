@@ -38,6 +38,9 @@ def test_gather_swaps_columns():
         ("gather", {"params": CUBE, "indices": CUBE % 4, "batch_dims": 2}),
         ("gather", {"params": [1.5, 2], "indices": [1]}),
         ("gather", {"params": ["é", "a\0"], "indices": [1, 0]}),
+        ("gather", {"params": ["é", b"\xff"], "indices": [1, 0]}),
+        ("gather", {"params": [np.float32(1), 0.1], "indices": [1]}),
+        ("unravel_index", {"indices": range(3), "dims": [2, 2]}),
         ("gather", {"params": [1, 2**40], "indices": [0]}),
         ("boolean_mask", {"tensor": [1, 2], "mask": [T, F], "name": "m"}),
         ("unravel_index", {"indices": [1, 3], "dims": [2, 2], "name": "u"}),
@@ -64,6 +67,17 @@ def test_a_tensor_sets_the_dtype():
             assert_same(ndsift.tf.where([T, F], x, y), tf.where([T, F], x, y).numpy())
     with pytest.raises(TypeError, match="x has dtype float32 and y has dtype float64"):
         ndsift.tf.where([T, F], tf.ones(2), tf.ones(2, "float64"))
+
+
+def test_a_tensor_in_a_list_sets_its_dtype():
+    tf = pytest.importorskip("tensorflow")
+    for params in [tf.constant(1.0), 0.1], [0.1, tf.constant(1.0, "float64")]:
+        assert_same(ndsift.tf.gather(params, [0, 1]), tf.gather(params, [0, 1]).numpy())
+
+
+def test_pandas_text_is_not_mixed_with_bytes():
+    words = pytest.importorskip("pandas").Series(["a", "b"])
+    assert ndsift.tf.where([T, F], words, "c").tolist() == ["a", "c"]
 
 
 def test_ragged_gather():
@@ -109,6 +123,7 @@ def test_ragged_gather():
         (lambda tf: tf.gather(GRID, [[0]], batch_dims=1), ValueError, "differ in their first 1"),
         (lambda tf: tf.gather(GRID, [0] * 3, None, 0, 1), ValueError, "past axis 0"),
         (lambda tf: tf.where([T], 1, 2.5), TypeError, "y has dtype float64"),
+        (lambda tf: tf.where([T], "a", 1), TypeError, "y has dtype int64"),
         (lambda tf: tf.where([T], 1, 2**40), OverflowError, "y does not fit"),
         (lambda tf: tf.unravel_index([[1]], [2]), ValueError, "vector"),
         (lambda tf: tf.where([T], [1]), ValueError, "y is missing"),

@@ -1,5 +1,6 @@
 """Arrow data. pyarrow's own conversion turns nulls into NaN, and drops time zones."""
 
+import contextlib
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,6 +12,7 @@ from .._nest import Nest, checked, deepened, joined_levels, offsets_of_lengths
 from .._types import Array
 from . import columns
 from .columns import Request
+from .libraries import has_ranks
 from .refused import TABLE
 
 _LISTS = (pa.ListType, pa.LargeListType, pa.ListViewType, pa.LargeListViewType)
@@ -97,8 +99,9 @@ def _read(array: Any, request: Request) -> Nest:
     if isinstance(kind, pa.BaseExtensionType):
         return _read_extension(array, request)
     if isinstance(kind, pa.DictionaryType):
-        if kind.ordered and request.purpose == "order" and not array.dictionary.null_count:
-            return _read(array.indices, request)
+        if kind.ordered and request.purpose == "order":
+            ranks = pa.array(np.arange(len(array.dictionary)), mask=~_valid(array.dictionary))
+            return _read(ranks.take(array.indices), request)
         return _read(_without_views(array.dictionary).take(array.indices), request)
     if isinstance(kind, pa.RunEndEncodedType):
         places = np.arange(array.offset, array.offset + len(array))
@@ -127,19 +130,26 @@ def _without_views(array: Any) -> Any:
 
 def _dictionaries(array: Any) -> list[Any]:
     """Return the ordered dictionary, if any, that the items stand in."""
-    while isinstance(array.type, (*_LISTS, pa.FixedSizeListType)):
+    while isinstance(array.type, (*_LISTS, pa.FixedSizeListType, pa.RunEndEncodedType)):
         array = array.values
     return [array.dictionary] if getattr(array.type, "ordered", False) and len(array) else []
 
 
 def _joined(column: Any, request: Request) -> Nest:
     chunks = [each for each in column.chunks if len(each)] or [pa.nulls(0, column.type)]
-    orders = [each for chunk in chunks for each in _dictionaries(chunk)]
-    if request.purpose == "order" and not all(each.equals(orders[0]) for each in orders):
-        raise TypeError(
-            f"the chunks of {request.name} declare different orders of their categories; "
-            "give them one dictionary first"
-        )
+    if request.purpose == "order" and has_ranks(column):
+        orders = [each for chunk in chunks for each in _dictionaries(chunk)]
+        if not all(each.equals(orders[0]) for each in orders):
+            raise TypeError(
+                f"the chunks of {request.name} declare different orders of their categories; "
+                "give them one dictionary first"
+            )
+    elif len(chunks) > 1:
+        # Arrow cannot join what outgrows its offsets or indices, nor every kind of dictionary.
+        with contextlib.suppress(
+            pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowCapacityError
+        ):
+            chunks = [pa.concat_arrays(chunks)]
     nests = [checked(_read(chunk, request)) for chunk in chunks]
     if len(nests) == 1:
         return nests[0]
@@ -173,13 +183,6 @@ def has_lists(kind: Any) -> bool:
     if isinstance(kind, pa.BaseExtensionType):
         return kind.extension_name in _AS_STORED and has_lists(kind.storage_type)
     return isinstance(kind, (*_LISTS, pa.FixedSizeListType)) and not isinstance(kind, pa.MapType)
-
-
-def holds_lists(value: Any) -> bool:
-    try:
-        return has_lists(imported(value, Request("")).type)
-    except TypeError:  # reading it will say why, and under its own name
-        return False
 
 
 def read(value: Any, request: Request) -> Nest:

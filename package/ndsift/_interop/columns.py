@@ -7,12 +7,12 @@ import numpy as np
 
 from .. import _core
 from .._nest import Nest, offsets_of_lengths, uniform_offsets
-from .._types import ABSENT, Array
+from .._types import ABSENT, INT64_MAX, Array
 from .fills import fitted
 
-# What matters of an argument: its values, their order, where they are nonzero, a few of them, or it
-# as one value of any type.
-Purpose = Literal["values", "order", "truth", "picks", "anything"]
+# What matters of an argument: its values, their order, where they are nonzero, a few of them, the
+# positions that they name, or it as one value of any type.
+Purpose = Literal["values", "order", "truth", "picks", "positions", "anything"]
 
 
 class Request(NamedTuple):
@@ -54,6 +54,8 @@ def with_empty_rows(present: Nest, valid: Array) -> Nest:
 
 def with_fills(present: Array, valid: Array, request: Request, is_typed: bool = True) -> Nest:
     """Put the fill wherever an item is not valid. Where no item has a type, the fill gives it."""
+    if request.purpose == "positions" and present.dtype.kind == "u":  # -1 marks a missing one
+        present = np.minimum(present, np.uint64(INT64_MAX)).astype(np.int64)
     dtype = present.dtype
     if not is_typed or dtype.kind in "SU":
         own = np.asarray(request.fill).dtype

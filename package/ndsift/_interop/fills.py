@@ -1,5 +1,6 @@
 """Whether a value fits the dtype whose gaps it is to fill."""
 
+from datetime import date, timedelta
 from numbers import Integral
 from typing import Any
 
@@ -8,6 +9,19 @@ import numpy as np
 from .._checks.dtypes import native
 from .._types import Array, DType
 from .refused import refuse_lossy
+
+
+def as_numpy_time(value: Any, dtype: DType, name: str) -> Any:
+    """Return Python's or pandas' time as NumPy's, if it is to stand among times of ``dtype``."""
+    if dtype.kind not in "Mm" or not isinstance(value, date | timedelta):
+        return value
+    if value != value:  # pandas has one NaT for both kinds
+        return dtype.type("NaT")
+    if getattr(value, "tzinfo", None):
+        raise TypeError(f"{name} has a time zone, but dtype {dtype} has none")
+    if hasattr(value, "to_numpy"):  # NumPy's own conversion would drop the nanoseconds
+        return value.to_numpy()
+    return np.datetime64(value) if isinstance(value, date) else np.timedelta64(value)
 
 
 def fitted(value: Any, dtype: DType, name: str) -> Array:
@@ -22,7 +36,7 @@ def fitted(value: Any, dtype: DType, name: str) -> Array:
         _fill_record(item, dtype.names, value, name)
         return item
     refuse_lossy(value, name)
-    given = native(_single(np.asarray(value), name))
+    given = native(_single(np.asarray(as_numpy_time(value, dtype, name)), name))
     numeric = dtype.kind in "biufc" or dtype.type.__name__ == "bfloat16"
     try:
         with np.errstate(invalid="ignore", over="raise"):
@@ -34,6 +48,8 @@ def fitted(value: Any, dtype: DType, name: str) -> Array:
             exact = item.item() == given.item() if dtype.kind in "biu" else True
             kept = exact and given.dtype.kind not in "SUTMm" and value is not None
             kept = kept and (dtype.kind == "c" or given.imag == 0)
+        elif value is None and dtype.kind in "SUT":
+            kept = item.item() is None
         else:
             kept = dtype.kind not in "SUMm" or _same_label_or_time(item, given)
     if not kept:

@@ -3,7 +3,6 @@
 from collections.abc import Container
 from typing import Any
 
-from . import awkward
 from .libraries import is_column, is_instance
 
 
@@ -44,8 +43,9 @@ def require_broadcast_alike(operands: dict[str, tuple[Any, Any]]) -> None:
     require_lined_up({name: (value, -read.ndim) for name, (value, read) in operands.items()})
     ranks = {name: read.ndim for name, (_, read) in operands.items() if set(read.shape) - {1}}
     if len(set(ranks.values())) > 1:
+        is_ragged = any(None in read.shape for _, read in operands.values())
         for name, (value, read) in operands.items():
-            if read.ndim > 1 and _aligns_rows(value):
+            if _aligns_rows(value, read.ndim, is_ragged):
                 low = min(ranks, key=ranks.__getitem__)
                 raise ValueError(
                     f"the library of {name} would pair {low} with rows, and NumPy with the last "
@@ -53,7 +53,7 @@ def require_broadcast_alike(operands: dict[str, tuple[Any, Any]]) -> None:
                 )
 
 
-def _aligns_rows(value: Any) -> bool:
+def _aligns_rows(value: Any, ndim: int, beside_ragged: bool) -> bool:
     if is_instance(value, "awkward", "Array"):
-        return awkward.has_lists(value.layout)
-    return is_column(value)
+        return beside_ragged
+    return ndim > 1 and is_column(value)

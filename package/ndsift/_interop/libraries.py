@@ -32,8 +32,15 @@ def is_tensorflow(value: Any) -> bool:
 
 
 def offers_arrow(value: Any) -> bool:
+    """An xarray's capsule holds a table of its coordinates, and not the array."""
     cls = type(value)
-    return hasattr(cls, "__arrow_c_array__") or hasattr(cls, "__arrow_c_stream__")
+    offers = hasattr(cls, "__arrow_c_array__") or hasattr(cls, "__arrow_c_stream__")
+    return offers and not is_xarray(value)
+
+
+def null_types() -> set[type]:
+    """Return the types of the objects that stand for a null."""
+    return {type(None), type(getattr(sys.modules.get("pandas"), "NA", None))}
 
 
 @functools.cache
@@ -59,10 +66,33 @@ def is_tracked(tensor: Any) -> bool:
     return torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
 
 
+def arrow_type(value: Any) -> Any:
+    """Return the type of a column of Arrow data, or None if it is none or cannot be asked."""
+    # An iterator can be read only once, and a table would be converted in vain.
+    if not offers_arrow(value) or hasattr(value, "__next__") or hasattr(type(value), "columns"):
+        return None
+    if is_arrow(value):
+        return value.type
+    if not has_pyarrow():
+        return None
+    import pyarrow as pa
+
+    return (pa.array if hasattr(value, "__arrow_c_array__") else pa.chunked_array)(value).type
+
+
+def _spelled_type(value: Any) -> str:
+    if is_instance(value, "awkward", "Array"):
+        return str(value.type.content)
+    has_own = is_pandas(value) or is_instance(value, "polars", "Series")
+    return str(value.dtype if has_own else arrow_type(value))
+
+
+def is_untyped(value: Any) -> bool:
+    """Whether it is a column that got no type, since it was empty or all null."""
+    return _spelled_type(value) in ("null", "Null", "null[pyarrow]", "unknown", "?unknown")
+
+
 def has_ranks(value: Any) -> bool:
     """Whether it holds categories that are ordered by their declaration, not by their values."""
-    value = value.data if is_xarray(value) else value
-    if is_pandas(value) and str(value.dtype) == "category":
-        return True
-    kind = getattr(value, "type", None) or getattr(value, "dtype", "")
-    return is_column(value) and any(mark in str(kind) for mark in ("ordered=1", "Enum("))
+    kind = _spelled_type(value.data if is_xarray(value) else value)
+    return kind == "category" or "ordered=1" in kind or "Enum(" in kind

@@ -1,7 +1,9 @@
 """Reading rows of uneven length: nested lists, columns of objects, and other libraries' lists."""
 
-from collections import deque
-from itertools import chain, pairwise
+from collections import UserList, deque
+from collections.abc import Sequence
+from itertools import chain, compress, pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,14 +17,27 @@ from .libraries import is_instance
 from .read import as_array, as_nest
 
 _LISTS = (list, tuple, range, deque)
+_OBJECT = np.dtype(object)
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray)
 
 
 def _is_row(item: Any) -> bool:
-    if isinstance(item, _LISTS):
+    if _is_sequence(item) or is_instance(item, "tensorflow", "RaggedTensor"):
         return True
-    return not isinstance(item, np.generic) and (
-        getattr(item, "ndim", 0) > 0 or libraries.is_column(item)
-    )
+    return getattr(item, "ndim", 0) > 0 or libraries.is_column(item)
+
+
+def _samples(items: list[Any]) -> tuple[list[Any], bool]:
+    """Return one item of each type that is no null, and whether there are nulls."""
+    samples, nulls = dict(zip(map(type, items), items, strict=True)), libraries.null_types()
+    return [samples[each] for each in samples.keys() - nulls], not nulls.isdisjoint(samples)
+
+
+def _objects(items: Any) -> Array:
+    return np.fromiter(items, object, len(items))
 
 
 def is_nested_list(value: Any) -> bool:
@@ -41,43 +56,35 @@ def is_foreign(value: Any) -> bool:
         from . import polars
 
         return polars.has_lists(value.dtype)
-    # A stream that is an iterator can be read only once.
-    if libraries.offers_arrow(value) and not hasattr(value, "__next__") and libraries.has_pyarrow():
+    if (kind := libraries.arrow_type(value)) is not None:
         from . import arrow
 
-        return arrow.holds_lists(value)
+        return arrow.has_lists(kind)
     return is_instance(value, "tensorflow", "RaggedTensor")
 
 
-def _typed(items: list[Any], name: str, in_column: bool) -> Array:
+def _typed(items: list[Any], request: Request, in_column: bool) -> Array:
     """A column's objects keep their values whole, where NumPy would coerce those of a list."""
     types = set(map(type, items)) if in_column else set()
     if types == {str}:
         return np.array(items, np.dtypes.StringDType())
     if all(each in (bool, int, float, complex) or issubclass(each, np.generic) for each in types):
-        array = as_array(items, name)
+        array = as_array(items, *request)
         if not in_column or (len(types) <= 1 and int not in types) or array.tolist() == items:
             return array
         if array.dtype.kind == "f" and all(
             a == b or b != b for a, b in zip(array.tolist(), items, strict=True)
         ):
             return array
-    return np.fromiter(items, object, len(items))
+    return _objects(items)
 
 
-def _leaves(items: list[Any], request: Request, in_column: bool = False) -> Array:
-    """Read single values, among which None is a null."""
-    present = (
-        [each for each in items if each is not None]
-        if type(None) in set(map(type, items))
-        else items
-    )
-    values = _typed(present, request.name, in_column)
-    if present is items:
-        return values
+def _with_nulls(items: list[Any], request: Request, in_column: bool) -> Array:
     request.allow_nulls()
-    valid = np.array([each is not None for each in items])
-    return columns.with_fills(values, valid, request, bool(present)).values
+    nulls = libraries.null_types()
+    valid = np.array([type(each) not in nulls for each in items])
+    present = _typed(list(compress(items, valid)), request, in_column)
+    return columns.with_fills(present, valid, request, len(present) > 0).values
 
 
 def _joined(rows: list[Any], arrays: list[Array], name: str) -> Array:
@@ -98,57 +105,62 @@ def _joined(rows: list[Any], arrays: list[Array], name: str) -> Array:
     return values
 
 
-def _hides_entries(nest: Nest, in_column: bool) -> bool:
-    """Whether a row must be taken apart: it holds rows, nulls, or objects that have a type."""
-    if nest.levels or nest.dtype.kind != "O":
-        return bool(nest.levels)
-    return in_column or any(each is None or _is_row(each) for each in nest.values.flat)
+def _hides_entries(entries: list[Any]) -> bool:
+    """Whether the objects in some arrays are nulls or rows. A tuple there is one value."""
+    samples, has_nulls = _samples(entries)
+    return has_nulls or {_is_row(each) and not isinstance(each, tuple) for each in samples} == {
+        True
+    }
 
 
-def _entries(nest: Nest) -> Any:
-    entries: Any = nest.values
-    for offsets in reversed(nest.levels):
-        entries = [entries[start:end] for start, end in pairwise(offsets)]
-    return entries
-
-
-def _read_lists(rows: Any, request: Request, in_column: bool) -> Nest:
+def _read_lists(rows: list[Any], request: Request, in_column: bool) -> Nest:
     levels: list[Array] = []
+    inner = request._replace(name=f"a row of {request.name}")
     while len(levels) < _core.MAX_DIMS - 1:
-        samples = dict(zip(map(type, rows), rows, strict=True))
-        has_nulls = samples.pop(type(None), 0) is None
-        are_rows = set(map(_is_row, samples.values()))
+        samples, has_nulls = _samples(rows)
+        are_rows = set(map(_is_row, samples))
         if levels and True not in are_rows:
-            return Nest(tuple(levels), _leaves(rows, request, in_column))
+            values = (_with_nulls if has_nulls else _typed)(rows, request, in_column)
+            return Nest(tuple(levels), values)
         if False in are_rows:
             raise ValueError(
                 f"{request.name} must hold rows, nested equally deep, but a row is a single value"
             )
         if has_nulls:
             request.allow_nulls()
-            rows = [() if row is None else row for row in rows]
-        if not all(isinstance(each, _LISTS) for each in samples.values()):
-            inner = request._replace(name=f"a row of {request.name}")
-            nests = [Nest((), row) if type(row) is np.ndarray else _row(row, inner) for row in rows]
-            if not any(_hides_entries(nest, in_column) for nest in nests if nest.ndim):
-                arrays = [nest.values for nest in nests]
-                levels.append(_offsets(arrays, request.name))
-                return Nest(tuple(levels), _joined(rows, arrays, request.name))
-            rows = list(map(_entries, nests))
-        levels.append(_offsets(rows, request.name))
-        rows = list(chain.from_iterable(rows))
+            nulls = libraries.null_types()
+            rows = [() if type(row) in nulls else row for row in rows]
+        if all(isinstance(each, _LISTS) for each in samples):
+            levels.append(_offsets(rows, request.name))
+            rows = list(chain.from_iterable(rows))
+            continue
+        arrays = [row if type(row) is np.ndarray else _row(row, inner) for row in rows]
+        levels.append(_offsets(arrays, request.name))
+        if _OBJECT in set(map(attrgetter("dtype"), arrays)):
+            entries = list(
+                chain.from_iterable(a.tolist() if a.dtype == _OBJECT else a for a in arrays)
+            )
+            if in_column or _hides_entries(entries):
+                rows, in_column = entries, True
+                continue
+        return Nest(tuple(levels), _joined(rows, arrays, request.name))
     raise ValueError(f"{request.name} is nested more than {_core.MAX_DIMS} deep")
 
 
-def _row(row: Any, request: Request) -> Nest:
+def _row(row: Any, request: Request) -> Array:
+    """Return a row's entries, as objects if those are rows of uneven length."""
     if is_instance(row, "ndsift", "Ragged"):
-        return Nest((), np.fromiter(row, object, len(row)))
+        return _objects(row)
     try:
-        return checked(as_nest(row, request))
+        nest = checked(as_nest(row, request))
     except ValueError:  # an uneven list beside arrays
-        if not isinstance(row, _LISTS):
+        if not _is_sequence(row):
             raise
-        return Nest((), np.fromiter(row, object, len(row)))
+        return _objects(row)
+    entries = nest.values
+    for offsets in reversed(nest.levels):
+        entries = _objects([entries[start:end] for start, end in pairwise(offsets)])
+    return entries
 
 
 def _offsets(rows: list[Any], name: str) -> Array:
@@ -160,8 +172,10 @@ def _offsets(rows: list[Any], name: str) -> Array:
 
 def read(value: Any, name: str, purpose: Purpose = "values", fill: Any = ABSENT) -> Nest:
     """Return a checked nest of at least one level."""
+    if libraries.is_arrow(fill) or libraries.is_tensorflow(fill):
+        fill = as_array(fill, "fill_value")[()]
     request = Request(name, purpose, fill)
-    if isinstance(value, list | tuple | deque):
+    if isinstance(value, list | tuple | deque | UserList):
         return _read_lists(list(value), request, False)
     nest = as_nest(value, request)
     if nest.ndim == 1 and nest.dtype.kind == "O":
@@ -170,6 +184,8 @@ def read(value: Any, name: str, purpose: Purpose = "values", fill: Any = ABSENT)
         from . import pandas
 
         return _read_lists(pandas.objects(value), request, True)
+    if nest.ndim == 1 and libraries.is_untyped(value):
+        return _read_lists([None] * nest.count(0), request, True)
     if nest.ndim < 2:
         raise ValueError(f"{name} has no rows: it needs two or more dimensions, not {nest.ndim}")
     return deepened(checked(nest), 1)

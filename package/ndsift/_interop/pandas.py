@@ -9,6 +9,7 @@ from .._nest import Nest
 from .._types import Array
 from . import columns
 from .columns import Request
+from .libraries import null_types
 
 
 def has_lists(value: Any) -> bool:
@@ -30,23 +31,35 @@ def _items(array: Any, request: Request) -> Array:
         return np.asarray(array.codes)
     if isinstance(kind, pd.DatetimeTZDtype) and request.purpose == "order":
         return np.asarray(array.tz_convert(None))
+    if isinstance(kind, pd.PeriodDtype) and request.purpose == "order":
+        return np.asarray(array.asi8).view("m8[s]")  # which has the same NaT
     # Another package's dtype may drop its meaning in a conversion, but not in its own scalars.
     if not type(kind).__module__.startswith("pandas"):
         return np.fromiter(array, object, len(array))
     return np.asarray(array, getattr(kind, "numpy_dtype", None))
 
 
+def _has_own_nan(kind: Any) -> bool:
+    """Whether a missing item is NaN or NaT, which are values, as they are in NumPy's dtypes."""
+    if isinstance(kind, pd.SparseDtype):
+        return kind.subtype.kind in "fcMm" and kind.fill_value is not pd.NA
+    return isinstance(kind, pd.DatetimeTZDtype | pd.PeriodDtype)
+
+
 def read(value: Any, request: Request) -> Nest:
-    # NaN in a NumPy dtype is a value. In an extension dtype it marks a missing one.
     if isinstance(value.dtype, np.dtype) or type(value) is pd.arrays.NumpyExtensionArray:
-        return columns.leaf(np.asarray(value))
+        values = np.asarray(value)
+        is_ranked = request.purpose == "order" and values.dtype == object
+        if is_ranked and not null_types().isdisjoint(map(type, values)):
+            request.allow_nulls()
+        return columns.leaf(values)
     array = getattr(value, "array", value)
     if isinstance(array.dtype, pd.ArrowDtype):
         from . import arrow
 
         return arrow.read(array.__arrow_array__(), request)
     missing = np.asarray(array.isna())
-    if not missing.any():
+    if _has_own_nan(array.dtype) or not missing.any():
         return columns.leaf(_items(array, request))
     request.allow_nulls()
     return columns.with_fills(_items(array[~missing], request), ~missing, request)

@@ -31,12 +31,13 @@ _SCALARS = (
     datetime.timedelta,
 )
 _NUMPY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
+_ARRAY_MARKS = (*_NUMPY_PROTOCOLS, "__dlpack__", "__getitem__")
 # A larger array on disk is not loaded whole for the sake of a few items.
 _MOST_LOADED = 64 << 20
 
 
 def _require_small(value: Any, request: Request) -> None:
-    size = math.prod(value.shape) * getattr(value.dtype, "itemsize", 8)
+    size = math.prod(value.shape or ()) * getattr(value.dtype, "itemsize", 8)
     if request.purpose == "picks" and size > _MOST_LOADED:
         name = request.name
         raise TypeError(
@@ -114,7 +115,7 @@ def _known(value: Any, request: Request) -> Nest | None:
         refuse_lossy(value, request.name)
         if nest := _by_library(value, request) or _by_protocol(value, request):
             return nest
-    return leaf(_from_sequence(value, request.name)) if isinstance(value, Sequence) else None
+    return leaf(_from_sequence(value, request)) if isinstance(value, Sequence) else None
 
 
 def as_nest(value: Any, request: Request) -> Nest:
@@ -125,48 +126,66 @@ def as_nest(value: Any, request: Request) -> Nest:
     advice = "a NumPy array, a list, or an object that offers __array__, DLPack or Arrow"
     if isinstance(value, Mapping):
         advice = "its values one by one"
-    elif hasattr(value, "__iter__"):
+    elif hasattr(value, "__iter__") or hasattr(value, "__len__"):
         advice = f"list({request.name})"
     raise TypeError(
         f"{request.name} is a {type(value).__name__}, which is not an array; pass {advice}"
     )
 
 
+def _is_one_value(item: Any) -> bool:
+    if type(item) is dict or (isinstance(item, _SCALARS) and not hasattr(item, "shape")):
+        return True
+    refuse_lossy(item, "item")
+    is_marked = any(hasattr(item, each) for each in _ARRAY_MARKS)
+    return not (is_marked or is_arrow(item) or libraries.offers_arrow(item))
+
+
 def _has_strangers(items: Any) -> bool:
+    """Whether there are arrays inside that are not NumPy's. One item speaks for its type."""
     for _ in range(_core.MAX_DIMS):
         types = set(map(type, items))
-        if not types <= _PLAIN | _NESTED:
-            return True
-        if types.isdisjoint(_NESTED):
+        nested = {t for t in types if t in _NESTED or (t.__base__ is tuple and hasattr(t, "_make"))}
+        if others := types - nested - _PLAIN:
+            samples = dict(zip(map(type, items), items, strict=True))
+            if not all(_is_one_value(samples[each]) for each in others):
+                return True
+        if not nested:
             break
-        items = list(chain.from_iterable(item for item in items if type(item) in _NESTED))
+        rows = items if types == nested else [item for item in items if type(item) in nested]
+        items = list(chain.from_iterable(rows))
     return False
 
 
-def _with_items_read(item: Any, room: int = _core.MAX_DIMS) -> Any:
+def _with_items_read(item: Any, request: Request, room: int = _core.MAX_DIMS) -> Any:
     """NumPy would convert the arrays inside a list by itself, and drop their masks and nulls."""
     if type(item) in _PLAIN or not room:
         return item
-    is_walked = hasattr(item, "__len__") and hasattr(item, "__getitem__")
     if type(item) not in _NESTED:
-        if isinstance(item, _SCALARS) and not hasattr(item, "shape"):
+        if _is_one_value(item):
             return item
-        refuse_lossy(item, "item")
-        if nest := _by_library(item, Request("item")) or _by_protocol(item, Request("item")):
-            values = _dense(nest, "item")
+        if request.purpose == "order" and libraries.has_ranks(item):
+            raise TypeError("its categories have an order of their own; pass their codes")
+        if nest := _by_library(item, request) or _by_protocol(item, request):
+            values = _dense(nest, request.name)
             return values if values.ndim else values[()]
-    if is_walked and not isinstance(item, Mapping):
-        return [_with_items_read(each, room - 1) for each in item]
+    if hasattr(item, "__len__") and hasattr(item, "__getitem__") and not isinstance(item, Mapping):
+        return [_with_items_read(each, request, room - 1) for each in item]
     return item
 
 
-def _from_sequence(items: Sequence[Any], name: str) -> Array:
+def _from_sequence(items: Sequence[Any], request: Request) -> Array:
+    name = request.name
     try:
-        items = [_with_items_read(each) for each in items] if _has_strangers(items) else items
+        if _has_strangers(items):
+            inner = request._replace(name="item")
+            items = [_with_items_read(each, inner) for each in items]
     except TypeError as error:
         raise TypeError(f"{name} holds an item that cannot be read: {error}") from None
     try:
         return np.asarray(items)
+    except UnicodeError:  # bytes beside text, which NumPy would decode as ASCII
+        return np.array(items, object)
     except ValueError as error:
         raise ValueError(
             f"{name} is a list with rows of uneven length; pass asragged({name})"

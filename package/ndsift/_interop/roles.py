@@ -12,6 +12,7 @@ import numpy as np
 from .. import _core
 from .._types import ABSENT, INT64_MAX, Array
 from .columns import Purpose
+from .libraries import is_column, null_types
 from .read import as_array
 
 
@@ -31,8 +32,8 @@ class Clamped(np.ndarray[Any, Any]):
 
 
 def _is_empty_list(value: Any, array: Array) -> bool:
-    """An empty list has no dtype of its own."""
-    return array.size == 0 and isinstance(value, list | tuple | range)
+    """An empty list has no dtype of its own, and neither has a column that was made of one."""
+    return array.size == 0 and (isinstance(value, list | tuple | range) or is_column(value))
 
 
 def as_mask(value: Any, name: str) -> Array:
@@ -63,10 +64,13 @@ def as_indices(value: Any, name: str, wrap: int | None = None) -> Array:
 
 
 def _as_indices_or_missing(value: Any, name: str) -> Array:
-    indices = as_array(value, name, "values", -1)
-    if indices.dtype.kind == "O" and None in indices:
-        return as_indices(np.where(np.equal(indices, None), -1, indices).tolist(), name)  # type: ignore[call-overload]
-    return as_indices(value if isinstance(value, int | list | tuple | range) else indices, name)
+    indices = as_array(value, name, "positions", -1)
+    if indices.dtype.kind == "O":
+        nulls = null_types()
+        is_null = np.reshape([type(each) in nulls for each in indices.flat], indices.shape)
+        return as_indices(np.where(is_null, -1, indices).tolist(), name)
+    is_python = isinstance(value, int | list | tuple | range)
+    return as_indices(value if is_python or not indices.size else indices, name)
 
 
 def _truth(array: Array) -> Array:
@@ -108,7 +112,7 @@ PICKED = _for("picks")  # a large array on disk is refused
 ALTERNATIVE = _for("anything")  # any object is a value
 MASK = Role(as_mask, "?")
 INDICES = Role(as_indices, "lqibhBHILQ")
-INDICES_OR_MISSING = Role(_as_indices_or_missing, INDICES.ready, fill=-1)
+INDICES_OR_MISSING = Role(_as_indices_or_missing, INDICES.ready, "positions", -1)
 TESTABLE = Role(as_testable, "?fdlqibhBHILQeFDMm", "truth")
 
 

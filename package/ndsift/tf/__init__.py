@@ -31,7 +31,7 @@ def unravel_index(indices: Any, dims: ShapeLike, name: str | None = None) -> Any
     array([[0, 1, 2],
            [2, 2, 1]], dtype=int32)
     """
-    if isinstance(indices, list | tuple | int) and indices not in ([], ()):
+    if isinstance(indices, list | tuple | range | int) and indices not in ([], (), range(0)):
         (indices,) = of_one_dtype({"indices": indices})
     given = engine_for(indices).read(indices, "indices", INDICES)
     if given.ndim > 1:

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._backend.cuda import Cuda
 from .._checks.dtypes import stands_for
+from .._interop.libraries import is_pandas, is_tensorflow
 from .._interop.read import as_array
 from .._ops.dispatch import engine_for
 from .._ragged.array import asragged
@@ -26,20 +27,23 @@ def _encoded(array: Array) -> Array:
     return np.fromiter(items, object, array.size).reshape(array.shape)
 
 
-def _holds_numpy(value: Any) -> bool:
+def _leader(value: Any) -> Any:
+    """Return the item of a list that sets its dtype: a tensor, or else the first."""
     while isinstance(value, list | tuple) and value:
-        value = value[0]
-    return hasattr(value, "dtype")
+        is_mixed = len(set(map(type, value))) > 1
+        value = next(filter(is_tensorflow, value), value[0]) if is_mixed else value[0]
+    return value
 
 
 def _own_dtype(value: Any, array: Array) -> DType:
-    if array.dtype.kind in "SUT":
+    if array.dtype.kind in "SUTO":
         return _OBJECT
-    if not _holds_numpy(value):
-        if array.dtype == np.float64:
-            return np.dtype(np.float32)
-        if array.dtype == np.int64 and (array.astype(np.int32) == array).all():
-            return np.dtype(np.int32)
+    if hasattr(leader := _leader(value), "dtype"):
+        return as_array(leader, "item").dtype
+    if array.dtype == np.float64:
+        return np.dtype(np.float32)
+    if array.dtype == np.int64 and (array.astype(np.int32) == array).all():
+        return np.dtype(np.int32)
     return array.dtype
 
 
@@ -52,7 +56,7 @@ def _converted(value: Any, name: str, dtype: DType | None, beside_ragged: bool) 
         rows = asragged(value)
         array = rows.flat_values
     dtype = _own_dtype(value, array) if dtype is None else dtype
-    if dtype == _OBJECT:
+    if dtype == _OBJECT and array.dtype.kind in "SUTO":
         # NumPy's own strings would lose their trailing NULs.
         is_python = isinstance(value, _PYTHON) and rows is None and array.dtype.kind in "SU"
         cast = _encoded(np.array(value, object) if is_python else array)
@@ -60,7 +64,10 @@ def _converted(value: Any, name: str, dtype: DType | None, beside_ragged: bool) 
         cast = array
     else:
         is_integer = array.dtype.kind in "iu" and dtype.kind in "iu"
-        if array.size and not (is_integer or np.can_cast(array.dtype, dtype, "same_kind")):
+        fits = is_integer or (
+            dtype.kind not in "SUTO" and np.can_cast(array.dtype, dtype, "same_kind")
+        )
+        if array.size and not fits:
             raise TypeError(f"{name} has dtype {array.dtype}, but the result has dtype {dtype}")
         cast = array.astype(dtype, copy=False)
         if is_integer and cast is not array and (cast != array).any():
@@ -78,6 +85,10 @@ def of_one_dtype(operands: dict[str, Any], *others: Any) -> list[Any]:
         listed = " and ".join(f"{name} has dtype {dtype}" for name, dtype in dtypes.items())
         raise TypeError(f"{listed}; cast one to the other's")
     dtype, results = next(iter(dtypes.values()), None), []
+    if dtype == _OBJECT and any(
+        is_pandas(v) and isinstance(next(iter(v), b""), str) for v in operands.values()
+    ):
+        dtype = np.dtypes.StringDType()  # pandas' text stays text, and so must what is beside it
     for name, value in operands.items():
         if not _is_tensor(value) and not (dtype and stands_for(dtype)):
             cast = _converted(value, name, dtype, isinstance(on, RaggedEngine))
