@@ -313,6 +313,14 @@ def test_beside_tensors():
         assert_holds(compare(halves, op, b), function(halves, b).numpy())
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_in_a_compiled_function():
+    torch = pytest.importorskip("torch")
+    kept = torch.compile(lambda x: ndsift.boolean_mask(x, compare(x, ">", 1)), backend="eager")
+    assert kept(torch.tensor([0.5, 2, 3], requires_grad=True)).tolist() == [2, 3]
+    assert kept(torch.tensor([4.0, 0, 1], requires_grad=True)).tolist() == [4]
+
+
 def test_beside_dask_arrays(rng):
     da = pytest.importorskip("dask.array")
     x, flags = rng.random(50), rng.random(50) < 0.5

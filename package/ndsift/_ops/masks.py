@@ -27,7 +27,11 @@ _FLOAT32 = np.dtype(np.float32)
 def _reader(function: str, operand: Any) -> Cpu:
     """A mask has no gradient, so a tensor that needs one is read like any other."""
     on = engine_of(operand)
-    return on if isinstance(on, Cpu) else cpu_for(function, operand)
+    if isinstance(on, Cpu):
+        return on
+    return cpu_for(
+        function, operand.detach() if is_instance(operand, "torch", "Tensor") else operand
+    )
 
 
 def _holding(bits: _core.Bits) -> "Mask":
