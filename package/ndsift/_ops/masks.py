@@ -1,6 +1,5 @@
 """Masks at one bit per item."""
 
-from datetime import date, timedelta
 from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from .._backend.cpu import CPU, Cpu
 from .._checks import shapes
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._interop import labels
+from .._interop.items import compared_with
 from .._interop.libraries import has_ranks, is_instance
 from .._interop.roles import ALTERNATIVE, ARRAY, MASK, ORDERED, TESTABLE, Role
 from .._types import Packed, Shape
@@ -201,9 +201,8 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     if comparison is None:
         raise ValueError(f"op must be one of {', '.join(comparing.COMPARISONS)}, not {op!r}")
     on, items = (CPU, a) if type(a) is ndarray else _read_compared(a, "a", comparison, ARRAY)
-    if not on.plain and items.dtype.kind in "Mm" and isinstance(b, str | date | timedelta):
-        # Its own library reads these as times, where NumPy would find them all unequal.
-        b = b.to_numpy() if hasattr(b, "to_numpy") else items.dtype.type(b)
+    if not on.plain:
+        b = compared_with(b, a, items.dtype, "b")
     if type(b) not in PYTHON_SCALARS and not (on.plain and isinstance(b, np.generic)):
         other_on, other = _read_compared(b, "b", comparison, ALTERNATIVE)
         if not (on.plain and other_on.plain):
