@@ -1,4 +1,4 @@
-"""Mask an image, locate what was kept, and shuffle it, timing each step beside NumPy.
+"""Sift an image by a threshold, locate what was kept, and shuffle it, timing each step beside NumPy.
 
 Usage: python quickstart.py [array.npy]
 
@@ -30,9 +30,7 @@ def load(path: str | None) -> Any:
     return np.array(data)
 
 
-def compare(
-    step: str, ours: Callable[[], Any], numpys: Callable[[], Any], same: bool = True
-) -> Any:
+def race(step: str, ours: Callable[[], Any], numpys: Callable[[], Any], same: bool = True) -> Any:
     result = ours()
     if same and not np.array_equal(result, numpys(), equal_nan=True):
         sys.exit(f"{step}: ndsift and NumPy disagree")
@@ -53,29 +51,38 @@ def main() -> None:
 
     has_channels = data.ndim >= 3 and data.shape[-1] <= 4
     brightness = data.mean(axis=-1) if has_channels else data.astype(float)
-    mask = brightness > np.nanmedian(brightness)
-    cells = data.reshape(mask.size, *data.shape[mask.ndim :])
+    median = np.nanmedian(brightness)
+    cells = data.reshape(brightness.size, *data.shape[brightness.ndim :])
 
-    kept = compare(
-        "boolean_mask",
-        lambda: ndsift.boolean_mask(data, mask),
-        lambda: cells.compress(mask.ravel(), axis=0),
+    kept = race(
+        "sift",
+        lambda: ndsift.boolean_mask(data, ndsift.compare(brightness, ">", median)),
+        lambda: cells.compress((brightness > median).ravel(), axis=0),
     )
+    mask, flags = ndsift.compare(brightness, ">", median), brightness > median
     print(f"  {len(kept):,} of {mask.size:,} are above the median, first {kept[:2].tolist()}")
 
-    flat = compare("flatnonzero", lambda: ndsift.flatnonzero(mask), lambda: np.flatnonzero(mask))
+    flat = race("flatnonzero", lambda: ndsift.flatnonzero(mask), lambda: np.flatnonzero(flags))
     print(f"  at flat positions {flat[:3].tolist()} ...")
 
-    coords = compare(
+    coords = race(
         "unravel_index",
         lambda: ndsift.unravel_index(flat, mask.shape),
         lambda: np.unravel_index(flat, mask.shape),
     )
     print(f"  at coordinates {np.transpose(coords)[:3].tolist()} ...")
 
+    k, darkness = min(100, mask.size), -brightness.ravel()
+    peaks = race(
+        "top_k",
+        lambda: ndsift.top_k(brightness, k, axis=None).values,
+        lambda: -np.sort(np.partition(darkness, k - 1)[:k]),
+    )
+    print(f"  the {k} brightest start with {peaks[:3].round(1).tolist()} ...")
+
     axis = min(1, mask.ndim - 1)
     length, rng = data.shape[axis], np.random.default_rng(42)
-    shuffled = compare(
+    shuffled = race(
         "permutation",
         lambda: ndsift.permutation(data, axis, seed=42),
         lambda: data.take(rng.permutation(length), axis),

@@ -3,7 +3,6 @@
 #include "array/check.h"
 #include "array/indices.h"
 #include "array/items.h"
-#include "ragged/entries.h"
 #include "ragged/rows.h"
 #include "runtime/memory.h"
 #include "runtime/touch.h"

@@ -3,7 +3,6 @@
 #include "array/copy.h"
 #include "array/items.h"
 #include "array/view.h"
-#include "ragged/entries.h"
 #include "ragged/rows.h"
 
 enum { WIDEST_WINDOW = 512, PIECE = 32, ROWS_AHEAD = 16 };

@@ -3,7 +3,6 @@
 #include "array/copy.h"
 #include "find/count.h"
 #include "find/extremum.h"
-#include "ragged/entries.h"
 #include "ragged/rows.h"
 #include "runtime/memory.h"
 #include "simd/loops/rows.h"

@@ -1,7 +1,6 @@
 /* The sum of each row. Up to BLOCK items are added by one vector loop. A longer stretch is split
  * after the largest BLOCK * 2**k items that leave some over, and its two sums are added. */
 #include "array/check.h"
-#include "ragged/entries.h"
 #include "ragged/rows.h"
 #include "runtime/float_mode.h"
 #include "runtime/memory.h"

@@ -1,6 +1,5 @@
 #include "draw.h"
 #include "fuzz_families.h"
-#include "ragged/entries.h"
 
 enum { MOST_ITEMS = 12000 };
 
