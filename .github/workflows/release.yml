@@ -9,40 +9,50 @@ permissions:
   contents: read
 
 jobs:
-  sdist:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-        with:
-          persist-credentials: false
-      - run: pipx run build --sdist && pipx run twine check --strict dist/*
-      - name: Check that the tag names this version
-        if: github.ref_type == 'tag'
-        run: test -f "dist/ndsift-${GITHUB_REF_NAME#v}.tar.gz"
-      - uses: actions/upload-artifact@v4
-        with:
-          name: sdist
-          path: dist
-
-  wheels:
+  # Every job tests each wheel that it builds, and nothing is published unless all pass.
+  linux:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
+        os: [ubuntu-latest, ubuntu-24.04-arm]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: pipx run "cibuildwheel>=3.1,<4" --output-dir dist
+      - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/wheels
+        shell: bash -el {0}
+      - name: Check that the tag names this version
+        if: github.ref_type == 'tag'
+        run: test -f "dist/ndsift-${GITHUB_REF_NAME#v}.tar.gz"
+      - name: Keep one sdist
+        if: matrix.os != 'ubuntu-latest'
+        run: rm dist/*.tar.gz
       - uses: actions/upload-artifact@v4
         with:
-          name: wheels-${{ matrix.os }}
+          name: dist-${{ matrix.os }}
+          path: dist
+
+  macos-and-windows:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, macos-15-intel, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: pipx run "cibuildwheel>=4.3,<5" --output-dir dist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-${{ matrix.os }}
           path: dist
 
   publish:
     if: github.event_name == 'push'
-    needs: [sdist, wheels]
+    needs: [linux, macos-and-windows]
     runs-on: ubuntu-latest
     environment: pypi
     permissions:

@@ -50,7 +50,7 @@ void nds_set_grain(int64_t cost) {
 
 static int64_t total_cost(int64_t count, int64_t cost) {
     double total = (double)count * (double)cost;
-    return total < 0x1p62 ? (int64_t)total : INT64_C(1) << 62;
+    return (int64_t)(total < 1e18 ? total : 1e18);
 }
 
 static bool is_small(int64_t count, int64_t total) {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._checks.dtypes import stands_for
-from .._interop.read import is_instance
+from .._interop.libraries import is_instance
 from .._interop.roles import ARRAY, Role
 from .._types import Array, DType, Shape
 
