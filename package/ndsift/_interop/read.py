@@ -15,7 +15,7 @@ from .._nest import Nest
 from .._types import Array
 from . import awkward, libraries
 from .columns import Request, leaf
-from .libraries import is_arrow, is_instance, is_tracked  # noqa: F401
+from .libraries import is_arrow, is_instance
 from .refused import refuse_lossy
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])

@@ -22,6 +22,10 @@ def _is_tensor(value: Any) -> bool:
     return not isinstance(value, (*_PYTHON, np.ndarray, np.generic))
 
 
+def _is_pandas_text(value: Any) -> bool:
+    return is_pandas(value) and isinstance(next(iter(value), None), str)
+
+
 def _encoded(array: Array) -> Array:
     items = (each.encode() if isinstance(each, str) else each for each in array.ravel().tolist())
     return np.fromiter(items, object, array.size).reshape(array.shape)
@@ -64,9 +68,8 @@ def _converted(value: Any, name: str, dtype: DType | None, beside_ragged: bool) 
         cast = array
     else:
         is_integer = array.dtype.kind in "iu" and dtype.kind in "iu"
-        fits = is_integer or (
-            dtype.kind not in "SUTO" and np.can_cast(array.dtype, dtype, "same_kind")
-        )
+        is_text = dtype.kind in "SUTO"
+        fits = is_integer or (not is_text and np.can_cast(array.dtype, dtype, "same_kind"))
         if array.size and not fits:
             raise TypeError(f"{name} has dtype {array.dtype}, but the result has dtype {dtype}")
         cast = array.astype(dtype, copy=False)
@@ -85,10 +88,8 @@ def of_one_dtype(operands: dict[str, Any], *others: Any) -> list[Any]:
         listed = " and ".join(f"{name} has dtype {dtype}" for name, dtype in dtypes.items())
         raise TypeError(f"{listed}; cast one to the other's")
     dtype, results = next(iter(dtypes.values()), None), []
-    if dtype == _OBJECT and any(
-        is_pandas(v) and isinstance(next(iter(v), b""), str) for v in operands.values()
-    ):
-        dtype = np.dtypes.StringDType()  # pandas' text stays text, and so must what is beside it
+    if any(map(_is_pandas_text, operands.values())):
+        dtype = np.dtypes.StringDType()  # it stays text, and so must what is beside it
     for name, value in operands.items():
         if not _is_tensor(value) and not (dtype and stands_for(dtype)):
             cast = _converted(value, name, dtype, isinstance(on, RaggedEngine))
