@@ -14,6 +14,7 @@ enum {
     /* A worker stays awake for the next loop: for half as long as it has worked, within these. */
     LINGER_NS = 30000,
     MOST_LINGER_NS = 150000,
+    SPIN_NS = 5000,       /* after which it lingers only on a CPU that nobody else wants */
     TURN_NS = 400000,     /* well within any scheduler's time slice */
     PATIENCE_NS = 100000, /* the caller spins for a helper's last step, and then sleeps */
     IDLE_SECONDS = 3,     /* after which the workers end */
@@ -119,7 +120,7 @@ static void sleep_until_needed(int worker) {
 /* Between turns a worker offers up its CPU. Where that is contended, it so gives way while it holds
  * nothing, before the scheduler would stop it within a step. */
 static void serve(int worker) {
-    int64_t awake_until = 0, turn_end = 0;
+    int64_t awake_until = 0, spin_until = 0, turn_end = 0;
     while (!nds_atomic_load(&shared.ending)) {
         int64_t now = nds_nanoseconds();
         bool invited = is_invited(worker);
@@ -128,7 +129,7 @@ static void serve(int worker) {
             now = nds_nanoseconds();
             awake_until = now + LINGER_NS;
             turn_end = now + TURN_NS;
-        } else if (now >= turn_end) {
+        } else if (now >= turn_end || (!invited && now >= spin_until)) {
             nds_yield();
             turn_end = nds_nanoseconds() + TURN_NS;
         } else if (invited) {
@@ -142,6 +143,7 @@ static void serve(int worker) {
             }
             int64_t after = nds_nanoseconds(), unspent = nds_max(awake_until - now, 0);
             awake_until = after + nds_clamp(unspent + (after - now) / 2, LINGER_NS, MOST_LINGER_NS);
+            spin_until = after + SPIN_NS;
         } else {
             nds_relax();
         }
