@@ -417,3 +417,14 @@ def test_awkward_beside_a_ragged():
 def test_a_table_is_refused_before_it_is_converted():
     with pytest.raises(TypeError, match="data frame"):
         ndsift.argmax(pd.DataFrame({"mixed": [1j, "a"]}))
+
+
+def test_strings_compare_with_times_as_in_pandas():
+    days = pd.Series(pd.date_range("2020-01-01", periods=3))
+    cases = [(days, "Jan 2, 2020"), (days.dt.tz_localize("Asia/Tokyo"), "2020-01-02")]
+    cases += [(days.dt.to_period("D"), "2020-01-02"), (days - days[0], "1 day")]
+    for series, text in cases:
+        assert np.asarray(ndsift.compare(series, "==", text)).tolist() == [False, True, False]
+        assert_same(np.asarray(ndsift.compare(series, ">", text)), np.asarray(series > text))
+    with pytest.raises(TypeError, match="time zone"):
+        ndsift.compare(days, ">", pd.Timestamp("2020", tz="UTC"))

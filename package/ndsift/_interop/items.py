@@ -45,14 +45,12 @@ def beside(value: Any, other: Any, read: Callable[[Any, str], Any], names: tuple
 
 def compared_with(value: Any, other: Any, dtype: DType, name: str) -> Any:
     """Return a time, or a string that spells one, in a form that compares with ``other``."""
+    if isinstance(value, str) and is_pandas(other):
+        from . import pandas
+
+        value = pandas.parsed(value, other.dtype)
     if isinstance(value, str) and dtype.kind in "Mm":
         return dtype.type(value)
-    if isinstance(value, str) and is_pandas(other):
-        if zone := getattr(other.dtype, "tz", None):
-            time = other.dtype.type(value)
-            return time if time.tzinfo else time.tz_localize(zone)
-        if period := getattr(other.dtype, "freq", None):
-            return other.dtype.type(value, period)
     return as_numpy_time(value, dtype, name)
 
 

@@ -25,6 +25,16 @@ def objects(value: Any) -> list[Any]:
     return list(np.where(np.asarray(pd.isna(value)), np.array(None), np.asarray(value)))
 
 
+def parsed(text: str, kind: Any) -> Any:
+    """Return what a string stands for beside a column of this dtype."""
+    if isinstance(kind, pd.PeriodDtype):
+        return pd.Period(text, kind.freq)
+    if kind.kind == "M":
+        time = pd.Timestamp(text)
+        return time if time.tzinfo else time.tz_localize(getattr(kind, "tz", None))
+    return pd.Timedelta(text) if kind.kind == "m" else text
+
+
 def _items(array: Any, request: Request) -> Array:
     kind = array.dtype
     if isinstance(kind, pd.CategoricalDtype) and request.purpose == "order":
