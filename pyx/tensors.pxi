@@ -45,7 +45,7 @@ def add_along(cnp.ndarray values not None, cnp.ndarray indices not None, bint sk
     cdef c.nds_fault fault
     cdef c.nds_status status
     describe(values, &source)
-    describe(indices, &places)
+    describe_as(indices, &source, &places)
     describe(out, &target)
     with nogil:
         status = c.nds_add_along(&source, &places, skip_negative, &target, &fault)

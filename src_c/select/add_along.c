@@ -64,33 +64,52 @@ NDS_INLINE int64_t keep_own(int64_t *places, int64_t n, const add_box *box, int1
     return kept;
 }
 
-NDS_INLINE void add_run(const add_job *job, const add_box *box, char *cells, const char *values,
-                        nds_dim dim, int64_t *places, int64_t n, int64_t width) {
-    int64_t from = dim.step[NDS_SRC], to = dim.step[NDS_DST], scale = job->out->strides[PLACE];
-    bool owns_all = job->mode != NDS_MISSING && box->extent[PLACE] == job->out->shape[PLACE];
-    if (owns_all && !job->by_rows) {
-        int64_t i = 0, prefetched = box->extent[PLACE] * scale > 16 * BOX_BYTES ? n - AHEAD : 0;
+/* Adds a tile in which every index names a single cell of the box. */
+NDS_INLINE void add_all(const add_job *job, const nds_walk *walk, nds_tile tile, char *cells,
+                        const char *values, const int64_t *places, int64_t width) {
+    int64_t from = nds_walk_inner(walk).step[NDS_SRC], to = nds_walk_inner(walk).step[NDS_DST];
+    int64_t next_values = nds_walk_row_step(walk, NDS_SRC);
+    int64_t next_cells = nds_walk_row_step(walk, NDS_DST), scale = job->out->strides[PLACE];
+    int64_t prefetched = job->out->strides[ENTRY] > 16 * BOX_BYTES ? tile.length - AHEAD : 0;
+    for (int64_t row = 0; row < tile.rows; row++, places += tile.length) {
+        char *lane = cells + row * next_cells;
+        const char *items = values + row * next_values;
+        int64_t i = 0;
         for (; i < prefetched; i++) {
-            NDS_PREFETCH(cells + (i + AHEAD) * to + places[i + AHEAD] * scale);
-            add_item(cells + i * to + places[i] * scale, values + i * from, width);
+            NDS_PREFETCH(lane + (i + AHEAD) * to + places[i + AHEAD] * scale);
+            add_item(lane + i * to + places[i] * scale, items + i * from, width);
         }
-        for (; i < n; i++) {
-            add_item(cells + i * to + places[i] * scale, values + i * from, width);
+        for (; i < tile.length; i++) {
+            add_item(lane + i * to + places[i] * scale, items + i * from, width);
         }
+    }
+}
+
+NDS_INLINE void add_tile(const add_job *job, const add_box *box, const nds_walk *walk,
+                         nds_tile tile, char *cells, const char *values, int64_t *places,
+                         int64_t width) {
+    if (!job->by_rows && job->mode != NDS_MISSING && box->extent[PLACE] == job->out->shape[PLACE]) {
+        add_all(job, walk, tile, cells, values, places, width);
         return;
     }
+    int64_t from = nds_walk_inner(walk).step[NDS_SRC], to = nds_walk_inner(walk).step[NDS_DST];
+    int64_t scale = job->out->strides[PLACE], step = job->values->strides[COLUMN];
+    int64_t columns = box->extent[COLUMN];
     int16_t stood[NDS_BATCH];
-    int64_t kept = keep_own(places, n, box, stood);
-    for (int64_t i = 0; i < kept; i++) {
-        if (i + AHEAD < kept) {
-            NDS_PREFETCH(cells + stood[i + AHEAD] * to + places[i + AHEAD] * scale);
-        }
-        char *cell = cells + stood[i] * to + places[i] * scale;
-        if (job->by_rows) {
-            add_row(cell, values + stood[i] * from, job->values->strides[COLUMN],
-                    box->extent[COLUMN], width);
-        } else {
-            add_item(cell, values + stood[i] * from, width);
+    for (int64_t row = 0; row < tile.rows; row++, places += tile.length) {
+        char *lane = cells + row * nds_walk_row_step(walk, NDS_DST);
+        const char *items = values + row * nds_walk_row_step(walk, NDS_SRC);
+        int64_t kept = keep_own(places, tile.length, box, stood);
+        for (int64_t i = 0; i < kept; i++) {
+            if (i + AHEAD < kept) {
+                NDS_PREFETCH(lane + stood[i + AHEAD] * to + places[i + AHEAD] * scale);
+            }
+            char *cell = lane + stood[i] * to + places[i] * scale;
+            if (job->by_rows) {
+                add_row(cell, items + stood[i] * from, step, columns, width);
+            } else {
+                add_item(cell, items + stood[i] * from, width);
+            }
         }
     }
 }
@@ -126,7 +145,6 @@ static bool fill_box(const add_job *job, const add_box *box) {
     clear_box(job->out, box, cells);
     nds_view indices;
     nds_view_init(&indices, &some);
-    nds_dim inner = nds_walk_inner(&walk);
     int64_t batch[NDS_BATCH];
     for (int64_t first = 0; first < walk.size; first += NDS_BATCH) {
         int64_t n = nds_min(NDS_BATCH, walk.size - first), *places = batch;
@@ -136,16 +154,13 @@ static bool fill_box(const add_job *job, const add_box *box) {
         }
         nds_cursor cursor;
         nds_cursor_start(&cursor, &walk, first, first + n);
-        for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
-            for (int64_t row = 0; row < tile.rows; row++, places += tile.length) {
-                char *to = cells + tile.offset[NDS_DST] + row * nds_walk_row_step(&walk, NDS_DST);
-                const char *from =
-                    values + tile.offset[NDS_SRC] + row * nds_walk_row_step(&walk, NDS_SRC);
-                if (job->out->itemsize == sizeof(float)) {
-                    add_run(job, box, to, from, inner, places, tile.length, sizeof(float));
-                } else {
-                    add_run(job, box, to, from, inner, places, tile.length, sizeof(double));
-                }
+        for (nds_tile tile; nds_next_tile(&cursor, &tile); places += tile.rows * tile.length) {
+            char *to = cells + tile.offset[NDS_DST];
+            const char *from = values + tile.offset[NDS_SRC];
+            if (job->out->itemsize == sizeof(float)) {
+                add_tile(job, box, &walk, tile, to, from, places, sizeof(float));
+            } else {
+                add_tile(job, box, &walk, tile, to, from, places, sizeof(double));
             }
         }
     }

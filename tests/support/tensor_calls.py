@@ -22,7 +22,8 @@ def _changed(x, write):
 
 # Results that have no gradient.
 POSITIONS = {
-    "unravel_index": lambda x, i: ndsift.unravel_index(i, x.shape, "F", dtype=np.int32),
+    "unravel_index": lambda x, i: ndsift.unravel_index(i, x.shape, "F"),
+    "unravel to int32": lambda x, i: ndsift.unravel_index(i, [2, 2], dtype=np.int32),
     "ravel_multi_index": lambda x, i: ndsift.ravel_multi_index((i, 7, i[0]), (4, 5, 3), "wrap"),
     "ravel a block": lambda x, i: ndsift.ravel_multi_index(i[:2], (4, 5), dtype=torch.int32),
     "count_nonzero": lambda x, i: ndsift.count_nonzero(i, (0, 2), keepdims=True),
@@ -30,7 +31,7 @@ POSITIONS = {
     "argmax": lambda x, i: ndsift.argmax(x, -1, out=torch.zeros_like(i[..., 0] + x[..., 0].long())),
     "argmax_coords": lambda x, i: ndsift.argmax_coords(x, (2, 0), skipnan=True, empty=-1),
     "invert_permutation": lambda x, i: ndsift.invert_permutation(x.argsort(1), 1),
-    "choice by weight": lambda x, i: ndsift.choice(len(x), 3, False, x[:, 0, 0].abs(), seed=3),
+    "choice by weight": lambda x, i: ndsift.choice(x.shape[0], 3, False, x[:, 0, 0].abs(), seed=3),
     "where of numbers": lambda x, i: ndsift.where(i, 1.0, 0),
 }
 MOVES = {

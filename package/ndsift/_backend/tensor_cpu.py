@@ -13,7 +13,7 @@ from .tensor_rules import TensorRules
 
 
 class TensorCpu(TensorRules, Cpu):
-    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Array:
+    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
         return super().read(tensors.unwrapped(value, name, role), name, role)
 
     def cast(self, operand: Any, dtype: DType, name: str) -> Array:

@@ -38,7 +38,9 @@ def in_take(fault: _core.Fault, indices: Any, axis: int | None, shape: Shape) ->
 def in_take_along(
     fault: _core.Fault, indices: Any, result: Shape, source: Shape, axis: Any
 ) -> IndexError:
-    size = math.prod(source[k] for k in axis_indices(axis, len(source)))
+    axes = tuple(sorted(axis_indices(axis, len(source))))
+    size = math.prod(source[k] for k in axes)
+    axis = None if axis is None else axes[0] if len(axes) == 1 else axes
     bad = quote("indices", indices, fault.position, result)
     return IndexError(f"{bad} is out of bounds for axis {axis} with size {size}")
 
@@ -46,12 +48,6 @@ def in_take_along(
 def in_scatter(fault: _core.Fault, indices: Any, entry: Shape) -> IndexError:
     bad = quote("indices", indices, fault.position)
     return IndexError(f"{bad} is out of bounds for shape {entry}")
-
-
-def in_invert(fault: _core.Fault, p: Any) -> ValueError:
-    flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
-    bad = quote("p", p, fault.position)
-    return ValueError(f"p is not a permutation of range({p.shape[0]}): {bad} {flaw}")
 
 
 def nothing_to_choose(which: str) -> ValueError:

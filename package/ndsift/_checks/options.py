@@ -31,7 +31,7 @@ def integer(value: Any, name: str) -> int:
         return value
     if type(value).__name__ == "SymInt":  # a size that torch is tracing, which must stay a symbol
         return value  # type: ignore[no-any-return]
-    if isinstance(value, bool | np.bool) or not hasattr(value, "__index__"):
+    if isinstance(value, (bool, np.bool)) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     try:
         return operator.index(value)
@@ -90,7 +90,7 @@ def shape_tuple(shape: Any, name: str) -> Shape:
     for extent in shape:
         if type(extent) is not int or not 0 <= extent <= INT64_MAX:
             shape = tuple(integer(each, f"{name}[{axis}]") for axis, each in enumerate(shape))
-            if min(shape) < 0 or max(shape) > INT64_MAX:
+            if not all(0 <= each <= INT64_MAX for each in shape):
                 raise ValueError(f"{name} = {shape} has a dimension outside 0 to 2**63 - 1")
             break
     if len(shape) > _core.MAX_DIMS:
@@ -135,7 +135,7 @@ def index_mode(mode: Any, raising: Mode) -> Mode:
         return raising
     if type(mode) is Mode:
         return mode
-    if not isinstance(mode, str | int | np.integer) or type(mode) is bool or mode not in _MODES:
+    if not isinstance(mode, (str, int, np.integer)) or type(mode) is bool or mode not in _MODES:
         raise ValueError(f"mode must be 'raise', 'wrap' or 'clip', not {mode!r}")
     return _MODES[mode if isinstance(mode, str) else int(mode)] or raising
 

@@ -15,13 +15,14 @@ from .._interop import nested
 from .._interop.libraries import is_instance
 from .._types import ABSENT
 
-_PLAIN = {np.ndarray, list, tuple, range, bool, int, float, complex, str, type(None)}
-_PLAIN |= {type(ABSENT), *np.sctypeDict.values()}
+# The keys of a dict, since older versions of Dynamo cannot look into a set.
+_PLAIN = dict.fromkeys([np.ndarray, list, tuple, range, bool, int, float, complex, str, type(None)])
+_PLAIN |= dict.fromkeys([type(ABSENT), *np.sctypeDict.values()])
 
 
 def treat_as_plain(cls: type) -> None:
     """Let a type of ours, which any engine can read as a NumPy array, pick no engine."""
-    _PLAIN.add(cls)
+    _PLAIN[cls] = None
 
 
 @functools.cache
@@ -59,7 +60,8 @@ def _look_closer(
 ) -> Engine:
     """Each engine refuses, by name, the operands of a later one that it cannot read."""
     others = [each for each in (*operands, out) if type(each) not in _PLAIN]
-    tensors = [each for each in others if is_instance(each, "torch", "Tensor")]
+    tensor = getattr(sys.modules.get("torch"), "Tensor", ())
+    tensors = [each for each in others if isinstance(each, tensor)]
     if len(tensors) < len(others):
         if any(map(is_ragged, others)):
             return ragged_engine(out)
@@ -67,7 +69,7 @@ def _look_closer(
             return _load("_dask.engine", "DaskEngine")(others, out)
     if tensors:
         plain = len(tensors) == len(others)
-        if fill is not None and is_instance(fill, "torch", "Tensor"):
+        if isinstance(fill, tensor):
             tensors.append(fill)
         if _is_dynamo_tracing():
             from .._torch.dynamo import TracedEngine  # Dynamo cannot follow `_load`
@@ -76,10 +78,11 @@ def _look_closer(
         if _load("_interop.tensors", "is_observed")(tensors, moves_items):
             return _load("_torch.engine", "TorchEngine")(tensors, out, plain)
     for each in others:
-        if library := library_of(each):
-            if is_instance(each, "torch", "Tensor"):
-                return _load("_backend.tensor_rules", "TensorCuda")(library)
-            return _load("_backend.cuda", "Cuda")(library)
+        if not isinstance(each, tensor):
+            if library := library_of(each):
+                return _load("_backend.cuda", "Cuda")(library)
+        elif each.is_cuda:
+            return _load("_backend.tensor_rules", "TensorCuda")(library_of(each))
     return _load("_backend.tensor_cpu", "TensorCpu")() if tensors else Cpu()
 
 

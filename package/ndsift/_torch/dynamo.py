@@ -8,9 +8,11 @@ import torch
 
 from .. import _core
 from .._checks import options
+from .._checks.dtypes import PYTHON_SCALARS
 from .._interop import tensors
 from .._interop.roles import INDICES, MASK, Clamped, Role, wrapping
 from .._ops import shuffle
+from .._types import SEQUENCES
 from . import operands
 from .engine import Held, TorchEngine
 
@@ -55,9 +57,9 @@ def outside_graph(function: Callable[..., Any], *args: Any) -> Any:
 
 
 def _fits_graph(value: Any) -> bool:
-    if isinstance(value, list | tuple):
+    if isinstance(value, SEQUENCES):
         return all(_fits_graph(each) for each in value)
-    return value is None or isinstance(value, bool | int | float | complex)
+    return value is None or isinstance(value, PYTHON_SCALARS)
 
 
 class TracedEngine(TorchEngine):
@@ -77,6 +79,6 @@ class TracedEngine(TorchEngine):
 
 
 def _holds_tensors(seed: Any) -> bool:
-    if isinstance(seed, list | tuple):
+    if isinstance(seed, SEQUENCES):
         return all(_fits_graph(each) or _holds_tensors(each) for each in seed)
     return isinstance(seed, torch.Tensor)

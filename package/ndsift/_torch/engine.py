@@ -11,7 +11,7 @@ from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.options import Mode
 from .._interop import tensors
 from .._interop.roles import Role
-from .._types import DType, Shape
+from .._types import SEQUENCES, DType, Shape
 from . import draws, gathers, layout, operands, positions, writes  # noqa: F401 (they register)
 from .library import ops
 
@@ -36,6 +36,10 @@ def _index_dtype(dtype: DType) -> Any:
     return torch.int32 if dtype.itemsize == 4 else torch.int64
 
 
+def _options(search: Search) -> tuple[Any, ...]:
+    return bool(search.keepdims), search.maximum, bool(search.skipnan), search.empty
+
+
 def _listed(axes: Shape | None) -> list[int] | None:
     return None if axes is None else list(axes)
 
@@ -46,6 +50,8 @@ def _write(result: Any, target: Any, name: str) -> Any:
             f"{name} must be a tensor, or a gradient would be lost or a graph would miss the write"
         )
     targets.require_like_result(target, tuple(result.shape), result.dtype)
+    if not torch.compiler.is_compiling():
+        tensors.require_writable(target, name)
     return target.copy_(result)
 
 
@@ -62,19 +68,10 @@ class TorchEngine(Composite):
         return function(value, *options)
 
     def _deliver(self, result: Any) -> Any:
-        return result if self._out is None else self._write(result, self._out, "out")
-
-    def _write(self, result: Any, target: Any, name: str) -> Any:
-        if isinstance(target, torch.Tensor) and not torch.compiler.is_compiling():
-            tensors.require_writable(target, name)
-        return _write(result, target, name)
+        return result if self._out is None else _write(result, self._out, "out")
 
     def _write_back(self, result: Any, target: Held, name: str) -> None:
-        self._write(result, target.tensor if target.is_given else None, name)
-
-    def _require_host(self, function: str) -> None:
-        if self._device.type == "cuda":
-            raise TypeError(f"{function} does not take arrays on a GPU; move them to the host")
+        _write(result, target.tensor if target.is_given else None, name)
 
     def read(self, value: Any, name: str, role: Role | None = None, /) -> Held:
         """A tensor's dtype is checked when the kernel runs."""
@@ -105,7 +102,7 @@ class TorchEngine(Composite):
         if type(value) is complex:
             return complex
         tensor = self.read(value, name).tensor
-        return tensor.dtype, tensor.ndim == 0, isinstance(value, list | tuple)
+        return tensor.dtype, tensor.ndim == 0, isinstance(value, SEQUENCES)
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, Any]:
         dtype = tensors.promoted(self._kind(x, "x"), self._kind(y, "y"), torch.get_default_dtype())
@@ -135,12 +132,10 @@ class TorchEngine(Composite):
         return ops.count_nonzero(a.tensor, a.axes(axes), bool(keepdims))
 
     def arg_extremum(self, a: Held, axes: Shape | None, search: Search) -> Any:
-        flags = [bool(flag) for flag in search[:3]]
-        return self._deliver(ops.arg_extremum(a.tensor, a.axes(axes), *flags, search.empty))
+        return self._deliver(ops.arg_extremum(a.tensor, a.axes(axes), *_options(search)))
 
     def arg_extremum_coords(self, a: Held, axes: Shape | None, search: Search) -> Any:
-        flags = [bool(flag) for flag in search[:3]]
-        return ops.arg_extremum_coords(a.tensor, a.axes(axes), *flags, search.empty)
+        return ops.arg_extremum_coords(a.tensor, a.axes(axes), *_options(search))
 
     def top_k(self, a: Held, k: int, axes: Shape | None, largest: bool) -> Any:
         searched = a.axes(axes)
@@ -153,7 +148,7 @@ class TorchEngine(Composite):
         result = ops.boolean_mask(a.tensor, mask.tensor, axis)
         if isinstance(self._out, torch.Tensor):
             part = targets.filled_part(tuple(self._out.shape), tuple(result.shape), axis)
-            return self._write(result, self._out[part], "out")
+            return _write(result, self._out[part], "out")
         return self._deliver(result)
 
     def take(self, a: Held, indices: Held, axis: int | None, mode: Mode) -> Any:
@@ -198,6 +193,7 @@ class TorchEngine(Composite):
         return ops.invert_permutation(p.tensor, axis)
 
     def choice(self, n: int, shape: Shape, replace: bool, p: Any, seed: Any) -> Any:
-        self._require_host("choice")
+        if self._device.type == "cuda":
+            raise TypeError("choice does not take arrays on a GPU; move them to the host")
         weights = None if p is None else self.read(p, "p").tensor.detach()
         return ops.choice(n, shape, bool(replace), weights, self.key(seed))

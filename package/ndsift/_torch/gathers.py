@@ -53,11 +53,6 @@ def _(size: int, a: Any, indices: Any, axis: int | None, mode: int) -> Any:
     return found.reshape(*a.shape[:axis], *indices.shape[1:], *a.shape[axis + 1 :])
 
 
-def public_axis(axes: Axes) -> Any:
-    """Spell axes as a caller would, since errors quote them."""
-    return None if axes is None else axes[0] if len(axes) == 1 else tuple(axes)
-
-
 def shape_along(arr: Any, indices: Any, axes: Axes) -> tuple[int, ...]:
     own = tuple(indices.shape)
     if axes is None:
@@ -67,7 +62,7 @@ def shape_along(arr: Any, indices: Any, axes: Axes) -> tuple[int, ...]:
 
 @operator("Tensor arr, Tensor indices, int[]? axes, Tensor? fill", linear="arr fill")
 def take_along_axis(arr: Any, indices: Any, axes: Axes, fill: Any) -> Any:
-    return along.take_along_axis(arr, indices, public_axis(axes), fill_value=fill)
+    return along.take_along_axis(arr, indices, axes, fill_value=fill)
 
 
 @take_along_axis.fake
@@ -82,12 +77,11 @@ def _(gradient: Any, arr: Outline, indices: Any, axes: Axes, fill: Outline | Non
         filled = indices.to(gradient.device, torch.int64) < 0
         of_fill = torch.where(filled, gradient, 0).sum()
     if arr.needs_gradient:
-        shape = list(arr.shape)
         if axes is None:
-            gradient, indices = gradient.reshape(-1), indices.reshape(-1)
-            shape, axes = [math.prod(shape)], [0]
-        of_arr = ops.add_along_axis(gradient, indices, shape, axes, fill is not None)
-        of_arr = of_arr.reshape(arr.shape)
+            flat = gradient.reshape(-1), indices.reshape(-1), [math.prod(arr.shape)], [0]
+            of_arr = ops.add_along_axis(*flat, fill is not None).reshape(arr.shape)
+        else:
+            of_arr = ops.add_along_axis(gradient, indices, arr.shape, axes, fill is not None)
     return of_arr, of_fill
 
 

@@ -41,6 +41,15 @@ def _untraced_run() -> Any:
     return torch.compiler.disable(_run)
 
 
+def _has_derivative(tensor: Any) -> bool:
+    if tensor is None:
+        return False
+    if tensor.requires_grad and torch.is_grad_enabled():
+        return True
+    # A graph enters the forward mode without telling `forward_ad`. A tracer would record the test.
+    return torch._C._len_torch_dispatch_stack() > 0 or torch._unpack_dual(tensor, 0)[1] is not None
+
+
 def _each_entry(overload: Any, size: int, dims: Any, args: Any) -> Any:
     """Batch a call by making it once for each entry."""
     leaves, structure = tree_flatten(args)
@@ -155,19 +164,22 @@ class Operator:
         function: Any = type(title, (torch.autograd.function._SingleLevelFunction,), methods)
 
         def record(keys: Any, *args: Any) -> Any:
-            modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
-
-            def call() -> Any:
-                # `apply` turns both modes off, but outer transforms have yet to record the call.
-                with (
-                    torch.set_grad_enabled(modes[0]),
-                    _set_fwd_grad_enabled(modes[1]),
-                    torch._C._AutoDispatchBelowAutograd(),
-                ):
+            def pass_on() -> Any:
+                with torch._C._AutoDispatchBelowAutograd():
                     return overload.redispatch(keys & torch._C._after_autograd_keyset, *args)
 
+            if not torch._C._are_functorch_transforms_active():
+                needed = any(_has_derivative(args[i]) for i in linear)
+                return function.apply(pass_on, *args) if needed else pass_on()
+            modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
+
+            def pass_outwards() -> Any:
+                # `apply` turns both modes off, but outer transforms have yet to record the call.
+                with torch.set_grad_enabled(modes[0]), _set_fwd_grad_enabled(modes[1]):
+                    return pass_on()
+
             with enable_single_level_autograd_function():
-                return function.apply(call, *args)
+                return function.apply(pass_outwards, *args)
 
         _LIBRARY.impl(overload, record, "Autograd", with_keyset=True)
         return rule

@@ -1,33 +1,67 @@
 """Adding values up by index, in an order that is the same on every run."""
 
+import functools
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from .. import _core
 from .._interop import tensors
+from .._types import Shape
 
 
-def _on_cpu(values: Any, indices: Any, length: int, skip_negative: bool) -> Any:
-    items = tensors.unwrapped(values, "values")
-    sums = _core.empty((len(items), length, items.shape[2]), items.dtype)
+class _Plan(NamedTuple):
+    """How to see a call as one on three axes, of which the middle one is indexed."""
+
+    order: list[int] | None  # of the axes, unless they stay as they are
+    extents: list[int]
+    length: int
+    spread: list[int] | None  # the shape that indices must first be broadcast to, if any
+    index_extents: list[int]
+
+
+@functools.lru_cache
+def _plan(values: Shape, indices: Shape, shape: Shape, axes: Shape) -> _Plan:
+    every = list(range(len(shape)))
+    # An axis on which the array was broadcast is like one that is indexed, always with 0.
+    middle = [axis for axis in every if axis in axes or shape[axis] != values[axis]]
+    first = middle[0] if middle else 0
+    groups = [every[:first], middle, [axis for axis in every[first:] if axis not in middle]]
+    order = [axis for group in groups for axis in group]
+    varying = [axis for group in groups if any(indices[k] != 1 for k in group) for axis in group]
+    spread = [values[axis] if axis in varying else 1 for axis in every]
+    return _Plan(
+        None if order == every else order,
+        [math.prod([values[axis] for axis in group]) for group in groups],
+        math.prod([shape[axis] for axis in middle]),
+        None if spread == list(indices) else spread,
+        [math.prod([spread[axis] for axis in group]) for group in groups],
+    )
+
+
+def _on_cpu(values: Any, indices: Any, plan: _Plan, shape: list[int], skip_negative: bool) -> Any:
+    items = tensors.unwrapped(values, "values").reshape(plan.extents)
+    places = tensors.unwrapped(indices, "indices").reshape(plan.index_extents)
+    sums = _core.empty((len(items), plan.length, items.shape[2]), items.dtype)
     try:
-        _core.add_along(items, tensors.unwrapped(indices, "indices"), skip_negative, sums)
+        _core.add_along(items, places, skip_negative, sums)
     except _core.OutOfBounds:
         raise IndexError("an index is out of bounds; it changed after the forward pass") from None
-    return torch.from_numpy(sums)
+    return torch.from_numpy(sums.reshape(shape))
 
 
-def _on_gpu(values: Any, indices: Any, length: int, skip_negative: bool) -> Any:
+def _on_gpu(values: Any, indices: Any, plan: _Plan, shape: list[int], skip_negative: bool) -> Any:
     """There `index_put_` sorts the indices, where `scatter_add_` would race."""
-    entries, _, columns = values.shape
-    places = indices.to(values.device, torch.int64)
+    items = values.reshape(plan.extents)
+    places = indices.reshape(plan.index_extents).to(values.device, torch.int64)
     if skip_negative:
-        places, values = places.clamp(min=0), torch.where(places < 0, 0, values)
-    entry, column = (torch.arange(n, device=values.device) for n in (entries, columns))
-    sums = values.new_zeros(entries, length, columns)
-    return sums.index_put_((entry[:, None, None], places, column), values, True) if length else sums
+        places, items = places.clamp(min=0), torch.where(places < 0, 0, items)
+    entry, column = (torch.arange(n, device=values.device) for n in plan.extents[::2])
+    sums = values.new_zeros(len(entry), plan.length, len(column))
+    if plan.length:
+        sums.index_put_((entry[:, None, None], places, column), items, accumulate=True)
+    return sums.reshape(shape)
 
 
 def add_along_axis(
@@ -38,34 +72,17 @@ def add_along_axis(
         pairs = torch.view_as_real(values.resolve_conj())
         sums = add_along_axis(pairs, indices[..., None], [*shape, 2], axes, skip_negative)
         return torch.view_as_complex(sums.contiguous())
+    if values.itemsize < 4:  # so that each sum is rounded once
+        return add_along_axis(values.float(), indices, shape, axes, skip_negative).to(values.dtype)
 
-    # The kernels have three axes. The middle one takes the indexed axes, and with them those on
-    # which the array was broadcast.
-    every = range(len(shape))
-    middle = [axis for axis in every if axis in axes or shape[axis] != values.shape[axis]]
-    first = middle[0] if middle else 0
-    groups = [list(every[:first]), middle, [axis for axis in every[first:] if axis not in middle]]
-    order = [axis for group in groups for axis in group]
-    extents = [math.prod([values.shape[axis] for axis in group]) for group in groups]
-
-    # Indices stay broadcast over each group in which they do not vary.
-    varies = [
-        any(indices.shape[axis] != 1 and indices.stride(axis) for axis in group) for group in groups
-    ]
-    kept = [axis for group, keep in zip(groups, varies, strict=True) if keep for axis in group]
-    places = indices.expand(values.shape)
-    places = places[tuple([slice(None if axis in kept else 1) for axis in every])].permute(order)
-    places = places.reshape(
-        [n if keep else min(n, 1) for n, keep in zip(extents, varies, strict=True)]
-    )
-
-    # Narrow floats are added as float32, and rounded once.
-    wide = torch.float64 if values.dtype == torch.float64 else torch.float32
-    sums = (_on_gpu if values.is_cuda else _on_cpu)(
-        values.permute(order).reshape(extents).to(wide),
-        places.expand(extents),
-        math.prod([shape[axis] for axis in middle]),
-        skip_negative,
-    )
-    sums = sums.to(values.dtype).reshape([shape[axis] for axis in order])
-    return sums.permute([order.index(axis) for axis in every])
+    if 0 in indices.stride():
+        indices = indices[tuple([slice(None if step else 1) for step in indices.stride()])]
+    plan = _plan(values.shape, indices.shape, tuple(shape), tuple(axes))
+    if plan.spread:
+        indices = indices.expand(plan.spread)
+    if plan.order:
+        values, indices = values.permute(plan.order), indices.permute(plan.order)
+        shape = [shape[axis] for axis in plan.order]
+    add = _on_gpu if values.is_cuda else _on_cpu
+    sums = add(values, indices, plan, shape, skip_negative)
+    return sums.movedim(tuple(range(len(shape))), plan.order) if plan.order else sums

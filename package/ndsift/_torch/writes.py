@@ -9,7 +9,7 @@ from .._checks import shapes
 from .._ops import along, put
 from .._ops import where as choose
 from . import layout
-from .gathers import Axes, public_axis, shape_along
+from .gathers import Axes, shape_along
 from .library import Outline, operator, ops
 
 
@@ -62,7 +62,7 @@ def _(size: int, indices: Any, values: Any, shape: list[int], batch: int, fill: 
 @operator("Tensor arr, Tensor indices, Tensor values, int[]? axes", linear="values arr")
 def put_along_axis(arr: Any, indices: Any, values: Any, axes: Axes) -> Any:
     changed = arr.detach().clone(memory_format=torch.contiguous_format)
-    put.put_along_axis(changed, indices, values, public_axis(axes))
+    put.put_along_axis(changed, indices, values, axes)
     return changed
 
 
