@@ -11,7 +11,7 @@ from .._checks.dtypes import PYTHON_SCALARS, promoted, type_of
 from .._checks.options import Mode
 from .._checks.seed import key_for
 from .._core import reduced_shape
-from .._interop.items import as_item, scalar_as
+from .._interop.items import as_item, beside, scalar_as
 from .._interop.roles import ALTERNATIVE, ARRAY, Role
 from .._types import INT64, DType, Shape
 
@@ -64,6 +64,8 @@ class Reader(Protocol):
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
         """Read what `where` chooses from, and give the result's dtype."""
+        if not self.plain:
+            x, y = beside(x, y, self.read, ("x", "y")), beside(y, x, self.read, ("y", "x"))
         x = x if type(x) in PYTHON_SCALARS else self.read(x, "x", ALTERNATIVE)
         y = y if type(y) in PYTHON_SCALARS else self.read(y, "y", ALTERNATIVE)
         dtype = promoted(type_of(x), type_of(y))
