@@ -14,7 +14,8 @@ def broadcast(operands: Sequence[Any], name: str) -> Shape:
         shape = operand if type(operand) is tuple else operand.shape
         if not result:
             result = shape
-        elif shape != result and shape:
+        # Lengths go first, so that torch's symbolic extents are not compared across axes.
+        elif shape and (len(shape) != len(result) or shape != result):
             longer, shorter = (shape, result) if len(shape) > len(result) else (result, shape)
             merged = list(longer)
             for axis, extent in enumerate(shorter, len(longer) - len(shorter)):
