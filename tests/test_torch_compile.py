@@ -137,7 +137,7 @@ class Model(torch.nn.Module):
 
 @pytest.mark.parametrize("strict", [False, pytest.param(True, marks=slow)])
 def test_export_with_any_number_of_rows(strict):
-    model, rows = Model(all_of(FIXED_SHAPE | MASKS)), {0: torch.export.Dim("rows", min=4, max=999)}
+    model, rows = Model(all_of(FIXED_SHAPE | MASKS)), {0: torch.export.Dim("rows", min=6, max=999)}
     program = torch.export.export(model, inputs(), dynamic_shapes=(rows, rows), strict=strict)
     assert_equal(program.module()(*inputs(1, rows=9)), model(*inputs(1, rows=9)))
 

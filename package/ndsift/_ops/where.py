@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 
 __all__ = ["where", "where_rows"]
 
+# Dynamo in torch 2.6 cannot ask whether a symbolic number is some object.
+_ABSENT = type(ABSENT)
+
 
 def _choose(on: Backend, condition: Any, x: Any, y: Any, dtype: DType, out: Any) -> Any:
     shape = condition.shape
@@ -93,7 +96,7 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
     >>> ndsift.where([True, False, True], [1, 2, 3], -1)
     array([ 1, -1,  3])
     """
-    if x is ABSENT or y is ABSENT:
+    if type(x) is _ABSENT or type(y) is _ABSENT:
         if x is not y:
             raise ValueError(
                 f"{'x' if x is ABSENT else 'y'} is missing; give both x and y, or neither"
