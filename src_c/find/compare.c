@@ -2,7 +2,6 @@
 #include "simd/loops/compare.h"
 #include "array/check.h"
 #include "array/items.h"
-#include "find/masks.h"
 #include "find/scan.h"
 
 /* Keys are signed, and rise with the items. Several can stand for one value, as for zero. */

@@ -2,7 +2,6 @@
 #include "array/copy.h"
 #include "array/items.h"
 #include "find/hits.h"
-#include "find/masks.h"
 #include "find/reduce.h"
 #include "runtime/parallel.h"
 #include "simd/loops/compare.h"

@@ -1,5 +1,4 @@
 /* Hits from other hits or from bits, and back. */
-#include "find/masks.h"
 
 #include <string.h>
 

@@ -12,9 +12,6 @@
 
 #define NDS_CACHE_LINE 64
 
-/* Marks a private declaration that the Cython binding uses. */
-#define NDS_BOUND
-
 /* NDS_INLINE is forced, so that a body called with a constant width is compiled for that width.
  * NDS_INDEPENDENT says that no iteration of the next loop depends on another. NDS_ON_LOAD starts a
  * function that runs when the library is loaded. */

@@ -26,10 +26,6 @@ NDS_INLINE bool nds_block_suits(int64_t capacity, int64_t bytes) {
     return bytes < capacity && capacity - bytes <= bytes / 2;
 }
 
-/* Gives back to the system the freed memory that is kept for reuse. Call it before capping the
- * address space: under a cap nothing more is kept. */
-NDS_API void nds_release_memory(void);
-
 /* Keeps nothing from now on, for a process that another program manages by its resident size. */
 void nds_close_pool(void);
 

@@ -2,7 +2,6 @@
 #include "array/items.h"
 #include "array/view.h"
 #include "find/hits.h"
-#include "find/masks.h"
 #include "find/truth.h"
 #include "runtime/parallel.h"
 #include "simd/loops/compare.h"

@@ -2,7 +2,6 @@
 
 #include "check.h"
 #include "draw.h"
-#include "find/masks.h"
 #include "fuzz_families.h"
 #include "runtime/status.h"
 
