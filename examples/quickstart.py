@@ -1,4 +1,4 @@
-"""Sift an image by a threshold, locate what was kept, and shuffle it, timing each step beside NumPy.
+"""Sift an image by a threshold, find its peaks and shuffle it, timing each step beside NumPy.
 
 Usage: python quickstart.py [array.npy]
 

@@ -27,9 +27,7 @@ class Declaration(NamedTuple):
 
 
 def _declarations(header: str, source: str) -> Iterator[Declaration]:
-    source = re.sub(
-        r"/\*.*?\*/|^NDS_(API|INLINE) ", "", source, flags=re.DOTALL | re.MULTILINE
-    )
+    source = re.sub(r"/\*.*?\*/|^NDS_(API|INLINE) ", "", source, flags=re.DOTALL | re.MULTILINE)
     source = re.sub(r"\bbool\b", "nds_bool", source).replace("(void)", "()")
     for name, value in re.findall(r"^#define (NDS_\w+) ([\d(I].*)", source, re.MULTILINE):
         is_small = value.strip().isdigit()

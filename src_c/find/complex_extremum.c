@@ -72,11 +72,7 @@ static void merge_searches(nds_partials results, nds_partials others, int64_t n)
     }
 }
 
-void nds_complex_extremum_init(nds_extremum *self, const nds_array *array, unsigned options) {
-    nds_array parts = *array;
-    parts.kind = NDS_FLOAT;
-    parts.itemsize /= 2;
-    nds_extremum_init(self, &parts, options);
+void nds_search_complex_items(nds_extremum *self) {
     self->base.uses_tiebreaks = true;
     self->base.shortest_along = 64;
     self->base.along = search_along;

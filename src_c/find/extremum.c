@@ -137,6 +137,7 @@ static const int64_t *finish_searches(nds_reducer *reducer, nds_partials results
 }
 
 void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned options) {
+    bool is_complex = array->kind == NDS_COMPLEX;
     *self = (nds_extremum){
         .base = {.initial_value = INT64_MAX,
                  .uses_positions = true,
@@ -148,9 +149,13 @@ void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned opti
                  .rows = search_rows,
                  .merge = merge_searches,
                  .finish = finish_searches},
-        .ranking = nds_ranking_for(array->kind, array->itemsize, options),
+        .ranking = nds_ranking_for(is_complex ? NDS_FLOAT : array->kind,
+                                   array->itemsize >> is_complex, options),
         .settled_at = INT64_MAX,
     };
+    if (is_complex) {
+        nds_search_complex_items(self);
+    }
 }
 
 nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned options,
@@ -160,8 +165,7 @@ nds_status nds_arg_extremum(const nds_array *array, uint64_t reduced, unsigned o
     NDS_TRY(nds_check_reduction(array, reduced, out, fault));
 
     nds_extremum self;
-    (array->kind == NDS_COMPLEX ? nds_complex_extremum_init : nds_extremum_init)(&self, array,
-                                                                                 options);
+    nds_extremum_init(&self, array, options);
     self.one_result = nds_shape_size(out->ndim, out->shape) == 1;
     /* A search for the first true or false often ends sooner than threads can start. */
     if (self.one_result && array->kind == NDS_BOOL && nds_is_contiguous(array) &&

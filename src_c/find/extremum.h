@@ -15,7 +15,7 @@ typedef struct {
 } nds_extremum;
 
 void nds_extremum_init(nds_extremum *self, const nds_array *array, unsigned options);
-/* The same for complex items. It has no `rows`. */
-void nds_complex_extremum_init(nds_extremum *self, const nds_array *array, unsigned options);
+/* Turns a search of floats into one of pairs of them, which has no `rows`. */
+void nds_search_complex_items(nds_extremum *self);
 
 #endif
