@@ -428,3 +428,17 @@ def test_strings_compare_with_times_as_in_pandas():
         assert_same(np.asarray(ndsift.compare(series, ">", text)), np.asarray(series > text))
     with pytest.raises(TypeError, match="time zone"):
         ndsift.compare(days, ">", pd.Timestamp("2020", tz="UTC"))
+
+
+def test_where_keeps_times_as_times():
+    times = pd.Series(pd.to_datetime([1, 2]))
+    spans = times - times[0]
+    cases = [(times, each) for each in (pd.Timestamp(1234), pd.NaT, None, MOMENTS[0])]
+    for series, other in [*cases, (spans, pd.Timedelta(5)), (spans, pd.NaT)]:
+        theirs = series.where([True, False], other).to_numpy()
+        for hold in pd.Series, pl.Series, pa.array:
+            assert_same(ndsift.where([True, False], hold(series), other), theirs)
+            assert_same(ndsift.where([False, True], other, hold(series)), theirs)
+    rows = ndsift.where([[True, False]], pl.Series(times).implode(), pd.Timestamp(1234))
+    assert rows.to_list() == [[1, 1234]]
+    assert rows.dtype == "M8[ns]"
