@@ -302,6 +302,21 @@ def test_indices_in_memory_are_checked_at_once():
         ndsift.take(unknown(x), [2**70], mode="wrap")
 
 
+@pytest.mark.parametrize("chunks", [3, 10])
+def test_operands_in_memory_may_be_refilled_after_the_call(chunks):
+    x, indices, fill = da.arange(10, 20, chunks=chunks), np.array([4, -1, 2]), np.array(7)
+    mask = np.arange(10) < 2
+    results = [
+        ndsift.take(x, indices),
+        ndsift.take_along_axis(x, indices, 0, fill_value=fill),
+        ndsift.boolean_mask(x, mask),
+        ndsift.where(mask, x, fill)[:3],
+    ]
+    indices[:], fill[()], mask[:] = 5, 0, False
+    expected = [[14, 19, 12], [14, 7, 12], [10, 11], [10, 11, 7]]
+    assert [each.tolist() for each in dask.compute(*results)] == expected
+
+
 def test_many_chunks_pick_from_many(rng):
     a, indices = rng.random((400, 2)), rng.integers(-40, 400, (420, 1))
     x, picks = da.from_array(a, (6, 2)), da.from_array(indices, 6)

@@ -138,7 +138,8 @@ class _Indices:
         for block in np.ndindex(*map(len, chunks)):
             spans = [slice(*own[at : at + 2]) for own, at in zip(starts, block, strict=True)]
             box: Any = (*spans, ...)
-            values = np.asarray(indices)[box] if in_memory else chunk(indices, block)
+            # A copy, since the caller may refill the indices before the tasks run.
+            values = np.asarray(indices)[box].copy() if in_memory else chunk(indices, block)
             start = tuple(span.start for span in spans)
             self.picks[block] = graph.task(_picks, values, start, indices.shape)
             self.wanted[block] = everything
@@ -272,6 +273,7 @@ class Take(Composite):
 
     def take_along_axis(self, arr: Any, indices: Any, axes: Shape | None, fill: Any) -> Any:
         within = tuple(range(arr.ndim)) if axes is None else axes
+        fill = None if fill is None else fill.copy()
         rule = Rule(within, FROM_END, fill, functools.partial(_along_error, axes))
         if axes is None:
             return _take("take_along_axis", rule, arr, indices, None)
