@@ -195,6 +195,29 @@ def test_a_huge_population_is_never_built(replace):
     assert draw(np.broadcast_to(np.int8(3), n)).tolist() == [3] * 100
 
 
+@pytest.mark.parametrize(
+    ("a", "dtype"),
+    [
+        (range(2**63 - 10**12, 2**63), "i8"),
+        (range(-(2**63), 2**63, 3), "i8"),
+        (range(5, 6, 2**70), "i8"),
+        (range(2**64 - 1, 0, -3), "u8"),
+        (range(-1, 2**63 + 9, 5), "O"),
+        (range(10**30, 10**30 + 10**12), "O"),
+    ],
+)
+def test_a_range_is_not_built_wherever_it_lies(a, dtype):
+    drawn = ndsift.choice(a, 50, seed=1)
+    assert drawn.dtype == dtype
+    assert drawn.tolist() == [a[i] for i in ndsift.choice(len(a), 50, seed=1).tolist()]
+    assert ndsift.choice(a, seed=1) == drawn[0]
+
+
+def test_a_range_that_is_too_long_is_refused():
+    with pytest.raises(ValueError, match=rf"len\(a\) = {2**63} is outside"):
+        ndsift.choice(range(2**63))
+
+
 @both_ways
 def test_an_empty_sample_of_nothing(replace):
     assert ndsift.choice(0, 0, replace).shape == (0,)

@@ -43,18 +43,29 @@ def _detached(value: Any) -> Any:
     return value.detach() if is_instance(value, "torch", "Tensor") else value
 
 
-def _is_computed(a: Any) -> bool:
-    """Whether int64 items follow from their positions, so that ``a`` need not be built."""
-    if type(a) is range:
-        return max(abs(a.start), abs(a.stop), abs(a.step), abs(a.stop - a.start)) <= INT64_MAX
-    return type(a) is LazyPermutation
+def _range_length(a: range) -> int:
+    """`len` overflows on a long range."""
+    return population_size(a.index(a[-1]) + 1 if a else 0, "len(a)")
+
+
+def _range_items(a: range, positions: Array) -> Array:
+    """Return items in the first of int64, uint64 and object that holds the whole range."""
+    least, most = sorted((a[0], a[-1])) if a else (0, 0)
+    is_signed = least >= -INT64_MAX - 1 and most <= INT64_MAX
+    if not is_signed and (least < 0 or most >= 2**64):
+        return np.asarray(positions.astype(object) * a.step + a.start, object)
+    # A product may wrap, but the sum wraps back.
+    items = positions.view(np.uint64)
+    items *= a.step % 2**64
+    items += a.start % 2**64
+    return positions if is_signed else items
 
 
 def _population(on: Engine, a: Any, axis: Any) -> tuple[Any, int, int]:
     """Return what to pick from (None for an integer), its axis and that axis's length."""
     if type(a) is not int:
-        if _is_computed(a):
-            return a, options.axis_index(axis, 1), len(a)
+        if type(a) in (range, LazyPermutation):  # their items follow from their positions
+            return a, options.axis_index(axis, 1), _range_length(a) if type(a) is range else len(a)
         source = on.read(a, "a", PICKED)
         if source.ndim:
             along = options.axis_index(axis, source.ndim)
@@ -72,7 +83,7 @@ def _require_enough(n: int, size: int, replace: bool) -> None:
         raise ValueError(f"size asks for {size} draws; the most is 2**47")
     if size and not n:
         raise ValueError("cannot draw from an empty population")
-    if size > n and not replace:
+    if not replace and size > n:  # in this order, torch.export ties no symbolic n to size
         raise ValueError(f"cannot draw {size} items from {n} without replacement")
 
 
@@ -275,8 +286,7 @@ def choice(
 
     indices = _draw(n, weights, replace, host.key(seed), host.empty(shape, INT64))
     if type(source) is range:
-        indices *= source.step
-        indices += source.start
+        indices = _range_items(source, indices)
     elif type(source) is LazyPermutation:
         indices = np.asarray(source[indices])
     elif source is not None:
