@@ -131,6 +131,28 @@ def test_a_refused_assignment_changes_nothing(key, value, error, message):
     assert r.to_list() == DEEP.to_list()
 
 
+@pytest.mark.parametrize(("key", "values"), [(0, [[1, 300]]), (slice(None), [[[1, -1]]])])
+def test_assigned_python_numbers_must_fit(key, values):
+    r = ndsift.asragged([[[5, 6]]]).astype(np.uint8)
+    with pytest.raises(OverflowError, match="out of bounds for uint8"):
+        r[key] = values
+    assert r.to_list() == [[[5, 6]]]
+
+
+@pytest.mark.parametrize("rows", [[10**30], [-1, 2**63], [-(10**30)]])
+def test_rows_beyond_int64_are_out_of_bounds(rows):
+    with pytest.raises(IndexError, match=f"{rows[-1]} is out of bounds"):
+        DEEP[rows, :1]
+
+
+def test_a_column_that_its_library_pairs_with_rows_is_refused():
+    ak = pytest.importorskip("awkward")
+    r, column = ndsift.asragged([[1, 2], [3, 4]]), ak.Array([10, 20])
+    with pytest.raises(ValueError, match=r"\[:, None\]"):
+        r + column
+    assert (r + column[:, None]).to_list() == [[11, 12], [23, 24]]
+
+
 def test_copies_hold_only_what_is_visible():
     offsets = np.array([1, 3, 4], np.int32)
     r = Ragged(np.arange(9), offsets)

@@ -6,7 +6,8 @@ from typing import Any
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .. import _core
-from .._interop import nested
+from .._interop import labels, nested
+from .._interop.libraries import is_column
 from .._interop.read import as_array
 from .._nest import Nest, checked
 from .._types import ABSENT, INT64, Array
@@ -125,6 +126,11 @@ class Ragged(Indexing, Methods, NDArrayOperatorsMixin):
         any_ragged = any(type(each) is Nest and each.levels for each in operands)
         if not any_ragged or not all(isinstance(out, Ragged) for out in outs):
             raise TypeError("out must be a Ragged when an operand is, and only then")
+        if any(map(is_column, inputs)):
+            pairs = enumerate(zip(inputs, operands, strict=True))
+            labels.require_broadcast_alike(
+                {f"operand {k}": pair for k, pair in pairs if type(pair[1]) is Nest}
+            )
         results = elementwise.apply(ufunc, operands, list(map(stored, outs)), keywords)
         outs = outs or tuple(map(wrap, results))
         return outs if ufunc.nout > 1 else outs[0]

@@ -73,8 +73,7 @@ class Indexing(Storage):
             return self[first]
         if subscripts.is_view(keys, self.shape.count(None)):
             return self._wrap(subscripts.inside_rows(stored(self[first]), None, rest))
-        picks = first if isinstance(first, slice) else operand(first, "the subscript")
-        rows = subscripts.rows_picked(picks, len(self))
+        rows = subscripts.rows_picked(first, len(self))
         return self._wrap(subscripts.inside_rows(stored(self), rows, rest))
 
     def __setitem__(self, key: Any, values: Any) -> None:
@@ -91,4 +90,8 @@ class Indexing(Storage):
                     "that subscript gives a copy, so it cannot be assigned to; "
                     "assign to r[i], or make a new array with where"
                 )
-        elementwise.assign(stored(self[key]), scalar_or_operand(values, "values"))
+        target, source = stored(self[key]), scalar_or_operand(values, "values")
+        if isinstance(values, SEQUENCES) and target.dtype.kind in "iu":
+            # As in NumPy, Python's numbers must fit, where an array's would wrap.
+            source = source.around(source.values.astype(object).astype(target.dtype))
+        elementwise.assign(target, source)

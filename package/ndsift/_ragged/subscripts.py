@@ -13,6 +13,7 @@ from .._nest import Nest, checked
 from .._ops.find import flatnonzero
 from .._types import INT64, INT64_MAX, Array
 from .spans import expand, spans_of, take_rows
+from .storage import operand
 
 ALL = slice(None)
 _NEW_AXIS = "None can add an axis only after the ragged ones, as in r[..., None]"
@@ -42,14 +43,17 @@ def numbers_in(rows: range) -> Array:
     return np.arange(rows.start, rows.stop, rows.step) if len(rows) > 1 else np.array(rows, INT64)
 
 
-def rows_picked(picks: slice | Nest, count: int) -> Array | None:
+def rows_picked(key: Any, count: int) -> Array | None:
     """Return the numbers of the rows that the first of several keys picks, or None for all."""
-    if isinstance(picks, slice):
-        return None if takes_all(picks) else numbers_in(range(count)[picks])
+    if isinstance(key, slice):
+        return None if takes_all(key) else numbers_in(range(count)[key])
+    picks = operand(key, "the subscript")
     if picks.ndim != 1:
         raise TypeError(f"beside other subscripts, the rows need one dimension, not {picks.ndim}")
-    if picks.dtype.kind != "b":
-        return as_indices(picks.values if len(picks.values) else [], "the subscript")
+    if picks.dtype.kind in "iu":
+        return picks.values
+    if picks.dtype.kind != "b":  # no rows, ints beyond int64, or a mistake
+        return as_indices(key if len(picks.values) else [], "the subscript")
     if len(picks.values) != count:
         raise ValueError(f"the array has {count} rows, but mask has {len(picks.values)}")
     return flatnonzero(picks.values)

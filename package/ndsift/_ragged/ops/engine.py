@@ -13,7 +13,7 @@ from .where import Where
 
 
 class RaggedEngine(Find, TopK, Select, Where, Shuffle):
-    arrays, advice = "ragged arrays", "pass their flat_values"
+    arrays, advice = "ragged arrays", "pass their items, asragged(x).flat_values"
 
     def __init__(self, operands: Any, out: Any) -> None:
         if out is not None:
