@@ -28,6 +28,8 @@ KERNEL_DTYPES = [
     "f8",
     "m8[s]",
     ">c8",
+    "c16",
+    ">c16",
 ]
 
 
@@ -127,6 +129,18 @@ def test_long_lanes_in_orders_that_defeat_a_heap(every_runtime, rng, dtype):
             assert_same(tuple(ndsift.top_k(a, k)), (values[:k], order[:k]))
 
 
+@pytest.mark.parametrize("n", [30, 1000, 5003])
+def test_complex128_ties_on_the_real_part_go_by_the_imaginary(rng, n):
+    rising, noise = np.arange(n), rng.standard_normal(n)
+    reals = np.zeros(n), rising // 7, rng.integers(3, size=n), noise.round(1)
+    imags = np.zeros(n), rising, np.where(noise > 1, np.nan, noise)
+    a = np.array([real + 1j * imag for real in reals for imag in imags])
+    for mode in MODES:
+        values, order = reference(a, n, (1,), mode)
+        for k in 1, 4, 5, n // 8, n // 2, n:
+            assert_same(tuple(ndsift.top_k(a, k, mode=mode)), (values[:, :k], order[:, :k]))
+
+
 @pytest.mark.parametrize(("n", "k"), [(1024, 100), (4096, 100)])
 def test_a_sample_that_misleads(every_runtime, rng, n, k):
     """The best items stand exactly where the kernel takes its 64 samples."""
@@ -163,7 +177,7 @@ def test_axes():
     check(np.broadcast_to(a[:1, :, :1], (40, 3, 90)), 7, (0, 2), "smallest")
 
 
-@pytest.mark.parametrize("dtype", ["f4", "c16", object])
+@pytest.mark.parametrize("dtype", ["f4", "g", object])
 def test_empty_results(dtype):
     for shape, k, expected in [((3, 4), 0, (3, 0)), ((0, 4), 2, (0, 2)), ((3, 0), 0, (3, 0))]:
         result = ndsift.top_k(np.zeros(shape, dtype), k)
@@ -217,7 +231,7 @@ def test_nan_among_objects_and_strings_comes_last(mode):
             assert found.tolist() == stable_order(items, mode)[:k]
 
 
-@pytest.mark.parametrize("dtype", ["c8", ">c16", "g"])
+@pytest.mark.parametrize("dtype", ["c8", ">c16", "g", "G"])
 def test_numbers_that_differ_only_past_a_double(rng, dtype):
     a = rng.integers(10**6, size=(40, 300)).astype(dtype)
     a[::2] = a[::2].real // 10**4 + 1
@@ -226,7 +240,7 @@ def test_numbers_that_differ_only_past_a_double(rng, dtype):
         check(a, k, (1,), mode)
 
 
-@pytest.mark.parametrize("dtype", ["c16", "g"])
+@pytest.mark.parametrize("dtype", ["G", "g"])
 def test_dtypes_without_a_kernel_go_piece_by_piece(rng, dtype):
     a = rng.integers(3000, size=(3, 250, 300)).astype(dtype)
     a[rng.random(a.shape) < 0.01] = np.nan
@@ -238,7 +252,7 @@ def test_dtypes_without_a_kernel_go_piece_by_piece(rng, dtype):
         check(a, k, axes, mode)
 
 
-@pytest.mark.parametrize("dtype", [">f4", "c16"])
+@pytest.mark.parametrize("dtype", [">f4", "c16", "g"])
 def test_the_input_is_not_copied(rng, dtype):
     a = rng.random((1500, 1500)).astype(dtype).T
     tracemalloc.start()

@@ -44,8 +44,8 @@ void nds_lanes_job_init(nds_lanes_job *job, const nds_array *array, uint64_t axe
 
 /* nds_copy_grid(), but quicker where it transposes. */
 static void copy_tile(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
-    bool gathers = dst.step == width && src.row_step == width;
-    bool spreads = src.step == width && dst.row_step == width;
+    bool gathers = width <= 8 && dst.step == width && src.row_step == width;
+    bool spreads = width <= 8 && src.step == width && dst.row_step == width;
     if (dst.row_step == width && src.row_step == width) {
         nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, rows, width);
     } else if (gathers && src.step != width && length >= WORTH_TRANSPOSING && rows > 1) {

@@ -29,6 +29,8 @@ nds_status nds_best_of_columns(const nds_lanes_job *job);
 /* For lanes of up to NDS_KEY_BATCH items, and for longer ones. */
 nds_status nds_best_of_short_lanes(const nds_lanes_job *job);
 nds_status nds_best_of_long_lanes(const nds_lanes_job *job);
+/* For items of 16 bytes, which none of the others take. */
+nds_status nds_best_of_complex_lanes(const nds_lanes_job *job);
 
 /* Whether neighbouring lanes lie closer than a lane's items do, and so are best read together. */
 NDS_INLINE bool nds_lanes_interleave(const nds_lanes_job *job) {

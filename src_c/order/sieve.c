@@ -8,7 +8,7 @@ nds_keying nds_keying_for(const nds_array *array, bool largest, int64_t longest)
     bool narrow = array->itemsize <= 4 && longest <= INT32_MAX;
     unsigned options = NDS_SKIP_NAN | (largest ? NDS_MAXIMUM : 0);
     nds_ranking ranking = array->kind == NDS_COMPLEX
-                              ? nds_ranking_for(NDS_FLOAT, 4, options)
+                              ? nds_ranking_for(NDS_FLOAT, array->itemsize / 2, options)
                               : nds_ranking_for(array->kind, array->itemsize, options);
     ranking.unbeatable = array->kind == NDS_COMPLEX ? INT64_MIN : ranking.unbeatable;
     return (nds_keying){narrow ? &nds_simd->top_k->narrow : &nds_simd->top_k->wide, array->itemsize,

@@ -7,8 +7,7 @@
 
 static nds_status check_results(const nds_array *array, const nds_array *values,
                                 const nds_array *indices, nds_fault *fault) {
-    NDS_REQUIRE(nds_is_searchable(array) && array->itemsize <= 8,
-                "the items are not valid, or are opaque or wider than 8 bytes");
+    NDS_REQUIRE(nds_is_searchable(array), "the items are not valid, or are opaque");
     NDS_REQUIRE(nds_can_hold_indices(indices, INT64_MAX) && nds_is_contiguous(indices),
                 "indices is not a valid, contiguous int64 array");
     NDS_REQUIRE(!values || (nds_have_like_items(array, values) &&
@@ -18,6 +17,9 @@ static nds_status check_results(const nds_array *array, const nds_array *values,
 }
 
 static nds_status search_lanes(const nds_lanes_job *job) {
+    if (job->keying.width > 8) {
+        return nds_best_of_complex_lanes(job);
+    }
     if (nds_suits_columns(job)) {
         return nds_best_of_columns(job);
     }
@@ -139,8 +141,10 @@ static nds_status search_short_rows(const void *context, int64_t row, int64_t en
     nds_status status = room.block ? NDS_OK : NDS_NO_MEMORY;
     for (int64_t count; row < end && status == NDS_OK; row += nds_max(count, 1)) {
         nds_rows ahead = {offsets + row, nds_min(end - row, NDS_KEY_BATCH)};
-        /* With many inner elements, a row has lanes enough of its own. */
-        count = job->inner.size < MANY_ELEMENTS ? nds_row_of(ahead, offsets[row] + batch) : 0;
+        /* With many inner elements, a row has lanes enough of its own. No batch takes complex128.
+         */
+        bool batched = job->inner.size < MANY_ELEMENTS && job->keying.width <= 8;
+        count = batched ? nds_row_of(ahead, offsets[row] + batch) : 0;
         if (count > 0) {
             search_batch(job, &own, row, count);
         } else {

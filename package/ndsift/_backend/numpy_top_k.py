@@ -38,16 +38,11 @@ def _flags_per_lane(flags: Array) -> Array:
 
 def _rough(numbers: Array) -> Array:
     """Return floats for the kernel. Where two of them differ, they have the numbers' order."""
-    if _core.is_ordered(numbers.real):
-        return numbers.real
     with np.errstate(all="ignore"):
         return numbers.real.astype(np.float64)
 
 
 def _sorted_first(lanes: Array, k: int, largest: bool) -> Array:
-    if lanes.shape[1] > _FEW and lanes.dtype.kind == "c" and _core.is_ordered(lanes.real):
-        by_imag = _order(lanes.imag, lanes.shape[1], largest)
-        return _pick(by_imag, _order(_pick(lanes.real, by_imag), k, largest))
     if not largest:
         return lanes.argsort(1, "stable")[:, :k]
     from_end = lanes[:, ::-1].argsort(1, "stable")[:, : -k - 1 : -1]

@@ -8,7 +8,7 @@ from .numpy_top_k import top_k_with_numpy
 
 
 def has_kernel(a: Array) -> bool:
-    return _core.is_ordered(a) or a.dtype.type is np.complex64
+    return _core.is_comparable(a)
 
 
 def require_enough(k: int, length: int) -> None:
