@@ -43,6 +43,13 @@ cdef int describe(cnp.ndarray array, c.nds_array *out) except -1:
     return 0
 
 
+cdef inline const c.nds_array *described_or_null(cnp.ndarray array, c.nds_array *room) except? NULL:
+    if array is None:
+        return NULL
+    describe(array, room)
+    return room
+
+
 cdef int describe_as(cnp.ndarray array, const c.nds_array *target, c.nds_array *out) except -1:
     """Describes `array` broadcast to the shape of `target`."""
     describe(array, out)

@@ -4,13 +4,6 @@ from libc.stdint cimport int64_t, uint64_t
 cimport headers as c
 
 
-cdef inline const c.nds_array *described_or_null(cnp.ndarray array, c.nds_array *room) except? NULL:
-    if array is None:
-        return NULL
-    describe(array, room)
-    return room
-
-
 def top_k(cnp.ndarray array not None, uint64_t axes, bint largest, cnp.ndarray values,
           cnp.ndarray indices not None):
     cdef c.nds_array source, room, found
