@@ -87,6 +87,7 @@ DIFFERENTIABLE = {
         [[1, 1, 0], [3, 2, 1]], x[0], 5, batch_dims=0, fill_value=x[1, 1]
     ),
     "put_along_axis": lambda x: (y := 2 * x, ndsift.put_along_axis(y, [[1, 1]], x[:, :2], 1))[0],
+    "only the fill": lambda x: ndsift.take_along_axis(np.ones(3), [-1, 0], fill_value=x[0, 1]),
     "top_k": lambda x: ndsift.top_k(x, 2, axis=None).values,
     "choice": lambda x: ndsift.choice(x, 5, p=[1, 0, 2], axis=1, seed=1),
     "take clips": lambda x: ndsift.take(x, [9, -1, 5], mode="clip"),
@@ -260,10 +261,8 @@ def test_operands_stay_resizable(name):
     assert all(each.resize_(1000).numel() == 1000 for each in given)
 
 
-@pytest.mark.parametrize("name", DIFFERENTIABLE)
+@pytest.mark.parametrize("name", sorted(DIFFERENTIABLE.keys() - {"complex", "only the fill"}))
 def test_float16_gradients_under_autocast(name):
-    if name == "complex":
-        pytest.skip("torch has no complex float16 to speak of")
     x = torch.arange(6.0).reshape(2, 3).requires_grad_()
     (wanted,) = torch.autograd.grad(parts(DIFFERENTIABLE[name](x))[0].sum(), x)
     with torch.autocast("cpu"):

@@ -157,6 +157,7 @@ def test_an_exported_program_loads_in_another_process(tmp_path):
     script = f"""
         import torch
         import ndsift
+        ndsift.argmax(torch.empty(1, device="meta"))
         program = torch.export.load({str(tmp_path / "m.pt2")!r})
         print(program.module()(torch.arange(10), torch.ones(1)).tolist())
     """

@@ -32,7 +32,7 @@ class TensorRules(Reader):
             dtype = tensors.numpy_dtype(tensors.promoted(*kinds, torch.get_default_dtype()))
         return self.cast(first, dtype, "x"), self.cast(second, dtype, "y"), dtype
 
-    def key(self, seed: Any) -> int:  # type: ignore[override]
+    def key(self, seed: Any) -> int:
         return tensors.key_of(tensors.random_key()) if seed is None else key_for(seed)
 
 

@@ -21,7 +21,8 @@ def broadcast(operands: Sequence[Any], name: str) -> Shape:
             for axis, extent in enumerate(shorter, len(longer) - len(shorter)):
                 if merged[axis] == 1 or merged[axis] != merged[axis]:
                     merged[axis] = merged[axis] if extent == 1 else extent
-                elif extent not in (1, merged[axis]) and extent == extent:
+                # Dynamo answers `in` wrongly for symbolic extents.
+                elif extent != merged[axis] and extent != 1 and extent == extent:
                     listed = ", ".join(str(getattr(each, "shape", each)) for each in operands)
                     raise ValueError(f"the shapes of {name} do not broadcast together: {listed}")
             result = tuple(merged)

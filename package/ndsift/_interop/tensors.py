@@ -27,8 +27,8 @@ _ALL_DTYPES = {
     if isinstance(each, torch.dtype)
 } | _NUMPY_DTYPES
 # The dtypes that all of torch's own operators take.
-COMPUTABLE = (torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
-COMPUTABLE += (torch.float16, torch.bfloat16, torch.float32, torch.float64)
+COMPUTABLE = [torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64]
+COMPUTABLE += [torch.float16, torch.bfloat16, torch.float32, torch.float64]
 
 
 class _Thread(threading.local):

@@ -26,7 +26,7 @@ def treat_as_plain(cls: type) -> None:
 
 
 @functools.cache
-def _load(module: str, name: str) -> Callable[..., Any]:
+def _load(module: str, name: str) -> Callable[..., Engine]:
     """An engine is imported on first use, since it may import torch or Dask."""
     return getattr(importlib.import_module(f"..{module}", __package__), name)  # type: ignore[no-any-return]
 
@@ -45,7 +45,7 @@ def engine_for(*operands: Any, out: Any = None, fill: Any = None) -> Engine:
         if type(operand) not in _PLAIN:
             break
     else:
-        if out is None or type(out) in _PLAIN:
+        if (out is None or type(out) in _PLAIN) and (fill is None or type(fill) in _PLAIN):
             return CPU
     return _look_closer(operands, out, fill, moves_items=True)
 
@@ -67,16 +67,14 @@ def _look_closer(
             return ragged_engine(out)
         if any(is_instance(each, "dask.array", "Array") for each in others):
             return _load("_dask.engine", "DaskEngine")(others, out)
-    if tensors:
+    if seen := [*tensors, fill] if isinstance(fill, tensor) else tensors:
         plain = len(tensors) == len(others)
-        if isinstance(fill, tensor):
-            tensors.append(fill)
         if _is_dynamo_tracing():
             from .._torch.dynamo import TracedEngine  # Dynamo cannot follow `_load`
 
-            return TracedEngine(tensors, out, plain)
-        if _load("_interop.tensors", "is_observed")(tensors, moves_items):
-            return _load("_torch.engine", "TorchEngine")(tensors, out, plain)
+            return TracedEngine(seen, out, plain)
+        if _load("_interop.tensors", "is_observed")(seen, moves_items):
+            return _load("_torch.engine", "TorchEngine")(seen, out, plain)
     for each in others:
         if not isinstance(each, tensor):
             if library := library_of(each):
@@ -100,5 +98,6 @@ def cpu_for(function: str, *operands: Any) -> Cpu:
     if on.has_operators and _is_dynamo_tracing():
         from .._torch.dynamo import outside_graph
 
-        return outside_graph(cpu_for, function, *operands)
+        eager: Cpu = outside_graph(cpu_for, function, *operands)
+        return eager
     on.refuse(function)

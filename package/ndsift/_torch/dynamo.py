@@ -1,5 +1,7 @@
 """What Dynamo needs in order to trace a call. Only Dynamo imports this module, as it traces."""
 
+# mypy: allow-untyped-decorators
+
 from collections.abc import Callable
 from typing import Any
 

@@ -159,7 +159,8 @@ class Operator:
             with _set_fwd_grad_enabled(True):  # for an outer transform
                 return overload(*args)
 
-        methods = {each.__name__: staticmethod(each) for each in (forward, backward, jvp)}
+        steps: list[Any] = [forward, backward, jvp]
+        methods = {each.__name__: staticmethod(each) for each in steps}
         title = "Ndsift" + overload._opname.title().replace("_", "")
         function: Any = type(title, (torch.autograd.function._SingleLevelFunction,), methods)
 
