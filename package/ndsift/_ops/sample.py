@@ -79,11 +79,12 @@ def _population(on: Engine, a: Any, axis: Any) -> tuple[Any, int, int]:
 
 
 def _require_enough(n: int, size: int, replace: bool) -> None:
+    """The tests are spelled and ordered so that torch need not fix a symbolic ``n``."""
     if size > _core.MAX_LANE:
         raise ValueError(f"size asks for {size} draws; the most is 2**47")
-    if size and not n:
+    if n == 0 and size != 0:
         raise ValueError("cannot draw from an empty population")
-    if not replace and size > n:  # in this order, torch.export ties no symbolic n to size
+    if not replace and size > n:
         raise ValueError(f"cannot draw {size} items from {n} without replacement")
 
 
