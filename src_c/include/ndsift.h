@@ -197,7 +197,7 @@ NDS_API nds_status nds_hits_where(const nds_hits *hits, int ndim, const int64_t 
                                   nds_fault *fault);
 
 /* ---- The best k items, in the order of a stable sort: NaN and NaT come last either way, and a tie
- * goes to the first position. Items have up to 8 bytes and are not opaque. Complex ones rank by
+ * goes to the first position. Items are not opaque. Complex ones rank by
  * their real part first. Results are contiguous: `indices` is int64, and `values`, which may be
  * NULL, gets the items' bytes as they are. ---- */
 
