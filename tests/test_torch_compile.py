@@ -7,7 +7,7 @@ import ndsift
 from support.process import run_python
 from support.tensor_calls import FIXED_SHAPE, MASKS, MOVES, assert_equal, inputs, loss_of, torch
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(torch.jit.|Skipping serialization)")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(torch.jit.|Skipping serialization|get_attr)")
 slow = pytest.mark.slow
 BACKENDS = ["eager", pytest.param("inductor", marks=slow)]
 

@@ -8,7 +8,7 @@ import torch
 from .._backend.base import Composite, Search
 from .._checks import shapes, targets
 from .._checks.dtypes import PYTHON_SCALARS
-from .._checks.options import Mode
+from .._checks.options import FROM_END, Mode
 from .._interop import tensors
 from .._interop.roles import Role
 from .._types import SEQUENCES, DType, Shape
@@ -126,7 +126,11 @@ class TorchEngine(Composite):
 
     def coords(self, a: Held, limit: int, dtype: DType, interleaved: bool) -> Any:
         found = ops.argwhere(a.tensor, limit, _index_dtype(dtype))
-        return found if interleaved else found.T
+        if interleaved:
+            return found
+        # Not views: the compiler of torch 2.6 misreads a column of unknown length.
+        axes = [found.new_full((), axis) for axis in range(a.ndim)]
+        return [ops.take(found, axis, 1, FROM_END.value) for axis in axes]
 
     def count_nonzero(self, a: Held, axes: Shape | None, keepdims: bool) -> Any:
         return ops.count_nonzero(a.tensor, a.axes(axes), bool(keepdims))
