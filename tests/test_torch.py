@@ -228,7 +228,7 @@ def _alternatives():
     return [True, 2, 0.1, 1j, *tensors]
 
 
-@pytest.mark.filterwarnings("ignore:ComplexHalf")
+@pytest.mark.filterwarnings("ignore:.*support is experimental")
 @pytest.mark.parametrize("device", ["cpu", "meta"])
 def test_where_promotes_as_torch_does(device):
     """A meta tensor takes the way of the operators."""
@@ -238,7 +238,7 @@ def test_where_promotes_as_torch_does(device):
         for y in operands[:: 1 if device == "cpu" else 5]:
             result, dtype = ndsift.where(flags, x, y), torch.result_type(x, y)
             assert result.dtype == dtype, (x, y)
-            if device == "cpu" and dtype != torch.complex32:
+            if device == "cpu" and "complex32" not in str(dtype):
                 assert result.equal(torch.where(flags, x, y)), (x, y)
 
 

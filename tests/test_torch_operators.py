@@ -194,6 +194,19 @@ def test_gradients_are_added_in_one_order(shape, picks, axes, fill, rng, every_r
         np.testing.assert_array_equal(x.grad, wanted[:-1].reshape(shape))
 
 
+@pytest.mark.parametrize("fill", [None, 0])
+def test_the_sums_for_a_gpu_agree_on_the_cpu(fill, monkeypatch):
+    from ndsift._torch import sums
+
+    x, i = inputs()
+    x.requires_grad_()
+    picks = [(i - 1, 2), (i[:, :, :1] - 1, 1), (5 * i[:2] - 1, (0, 2))]
+    loss = loss_of([ndsift.take_along_axis(x, *each, fill_value=fill) for each in picks])
+    wanted = torch.autograd.grad(loss, x, retain_graph=True)
+    monkeypatch.setattr(sums, "_on_cpu", sums._on_gpu)
+    torch.testing.assert_close(torch.autograd.grad(loss, x), wanted)
+
+
 def test_narrow_gradients_are_rounded_once():
     x = torch.ones(2, dtype=torch.bfloat16, requires_grad=True)
     ndsift.take(x, [0] * 4096).sum().backward()
