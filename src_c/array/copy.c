@@ -32,14 +32,14 @@ NDS_INLINE void copy_line(char *dst, int64_t dst_step, const char *src, int64_t 
 NDS_INLINE void copy_lines(nds_grid dst, nds_grid src, int64_t lines, int64_t length,
                            int64_t width) {
     /* The hardware does not prefetch across pages, so it cannot follow lines that lie far apart. */
-    bool prefetch = nds_max(nds_abs(src.row_step), nds_abs(dst.row_step)) >= FAR_APART;
+    bool prefetch = nds_max(nds_abs(src.line_step), nds_abs(dst.line_step)) >= FAR_APART;
     for (int64_t line = 0; line < lines; line++) {
-        char *to = dst.data + line * dst.row_step;
-        const char *from = src.data + line * src.row_step;
+        char *to = dst.data + line * dst.line_step;
+        const char *from = src.data + line * src.line_step;
         if (prefetch && line + LINES_AHEAD < lines) {
-            nds_prefetch_item(from + LINES_AHEAD * src.row_step,
+            nds_prefetch_item(from + LINES_AHEAD * src.line_step,
                               src.step == width ? length * width : width);
-            nds_prefetch_item(to + LINES_AHEAD * dst.row_step,
+            nds_prefetch_item(to + LINES_AHEAD * dst.line_step,
                               dst.step == width ? length * width : width);
         }
         copy_line(to, dst.step, from, src.step, length, width);
@@ -51,7 +51,7 @@ static void copy_in_order(nds_grid dst, nds_grid src, int64_t lines, int64_t len
     if (dst.step == width && length >= WORTH_VECTORS && width <= 8 && (width & (width - 1)) == 0) {
         for (int64_t apart = 2; apart <= 4 && width > 0; apart++) {
             if (src.step == apart * width) {
-                nds_simd->pack_strided(dst.data, dst.row_step, src.data, src.row_step, lines,
+                nds_simd->pack_strided(dst.data, dst.line_step, src.data, src.line_step, lines,
                                        length, apart, width);
                 return;
             }
@@ -62,8 +62,8 @@ static void copy_in_order(nds_grid dst, nds_grid src, int64_t lines, int64_t len
         nds_pattern_init(&pattern, src.step, &(int64_t){0}, 1, 0, width)) {
         int64_t done = 0;
         for (int64_t line = 0; line < lines; line++) {
-            done = nds_pattern_apply(&pattern, dst.data + line * dst.row_step,
-                                     src.data + line * src.row_step, length);
+            done = nds_pattern_apply(&pattern, dst.data + line * dst.line_step,
+                                     src.data + line * src.line_step, length);
         }
         if (done == length) {
             return;
@@ -86,8 +86,8 @@ void nds_copy_grid(nds_grid dst, nds_grid src, int64_t lines, int64_t length, in
     } else if (length < SHORT_LINE && lines > length) {
         /* Go down the columns, a cacheful of lines at a time, so that the inner loop is long. */
         for (int64_t line = 0; line < lines; line += LINES_PER_PASS) {
-            nds_grid to = {dst.data + line * dst.row_step, dst.step, dst.row_step};
-            nds_grid from = {src.data + line * src.row_step, src.step, src.row_step};
+            nds_grid to = {dst.data + line * dst.line_step, dst.step, dst.line_step};
+            nds_grid from = {src.data + line * src.line_step, src.step, src.line_step};
             copy_in_order(to, from, length, nds_min(LINES_PER_PASS, lines - line), width);
         }
     } else {

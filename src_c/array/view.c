@@ -47,23 +47,23 @@ void nds_view_init(nds_view *view, const nds_array *array) {
 
 static void stage(const nds_view *view, int64_t shift, int64_t first, int64_t n, char *buffer,
                   bool into_buffer) {
-    int64_t row_step = nds_walk_row_step(&view->walk, NDS_SRC);
+    int64_t line_step = nds_walk_line_step(&view->walk, NDS_SRC);
     int64_t step = nds_walk_inner(&view->walk).step[NDS_SRC];
     nds_cursor cursor;
     nds_cursor_start(&cursor, &view->walk, first, first + n);
     for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
-        nds_grid strided = {view->data + shift + tile.offset[NDS_SRC], row_step, step};
+        nds_grid strided = {view->data + shift + tile.offset[NDS_SRC], line_step, step};
         nds_grid packed = {buffer, tile.length * view->width, view->width};
         nds_grid dst = into_buffer ? packed : strided, src = into_buffer ? strided : packed;
         /* Go down the columns if that uses a whole cache line at once. */
-        if (tile.rows >= 4 && nds_abs(step) >= NDS_CACHE_LINE && row_step != 0 &&
-            nds_abs(row_step) < nds_abs(step)) {
-            nds_copy_grid(nds_transposed(dst), nds_transposed(src), tile.length, tile.rows,
+        if (tile.lines >= 4 && nds_abs(step) >= NDS_CACHE_LINE && line_step != 0 &&
+            nds_abs(line_step) < nds_abs(step)) {
+            nds_copy_grid(nds_transposed(dst), nds_transposed(src), tile.length, tile.lines,
                           view->width);
         } else {
-            nds_copy_grid(dst, src, tile.rows, tile.length, view->width);
+            nds_copy_grid(dst, src, tile.lines, tile.length, view->width);
         }
-        buffer += tile.rows * packed.row_step;
+        buffer += tile.lines * packed.line_step;
     }
 }
 

@@ -147,7 +147,7 @@ bool nds_next_run(nds_cursor *cursor, int64_t longest, nds_tile *run) {
         return false;
     }
     int inner = cursor->walk->ndim - 1;
-    int64_t length = nds_min(nds_min(nds_left_in_row(cursor), longest), cursor->left);
+    int64_t length = nds_min(nds_min(nds_left_in_line(cursor), longest), cursor->left);
     *run = (nds_tile){{cursor->offset[NDS_SRC], cursor->offset[NDS_DST]}, 1, length};
     cursor->left -= length;
     advance(cursor, inner, length);
@@ -160,12 +160,12 @@ bool nds_next_tile(nds_cursor *cursor, nds_tile *tile) {
     if (inner == 0 || cursor->left <= length || cursor->index[inner] != 0) {
         return nds_next_run(cursor, INT64_MAX, tile);
     }
-    int64_t rows = cursor->walk->dims[inner - 1].extent - cursor->index[inner - 1];
-    if (rows * length > cursor->left) {
-        rows = cursor->left / length;
+    int64_t lines = cursor->walk->dims[inner - 1].extent - cursor->index[inner - 1];
+    if (lines * length > cursor->left) {
+        lines = cursor->left / length;
     }
-    *tile = (nds_tile){{cursor->offset[NDS_SRC], cursor->offset[NDS_DST]}, rows, length};
-    cursor->left -= rows * length;
-    advance(cursor, inner - 1, rows);
+    *tile = (nds_tile){{cursor->offset[NDS_SRC], cursor->offset[NDS_DST]}, lines, length};
+    cursor->left -= lines * length;
+    advance(cursor, inner - 1, lines);
     return true;
 }

@@ -19,10 +19,10 @@ typedef struct {
     nds_dim dims[NDS_MAX_DIMS];
 } nds_walk;
 
-/* `rows` runs of `length` positions: along the walk's last two dimensions, in order. */
+/* `lines` runs of `length` positions: along the walk's last two dimensions, in order. */
 typedef struct {
     int64_t offset[2];
-    int64_t rows;
+    int64_t lines;
     int64_t length;
 } nds_tile;
 
@@ -57,19 +57,19 @@ NDS_INLINE nds_dim nds_walk_inner(const nds_walk *walk) {
     return walk->dims[walk->ndim - 1];
 }
 
-/* The step between the rows of a tile. */
-NDS_INLINE int64_t nds_walk_row_step(const nds_walk *walk, int operand) {
+/* The step between the lines of a tile. */
+NDS_INLINE int64_t nds_walk_line_step(const nds_walk *walk, int operand) {
     return walk->ndim > 1 ? walk->dims[walk->ndim - 2].step[operand] : 0;
 }
 
 /* Prepares to visit positions [first, end). */
 void nds_cursor_start(nds_cursor *cursor, const nds_walk *walk, int64_t first, int64_t end);
-NDS_INLINE int64_t nds_left_in_row(const nds_cursor *cursor) {
+NDS_INLINE int64_t nds_left_in_line(const nds_cursor *cursor) {
     return nds_walk_inner(cursor->walk).extent - cursor->index[cursor->walk->ndim - 1];
 }
-/* Yields one row of at most `longest` positions; false at the end. */
+/* Yields one line of at most `longest` positions; false at the end. */
 bool nds_next_run(nds_cursor *cursor, int64_t longest, nds_tile *run);
-/* Yields as many whole rows as it can, which keeps short rows cheap; false at the end. */
+/* Yields as many whole lines as it can, which keeps short lines cheap; false at the end. */
 bool nds_next_tile(nds_cursor *cursor, nds_tile *tile);
 
 #endif

@@ -3,13 +3,13 @@
 #include "coords/radix.h"
 #include "runtime/parallel.h"
 
-/* Small, so that the stores to every row of the output overlap with the divisions. */
+/* Small, so that the stores to every line of the output overlap with the divisions. */
 enum { BATCH = 256 };
 
 typedef struct {
     nds_view indices;
-    nds_view row; /* the first row of the output block */
-    int64_t row_step;
+    nds_view line; /* the first line of the output block */
+    int64_t line_step;
     nds_radix radix;
 } unravel_job;
 
@@ -24,10 +24,10 @@ static int64_t unravel_range(const void *context, nds_range range) {
             return fault;
         }
         for (int digit = 0; digit < job->radix.ndim; digit++) {
-            int64_t shift = job->radix.axes[digit] * job->row_step;
-            char *target = nds_view_target(&job->row, shift, first, staged);
-            nds_radix_peel(&job->radix, digit, positions, n, target, job->row.width);
-            nds_view_commit(&job->row, shift, first, n, staged);
+            int64_t shift = job->radix.axes[digit] * job->line_step;
+            char *target = nds_view_target(&job->line, shift, first, staged);
+            nds_radix_peel(&job->radix, digit, positions, n, target, job->line.width);
+            nds_view_commit(&job->line, shift, first, n, staged);
         }
     }
     return NDS_NO_FAULT;
@@ -37,11 +37,11 @@ static int64_t unravel_all(const unravel_job *job) {
     return nds_parallel_for(job->indices.walk.size, 8 * (job->radix.ndim + 1), unravel_range, job);
 }
 
-static bool is_a_row_of(const nds_array *indices, const nds_array *out) {
+static bool is_a_line_of(const nds_array *indices, const nds_array *out) {
     bool found = false;
-    for (int64_t row = 0; row < out->shape[0]; row++) {
+    for (int64_t line = 0; line < out->shape[0]; line++) {
         found |=
-            (uintptr_t)indices->data - (uintptr_t)out->data == (uintptr_t)(row * out->strides[0]);
+            (uintptr_t)indices->data - (uintptr_t)out->data == (uintptr_t)(line * out->strides[0]);
     }
     return found;
 }
@@ -55,19 +55,19 @@ nds_status nds_unravel_index(const nds_array *indices, int ndim, const int64_t *
     NDS_REQUIRE(nds_has_shape_of(out, indices, (nds_axes){0, 0}, 1, &(int64_t){ndim}),
                 "out does not have the shape (ndim, *indices.shape)");
     unravel_job job;
-    job.row_step = out->strides[0];
+    job.line_step = out->strides[0];
     nds_radix_init(&job.radix, ndim, shape, fortran_order);
     /* Memory order is quickest. But the fault to report is the first in C order, and finding that
      * takes a second pass, which needs the indices intact. */
     int order[NDS_MAX_DIMS], count = nds_memory_order(out, 1, order);
-    if (count > 1 && !is_a_row_of(indices, out)) {
+    if (count > 1 && !is_a_line_of(indices, out)) {
         nds_view_init_in_order(&job.indices, indices, 0, order, count);
-        nds_view_init_in_order(&job.row, out, 1, order, count);
+        nds_view_init_in_order(&job.line, out, 1, order, count);
         if (unravel_all(&job) == NDS_NO_FAULT) {
             return NDS_OK;
         }
     }
     nds_view_init(&job.indices, indices);
-    nds_view_init_from(&job.row, out, 1);
+    nds_view_init_from(&job.line, out, 1);
     return nds_report(unravel_all(&job), NDS_OUT_OF_BOUNDS, fault);
 }

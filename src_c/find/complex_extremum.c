@@ -22,7 +22,7 @@ static void search_lane(const nds_ranking *by, nds_partials result, const char *
     int64_t width = 2 * by->width, columns = nds_min(n, n < LONG_LANE ? FEW_COLUMNS : COLUMNS);
     for (int64_t first = 0, lines; first < n; first += lines * columns) {
         first = nds_min(first, n - columns);
-        lines = nds_clamp((n - first) / columns, 1, NDS_ACROSS_ROWS);
+        lines = nds_clamp((n - first) / columns, 1, NDS_ACROSS_LINES);
         nds_simd->lowest_complex(reals, imaginaries, found, items + first * width, columns, lines,
                                  columns * width, by);
         int64_t lowest = *result.values;

@@ -24,14 +24,14 @@ static void fold_lines(const nds_fold_plan *plan, nds_partials results, nds_grid
      * padding gives are never used. */
     int64_t padded = (n + PADDED_TO - 1) / PADDED_TO * PADDED_TO, pitch = padded * plan->width;
     bool staged = plan->staged || (padded > n && pitch <= SHORT_LINE_BYTES);
-    int64_t most = staged ? nds_min(NDS_ACROSS_ROWS, STAGING_BYTES / pitch) : NDS_ACROSS_ROWS;
+    int64_t most = staged ? nds_min(NDS_ACROSS_LINES, STAGING_BYTES / pitch) : NDS_ACROSS_LINES;
     nds_start_partials(plan->reducer, nds_partials_from(results, n), staged ? padded - n : 0);
     for (int64_t done = 0; done < count; done += most) {
-        nds_grid some = {lines.data + done * lines.row_step, lines.row_step, lines.step};
+        nds_grid some = {lines.data + done * lines.line_step, lines.line_step, lines.step};
         int64_t length = nds_min(most, count - done);
         const char *items = staged ? stage(plan, some, length, n, pitch, staging) : some.data;
         plan->reducer->across(plan->reducer, results, items, staged ? padded : n, length,
-                              staged ? pitch : lines.row_step,
+                              staged ? pitch : lines.line_step,
                               (nds_series){series.first + done * series.step, series.step});
     }
 }
@@ -39,7 +39,7 @@ static void fold_lines(const nds_fold_plan *plan, nds_partials results, nds_grid
 /* How many lines of `n` items to read as one, which then fills whole vectors; 1 if they are too few
  * or do not follow on from each other. */
 static int64_t lines_to_join(nds_grid lines, int64_t count, int64_t n) {
-    if (n > PADDED_TO || lines.row_step != n * lines.step) {
+    if (n > PADDED_TO || lines.line_step != n * lines.step) {
         return 1;
     }
     int64_t joined = PADDED_TO >> nds_lowest_bit((uint64_t)n);
@@ -64,7 +64,7 @@ static void fold_joined_lines(const nds_fold_plan *plan, nds_partials results, n
     int64_t values[LONGEST_JOINED], positions[LONGEST_JOINED], tiebreaks[LONGEST_JOINED];
     nds_partials sets = {values, positions, tiebreaks};
     nds_start_partials(plan->reducer, sets, joined * n);
-    lines.row_step *= joined;
+    lines.line_step *= joined;
     fold_lines(plan, sets, lines, count, joined * n,
                (nds_series){series.first, series.step * joined});
     for (int64_t set = 0; set < joined; set++) {
@@ -90,7 +90,7 @@ static void fold_across(const nds_fold_plan *plan, nds_partials results, char *d
             done = run.length / joined * joined;
         }
         if (done < run.length) {
-            lines.data += done * lines.row_step, series.first += done * series.step;
+            lines.data += done * lines.line_step, series.first += done * series.step;
             fold_lines(plan, results, lines, run.length - done, n, series);
         }
     }
@@ -100,7 +100,7 @@ int64_t nds_plan_windows(nds_fold_plan *plan) {
     const nds_walk *window = &plan->reduced;
     int64_t run = nds_walk_inner(&plan->kept).extent, last_position = 0;
     bool in_pieces = plan->staged || window->ndim > 1 || (plan->kept.ndim > 1 && run < SHORT_RUN);
-    if (!plan->across || !in_pieces || window->size < 1 || window->size > NDS_ACROSS_ROWS ||
+    if (!plan->across || !in_pieces || window->size < 1 || window->size > NDS_ACROSS_LINES ||
         window->size * plan->width > LARGEST_WINDOW) {
         return 0;
     }
@@ -117,15 +117,15 @@ int64_t nds_plan_windows(nds_fold_plan *plan) {
 
 /* Line i of the staging buffer holds item i of every window, so one call folds them all. */
 void nds_fold_windows(const nds_fold_plan *plan, nds_partials results, char *data, nds_tile tile) {
-    int64_t staging[STAGING_BYTES / 8], n = tile.rows * tile.length;
-    nds_grid from = {NULL, nds_walk_row_step(&plan->kept, NDS_SRC),
+    int64_t staging[STAGING_BYTES / 8], n = tile.lines * tile.length;
+    nds_grid from = {NULL, nds_walk_line_step(&plan->kept, NDS_SRC),
                      nds_walk_inner(&plan->kept).step[NDS_SRC]};
     char *line = (char *)staging;
     nds_cursor cursor;
     nds_cursor_start(&cursor, &plan->reduced, 0, plan->reduced.size);
     for (nds_tile item; nds_next_run(&cursor, 1, &item); line += n * plan->width) {
         from.data = data + item.offset[NDS_SRC];
-        stage(plan, from, tile.rows, tile.length, tile.length * plan->width, line);
+        stage(plan, from, tile.lines, tile.length, tile.length * plan->width, line);
     }
     plan->reducer->across(plan->reducer, results, (const char *)staging, n, plan->reduced.size,
                           n * plan->width, (nds_series){0, 1});
@@ -159,17 +159,17 @@ static void fold_lanes(const nds_fold_plan *plan, nds_partials results, nds_lane
 static void fold_along(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n,
                        int64_t first, int64_t end) {
     int64_t result_step = nds_walk_inner(&plan->kept).step[NDS_SRC];
-    int64_t line_step = nds_walk_row_step(&plan->reduced, NDS_SRC);
-    int64_t line_positions = nds_walk_row_step(&plan->reduced, NDS_DST);
+    int64_t line_step = nds_walk_line_step(&plan->reduced, NDS_SRC);
+    int64_t line_positions = nds_walk_line_step(&plan->reduced, NDS_DST);
     nds_cursor cursor;
     nds_cursor_start(&cursor, &plan->reduced, first, end);
     for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
         /* The lanes of one call are the lines of the tile or the results, whichever are more. */
-        bool shared = tile.rows > n;
-        for (int64_t i = 0; i < (shared ? n : tile.rows); i++) {
+        bool shared = tile.lines > n;
+        for (int64_t i = 0; i < (shared ? n : tile.lines); i++) {
             nds_lanes lanes = {data + tile.offset[NDS_SRC] + i * (shared ? result_step : line_step),
                                tile.length,
-                               shared ? tile.rows : n,
+                               shared ? tile.lines : n,
                                shared ? line_step : result_step,
                                shared,
                                shared ? line_positions : 0};

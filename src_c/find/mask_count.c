@@ -31,7 +31,7 @@ static void count_run(const count_job *job, nds_tile results, int64_t *counts) {
     }
 }
 
-/* A unit of work is 64 results, so that no thread gets less than a word of each row. */
+/* A unit of work is 64 results, so that no thread gets less than a word of each line. */
 static int64_t count_results(const void *context, nds_range range) {
     const count_job *job = context;
     int64_t counts[NDS_ACROSS_LENGTH];

@@ -29,10 +29,11 @@ static nds_partials partials_of_part(const reduce_job *job, int64_t part) {
 
 static void write_results(const reduce_job *job, nds_partials results, nds_tile tile) {
     const nds_fold_plan *plan = &job->plan;
-    nds_grid out = {job->out + tile.offset[NDS_DST], nds_walk_row_step(&plan->kept, NDS_DST),
+    nds_grid out = {job->out + tile.offset[NDS_DST], nds_walk_line_step(&plan->kept, NDS_DST),
                     nds_walk_inner(&plan->kept).step[NDS_DST]};
-    const int64_t *answers = plan->reducer->finish(plan->reducer, results, tile.rows * tile.length);
-    nds_copy_grid(out, (nds_grid){(char *)answers, 8 * tile.length, 8}, tile.rows, tile.length, 8);
+    const int64_t *answers =
+        plan->reducer->finish(plan->reducer, results, tile.lines * tile.length);
+    nds_copy_grid(out, (nds_grid){(char *)answers, 8 * tile.length, 8}, tile.lines, tile.length, 8);
 }
 
 static int64_t reduce_windows(const void *context, nds_range range) {
@@ -44,7 +45,7 @@ static int64_t reduce_windows(const void *context, nds_range range) {
         nds_cursor_start(&cursor, &job->plan.kept, unit * job->group,
                          nds_min((unit + 1) * job->group, job->plan.kept.size));
         for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
-            nds_start_partials(job->plan.reducer, results, tile.rows * tile.length);
+            nds_start_partials(job->plan.reducer, results, tile.lines * tile.length);
             nds_fold_windows(&job->plan, results, job->data + tile.offset[NDS_SRC], tile);
             write_results(job, results, tile);
         }

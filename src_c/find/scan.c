@@ -9,7 +9,7 @@
 enum {
     STAGING_BYTES = 16 << 10,
     STRIP = 512,
-    FEWEST_ROWS = 48,
+    FEWEST_LINES = 48,
     FEWEST_COLUMNS = 16,
     COLUMNS_AHEAD = 2
 };
@@ -19,7 +19,7 @@ typedef struct {
     nds_item_test test;
     /* An array whose contiguous axis is not its last is a batch of matrices, stored by column. */
     nds_walk matrices;
-    int64_t rows;
+    int64_t lines;
     nds_walk columns;
 } scan_job;
 
@@ -50,8 +50,8 @@ typedef struct {
     uint64_t *words;
 } transpose_job;
 
-/* Adds `rows` rows, which start at `data` and at bit `first`. */
-static void scan_strip(const transpose_job *job, const char *data, int64_t first, int64_t rows) {
+/* Adds `lines` lines, which start at `data` and at bit `first`. */
+static void scan_strip(const transpose_job *job, const char *data, int64_t first, int64_t lines) {
     const scan_job *scan = job->scan;
     int64_t staging[STAGING_BYTES / 8], offsets[64], length = scan->columns.size;
     uint64_t packed[64][STRIP / 64];
@@ -64,13 +64,13 @@ static void scan_strip(const transpose_job *job, const char *data, int64_t first
         memset(packed, 0, sizeof packed);
         for (int64_t i = 0; i < n; i++) {
             nds_prefetch_span(data + offsets[nds_min(i + COLUMNS_AHEAD, n - 1)] * scale, 0,
-                              rows * scan->items.width);
-            pack(scan, packed[i], data + offsets[i] * scale, rows, staging);
+                              lines * scan->items.width);
+            pack(scan, packed[i], data + offsets[i] * scale, lines, staging);
         }
-        for (int64_t row = 0; row < rows; row += 64) {
-            nds_simd->compare->add_transposed(job->words, first + row * length + column,
-                                              nds_min(64, rows - row), length, &packed[0][row / 64],
-                                              STRIP / 64);
+        for (int64_t line = 0; line < lines; line += 64) {
+            nds_simd->compare->add_transposed(job->words, first + line * length + column,
+                                              nds_min(64, lines - line), length,
+                                              &packed[0][line / 64], STRIP / 64);
         }
     }
 }
@@ -78,13 +78,13 @@ static void scan_strip(const transpose_job *job, const char *data, int64_t first
 static int64_t scan_strips(const void *context, nds_range range) {
     const transpose_job *job = context;
     const scan_job *scan = job->scan;
-    int64_t strips = nds_ceil_div(scan->rows, STRIP);
+    int64_t strips = nds_ceil_div(scan->lines, STRIP);
     for (int64_t unit = range.first; unit < range.end; unit++) {
-        int64_t matrix = unit / strips, row = unit % strips * STRIP, offset = matrix;
+        int64_t matrix = unit / strips, line = unit % strips * STRIP, offset = matrix;
         int64_t scale = nds_walk_locate(&scan->matrices, &offset, 1);
-        scan_strip(job, scan->items.data + offset * scale + row * scan->items.width,
-                   (matrix * scan->rows + row) * scan->columns.size,
-                   nds_min(STRIP, scan->rows - row));
+        scan_strip(job, scan->items.data + offset * scale + line * scan->items.width,
+                   (matrix * scan->lines + line) * scan->columns.size,
+                   nds_min(STRIP, scan->lines - line));
     }
     return NDS_NO_FAULT;
 }
@@ -94,11 +94,11 @@ static void scan_columns(const void *context, uint64_t *words, int64_t count) {
     const scan_job *scan = context;
     memset(words, 0, (size_t)count * sizeof *words);
     transpose_job job = {scan, words};
-    nds_range all = {0, scan->matrices.size * nds_ceil_div(scan->rows, STRIP), NULL};
-    if (scan->matrices.size > 1 && scan->rows * scan->columns.size % 64 != 0) {
+    nds_range all = {0, scan->matrices.size * nds_ceil_div(scan->lines, STRIP), NULL};
+    if (scan->matrices.size > 1 && scan->lines * scan->columns.size % 64 != 0) {
         scan_strips(&job, all); /* threads would share words */
     } else {
-        int64_t cost = nds_min(STRIP, scan->rows) * scan->columns.size * scan->items.width;
+        int64_t cost = nds_min(STRIP, scan->lines) * scan->columns.size * scan->items.width;
         nds_parallel_for(all.end, cost, scan_strips, &job);
     }
 }
@@ -128,8 +128,8 @@ static bool find_columns(scan_job *job, const nds_array *array) {
                           dim.step[NDS_SRC], dim.step[NDS_SRC]);
         }
     }
-    job->rows = walk->dims[axis].extent;
-    return job->rows >= FEWEST_ROWS && job->columns.size >= FEWEST_COLUMNS;
+    job->lines = walk->dims[axis].extent;
+    return job->lines >= FEWEST_LINES && job->columns.size >= FEWEST_COLUMNS;
 }
 
 nds_status nds_scan(const nds_array *array, nds_item_test test, int64_t limit, nds_hits **hits) {

@@ -43,27 +43,27 @@ void nds_lanes_job_init(nds_lanes_job *job, const nds_array *array, uint64_t axe
 }
 
 /* nds_copy_grid(), but quicker where it transposes. */
-static void copy_tile(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
-    bool gathers = width <= 8 && dst.step == width && src.row_step == width;
-    bool spreads = width <= 8 && src.step == width && dst.row_step == width;
-    if (dst.row_step == width && src.row_step == width) {
-        nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, rows, width);
-    } else if (gathers && src.step != width && length >= WORTH_TRANSPOSING && rows > 1) {
-        nds_simd->top_k->transpose(dst, src, rows, length, width);
-    } else if (spreads && dst.step != width && rows >= WORTH_TRANSPOSING) {
-        nds_simd->top_k->transpose(nds_transposed(dst), nds_transposed(src), length, rows, width);
-    } else if (rows >= WORTH_TRANSPOSING &&
-               (dst.row_step == width || nds_abs(src.row_step) < nds_abs(src.step))) {
-        nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, rows, width);
+static void copy_tile(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width) {
+    bool gathers = width <= 8 && dst.step == width && src.line_step == width;
+    bool spreads = width <= 8 && src.step == width && dst.line_step == width;
+    if (dst.line_step == width && src.line_step == width) {
+        nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, lines, width);
+    } else if (gathers && src.step != width && length >= WORTH_TRANSPOSING && lines > 1) {
+        nds_simd->top_k->transpose(dst, src, lines, length, width);
+    } else if (spreads && dst.step != width && lines >= WORTH_TRANSPOSING) {
+        nds_simd->top_k->transpose(nds_transposed(dst), nds_transposed(src), length, lines, width);
+    } else if (lines >= WORTH_TRANSPOSING &&
+               (dst.line_step == width || nds_abs(src.line_step) < nds_abs(src.step))) {
+        nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, lines, width);
     } else {
-        nds_copy_grid(dst, src, rows, length, width);
+        nds_copy_grid(dst, src, lines, length, width);
     }
 }
 
 void nds_read_lanes(const nds_lanes_job *job, nds_grid tile, char *lane, int64_t count,
                     int64_t first, int64_t n) {
     int64_t lane_step = nds_walk_inner(&job->lanes).step[NDS_SRC];
-    int64_t row_step = nds_walk_row_step(&job->items, NDS_SRC);
+    int64_t line_step = nds_walk_line_step(&job->items, NDS_SRC);
     int64_t width = job->keying.width;
     int64_t step = nds_walk_inner(&job->items).step[NDS_SRC];
     bool together = nds_lanes_interleave(job);
@@ -71,22 +71,22 @@ void nds_read_lanes(const nds_lanes_job *job, nds_grid tile, char *lane, int64_t
     nds_cursor_start(&cursor, &job->items, first, first + n);
     for (nds_tile some; nds_next_tile(&cursor, &some);) {
         char *from = lane + some.offset[NDS_SRC];
-        int64_t row_bytes = some.length * tile.step;
+        int64_t line_bytes = some.length * tile.step;
         /* Of the three dimensions, the one that is looped over here should be short. */
-        if (some.rows <= count || (together && count * some.length >= NDS_FEW_KEYS)) {
-            for (int64_t row = 0; row < some.rows; row++) {
-                copy_tile((nds_grid){tile.data + row * row_bytes, tile.row_step, tile.step},
-                          (nds_grid){from + row * row_step, lane_step, step}, count, some.length,
+        if (some.lines <= count || (together && count * some.length >= NDS_FEW_KEYS)) {
+            for (int64_t line = 0; line < some.lines; line++) {
+                copy_tile((nds_grid){tile.data + line * line_bytes, tile.line_step, tile.step},
+                          (nds_grid){from + line * line_step, lane_step, step}, count, some.length,
                           width);
             }
         } else {
             for (int64_t i = 0; i < count; i++) {
-                copy_tile((nds_grid){tile.data + i * tile.row_step, row_bytes, tile.step},
-                          (nds_grid){from + i * lane_step, row_step, step}, some.rows, some.length,
-                          width);
+                copy_tile((nds_grid){tile.data + i * tile.line_step, line_bytes, tile.step},
+                          (nds_grid){from + i * lane_step, line_step, step}, some.lines,
+                          some.length, width);
             }
         }
-        tile.data += some.rows * row_bytes;
+        tile.data += some.lines * line_bytes;
     }
 }
 

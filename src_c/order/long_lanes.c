@@ -110,7 +110,7 @@ static void sift_part(const group *own, int64_t part) {
         nds_grid tile = {own->data, 0, width};
         if (nds_lanes_are_packed(job)) {
             tile.data += first * width;
-            tile.row_step = nds_walk_inner(&job->lanes).step[NDS_SRC];
+            tile.line_step = nds_walk_inner(&job->lanes).step[NDS_SRC];
         } else {
             tile = (nds_grid){own->tile + part * plan->lanes * row_bytes, row_bytes, width};
             nds_read_lanes(job, tile, own->data, own->lanes, first, n);
@@ -118,7 +118,7 @@ static void sift_part(const group *own, int64_t part) {
         open = 0;
         for (int64_t lane = 0; lane < own->lanes; lane++) {
             nds_sieve *sieve = &own->sieves[lane * plan->parts + part];
-            const char *items = tile.data + lane * tile.row_step;
+            const char *items = tile.data + lane * tile.line_step;
             if (!sieve->closed && nds_make_keys(&job->keying, keys, items, n) <= sieve->limit) {
                 nds_sieve_offer(sieve, &job->keying, keys, n, first);
             }

@@ -19,7 +19,7 @@ typedef struct {
 
 static void write_axis(const coords_job *job, int axis, int64_t first, int64_t n, int64_t *coords) {
     /* The CPU is little-endian, so an int32 is the start of an int64. */
-    nds_grid to = {job->out.data + axis * job->out.row_step + first * job->out.step, 0,
+    nds_grid to = {job->out.data + axis * job->out.line_step + first * job->out.step, 0,
                    job->out.step};
     nds_copy_grid(to, (nds_grid){(char *)coords, 0, sizeof *coords}, 1, n, job->width);
 }

@@ -11,15 +11,15 @@
 
 enum { ENTRY, PLACE, COLUMN, AXES };
 /* A box is cleared just before it is added to, so it should fit in the cache. */
-enum { BOX_BYTES = 1 << 16, SHORTEST_ROW = 4, AHEAD = 24 };
+enum { BOX_BYTES = 1 << 16, SHORTEST_LINE = 4, AHEAD = 24 };
 
 typedef struct {
     const nds_array *values;
     const nds_array *indices;
     const nds_array *out;
     nds_mode mode;
-    bool by_rows; /* one index serves all columns */
-    int cut;      /* the axis on which each entry is cut into parts */
+    bool by_lines; /* one index serves all columns */
+    int cut;       /* the axis on which each entry is cut into parts */
     int64_t parts;
 } add_job;
 
@@ -37,7 +37,7 @@ NDS_INLINE void add_item(char *cell, const char *value, int64_t width) {
     }
 }
 
-NDS_INLINE void add_row(char *cells, const char *values, int64_t step, int64_t n, int64_t width) {
+NDS_INLINE void add_line(char *cells, const char *values, int64_t step, int64_t n, int64_t width) {
     if (step == width) {
         NDS_INDEPENDENT
         for (int64_t i = 0; i < n; i++) {
@@ -68,12 +68,12 @@ NDS_INLINE int64_t keep_own(int64_t *places, int64_t n, const add_box *box, int1
 NDS_INLINE void add_all(const add_job *job, const nds_walk *walk, nds_tile tile, char *cells,
                         const char *values, const int64_t *places, int64_t width) {
     int64_t from = nds_walk_inner(walk).step[NDS_SRC], to = nds_walk_inner(walk).step[NDS_DST];
-    int64_t next_values = nds_walk_row_step(walk, NDS_SRC);
-    int64_t next_cells = nds_walk_row_step(walk, NDS_DST), scale = job->out->strides[PLACE];
+    int64_t next_values = nds_walk_line_step(walk, NDS_SRC);
+    int64_t next_cells = nds_walk_line_step(walk, NDS_DST), scale = job->out->strides[PLACE];
     int64_t prefetched = job->out->strides[ENTRY] > 16 * BOX_BYTES ? tile.length - AHEAD : 0;
-    for (int64_t row = 0; row < tile.rows; row++, places += tile.length) {
-        char *lane = cells + row * next_cells;
-        const char *items = values + row * next_values;
+    for (int64_t line = 0; line < tile.lines; line++, places += tile.length) {
+        char *lane = cells + line * next_cells;
+        const char *items = values + line * next_values;
         int64_t i = 0;
         for (; i < prefetched; i++) {
             NDS_PREFETCH(lane + (i + AHEAD) * to + places[i + AHEAD] * scale);
@@ -88,7 +88,8 @@ NDS_INLINE void add_all(const add_job *job, const nds_walk *walk, nds_tile tile,
 NDS_INLINE void add_tile(const add_job *job, const add_box *box, const nds_walk *walk,
                          nds_tile tile, char *cells, const char *values, int64_t *places,
                          int64_t width) {
-    if (!job->by_rows && job->mode != NDS_MISSING && box->extent[PLACE] == job->out->shape[PLACE]) {
+    if (!job->by_lines && job->mode != NDS_MISSING &&
+        box->extent[PLACE] == job->out->shape[PLACE]) {
         add_all(job, walk, tile, cells, values, places, width);
         return;
     }
@@ -96,17 +97,17 @@ NDS_INLINE void add_tile(const add_job *job, const add_box *box, const nds_walk 
     int64_t scale = job->out->strides[PLACE], step = job->values->strides[COLUMN];
     int64_t columns = box->extent[COLUMN];
     int16_t stood[NDS_BATCH];
-    for (int64_t row = 0; row < tile.rows; row++, places += tile.length) {
-        char *lane = cells + row * nds_walk_row_step(walk, NDS_DST);
-        const char *items = values + row * nds_walk_row_step(walk, NDS_SRC);
+    for (int64_t line = 0; line < tile.lines; line++, places += tile.length) {
+        char *lane = cells + line * nds_walk_line_step(walk, NDS_DST);
+        const char *items = values + line * nds_walk_line_step(walk, NDS_SRC);
         int64_t kept = keep_own(places, tile.length, box, stood);
         for (int64_t i = 0; i < kept; i++) {
             if (i + AHEAD < kept) {
                 NDS_PREFETCH(lane + stood[i + AHEAD] * to + places[i + AHEAD] * scale);
             }
             char *cell = lane + stood[i] * to + places[i] * scale;
-            if (job->by_rows) {
-                add_row(cell, items + stood[i] * from, step, columns, width);
+            if (job->by_lines) {
+                add_line(cell, items + stood[i] * from, step, columns, width);
             } else {
                 add_item(cell, items + stood[i] * from, width);
             }
@@ -135,7 +136,7 @@ static bool fill_box(const add_job *job, const add_box *box) {
     for (int axis = 0; axis < AXES; axis++) {
         cells += box->first[axis] * job->out->strides[axis];
         if (axis != PLACE) {
-            some.shape[axis] = axis == COLUMN && job->by_rows ? 1 : box->extent[axis];
+            some.shape[axis] = axis == COLUMN && job->by_lines ? 1 : box->extent[axis];
             some.data += box->first[axis] * some.strides[axis];
             values += box->first[axis] * job->values->strides[axis];
         }
@@ -154,7 +155,7 @@ static bool fill_box(const add_job *job, const add_box *box) {
         }
         nds_cursor cursor;
         nds_cursor_start(&cursor, &walk, first, first + n);
-        for (nds_tile tile; nds_next_tile(&cursor, &tile); places += tile.rows * tile.length) {
+        for (nds_tile tile; nds_next_tile(&cursor, &tile); places += tile.lines * tile.length) {
             char *to = cells + tile.offset[NDS_DST];
             const char *from = values + tile.offset[NDS_SRC];
             if (job->out->itemsize == sizeof(float)) {
@@ -203,17 +204,17 @@ nds_status nds_add_along(const nds_array *values, const nds_array *indices, bool
     packed.strides[COLUMN] = width;
     packed.strides[PLACE] = columns * width;
     packed.strides[ENTRY] = out->shape[PLACE] * columns * width;
-    bool by_rows = indices->strides[COLUMN] == 0 && columns >= SHORTEST_ROW;
-    add_job job = {values,  indices, &packed, skip_negative ? NDS_MISSING : NDS_FROM_END,
-                   by_rows, PLACE,   1};
+    bool by_lines = indices->strides[COLUMN] == 0 && columns >= SHORTEST_LINE;
+    add_job job = {values,   indices, &packed, skip_negative ? NDS_MISSING : NDS_FROM_END,
+                   by_lines, PLACE,   1};
 
     int64_t additions = nds_min(values->shape[PLACE] * columns, INT64_C(1) << 48);
-    int64_t cost = packed.strides[ENTRY] + additions * (by_rows ? 2 * width : 32);
+    int64_t cost = packed.strides[ENTRY] + additions * (by_lines ? 2 * width : 32);
     int team = nds_team_size(entries * 1024, nds_ceil_div(cost, 1024));
     if (entries < 2 * team) {
         /* A thread that owns some places must read all the indices, so there are no spare parts. */
         job.parts = entries % team ? team : 1;
-        job.cut = !by_rows && columns * width >= job.parts * NDS_CACHE_LINE ? COLUMN : PLACE;
+        job.cut = !by_lines && columns * width >= job.parts * NDS_CACHE_LINE ? COLUMN : PLACE;
     }
     return nds_report(nds_parallel_for(entries * job.parts, cost / job.parts, fill_parts, &job),
                       NDS_OUT_OF_BOUNDS, fault);

@@ -51,13 +51,13 @@ NDS_INLINE void gather_lane(char *dst, int64_t dst_step, const char *src, int64_
     }
 }
 
-/* In both grids, rows are lanes. */
+/* In both grids, lines are lanes. */
 NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, int64_t lanes,
                             const int64_t *positions, int64_t n, int64_t width) {
     if (lanes >= SHORT_RUN && (job->lanes_innermost || n < SHORT_RUN)) {
         for (int64_t i = 0; i < n; i++) {
-            nds_grid to = {dst.data + i * dst.step, 0, dst.row_step};
-            nds_grid from = {src.data + positions[i] * src.step, 0, src.row_step};
+            nds_grid to = {dst.data + i * dst.step, 0, dst.line_step};
+            nds_grid from = {src.data + positions[i] * src.step, 0, src.line_step};
             if (i + WIDE_ITEMS_AHEAD < n) {
                 NDS_PREFETCH(src.data + positions[i + WIDE_ITEMS_AHEAD] * src.step);
             }
@@ -70,8 +70,8 @@ NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, i
     }
     bool packed = dst.step == width && src.step == width;
     for (int64_t lane = 0; lane < lanes; lane++) {
-        char *to = dst.data + lane * dst.row_step;
-        const char *from = src.data + lane * src.row_step;
+        char *to = dst.data + lane * dst.line_step;
+        const char *from = src.data + lane * src.line_step;
         if (packed) {
             gather_lane(to, width, from, width, positions, n, job->prefetch_items, width);
         } else {
@@ -84,29 +84,29 @@ static void gather_tile(const gather_job *job, nds_grid dst, nds_grid src, int64
                         const int64_t *positions, int64_t n) {
     int64_t width = job->transfer->width;
     nds_pattern pattern;
-    if (src.row_step == 0 && lanes > 1 && !job->lanes_innermost) {
+    if (src.line_step == 0 && lanes > 1 && !job->lanes_innermost) {
         /* Lanes that are broadcast are all alike. */
         gather_tile(job, dst, src, 1, positions, n);
-        nds_grid rest = {dst.data + dst.row_step, dst.row_step, dst.step};
+        nds_grid rest = {dst.data + dst.line_step, dst.line_step, dst.step};
         nds_copy_grid(rest, (nds_grid){dst.data, 0, dst.step}, lanes - 1, n, width);
         return;
     }
     int64_t done = 0;
-    if (dst.row_step == width && lanes >= LONG_RUN &&
-        nds_pattern_init(&pattern, src.row_step, &(int64_t){0}, 1, 0, width)) {
+    if (dst.line_step == width && lanes >= LONG_RUN &&
+        nds_pattern_init(&pattern, src.line_step, &(int64_t){0}, 1, 0, width)) {
         /* Each slice is a strided run. */
         for (int64_t i = 0; i < n; i++) {
             done = nds_pattern_apply(&pattern, dst.data + i * dst.step,
                                      src.data + positions[i] * src.step, lanes);
         }
     } else if (lanes >= 2 * SHORT_RUN && (dst.step == width || n == 1) &&
-               dst.row_step == n * width &&
-               nds_pattern_init(&pattern, src.row_step, positions, n, src.step, width)) {
+               dst.line_step == n * width &&
+               nds_pattern_init(&pattern, src.line_step, positions, n, src.step, width)) {
         /* Each lane is a short record. */
         done = nds_pattern_apply(&pattern, dst.data, src.data, lanes);
     }
     if (done < lanes) {
-        dst.data += done * dst.row_step, src.data += done * src.row_step;
+        dst.data += done * dst.line_step, src.data += done * src.line_step;
         NDS_BY_WIDTH(width, gather_grid, job, dst, src, lanes - done, positions, n)
     }
 }

@@ -44,12 +44,12 @@ NDS_INLINE void write_tile(char *cells, const char *values, const nds_walk *walk
                            const int64_t *offsets, int64_t scale, bool prefetch, int64_t width) {
     int64_t step = nds_walk_inner(walk).step[NDS_SRC];
     int64_t lane_step = nds_walk_inner(walk).step[NDS_DST];
-    int64_t row_step = nds_walk_row_step(walk, NDS_SRC);
-    int64_t lane_row_step = nds_walk_row_step(walk, NDS_DST);
+    int64_t line_step = nds_walk_line_step(walk, NDS_SRC);
+    int64_t lane_line_step = nds_walk_line_step(walk, NDS_DST);
     int64_t prefetched = prefetch ? tile.length - AHEAD : 0;
-    for (int64_t row = 0; row < tile.rows; row++, offsets += tile.length) {
-        const char *from = values + tile.offset[NDS_SRC] + row * row_step;
-        char *to = cells + tile.offset[NDS_DST] + row * lane_row_step;
+    for (int64_t line = 0; line < tile.lines; line++, offsets += tile.length) {
+        const char *from = values + tile.offset[NDS_SRC] + line * line_step;
+        char *to = cells + tile.offset[NDS_DST] + line * lane_line_step;
         int64_t i = 0;
         for (; i < prefetched; i++) {
             NDS_PREFETCH(to + (i + AHEAD) * lane_step + offsets[i + AHEAD] * scale);
@@ -92,7 +92,7 @@ static int64_t write_slabs(const void *context, nds_range range) {
         int64_t scale = nds_walk_locate(&job->within, offsets, n);
         nds_cursor cursor;
         nds_cursor_start(&cursor, &walk, first, first + n);
-        for (nds_tile tile; nds_next_tile(&cursor, &tile); done += tile.rows * tile.length) {
+        for (nds_tile tile; nds_next_tile(&cursor, &tile); done += tile.lines * tile.length) {
             NDS_BY_WIDTH(job->array->itemsize, write_tile, cells, values, &walk, tile,
                          offsets + done, scale, job->prefetch)
         }

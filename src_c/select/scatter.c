@@ -36,9 +36,9 @@ static void fill_cells(const scatter_job *job, int64_t first, int64_t end) {
     nds_cursor cursor;
     nds_cursor_start(&cursor, walk, first, end);
     for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
-        nds_grid cells = {job->out.data + tile.offset[NDS_SRC], nds_walk_row_step(walk, NDS_SRC),
+        nds_grid cells = {job->out.data + tile.offset[NDS_SRC], nds_walk_line_step(walk, NDS_SRC),
                           nds_walk_inner(walk).step[NDS_SRC]};
-        nds_copy_grid(cells, (nds_grid){(char *)job->fill, 0, 0}, tile.rows, tile.length,
+        nds_copy_grid(cells, (nds_grid){(char *)job->fill, 0, 0}, tile.lines, tile.length,
                       job->out.width);
     }
 }

@@ -25,12 +25,12 @@ NDS_INLINE void copy_tile(const along_job *job, nds_tile tile, const int64_t *of
     nds_dim inner = nds_walk_inner(&job->result);
     const char *fill = job->fill;
     int64_t prefetched = job->prefetch ? tile.length - AHEAD : 0;
-    for (int64_t line = 0; line < tile.rows;
+    for (int64_t line = 0; line < tile.lines;
          line++, offsets += tile.length, indices += tile.length) {
         const char *src =
-            job->src + tile.offset[NDS_SRC] + line * nds_walk_row_step(&job->result, NDS_SRC);
+            job->src + tile.offset[NDS_SRC] + line * nds_walk_line_step(&job->result, NDS_SRC);
         char *dst =
-            job->dst + tile.offset[NDS_DST] + line * nds_walk_row_step(&job->result, NDS_DST);
+            job->dst + tile.offset[NDS_DST] + line * nds_walk_line_step(&job->result, NDS_DST);
         if (!fill && !job->prefetch) {
 #pragma GCC unroll 4
             for (int64_t i = 0; i < tile.length; i++) {
@@ -82,7 +82,7 @@ static int64_t take_range(const void *context, nds_range range) {
         int64_t scale = nds_walk_locate(&job->within, offsets, n), done = 0;
         nds_cursor cursor;
         nds_cursor_start(&cursor, &job->result, first, first + n);
-        for (nds_tile tile; nds_next_tile(&cursor, &tile); done += tile.rows * tile.length) {
+        for (nds_tile tile; nds_next_tile(&cursor, &tile); done += tile.lines * tile.length) {
             NDS_BY_WIDTH(job->width, copy_tile, job, tile, offsets + done, scale, indices + done)
         }
     }

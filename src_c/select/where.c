@@ -7,7 +7,7 @@
 #include "simd/loops/compare.h"
 
 enum { CONDITION, X, Y, OUT, OPERANDS };
-enum { STAGING_BYTES = 8192, WIDEST_STAGED = 64, SHORT_ROW = 32, AHEAD = 8 };
+enum { STAGING_BYTES = 8192, WIDEST_STAGED = 64, SHORT_LINE = 32, AHEAD = 8 };
 
 typedef struct {
     nds_view views[OPERANDS];
@@ -62,9 +62,9 @@ static void spread_bits(const where_job *job, int64_t first, int64_t n, uint8_t 
     const nds_walk *walk = &job->views[CONDITION].walk;
     nds_cursor cursor;
     nds_cursor_start(&cursor, walk, first, first + n);
-    for (nds_tile tile; nds_next_tile(&cursor, &tile); flags += tile.rows * tile.length) {
-        nds_simd->compare->spread(flags, job->words, tile.offset[NDS_SRC], tile.rows,
-                                  nds_walk_row_step(walk, NDS_SRC), tile.length,
+    for (nds_tile tile; nds_next_tile(&cursor, &tile); flags += tile.lines * tile.length) {
+        nds_simd->compare->spread(flags, job->words, tile.offset[NDS_SRC], tile.lines,
+                                  nds_walk_line_step(walk, NDS_SRC), tile.length,
                                   nds_walk_inner(walk).step[NDS_SRC]);
     }
 }
@@ -158,7 +158,7 @@ static int64_t choose_in_place(const void *context, nds_range range) {
         const uint8_t *flags = read_flags(job, first, left, staging, buffer);
         for (int64_t n; (n = left) > 0; left -= n, flags += n) {
             for (int k = X; k <= OUT; k++) {
-                n = nds_min(n, nds_left_in_row(&cursors[k]));
+                n = nds_min(n, nds_left_in_line(&cursors[k]));
             }
             series runs[OPERANDS];
             for (int k = X; k <= OUT; k++) {
@@ -173,18 +173,18 @@ static int64_t choose_in_place(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-/* Staging pays if it leads to vectors of many items, or joins short rows. */
+/* Staging pays if it leads to vectors of many items, or joins short lines. */
 static bool suits_staging(const where_job *job) {
     int64_t width = job->views[OUT].width;
-    bool packed = true, short_rows = false;
+    bool packed = true, short_lines = false;
     for (int k = X; k <= OUT; k++) {
         packed &= job->views[k].contiguous || (blends(width) && is_scalar(&job->views[k]));
-        short_rows |= nds_walk_inner(&job->views[k].walk).extent < SHORT_ROW;
+        short_lines |= nds_walk_inner(&job->views[k].walk).extent < SHORT_LINE;
     }
     /* Past the cache, reading both strided operands costs more than vectors save. */
     bool cached = job->views[OUT].walk.size * width <= 4 * nds_grain();
     return width <= WIDEST_STAGED &&
-           (packed || short_rows || (blends(width) && (width < 8 || cached)));
+           (packed || short_lines || (blends(width) && (width < 8 || cached)));
 }
 
 /* Visits the axes in the output's memory order. Those that one flag covers, and that are contiguous

@@ -3,7 +3,7 @@
 #include "array/items.h"
 
 static nds_grid cell(const nds_cells *cells, int64_t index) {
-    return (nds_grid){cells->items.data + index * cells->items.row_step, 0, cells->items.step};
+    return (nds_grid){cells->items.data + index * cells->items.line_step, 0, cells->items.step};
 }
 
 /* Returns the last cell, which is left empty: it has no source, or else `stop`. */

@@ -8,7 +8,7 @@
 #define NDS_NO_CELL INT64_C(-1)
 
 typedef struct {
-    nds_grid items; /* a row is a cell */
+    nds_grid items; /* a line is a cell */
     int64_t length;
     int64_t width;
     int64_t count;

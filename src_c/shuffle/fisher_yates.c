@@ -62,10 +62,10 @@ static void shuffle_packed(nds_draws *draws, int64_t address, char *items, int64
     }
 }
 
-NDS_INLINE void shuffle_strided(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows,
+NDS_INLINE void shuffle_strided(nds_draws *draws, int64_t address, nds_grid buckets, int64_t lines,
                                 int64_t n, int64_t width) {
-    for (int64_t row = 0; row < rows; row++, address += n) {
-        char *items = buckets.data + row * buckets.row_step;
+    for (int64_t line = 0; line < lines; line++, address += n) {
+        char *items = buckets.data + line * buckets.line_step;
         for (int64_t p = 0; p < n;) {
             int64_t count = n - p;
             const uint32_t *word = nds_draws_at(draws, address + p, &count);
@@ -123,22 +123,22 @@ static void shuffle_long(nds_draws *draws, int64_t address, char *items, int64_t
     }
 }
 
-void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows, int64_t n,
+void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t lines, int64_t n,
                       int64_t width) {
     if (n >= LONG_BUCKET) {
-        for (int64_t row = 0; row < rows; row++) {
-            shuffle_long(draws, address + row * n, buckets.data + row * buckets.row_step,
+        for (int64_t line = 0; line < lines; line++) {
+            shuffle_long(draws, address + line * n, buckets.data + line * buckets.line_step,
                          buckets.step, n, width);
         }
         return;
     }
-    int64_t together = buckets.row_step == n * width ? rows : 1;
+    int64_t together = buckets.line_step == n * width ? lines : 1;
     if (buckets.step != width || n < WINDOW / 4 || together * n < WORTH_VECTORS) {
-        NDS_BY_WIDTH(width, shuffle_strided, draws, address, buckets, rows, n)
+        NDS_BY_WIDTH(width, shuffle_strided, draws, address, buckets, lines, n)
         return;
     }
-    for (int64_t row = 0; row < rows; row += together) {
-        shuffle_packed(draws, address + row * n, buckets.data + row * buckets.row_step,
+    for (int64_t line = 0; line < lines; line += together) {
+        shuffle_packed(draws, address + line * n, buckets.data + line * buckets.line_step,
                        together * n, (bucket_cursor){NULL, n, 0}, width);
     }
 }

@@ -13,8 +13,8 @@ enum { NDS_SHUFFLE_COST = 32 };
 int64_t nds_draw_partners(nds_draws *draws, int64_t address, int64_t p, int64_t n,
                           uint32_t *partners);
 
-/* Shuffles each row as a bucket of `n` items, in place. Addresses run on from row to row. */
-void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t rows, int64_t n,
+/* Shuffles each line as a bucket of `n` items, in place. Addresses run on from line to line. */
+void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t lines, int64_t n,
                       int64_t width);
 
 /* The same for ragged rows of contiguous items, whose positions are their addresses. */

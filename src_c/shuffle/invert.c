@@ -10,7 +10,7 @@
 enum { UNSET = -1, AHEAD = 32, COST = 32, CACHED_ITEMS = 1 << 15 };
 enum { SLABS_PER_THREAD = 4, SHARED_GRAINS = 8 };
 
-/* The array is a row of slabs. A slab has `inner` permutations of `n` values, interleaved. */
+/* The array is a series of slabs. A slab has `inner` permutations of `n` values, interleaved. */
 typedef struct {
     nds_view permutations;
     int64_t n;

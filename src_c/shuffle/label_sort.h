@@ -35,7 +35,7 @@ nds_status nds_label_sort_init(nds_label_sort *sort, nds_stream stream, int64_t 
                                bool in_place);
 void nds_label_sort_free(nds_label_sort *sort);
 
-/* Each grid is one row. In place, `sorted` is `src`; otherwise it is contiguous, and a `src`
+/* Each grid is one line. In place, `sorted` is `src`; otherwise it is contiguous, and a `src`
  * without data stands for the integers 0 .. n-1, of `width` 4 or 8. */
 void nds_sort_by_label(const nds_label_sort *sort, int64_t origin, nds_grid sorted, nds_grid src);
 

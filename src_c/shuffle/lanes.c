@@ -15,10 +15,10 @@ typedef struct {
     int64_t staging_pitch; /* 0 if lanes are shuffled where they land */
 } lanes_job;
 
-/* Rows are lanes. The inner loop follows whichever way `strided` is more closely packed. */
+/* Lines are lanes. The inner loop follows whichever way `strided` is more closely packed. */
 static void copy_lanes(nds_grid dst, nds_grid src, nds_grid strided, int64_t lanes, int64_t n,
                        int64_t width) {
-    if (lanes > 1 && nds_abs(strided.row_step) < nds_abs(strided.step)) {
+    if (lanes > 1 && nds_abs(strided.line_step) < nds_abs(strided.step)) {
         nds_copy_grid(nds_transposed(dst), nds_transposed(src), n, lanes, width);
     } else {
         nds_copy_grid(dst, src, lanes, n, width);

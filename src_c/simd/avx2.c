@@ -58,16 +58,16 @@ NDS_INLINE void decode_word(int64_t *out, uint64_t word, int64_t base) {
     }
 }
 
-/* Items of 4 and 8 bytes move 32 bytes at a time, as 32-bit lanes; the others 16, as bytes. */
+/* Items of 4 and 8 bytes move 32 bytes at a time, as 32-bit slots; the others 16, as bytes. */
 NDS_INLINE void compress_word(char *out, const char *items, uint64_t word, int64_t width) {
     int group = width == 4 ? 8 : width == 8 ? 4 : nds_items_per_shuffle(width);
 #pragma GCC unroll 16
     for (int done = 0; done < 64; done += group, word >>= group, items += group * width) {
         uint64_t bits = word & ((1u << group) - 1);
         if (width == 4 || width == 8) {
-            __m256i lanes =
+            __m256i slots =
                 _mm256_cvtepu8_epi32(load_quarter(nds_compress_shuffles[width / 8][bits]));
-            store(out, _mm256_permutevar8x32_epi32(load(items), lanes));
+            store(out, _mm256_permutevar8x32_epi32(load(items), slots));
         } else {
             __m128i bytes = load_half(nds_compress_shuffles[width - 1][bits]);
             _mm_storeu_si128((__m128i *)out, _mm_shuffle_epi8(load_half(items), bytes));
@@ -81,7 +81,7 @@ NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor
     __m256i multiplier = _mm256_set1_epi64x((int64_t)divisor.multiplier);
     __m256i shift = _mm256_set1_epi64x(31 + divisor.log2);
     __m256i by = _mm256_set1_epi64x((int64_t)divisor.value);
-    __m256i even_lanes = _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6);
+    __m256i even_slots = _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6);
     int64_t i = 0;
 #pragma GCC unroll 2
     for (; i + 4 <= n; i += 4) {
@@ -92,14 +92,14 @@ NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor
         if (width == 8) {
             store(remainders + 8 * i, remainder);
         } else {
-            remainder = _mm256_permutevar8x32_epi32(remainder, even_lanes);
+            remainder = _mm256_permutevar8x32_epi32(remainder, even_slots);
             _mm_storeu_si128((__m128i *)(remainders + 4 * i), _mm256_castsi256_si128(remainder));
         }
     }
     divide_narrow_from(i, values, n, divisor, remainders, width);
 }
 
-/* Eight blocks, one to a lane. Pairing up halves swaps the middle two lanes of every four, so c2
+/* Eight blocks, one to a slot. Pairing up halves swaps the middle two slots of every four, so c2
  * and c3 hold their blocks in that swapped order, and each round finds its operands lined up. */
 typedef struct {
     __m256i c0, c1, c2, c3;
@@ -152,7 +152,7 @@ static void philox(uint32_t *words, uint64_t key, uint64_t first, uint32_t third
         keys[round][0] = _mm256_set1_epi32((int)nds_philox_round_key(key, round, 0));
         keys[round][1] = _mm256_set1_epi32((int)nds_philox_round_key(key, round, 1));
     }
-    /* In this lane order, store_blocks() leaves the blocks in sequence. */
+    /* In this slot order, store_blocks() leaves the blocks in sequence. */
     __m256i counters =
         _mm256_add_epi64(_mm256_set1_epi64x((int64_t)first), _mm256_setr_epi64x(0, 2, 1, 3));
     for (int64_t done = 0; done < blocks; done += NDS_PHILOX_GROUP) {

@@ -100,7 +100,7 @@ NDS_INLINE void divide_narrow_to(int64_t *values, int64_t n, nds_divisor divisor
     divide_narrow_from(i, values, n, divisor, remainders, width);
 }
 
-/* Eight blocks. Each word is the low half of a lane, and the high half is never read. */
+/* Eight blocks. Each word is the low half of a slot, and the high half is never read. */
 typedef struct {
     __m512i c0, c1, c2, c3;
 } philox_blocks;
@@ -118,7 +118,7 @@ NDS_INLINE __m512i pair_up(__m512i low, __m512i high) {
 static void philox(uint32_t *words, uint64_t key, uint64_t first, uint32_t third, uint32_t fourth,
                    int64_t blocks) {
     enum { CHAINS = NDS_PHILOX_GROUP / 8 }; /* independent, to hide the multiply's latency */
-    /* In this lane order, unpacking leaves the blocks in sequence. */
+    /* In this slot order, unpacking leaves the blocks in sequence. */
     __m512i counters = _mm512_add_epi64(_mm512_set1_epi64((int64_t)first),
                                         _mm512_setr_epi64(0, 4, 1, 5, 2, 6, 3, 7));
     for (int64_t done = 0; done < blocks; done += NDS_PHILOX_GROUP) {

@@ -11,7 +11,7 @@
 enum { NDS_COMPRESS_WIDEST = 32, NDS_PHILOX_GROUP = 32 };
 
 /* The most items in a line of `lowest_across`, and the most lines: their count fits in an int8. */
-enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_ROWS = 127, NDS_COMPLEX_LENGTH = 256 };
+enum { NDS_ACROSS_LENGTH = 1024, NDS_ACROSS_LINES = 127, NDS_COMPLEX_LENGTH = 256 };
 
 enum { NDS_RANK_WORDS = 129, NDS_LONGEST_COUNT = 16384, NDS_WIDEST_VECTOR = 64 };
 

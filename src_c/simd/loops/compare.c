@@ -178,15 +178,15 @@ static int64_t shift(uint64_t *words, const uint8_t *bytes, int skip, int64_t n)
 
 static int64_t combine(uint64_t *words, const uint64_t *a, const uint64_t *b, int64_t n,
                        nds_truth_table table) {
-    uint64_t rows[4];
-    for (int row = 0; row < 4; row++) {
-        rows[row] = 0 - (uint64_t)(table >> row & 1);
+    uint64_t lines[4];
+    for (int line = 0; line < 4; line++) {
+        lines[line] = 0 - (uint64_t)(table >> line & 1);
     }
     int64_t last = (n - 1) / 64, count = 0;
     NDS_INDEPENDENT
     for (int64_t i = 0; i <= last; i++) {
-        uint64_t without_a = rows[0] ^ (b[i] & (rows[0] ^ rows[1]));
-        uint64_t with_a = rows[2] ^ (b[i] & (rows[2] ^ rows[3]));
+        uint64_t without_a = lines[0] ^ (b[i] & (lines[0] ^ lines[1]));
+        uint64_t with_a = lines[2] ^ (b[i] & (lines[2] ^ lines[3]));
         words[i] = without_a ^ (a[i] & (without_a ^ with_a));
     }
     words[last] &= lowest_bits(n - 64 * last);
@@ -197,7 +197,7 @@ static int64_t combine(uint64_t *words, const uint64_t *a, const uint64_t *b, in
     return count;
 }
 
-static void add_transposed(uint64_t *words, int64_t first, int64_t rows, int64_t row_step,
+static void add_transposed(uint64_t *words, int64_t first, int64_t lines, int64_t line_step,
                            const uint64_t *columns, int64_t column_step) {
     uint64_t square[64];
     for (int i = 0; i < 64; i++) {
@@ -215,16 +215,16 @@ static void add_transposed(uint64_t *words, int64_t first, int64_t rows, int64_t
             }
         }
     }
-    for (int64_t row = 0; row < rows; row++, first += row_step) {
-        uint64_t spilled = square[row] >> 1 >> (63 - (first & 63));
-        words[first >> 6] |= square[row] << (first & 63);
+    for (int64_t line = 0; line < lines; line++, first += line_step) {
+        uint64_t spilled = square[line] >> 1 >> (63 - (first & 63));
+        words[first >> 6] |= square[line] << (first & 63);
         words[(first >> 6) + (spilled != 0)] |= spilled;
     }
 }
 
 /* `room` flags may be written, which is at least `n`. */
-NDS_INLINE void spread_row(uint8_t *flags, const uint64_t *words, int64_t first, int64_t n,
-                           int64_t room) {
+NDS_INLINE void spread_line(uint8_t *flags, const uint64_t *words, int64_t first, int64_t n,
+                            int64_t room) {
     int64_t i = 0;
     for (int64_t end = nds_min(n, room - GROUP + 1); i < end; i += GROUP) {
         spread_group(flags + i, bits_from(words, first + i));
@@ -240,20 +240,20 @@ NDS_INLINE uint8_t bit_at(const uint64_t *words, int64_t position) {
     return words[position >> 6] >> (position & 63) & 1;
 }
 
-static void spread(uint8_t *flags, const uint64_t *words, int64_t first, int64_t rows,
-                   int64_t row_step, int64_t n, int64_t step) {
-    for (; step > 1 && row_step == 1 && rows >= 8; rows -= 8, flags += 8 * n, first += 8) {
+static void spread(uint8_t *flags, const uint64_t *words, int64_t first, int64_t lines,
+                   int64_t line_step, int64_t n, int64_t step) {
+    for (; step > 1 && line_step == 1 && lines >= 8; lines -= 8, flags += 8 * n, first += 8) {
         for (int64_t i = 0; i < n; i++) {
             uint64_t column = bits_from(words, first + i * step);
-            for (int row = 0; row < 8; row++) {
-                flags[row * n + i] = column >> row & 1;
+            for (int line = 0; line < 8; line++) {
+                flags[line * n + i] = column >> line & 1;
             }
         }
     }
-    for (; rows > 0; rows--, flags += n, first += row_step) {
+    for (; lines > 0; lines--, flags += n, first += line_step) {
         if (step == 1) {
-            spread_row(flags, words, first, n, rows * n);
-        } else if (step == 0 && n <= GROUP && rows * n >= GROUP) {
+            spread_line(flags, words, first, n, lines * n);
+        } else if (step == 0 && n <= GROUP && lines * n >= GROUP) {
             memset(flags, bit_at(words, first), GROUP);
         } else if (step == 0) {
             memset(flags, bit_at(words, first), (size_t)n);
@@ -265,28 +265,28 @@ static void spread(uint8_t *flags, const uint64_t *words, int64_t first, int64_t
     }
 }
 
-static void count_along(int64_t *counts, const uint64_t *words, int64_t first, int64_t rows,
-                        int64_t row_step, int64_t n) {
+static void count_along(int64_t *counts, const uint64_t *words, int64_t first, int64_t lines,
+                        int64_t line_step, int64_t n) {
     enum { AT_ONCE = 56 };
     int64_t whole = (n - 1) / AT_ONCE * AT_ONCE;
     uint64_t last = lowest_bits(n - whole);
-    for (int64_t row = 0; row < rows; row++, first += row_step) {
+    for (int64_t line = 0; line < lines; line++, first += line_step) {
         int64_t count = nds_popcount(bits_from(words, first + whole) & last);
         for (int64_t i = 0; i < whole; i += AT_ONCE) {
             count += nds_popcount(bits_from(words, first + i) & lowest_bits(AT_ONCE));
         }
-        counts[row] += count;
+        counts[line] += count;
     }
 }
 
-static void count_across(int64_t *counts, const uint64_t *words, int64_t first, int64_t rows,
-                         int64_t row_step, int64_t n) {
-    for (int64_t some; rows > 0; rows -= some, first += some * row_step) {
-        some = nds_min(rows, UINT8_MAX);
+static void count_across(int64_t *counts, const uint64_t *words, int64_t first, int64_t lines,
+                         int64_t line_step, int64_t n) {
+    for (int64_t some; lines > 0; lines -= some, first += some * line_step) {
+        some = nds_min(lines, UINT8_MAX);
         for (int64_t column = 0; column < n; column += GROUP) {
             uint8_t sums[GROUP] = {0}, flags[GROUP];
-            for (int64_t row = 0; row < some; row++) {
-                spread_group(flags, bits_from(words, first + row * row_step + column));
+            for (int64_t line = 0; line < some; line++) {
+                spread_group(flags, bits_from(words, first + line * line_step + column));
                 for (int i = 0; i < GROUP; i++) {
                     sums[i] = (uint8_t)(sums[i] + flags[i]);
                 }

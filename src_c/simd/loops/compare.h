@@ -27,22 +27,23 @@ struct nds_compare_loops {
     /* The same for `n` bits of two operands. */
     int64_t (*combine)(uint64_t *words, const uint64_t *a, const uint64_t *b, int64_t n,
                        nds_truth_table table);
-    /* For each of up to 64 rows, sets the bits from its first on that it has in 64 columns, which
+    /* For each of up to 64 lines, sets the bits from its first on that it has in 64 columns, which
      * are words `column_step` apart. Touches no word in which it has nothing to set but the first.
      */
-    void (*add_transposed)(uint64_t *words, int64_t first, int64_t rows, int64_t row_step,
+    void (*add_transposed)(uint64_t *words, int64_t first, int64_t lines, int64_t line_step,
                            const uint64_t *columns, int64_t column_step);
 
-    /* Writes 0 or 1 for each of `n` bits that are `step` apart, in rows that are `row_step` apart.
+    /* Writes 0 or 1 for each of `n` bits that are `step` apart, in lines that are `line_step`
+     * apart.
      */
-    void (*spread)(uint8_t *flags, const uint64_t *words, int64_t first, int64_t rows,
-                   int64_t row_step, int64_t n, int64_t step);
-    /* Adds to each of `rows` counts the set bits among its row's `n`. */
-    void (*count_along)(int64_t *counts, const uint64_t *words, int64_t first, int64_t rows,
-                        int64_t row_step, int64_t n);
-    /* Adds bit i of each row to count i, for `n` up to NDS_ACROSS_LENGTH. */
-    void (*count_across)(int64_t *counts, const uint64_t *words, int64_t first, int64_t rows,
-                         int64_t row_step, int64_t n);
+    void (*spread)(uint8_t *flags, const uint64_t *words, int64_t first, int64_t lines,
+                   int64_t line_step, int64_t n, int64_t step);
+    /* Adds to each of `lines` counts the set bits among its line's `n`. */
+    void (*count_along)(int64_t *counts, const uint64_t *words, int64_t first, int64_t lines,
+                        int64_t line_step, int64_t n);
+    /* Adds bit i of each line to count i, for `n` up to NDS_ACROSS_LENGTH. */
+    void (*count_across)(int64_t *counts, const uint64_t *words, int64_t first, int64_t lines,
+                         int64_t line_step, int64_t n);
 
     /* `blend`, for part of a result that nds_outgrows_cache(). */
     void (*blend_past_cache)(char *out, const uint8_t *flags, const char *x, const char *y,

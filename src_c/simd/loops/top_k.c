@@ -58,63 +58,63 @@ NDS_INLINE __m256i load_halves(const char *low, int64_t distance) {
                                    _mm_loadu_si128((const __m128i *)(low + distance)), 1);
 }
 
-/* Writes 32 bytes of each of 16 / `width` rows. */
-NDS_INLINE void transpose_block(char *dst, int64_t row_step, const char *src, int64_t step,
+/* Writes 32 bytes of each of 16 / `width` lines. */
+NDS_INLINE void transpose_block(char *dst, int64_t line_step, const char *src, int64_t step,
                                 int64_t width) {
     int64_t half = 16 / width * step;
     __m256i a = load_halves(src, half), b = load_halves(src + step, half);
     if (width == 8) {
         store(dst, _mm256_unpacklo_epi64(a, b));
-        store(dst + row_step, _mm256_unpackhi_epi64(a, b));
+        store(dst + line_step, _mm256_unpackhi_epi64(a, b));
         return;
     }
     __m256i c = load_halves(src + 2 * step, half), d = load_halves(src + 3 * step, half);
     __m256i low_ab = _mm256_unpacklo_epi32(a, b), low_cd = _mm256_unpacklo_epi32(c, d);
     __m256i high_ab = _mm256_unpackhi_epi32(a, b), high_cd = _mm256_unpackhi_epi32(c, d);
     store(dst, _mm256_unpacklo_epi64(low_ab, low_cd));
-    store(dst + row_step, _mm256_unpackhi_epi64(low_ab, low_cd));
-    store(dst + 2 * row_step, _mm256_unpacklo_epi64(high_ab, high_cd));
-    store(dst + 3 * row_step, _mm256_unpackhi_epi64(high_ab, high_cd));
+    store(dst + line_step, _mm256_unpackhi_epi64(low_ab, low_cd));
+    store(dst + 2 * line_step, _mm256_unpacklo_epi64(high_ab, high_cd));
+    store(dst + 3 * line_step, _mm256_unpackhi_epi64(high_ab, high_cd));
 }
 #endif
 
-NDS_INLINE void transpose_items(nds_grid dst, nds_grid src, int64_t rows, int64_t length,
+NDS_INLINE void transpose_items(nds_grid dst, nds_grid src, int64_t lines, int64_t length,
                                 int64_t width) {
     int64_t first = 0;
     for (; first + SQUARE <= length; first += SQUARE) {
         char *to = dst.data + first * width;
         const char *from = src.data + first * src.step;
         for (int64_t i = 0; i < SQUARE && first + COLUMNS_AHEAD + i < length; i++) {
-            nds_prefetch_item(from + (COLUMNS_AHEAD + i) * src.step, rows * width);
+            nds_prefetch_item(from + (COLUMNS_AHEAD + i) * src.step, lines * width);
         }
-        int64_t row = 0;
+        int64_t line = 0;
 #ifdef __AVX2__
-        for (; width >= 4 && row + 16 / width <= rows; row += 16 / width) {
+        for (; width >= 4 && line + 16 / width <= lines; line += 16 / width) {
             for (int64_t i = 0; i < SQUARE; i += 32 / width) {
-                transpose_block(to + row * dst.row_step + i * width, dst.row_step,
-                                from + i * src.step + row * width, src.step, width);
+                transpose_block(to + line * dst.line_step + i * width, dst.line_step,
+                                from + i * src.step + line * width, src.step, width);
             }
         }
 #endif
-        for (; row < rows; row++) {
+        for (; line < lines; line++) {
             for (int64_t i = 0; i < SQUARE; i++) {
-                nds_copy_item(to + row * dst.row_step + i * width,
-                              from + i * src.step + row * width, width);
+                nds_copy_item(to + line * dst.line_step + i * width,
+                              from + i * src.step + line * width, width);
             }
         }
     }
     if (first < length) {
         dst.data += first * width, src.data += first * src.step;
-        nds_copy_grid(dst, src, rows, length - first, width);
+        nds_copy_grid(dst, src, lines, length - first, width);
     }
 }
 
-static void transpose(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width) {
+static void transpose(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width) {
     switch (width) {
-    case 1: transpose_items(dst, src, rows, length, 1); break;
-    case 2: transpose_items(dst, src, rows, length, 2); break;
-    case 4: transpose_items(dst, src, rows, length, 4); break;
-    default: transpose_items(dst, src, rows, length, 8);
+    case 1: transpose_items(dst, src, lines, length, 1); break;
+    case 2: transpose_items(dst, src, lines, length, 2); break;
+    case 4: transpose_items(dst, src, lines, length, 4); break;
+    default: transpose_items(dst, src, lines, length, 8);
     }
 }
 

@@ -72,9 +72,9 @@ struct nds_top_k_loops {
     nds_key_loops wide;
     /* Turns each complex item's two narrow keys into one wide key, and returns the lowest. */
     int64_t (*join_parts)(char *keys, int64_t n);
-    /* nds_copy_grid() for items of up to 8 bytes, where `dst` is packed along its rows and `src`
+    /* nds_copy_grid() for items of up to 8 bytes, where `dst` is packed along its lines and `src`
      * across them. */
-    void (*transpose)(nds_grid dst, nds_grid src, int64_t rows, int64_t length, int64_t width);
+    void (*transpose)(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width);
 };
 
 #endif
