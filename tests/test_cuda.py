@@ -13,7 +13,7 @@ import ndsift
 from ndsift import tf
 from support import devices
 from support.arrays import assert_same, random_items
-from support.calls import CALLS, X, expected, parts
+from support.calls import CALLS, X, expected, parts, taken_by
 from support.draws import SEEDED, SEEDS, Draws
 
 IS_BUILT = importlib.util.find_spec("ndsift._cuda") is not None
@@ -68,7 +68,7 @@ def agree(gpu, function, *args, **options):
     return None
 
 
-@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("name", taken_by("cuda"))
 def test_results_are_the_cpus(gpu, name):
     assert_same(tuple(map(gpu.get, parts(CALLS[name](gpu.put)))), expected(name))
 
@@ -302,7 +302,7 @@ def test_indices_that_cannot_be_bad_have_no_flag_to_wait_for(cupy, monkeypatch, 
     assert len(blocks) == 2 * (1 + flags)
 
 
-@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("name", taken_by("cuda"))
 def test_bfloat16_and_gradients(torch, name):
     bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
     wanted = parts(CALLS[name](lambda a: a.astype(bfloat16) if a.dtype == X.dtype else a))

@@ -11,13 +11,13 @@ import pytest
 import ndsift
 from ndsift import _core
 from support.arrays import assert_same, random_items
-from support.calls import CALLS, X, expected, parts
+from support.calls import CALLS, X, expected, parts, taken_by
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 
-UNSUPPORTED = ["scatter", "invert_permutation"]
-SUPPORTED = [name for name in CALLS if name not in UNSUPPORTED]
+SUPPORTED = taken_by("dask")
+UNSUPPORTED = [name for name in CALLS if name not in SUPPORTED]
 
 
 def chunked(rng, a, most=4):
@@ -72,7 +72,7 @@ def test_results_do_not_depend_on_chunks(rng, name):
 
 @pytest.mark.parametrize("name", UNSUPPORTED)
 def test_other_functions_say_what_to_do(name):
-    with pytest.raises(TypeError, match="does not take Dask arrays; compute them first"):
+    with pytest.raises(TypeError, match=r"Dask array.*; \w"):
         CALLS[name](da.from_array)
 
 

@@ -85,6 +85,9 @@ def test_the_result_is_a_named_tuple_that_pickles():
     assert_same(result.values, np.array([[5, 3], [9, 4]]))
     assert_same(result.indices, np.array([[1, 2], [2, 0]]))
     assert_same(pickle.loads(pickle.dumps(result)).indices, result.indices)
+    # Users store these, so the class must stay where a pickle looks for it.
+    stored = b"cndsift._ops.top_k\nTopKResult\n(I1\nI2\ntR."
+    assert pickle.loads(stored) == type(result)(values=1, indices=2)
     assert_same(ndsift.top_k([2, 1, 3], 2, mode="smallest", sorted=False).values, np.array([1, 2]))
 
 

@@ -20,7 +20,7 @@ def jax():
         yield jax
 
 
-@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("name", [name for name in CALLS if not CALLS[name].writes])
 def test_tensors_are_values(tf, jax, name):
     for convert in tf.constant, tf.Variable, jax.numpy.asarray:
         assert_same(tuple(map(np.asarray, parts(CALLS[name](convert)))), expected(name))

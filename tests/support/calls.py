@@ -80,8 +80,6 @@ CALLS = {
     "tf.unravel_index": Call(tf.unravel_index, PICKS[0, 0].astype("i4"), (2, 2)),
     "tf.where_v1": Call(tf.where_v1, FLAGS[:, 0, 0], X, -X),
     "tf.gather": Call(tf.gather, X, PICKS[0], axis=2),
-}
-MORE = {
     "shuffle": Call(ndsift.shuffle, X, 1, seed=1, writes=True, only=["cuda"]),
     "top_k": Call(ndsift.top_k, X, 3, axis=(2, 0), mode="smallest", only=["dask"]),
     "put_along_axis": Call(ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, writes=True, only=[]),
@@ -100,7 +98,7 @@ OWN_TYPES = {
     "asragged": Call(ndsift.asragged, X, only=[]),
     "Ragged": Call(ndsift.Ragged, X, np.array([0, 2, 6]), only=[]),
 }
-EVERY_CALL = CALLS | MORE | OWN_TYPES
+EVERY_CALL = CALLS | OWN_TYPES
 
 
 def taken_by(engine):
