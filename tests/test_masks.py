@@ -59,6 +59,7 @@ def awkward_items(dtype):
 def agrees(a, op, b):
     """Returns whether there was an answer, rather than the same error as NumPy's."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        warnings.simplefilter("ignore", DeprecationWarning)  # NumPy's, for a timedelta of no unit
         try:
             expected = OPERATORS[op](a, b)
         except (TypeError, OverflowError) as error:

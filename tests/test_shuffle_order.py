@@ -121,6 +121,6 @@ def test_bad_seeds():
     for seed in (-1, (3, -1), np.int8(-1)):
         with pytest.raises(ValueError, match="= -1 is negative"):
             ndsift.permutation(3, seed=seed)
-    for seed in (1.5, "42", True, (1, 2.0), np.random.RandomState(1)):
+    for seed in (1.5, "42", True, (1, 2.0), np.random.RandomState):
         with pytest.raises(TypeError, match="seed"):
             ndsift.permutation(3, seed=seed)
