@@ -14,7 +14,7 @@ def transposed(a):
 
 
 def tracked(a):
-    return torch.tensor(a, requires_grad=a.dtype.kind == "f")
+    return torch.tensor(a, requires_grad=a.dtype.kind == "f").clone()  # not a leaf, so writable
 
 
 @pytest.mark.parametrize("convert", [torch.tensor, transposed, tracked])

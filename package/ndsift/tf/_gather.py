@@ -27,9 +27,12 @@ def per_batch(params: Any, shape: Shape, indices: Any, picks: Shape, axis: int, 
     _require_same_batch(shape, picks, batch)
     try:
         positions = ravel_multi_index((indices,), (shape[axis],))
-    except ValueError as error:
-        bad = str(error).removeprefix("multi_index[0]").partition(" for axis")[0]
-        raise IndexError(f"indices{bad} for axis {axis} with size {shape[axis]}") from None
+    except (TypeError, ValueError) as error:
+        words = str(error).replace("multi_index[0]", "indices")
+        if isinstance(error, TypeError):
+            raise TypeError(words) from None
+        bad = words.partition(" for axis")[0]
+        raise IndexError(f"{bad} for axis {axis} with size {shape[axis]}") from None
     lanes = [1] * len(shape)
     lanes[:batch], lanes[axis] = shape[:batch], math.prod(picks[batch:])
     taken = take_along_axis(params, positions.reshape(lanes), axis)
