@@ -70,6 +70,21 @@ def take_along(a: Array, axes: int, indices: Array, fill: Array | None, out: Arr
         np.copyto(out, fill, where=is_fill)
 
 
+def put_along(arr: Array, axes: int, indices: Array, values: Array) -> None:
+    """The kernels find each cell's coordinates, and NumPy moves the items, in order."""
+    coords = []
+    for grid in np.ix_(*map(np.arange, arr.shape)):
+        found = _core.empty(indices.shape, INT64)
+        _core.take_along(np.broadcast_to(grid, arr.shape), axes, indices, None, found)
+        coords.append(found.ravel())
+    items = np.broadcast_to(values, indices.shape).copy().ravel()
+    if not _can_index(arr):
+        for item, *cell in zip(items.tolist(), *coords, strict=True):
+            arr[tuple(cell)] = item
+    else:
+        arr[tuple(coords)] = items
+
+
 def scatter(indices: Array, values: Array, batch_dims: int, fill: Array, out: Array) -> None:
     positions = _core.empty(out.shape, INT64)
     _core.scatter(indices, numbered(values), batch_dims, _NONE, positions)

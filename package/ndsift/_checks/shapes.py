@@ -82,9 +82,13 @@ def along(shape: Shape, indices: Shape, axes: int) -> Shape:
     return tuple(result)
 
 
-def scatter_batch_dims(batch_dims: object, indices: Shape, values: Shape, shape: Shape) -> int:
-    if broadcast([indices, values], "indices and values") != indices:
+def require_values_fit(values: Shape, indices: Shape) -> None:
+    if values != indices and broadcast([indices, values], "indices and values") != indices:
         raise ValueError(f"values of shape {values} do not broadcast to indices of shape {indices}")
+
+
+def scatter_batch_dims(batch_dims: object, indices: Shape, values: Shape, shape: Shape) -> int:
+    require_values_fit(values, indices)
     if batch_dims is None:
         if len(indices) > 1:
             raise ValueError(

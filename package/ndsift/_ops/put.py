@@ -5,17 +5,16 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._backend import owned
 from .._backend.cpu import CPU, Cpu
 from .._checks import faults, options, shapes, targets
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._interop import labels
 from .._interop.roles import ALTERNATIVE, ARRAY, INDICES
-from .._types import INT64, SEQUENCES, Array, Axes, DType, Shape
+from .._types import SEQUENCES, Array, Axes, DType
 from .dispatch import cpu_for, engine_for
 
 __all__ = ["put_along_axis"]
-
-_INDEXING_CORRUPTS_STRINGS = np.lib.NumpyVersion(np.__version__) < "2.2.0"
 
 
 def _cast(on: Cpu, values: Any, dtype: DType) -> Array:
@@ -28,26 +27,6 @@ def _cast(on: Cpu, values: Any, dtype: DType) -> Array:
     return (
         items if items.dtype == dtype else on.cast(items, dtype, "values").astype(dtype, copy=False)
     )
-
-
-def _require_broadcast(values: Shape, shape: Shape) -> None:
-    if values != shape and shapes.broadcast([shape, values], "indices and values") != shape:
-        raise ValueError(f"values of shape {values} do not broadcast to indices of shape {shape}")
-
-
-def _put_owned(arr: Array, axes: int, indices: Array, values: Array) -> None:
-    """The kernels find each cell's coordinates, and NumPy moves the items, in order."""
-    coords = []
-    for grid in np.ix_(*map(np.arange, arr.shape)):
-        found = _core.empty(indices.shape, INT64)
-        _core.take_along(np.broadcast_to(grid, arr.shape), axes, indices, None, found)
-        coords.append(found.ravel())
-    items = np.broadcast_to(values, indices.shape).copy().ravel()
-    if arr.dtype.kind == "T" and _INDEXING_CORRUPTS_STRINGS:
-        for item, *cell in zip(items.tolist(), *coords, strict=True):
-            arr[tuple(cell)] = item
-    else:
-        arr[tuple(coords)] = items
 
 
 def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
@@ -91,7 +70,7 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
     shape = picks.shape if axis is None else shapes.along(target.shape, picks.shape, axes)
     while items.ndim > len(shape) and len(items) == 1:
         items = items[0, ...]
-    _require_broadcast(items.shape, shape)
+    shapes.require_values_fit(items.shape, shape)
     places = picks.copy() if targets.overlap(picks, target) else picks
     items = items.copy() if targets.overlap(items, target) else items
     if axis is None or not target.ndim:
@@ -102,6 +81,8 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
     elif places.shape != shape:
         places = np.broadcast_to(places, shape)
     try:
-        (_put_owned if target.dtype.hasobject else _core.put_along)(target, axes, places, items)
+        (owned.put_along if target.dtype.hasobject else _core.put_along)(
+            target, axes, places, items
+        )
     except _core.OutOfBounds as fault:
         raise faults.in_take_along(fault, picks, shape, target.shape, axis) from None
