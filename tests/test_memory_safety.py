@@ -211,7 +211,9 @@ for step in range(60):
 print(step)
 """
     # Freed blocks must go back to the system, or a leak could not be told from a spare block.
-    done = run_python(UNDER_A_CAP + script, OMP_NUM_THREADS="1", MALLOC_MMAP_THRESHOLD_="65536")
+    # Python's own allocator would map a whole MiB at a time.
+    settings = {"MALLOC_MMAP_THRESHOLD_": "65536", "PYTHONMALLOC": "malloc"}
+    done = run_python(UNDER_A_CAP + script, OMP_NUM_THREADS="1", **settings)
     assert 5 < int(done.stdout) < 59
 
 

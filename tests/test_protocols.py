@@ -19,7 +19,13 @@ BIG = 2**53 + 1
 
 class OnlyDLPack:
     def __init__(self, a):
-        self.__dlpack__, self.__dlpack_device__ = a.__dlpack__, a.__dlpack_device__
+        self.kept = a
+
+    def __dlpack__(self, **options):
+        return self.kept.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.kept.__dlpack_device__()
 
 
 class OnlyInterface:

@@ -76,7 +76,9 @@ def _restated(dtype: DType, comparison: int, b: Any) -> tuple[int, Any] | None:
     if b.dtype is dtype and (code in _RANGES or code in _FLOATS):
         return comparison, b
     if code in "Mm":
-        return (comparison, b) if b.dtype.char == code and np.can_cast(b.dtype, dtype) else None
+        if b.dtype.char != code or not np.can_cast(b.dtype, dtype):
+            return None
+        return comparison, np.asarray(b)  # NumPy 2.0 scales a scalar NaT as if it were a number
     if b.dtype.char not in _RANGES and b.dtype.char not in _FLOATS:
         return None
     if code not in _FLOATS:
