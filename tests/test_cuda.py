@@ -310,7 +310,9 @@ def test_bfloat16_and_gradients(torch, name):
 
         def put(a, tracked=tracked):
             tensor = torch.put(a)
-            return tensor.bfloat16().requires_grad_(tracked) if a.dtype == X.dtype else tensor
+            return (
+                tensor.bfloat16().requires_grad_(tracked).clone() if a.dtype == X.dtype else tensor
+            )
 
         for result, array in zip(parts(CALLS[name](put)), wanted, strict=True):
             assert str(result.dtype) == f"torch.{array.dtype}"
