@@ -1,198 +1,21 @@
-"""The working form of a ragged array: levels of offsets over one array of items."""
+"""The former name of `_ragged_layout`, until its last importers have moved."""
 
-import math
-from typing import NamedTuple
+from ._ragged_layout import Layout as Nest
+from ._ragged_layout import (
+    checked,
+    deepened,
+    joined_levels,
+    offsets_error,
+    offsets_of_lengths,
+    uniform_offsets,
+)
 
-import numpy as np
-
-from . import _core
-from ._types import INT64, INT64_MAX, Array, DType, Shape
-
-
-class Nest(NamedTuple):
-    """Unless `checked` or a kernel made them, the offsets are a user's and may hold anything."""
-
-    levels: tuple[Array, ...]  # the outermost first; none for a dense array
-    values: Array
-    narrow: bool = False  # whether results should get int32 offsets, where those fit
-    private: bool = False  # whether the offsets are known to be int64, to rise, and never to change
-
-    @property
-    def depth(self) -> int:
-        return len(self.levels)
-
-    @property
-    def ndim(self) -> int:
-        return self.depth + self.values.ndim
-
-    @property
-    def shape(self) -> tuple[int | None, ...]:
-        """The extents, with None for each ragged dimension."""
-        inner = self.values.shape
-        return (self.count(0), *[None] * self.depth, *inner[1:]) if self.levels else inner
-
-    @property
-    def dtype(self) -> DType:
-        return self.values.dtype
-
-    @property
-    def size(self) -> int:
-        return checked(self).values.size
-
-    def count(self, axis: int) -> int:
-        """Return how many entries lie along an axis up to `depth`, all rows together."""
-        return len(self.levels[axis]) - 1 if axis < self.depth else len(self.values)
-
-    def around(self, values: Array) -> "Nest":
-        return Nest(self.levels, values, self.narrow, self.private)
-
-    def below(self, axis: int) -> "Nest":
-        """Return the entries along an axis, as the rows of a shallower nest."""
-        return Nest(self.levels[axis:], self.values, self.narrow, self.private)
-
-    def under(self, *levels: Array) -> "Nest":
-        return Nest((*levels, *self.levels), self.values, self.narrow)
-
-
-def offsets_error(offsets: Array, position: int, items: int) -> ValueError:
-    value = offsets[position]
-    if value < 0:
-        flaw = "is negative"
-    elif value > items:
-        flaw = f"is past the end of the {items} values"
-    else:
-        flaw = f"is less than the offset before it, {offsets[position - 1]}"
-    return ValueError(f"offsets[{position}] = {value} {flaw}")
-
-
-def trusted_offsets(offsets: Array, items: int, first: int, end: int) -> tuple[Array, int]:
-    """Return a private copy of rows ``first:end``'s offsets, less the first one; and that one."""
-    part = offsets[first : end + 1]
-    copy = _core.empty(part.shape, INT64)
-    try:
-        return copy, _core.offsets_copy(part, items, copy)
-    except _core.OutOfBounds as fault:
-        raise offsets_error(offsets, first + fault.position, items) from None
-
-
-def _hides_nothing(nest: Nest) -> bool:
-    items = len(nest.values)
-    for offsets in reversed(nest.levels):
-        if offsets.item(0) != 0 or offsets.item(-1) != items:
-            return False
-        items = len(offsets) - 1
-    return True
-
-
-def checked(nest: Nest) -> Nest:
-    """Return what is visible, under offsets that start at 0 and that no one else can change.
-
-    Other nests may share those offsets, so never write to them.
-    """
-    if not nest.levels or (nest.private and _hides_nothing(nest)):
-        return nest
-    levels, first, end = [], 0, nest.count(0)
-    for axis, offsets in enumerate(nest.levels, 1):
-        level, first = trusted_offsets(offsets, nest.count(axis), first, end)
-        end = first + int(level[-1])
-        levels.append(level)
-    return Nest(tuple(levels), nest.values[first:end], nest.narrow, True)
-
-
-def checked_together(*nests: Nest) -> list[Nest]:
-    """Check nests that may well have the same rows. Those that do then share one copy of them."""
-    leader = max(nests, key=lambda nest: (nest.depth, nest.private))
-    model = checked(leader)
-
-    def fits_model(nest: Nest) -> bool:
-        items = len(model.values)
-        if nest.depth != model.depth or not items == len(nest.values) == len(leader.values):
-            return False
-        levels = zip(nest.levels, leader.levels, model.levels, strict=True)
-        return all(own is led or np.array_equal(own, copy) for own, led, copy in levels)
-
-    return [
-        model
-        if nest is leader
-        else Nest(model.levels, nest.values, nest.narrow, True)
-        if nest.levels and fits_model(nest)
-        else checked(nest)
-        for nest in nests
-    ]
-
-
-def uniform_offsets(rows: int, length: int) -> Array:
-    return np.arange(rows + 1, dtype=np.int64) * length
-
-
-def uniform_levels(shape: tuple[int, ...]) -> list[Array]:
-    return [uniform_offsets(math.prod(shape[:k]), shape[k]) for k in range(1, len(shape))]
-
-
-def deepened(nest: Nest, depth: int) -> Nest:
-    """Turn uniform inner dimensions into levels, until there are so many."""
-    if depth <= nest.depth:
-        return nest
-    shape, merged = nest.values.shape, depth - nest.depth + 1
-    values = nest.values.reshape(math.prod(shape[:merged]), *shape[merged:])
-    return Nest((*nest.levels, *uniform_levels(shape[:merged])), values, nest.narrow)
-
-
-def offsets_of_lengths(lengths: Array) -> Array:
-    """Raises `_core.OutOfBounds` for a negative length, or a sum beyond int64."""
-    offsets = _core.empty((len(lengths) + 1,), INT64)
-    offsets[1:] = lengths
-    _core.offsets_of_spans(None, INT64_MAX, offsets)
-    return offsets
-
-
-def joined_levels(nests: list[Nest]) -> tuple[Array, ...]:
-    """Return the offsets of checked nests put one after another."""
-    levels = []
-    for axis in range(nests[0].depth):
-        bases = np.cumsum([0] + [nest.count(axis + 1) for nest in nests])
-        shifted = [nest.levels[axis][:-1] + bases[k] for k, nest in enumerate(nests)]
-        levels.append(np.concatenate([*shifted, bases[-1:]]))
-    return tuple(levels)
-
-
-def path_to(levels: tuple[Array, ...], entry: int) -> list[int]:
-    """Return the coordinates of an entry that is numbered among all below the given levels."""
-    path = [entry]
-    for offsets in reversed(levels):
-        row = int(np.searchsorted(offsets, path[0], "right")) - 1
-        path[:1] = row, path[0] - int(offsets[row])
-    return path
-
-
-def row_name(above: tuple[Array, ...], row: int) -> str:
-    path = path_to(above, row)
-    return f"row {path[0] if len(path) == 1 else path}"
-
-
-def require_row_axis(nest: Nest, axes: Shape) -> None:
-    if axes != (nest.depth,):
-        axis = axes[0] if len(axes) == 1 else axes
-        raise ValueError(
-            f"axis = {axis} is not supported for this ragged array; name the innermost ragged "
-            f"axis, {nest.depth}, to work per row, or None for all values"
-        )
-
-
-def require_same_level(
-    above: tuple[Array, ...], a: Array, b: Array, names: tuple[str, str]
-) -> None:
-    if a is not b and not np.array_equal(a, b):
-        row = int((a != b).argmax()) - 1
-        raise ValueError(
-            f"{row_name(above, row)} has length {a[row + 1] - a[row]} in "
-            f"{names[0]}, but {b[row + 1] - b[row]} in {names[1]}"
-        )
-
-
-def require_same_rows(a: Nest, b: Nest, depth: int, names: tuple[str, str]) -> None:
-    """Compare the row count and so many levels of two checked nests."""
-    if a.count(0) != b.count(0):
-        raise ValueError(f"{names[0]} has {a.count(0)} rows, but {names[1]} has {b.count(0)}")
-    for axis in range(depth):
-        require_same_level(a.levels[:axis], a.levels[axis], b.levels[axis], names)
+__all__ = [
+    "Nest",
+    "checked",
+    "deepened",
+    "joined_levels",
+    "offsets_error",
+    "offsets_of_lengths",
+    "uniform_offsets",
+]

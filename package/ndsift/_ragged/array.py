@@ -9,7 +9,7 @@ from .. import _core
 from .._interop import labels, nested
 from .._interop.libraries import is_column
 from .._interop.read import as_array
-from .._nest import Nest, checked
+from .._ragged_layout import Layout, checked
 from .._types import ABSENT, INT64, Array
 from . import elementwise, export, text
 from .indexing import Indexing
@@ -95,18 +95,18 @@ class Ragged(Indexing, Methods, NDArrayOperatorsMixin):
 
     def with_flat_values(self, values: Any) -> "Ragged":
         """Return the same rows around other items, one for each of `flat_values`."""
-        nest, items = checked(stored(self)), _items(values)
-        if len(items) != len(nest.values):
-            raise ValueError(f"there are {len(items)} values for {len(nest.values)} items")
-        inner = checked(stored(items)) if isinstance(items, Ragged) else Nest((), items)
-        result: Ragged = wrap(Nest((*nest.levels, *inner.levels), inner.values, nest.narrow))
+        layout, items = checked(stored(self)), _items(values)
+        if len(items) != len(layout.values):
+            raise ValueError(f"there are {len(items)} values for {len(layout.values)} items")
+        inner = checked(stored(items)) if isinstance(items, Ragged) else Layout((), items)
+        result: Ragged = wrap(Layout((*layout.levels, *inner.levels), inner.values, layout.narrow))
         return result
 
     def to_list(self) -> list[Any]:
         """Return nested lists of Python values."""
-        nest = checked(stored(self))
-        rows: list[Any] = nest.values.tolist()
-        for offsets in reversed(nest.levels):
+        layout = checked(stored(self))
+        rows: list[Any] = layout.values.tolist()
+        for offsets in reversed(layout.levels):
             rows = [rows[start:end] for start, end in itertools.pairwise(offsets.tolist())]
         return rows
 
@@ -123,13 +123,13 @@ class Ragged(Indexing, Methods, NDArrayOperatorsMixin):
             raise TypeError("a Ragged takes only element-wise ufunc calls; use its flat_values")
         outs = keywords.pop("out", ())
         operands = [scalar_or_operand(each, f"operand {k}") for k, each in enumerate(inputs)]
-        any_ragged = any(type(each) is Nest and each.levels for each in operands)
+        any_ragged = any(type(each) is Layout and each.levels for each in operands)
         if not any_ragged or not all(isinstance(out, Ragged) for out in outs):
             raise TypeError("out must be a Ragged when an operand is, and only then")
         if any(map(is_column, inputs)):
             pairs = enumerate(zip(inputs, operands, strict=True))
             labels.require_broadcast_alike(
-                {f"operand {k}": pair for k, pair in pairs if type(pair[1]) is Nest}
+                {f"operand {k}": pair for k, pair in pairs if type(pair[1]) is Layout}
             )
         results = elementwise.apply(ufunc, operands, list(map(stored, outs)), keywords)
         outs = outs or tuple(map(wrap, results))
@@ -157,13 +157,13 @@ class Ragged(Indexing, Methods, NDArrayOperatorsMixin):
 wrap = Ragged._wrap
 
 
-def _portable(ragged: Ragged) -> Nest:
+def _portable(ragged: Ragged) -> Layout:
     """Return what is visible, under offsets that can be given away."""
     levels, entries = [], wrap(checked(stored(ragged)))
     while isinstance(entries, Ragged):
         levels.append(entries.offsets)
         entries = entries.values
-    return Nest(tuple(levels), entries)
+    return Layout(tuple(levels), entries)
 
 
 def asragged(x: Any, *, fill_value: Any = ABSENT) -> Ragged:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._checks import shapes
-from .._nest import Nest, checked_together, require_same_level, uniform_offsets
+from .._ragged_layout import Layout, checked_together, require_same_level, uniform_offsets
 from .._types import INT64, Array
 from .spans import expand
 
@@ -97,66 +97,68 @@ def _descend(operands: list[Operand], axis: int, levels: list[Array], rows: int)
     return result
 
 
-def _aligned(nests: dict[str, Nest]) -> tuple[Nest, list[Operand]]:
-    ndim = max(nest.ndim for nest in nests.values())
-    depth = max(ndim - nest.values.ndim for nest in nests.values() if nest.levels)
+def _aligned(layouts: dict[str, Layout]) -> tuple[Layout, list[Operand]]:
+    ndim = max(layout.ndim for layout in layouts.values())
+    depth = max(ndim - layout.values.ndim for layout in layouts.values() if layout.levels)
     operands, inner_shapes = [], []
-    for name, nest in nests.items():
-        own = [nest.count(0), *nest.levels, *nest.values.shape[1:]] if nest.ndim else []
-        extents: list[Any] = [1] * (ndim - nest.ndim) + own
-        operands.append(Operand(name, extents[: depth + 1], nest.values))
+    for name, layout in layouts.items():
+        own = [layout.count(0), *layout.levels, *layout.values.shape[1:]] if layout.ndim else []
+        extents: list[Any] = [1] * (ndim - layout.ndim) + own
+        operands.append(Operand(name, extents[: depth + 1], layout.values))
         inner_shapes.append(tuple(extents[depth + 1 :]))
     levels: list[Array] = []
     for axis in range(depth + 1):
         levels.append(_descend(operands, axis, levels, int(levels[-1][-1]) if levels else 1))
     for operand, inner in zip(operands, inner_shapes, strict=True):
         operand.values = operand.values.reshape(operand.count, *inner)
-    inner = shapes.broadcast(inner_shapes, f"the items of {', '.join(nests)}")
+    inner = shapes.broadcast(inner_shapes, f"the items of {', '.join(layouts)}")
     placeholder = np.broadcast_to(False, (int(levels[-1][-1]), *inner))
-    narrow = all(nest.narrow for nest in nests.values() if nest.levels)
-    return Nest(tuple(levels[1:]), placeholder, narrow), operands
+    narrow = all(layout.narrow for layout in layouts.values() if layout.levels)
+    return Layout(tuple(levels[1:]), placeholder, narrow), operands
 
 
-def _already_aligned(nests: dict[str, Nest]) -> tuple[Nest, list[Operand]] | None:
+def _already_aligned(layouts: dict[str, Layout]) -> tuple[Layout, list[Operand]] | None:
     """Take the usual case quickly: scalars, and arrays that share their rows and their shape."""
-    first, *others = [nest for nest in nests.values() if nest.ndim]
+    first, *others = [layout for layout in layouts.values() if layout.ndim]
     shape, narrow = first.values.shape, first.narrow
-    for nest in others:
-        if nest.levels is not first.levels or nest.values.shape != shape:
+    for layout in others:
+        if layout.levels is not first.levels or layout.values.shape != shape:
             return None
-        narrow = narrow and nest.narrow
+        narrow = narrow and layout.narrow
     operands = [
-        Operand(name, [], x.values, shape[0] if x.levels else 1) for name, x in nests.items()
+        Operand(name, [], x.values, shape[0] if x.levels else 1) for name, x in layouts.items()
     ]
-    return Nest(first.levels, first.values, narrow), operands
+    return Layout(first.levels, first.values, narrow), operands
 
 
-def _advice(nests: dict[str, Nest]) -> str:
+def _advice(layouts: dict[str, Layout]) -> str:
     """Say how operands of fewer dimensions would fit as one value per row, if they would."""
-    ndim = max(nest.ndim for nest in nests.values())
-    short = [name for name, nest in nests.items() if 0 < nest.ndim < ndim]
+    ndim = max(layout.ndim for layout in layouts.values())
+    short = [name for name, layout in layouts.items() if 0 < layout.ndim < ndim]
     for names in [*([name] for name in short), short]:
-        raised, spellings = dict(nests), []
+        raised, spellings = dict(layouts), []
         for name in names:
-            nest, added = nests[name], ndim - nests[name].ndim
-            raised[name] = nest.around(nest.values.reshape(nest.values.shape + (1,) * added))
-            spellings.append(f"{name}[{', '.join([':'] * nest.ndim + ['None'] * added)}]")
+            layout, added = layouts[name], ndim - layouts[name].ndim
+            raised[name] = layout.with_values(
+                layout.values.reshape(layout.values.shape + (1,) * added)
+            )
+            spellings.append(f"{name}[{', '.join([':'] * layout.ndim + ['None'] * added)}]")
         with contextlib.suppress(ValueError):
             _aligned(raised)
             return f"; for one value per row, index with [:, None]: pass {' and '.join(spellings)}"
     return ""
 
 
-def broadcast(nests: dict[str, Nest]) -> tuple[Nest, list[Operand]]:
+def broadcast(layouts: dict[str, Layout]) -> tuple[Layout, list[Operand]]:
     """Align operands from the last axis, down to the innermost that is ragged in any.
 
     Returns the result's rows, around a placeholder of its values' shape.
     """
-    nests = dict(zip(nests, checked_together(*nests.values()), strict=True))
+    layouts = dict(zip(layouts, checked_together(*layouts.values()), strict=True))
     try:
-        return _already_aligned(nests) or _aligned(nests)
+        return _already_aligned(layouts) or _aligned(layouts)
     except ValueError as error:
-        raise ValueError(f"{error}{_advice(nests)}") from None
+        raise ValueError(f"{error}{_advice(layouts)}") from None
 
 
 def parts(result: Array, operands: list[Operand]) -> list[range]:

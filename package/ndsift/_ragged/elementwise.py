@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._nest import Nest, checked, deepened, require_same_rows
+from .._ragged_layout import Layout, checked, deepened, require_same_rows
 from .._types import Array
 from .broadcast import broadcast
 
 
-def _items_of_target(target: Nest, rows: Nest, name: str) -> Array:
+def _items_of_target(target: Layout, rows: Layout, name: str) -> Array:
     target = checked(target)
     if target.depth != rows.depth:
         raise ValueError(f"{name} has {target.depth} ragged dimensions, not {rows.depth}")
@@ -25,9 +25,9 @@ def pooled_if_large(size: int, function: Any, /, *args: Any, **keywords: Any) ->
     )
 
 
-def apply(ufunc: np.ufunc, inputs: list[Any], outs: list[Nest], keywords: Any) -> list[Nest]:
-    """Each input is a nest or a Python scalar."""
-    names = {k: f"operand {k}" for k, each in enumerate(inputs) if type(each) is Nest}
+def apply(ufunc: np.ufunc, inputs: list[Any], outs: list[Layout], keywords: Any) -> list[Layout]:
+    """Each input is a layout or a Python scalar."""
+    names = {k: f"operand {k}" for k, each in enumerate(inputs) if type(each) is Layout}
     rows, operands = broadcast({name: inputs[k] for k, name in names.items()})
     flat = list(inputs)
     for k, operand in zip(names, operands, strict=True):
@@ -35,12 +35,12 @@ def apply(ufunc: np.ufunc, inputs: list[Any], outs: list[Nest], keywords: Any) -
     if outs:
         keywords["out"] = tuple(_items_of_target(out, rows, "out") for out in outs)
     results = pooled_if_large(rows.values.size, ufunc, *flat, **keywords)
-    return [rows.around(each) for each in (results if ufunc.nout > 1 else [results])]
+    return [rows.with_values(each) for each in (results if ufunc.nout > 1 else [results])]
 
 
-def assign(target: Nest, values: Any) -> None:
-    """``values`` is a nest or a Python scalar."""
-    if type(values) is not Nest:
+def assign(target: Layout, values: Any) -> None:
+    """``values`` is a layout or a Python scalar."""
+    if type(values) is not Layout:
         checked(target).values[...] = values
         return
     if values.ndim > target.ndim:

@@ -1,4 +1,4 @@
-"""A nest as an Arrow or an Awkward array."""
+"""A layout as an Arrow or an Awkward array."""
 
 import math
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._checks.dtypes import native
-from .._nest import Nest
+from .._ragged_layout import Layout
 from .._types import Array
 
 
@@ -46,11 +46,11 @@ def _in_arrow_units(times: Array) -> Array:
     return cast
 
 
-def to_arrow(nest: Nest) -> Any:
+def to_arrow(layout: Layout) -> Any:
     import pyarrow as pa
 
-    array = _arrow_values(nest.values)
-    for offsets in reversed(nest.levels):
+    array = _arrow_values(layout.values)
+    for offsets in reversed(layout.levels):
         lists = pa.ListArray if offsets.itemsize == 4 else pa.LargeListArray
         array = lists.from_arrays(pa.array(offsets), array)
     return array
@@ -73,10 +73,10 @@ def _awkward_values(values: Array) -> Any:
     return ak.from_numpy(native(values), highlevel=False)
 
 
-def to_awkward(nest: Nest) -> Any:
+def to_awkward(layout: Layout) -> Any:
     import awkward as ak
 
-    layout = _awkward_values(nest.values)
-    for offsets in reversed(nest.levels):
-        layout = ak.contents.ListOffsetArray(ak.index.Index(offsets), layout)
-    return ak.Array(layout)
+    content = _awkward_values(layout.values)
+    for offsets in reversed(layout.levels):
+        content = ak.contents.ListOffsetArray(ak.index.Index(offsets), content)
+    return ak.Array(content)

@@ -6,9 +6,9 @@ from .. import _core
 from .._checks import options
 from .._checks.faults import quote
 from .._interop.roles import INDICES
-from .._nest import Nest
 from .._ops.dispatch import cpu_for
 from .._ops.extremum import argmax
+from .._ragged_layout import Layout
 from .._types import INT64
 from .array import Ragged, wrap
 
@@ -59,5 +59,5 @@ def group_indices(keys: Any, ngroups: SupportsIndex | None = None) -> Ragged:
     except _core.OutOfBounds as fault:
         flaw = "negative" if labels.flat[fault.position] < 0 else f"not below ngroups = {count}"
         raise ValueError(f"{quote('keys', labels, fault.position)} is {flaw}") from None
-    groups: Ragged = wrap(Nest((offsets,), positions))
+    groups: Ragged = wrap(Layout((offsets,), positions))
     return groups

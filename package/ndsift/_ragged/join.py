@@ -9,7 +9,7 @@ from .. import _core
 from .._backend import owned
 from .._checks import options
 from .._checks.options import STRICT
-from .._nest import Nest, checked, deepened, joined_levels, require_same_rows
+from .._ragged_layout import Layout, checked, deepened, joined_levels, require_same_rows
 from .._types import INT64, Array, DType
 from .spans import take_rows
 
@@ -33,50 +33,52 @@ def _row_to_row(levels: list[Array], arrays: list[Array], dtype: DType) -> tuple
     return offsets, result
 
 
-def _one_after_another(nests: list[Nest], dtype: DType) -> Nest:
-    whole = [np.array([0, len(nest.values)], INT64) for nest in nests]
-    _, values = _row_to_row(whole, [nest.values for nest in nests], dtype)
-    return Nest(joined_levels(nests), values)
+def _one_after_another(layouts: list[Layout], dtype: DType) -> Layout:
+    whole = [np.array([0, len(layout.values)], INT64) for layout in layouts]
+    _, values = _row_to_row(whole, [layout.values for layout in layouts], dtype)
+    return Layout(joined_levels(layouts), values)
 
 
-def concatenate(given: list[Nest], axis: Any, dtype: DType) -> Nest:
+def concatenate(given: list[Layout], axis: Any, dtype: DType) -> Layout:
     """A dense operand's axes count as ragged wherever another operand's are."""
-    ndim, depth = given[0].ndim, max(nest.depth for nest in given)
+    ndim, depth = given[0].ndim, max(layout.depth for layout in given)
     if axis is None:
-        flat = [Nest((), checked(nest).values.reshape(-1)) for nest in given]
+        flat = [Layout((), checked(layout).values.reshape(-1)) for layout in given]
         return _one_after_another(flat, dtype)
-    for k, nest in enumerate(given):
-        if nest.ndim != ndim:
+    for k, layout in enumerate(given):
+        if layout.ndim != ndim:
             raise ValueError(
-                f"array 0 has {ndim} dimensions, but array {k} has {nest.ndim}; "
+                f"array 0 has {ndim} dimensions, but array {k} has {layout.ndim}; "
                 "for one value per row, add an axis with [:, None]"
             )
     axis = options.axis_index(axis, ndim)
-    nests = [deepened(checked(nest), depth) for nest in given]
-    first, narrow = nests[0], all(nest.narrow for nest in given if nest.levels)
-    for k, nest in enumerate(nests):
+    layouts = [deepened(checked(layout), depth) for layout in given]
+    first, narrow = layouts[0], all(layout.narrow for layout in given if layout.levels)
+    for k, layout in enumerate(layouts):
         if axis > 0:
-            require_same_rows(first, nest, min(axis - 1, depth), ("array 0", f"array {k}"))
+            require_same_rows(first, layout, min(axis - 1, depth), ("array 0", f"array {k}"))
         for other in range(depth + 1, ndim):
-            if other != axis and nest.shape[other] != first.shape[other]:
+            if other != axis and layout.shape[other] != first.shape[other]:
                 raise ValueError(
                     f"axis {other} has length {first.shape[other]} in array 0, "
-                    f"but {nest.shape[other]} in array {k}"
+                    f"but {layout.shape[other]} in array {k}"
                 )
-    arrays = [nest.values for nest in nests]
+    arrays = [layout.values for layout in layouts]
     if axis == 0:
-        joined = _one_after_another(nests, dtype)
+        joined = _one_after_another(layouts, dtype)
     elif axis > depth:
-        joined = first.around(np.concatenate(arrays, axis - depth, dtype=dtype, casting="unsafe"))
+        joined = first.with_values(
+            np.concatenate(arrays, axis - depth, dtype=dtype, casting="unsafe")
+        )
     else:
-        levels = [nest.levels[axis - 1] for nest in nests]
+        levels = [layout.levels[axis - 1] for layout in layouts]
         if axis == depth:
             offsets, values = _row_to_row(levels, arrays, dtype)
-            entries = Nest((), values)
+            entries = Layout((), values)
         else:
-            offsets, order = _row_to_row(levels, _numbers([x.count(axis) for x in nests]), INT64)
+            offsets, order = _row_to_row(levels, _numbers([x.count(axis) for x in layouts]), INT64)
             entries = take_rows(
-                _one_after_another([x.below(axis) for x in nests], dtype), order, STRICT
+                _one_after_another([x.from_axis(axis) for x in layouts], dtype), order, STRICT
             )
-        joined = entries.under(*first.levels[: axis - 1], offsets)
+        joined = entries.grouped_by(*first.levels[: axis - 1], offsets)
     return joined._replace(narrow=narrow)

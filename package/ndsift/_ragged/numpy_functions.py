@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._nest import checked, deepened
+from .._ragged_layout import checked, deepened
 from .._types import SEQUENCES
 from . import join
 from .array import Ragged, wrap
@@ -24,15 +24,15 @@ def _concatenate(
     if out is not None:
         raise TypeError("out is not supported with ragged arguments")
     arrays = list(arrays)
-    nests = [operand(each, f"array {k}") for k, each in enumerate(arrays)]
+    layouts = [operand(each, f"array {k}") for k, each in enumerate(arrays)]
     # Lists with no items have no dtype of their own.
     samples = [
-        np.empty(0, nest.dtype)
-        for nest, each in zip(nests, arrays, strict=True)
-        if nest.values.size or not isinstance(each, SEQUENCES)
+        np.empty(0, layout.dtype)
+        for layout, each in zip(layouts, arrays, strict=True)
+        if layout.values.size or not isinstance(each, SEQUENCES)
     ]
     return wrap(
-        join.concatenate(nests, axis, np.concatenate(samples, dtype=dtype, casting=casting).dtype)
+        join.concatenate(layouts, axis, np.concatenate(samples, dtype=dtype, casting=casting).dtype)
     )
 
 

@@ -8,7 +8,7 @@ from .. import _core
 from .._checks import options, shapes
 from .._checks.faults import quote
 from .._interop.roles import as_indices
-from .._nest import offsets_of_lengths, trusted_offsets
+from .._ragged_layout import offsets_of_lengths, trusted_offsets
 from .._types import INT32, INT64, Array
 
 

@@ -8,7 +8,7 @@ from .. import _core
 from .._backend import owned
 from .._checks import options
 from .._interop.items import as_item
-from .._nest import Nest, checked, offsets_of_lengths
+from .._ragged_layout import Layout, checked, offsets_of_lengths
 from .._types import SEQUENCES, Array
 from .spans import expand
 
@@ -44,19 +44,19 @@ def _padded(
     return result
 
 
-def to_dense(nest: Nest, fill_value: Any, width: Any, side: Any) -> Array:
+def to_dense(layout: Layout, fill_value: Any, width: Any, side: Any) -> Array:
     if not isinstance(side, str) or side not in ("left", "right"):
         raise ValueError(f"side must be 'left' or 'right', not {side!r}")
-    widths, left = _widths(width, nest.depth), side == "left"
-    fill = as_item(fill_value, nest.dtype, "fill_value")
-    nest = checked(nest)
-    starts, ends = nest.levels[0][:-1], nest.levels[0][1:]
+    widths, left = _widths(width, layout.depth), side == "left"
+    fill = as_item(fill_value, layout.dtype, "fill_value")
+    layout = checked(layout)
+    starts, ends = layout.levels[0][:-1], layout.levels[0][1:]
     for axis, wanted in enumerate(widths, 1):
         extent = int((ends - starts).max(initial=0)) if wanted is None else wanted
-        if axis < nest.depth:
+        if axis < layout.depth:
             # An outer axis pads the spans of the next one, with empty spans.
-            level = nest.levels[axis]
+            level = layout.levels[axis]
             starts, ends = [
                 _padded(x, starts, ends, extent, _ZERO, left) for x in (level[:-1], level[1:])
             ]
-    return _padded(nest.values, starts, ends, extent, fill, left)
+    return _padded(layout.values, starts, ends, extent, fill, left)

@@ -11,8 +11,9 @@ from .._backend.cpu import CPU
 from .._checks import faults
 from .._checks.options import STRICT, Mode
 from .._interop.roles import as_indices
-from .._nest import (
-    Nest,
+from .._ops.select import take
+from .._ragged_layout import (
+    Layout,
     checked_together,
     deepened,
     joined_levels,
@@ -21,7 +22,6 @@ from .._nest import (
     uniform_levels,
     uniform_offsets,
 )
-from .._ops.select import take
 from .._types import INT64, Array
 
 
@@ -73,36 +73,36 @@ def spans_of(offsets: Array, rows: Array, mode: Mode, items: int) -> tuple[Array
     return starts, packed
 
 
-def _gather_spans(inner: Nest, starts: Array, offsets: Array, *sources: Array) -> Nest:
+def _gather_spans(inner: Layout, starts: Array, offsets: Array, *sources: Array) -> Layout:
     """Return rows that are spans of ``inner``, whose items are ``sources``."""
     levels = [offsets]
     for axis, level in enumerate(inner.levels, 1):
         items = inner.count(axis) if axis < inner.depth else sum(map(len, sources))
         starts, offsets = spans_of(level, expand(offsets, starts), STRICT, items)
         levels.append(offsets)
-    return Nest(tuple(levels), expand(offsets, starts, *sources), inner.narrow)
+    return Layout(tuple(levels), expand(offsets, starts, *sources), inner.narrow)
 
 
-def take_rows(nest: Nest, rows: Any, mode: Mode) -> Nest:
+def take_rows(layout: Layout, rows: Any, mode: Mode) -> Layout:
     """Pick rows by indices of one or more dimensions.
 
     The offsets need not be checked: only the rows picked are read, so a small batch is quick.
     """
     rows = as_indices(rows, "indices")
-    if not nest.levels:
-        return nest.around(take(nest.values, rows, 0, None, mode))
-    starts, offsets = spans_of(nest.levels[0], rows, mode, nest.count(1))
-    picked = _gather_spans(nest.below(1), starts, offsets, nest.values)
-    return picked.under(*uniform_levels(rows.shape))
+    if not layout.levels:
+        return layout.with_values(take(layout.values, rows, 0, None, mode))
+    starts, offsets = spans_of(layout.levels[0], rows, mode, layout.count(1))
+    picked = _gather_spans(layout.from_axis(1), starts, offsets, layout.values)
+    return picked.grouped_by(*uniform_levels(rows.shape))
 
 
-def choose_rows(condition: Array, x: Nest, y: Nest) -> Nest:
-    """Take each row from one of two checked nests of the same depth, dtype and inner shape."""
+def choose_rows(condition: Array, x: Layout, y: Layout) -> Layout:
+    """Take each row from one of two checked layouts of the same depth, dtype and inner shape."""
     flags = np.ascontiguousarray(condition, bool).view(np.uint8)
     starts, offsets = _core.empty(flags.shape, INT64), _core.empty((len(flags) + 1,), INT64)
     _core.choose_spans(flags, x.levels[0], y.levels[0], starts, offsets)
     _core.offsets_of_spans(starts, x.count(1) + y.count(1), offsets)
-    inner = Nest(joined_levels([x.below(1), y.below(1)]), x.values, x.narrow and y.narrow)
+    inner = Layout(joined_levels([x.from_axis(1), y.from_axis(1)]), x.values, x.narrow and y.narrow)
     return _gather_spans(inner, starts, offsets, x.values, y.values)
 
 
@@ -112,23 +112,23 @@ def kept_offsets(hits: _core.Hits, offsets: Array) -> Array:
     return kept
 
 
-def mask_rows(nest: Nest, mask: Nest) -> Nest:
+def mask_rows(layout: Layout, mask: Layout) -> Layout:
     """Shrink the last axis that a mask covers. Either may be dense."""
-    if not 1 <= mask.ndim <= nest.ndim:
-        raise ValueError(f"mask has {mask.ndim} dimensions, but needs from 1 to {nest.ndim}")
-    for axis, (own, given) in enumerate(zip(nest.shape[1:], mask.shape[1:], strict=False), 1):
+    if not 1 <= mask.ndim <= layout.ndim:
+        raise ValueError(f"mask has {mask.ndim} dimensions, but needs from 1 to {layout.ndim}")
+    for axis, (own, given) in enumerate(zip(layout.shape[1:], mask.shape[1:], strict=False), 1):
         if own != given and None not in (own, given):
             raise ValueError(f"axis {axis} has length {own} in the array, but {given} in mask")
     axis = mask.ndim - 1
-    nest, mask = (deepened(each, axis) for each in checked_together(nest, mask))
-    require_same_rows(nest, mask, axis, ("the array", "mask"))
+    layout, mask = (deepened(each, axis) for each in checked_together(layout, mask))
+    require_same_rows(layout, mask, axis, ("the array", "mask"))
     hits = _core.find_hits(mask.values, mask.values.size)
-    if axis == nest.depth:
-        items = _core.empty((hits.count, *nest.values.shape[1:]), nest.dtype, nest.values)
-        CPU.movers(nest.dtype).boolean_mask(nest.values, 0, 1, hits, items)
-        kept = Nest((), items, nest.narrow)
+    if axis == layout.depth:
+        items = _core.empty((hits.count, *layout.values.shape[1:]), layout.dtype, layout.values)
+        CPU.movers(layout.dtype).boolean_mask(layout.values, 0, 1, hits, items)
+        kept = Layout((), items, layout.narrow)
     else:
-        kept = take_rows(nest.below(axis), hits.flat(INT64), STRICT)
+        kept = take_rows(layout.from_axis(axis), hits.flat(INT64), STRICT)
     if axis == 0:
         return kept
-    return kept.under(*nest.levels[: axis - 1], kept_offsets(hits, nest.levels[axis - 1]))
+    return kept.grouped_by(*layout.levels[: axis - 1], kept_offsets(hits, layout.levels[axis - 1]))

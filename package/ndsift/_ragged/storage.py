@@ -1,4 +1,4 @@
-"""What a `Ragged` holds, and the ways between that and a nest."""
+"""What a `Ragged` holds, and the ways between that and a layout."""
 
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,7 +9,7 @@ from .._checks.dtypes import PYTHON_SCALARS
 from .._interop import nested
 from .._interop.read import as_array
 from .._interop.roles import ARRAY, Role
-from .._nest import Nest, checked
+from .._ragged_layout import Layout, checked
 from .._types import INT32, INT64, Array, DType
 
 if TYPE_CHECKING:
@@ -36,14 +36,14 @@ class Storage:
         """Make a `Ragged` with no checks."""
 
     @classmethod
-    def _wrap(cls, nest: Nest) -> Any:
-        """Return a `Ragged`, or the array if the nest has no levels.
+    def _wrap(cls, layout: Layout) -> Any:
+        """Return a `Ragged`, or the array if the layout has no levels.
 
         `checked` or a kernel must have made the offsets, since later calls will trust them.
         """
-        result: Array | Ragged = nest.values
-        for offsets in reversed(nest.levels):
-            dtype = INT32 if nest.narrow and len(result) < 2**31 else INT64
+        result: Array | Ragged = layout.values
+        for offsets in reversed(layout.levels):
+            dtype = INT32 if layout.narrow and len(result) < 2**31 else INT64
             result = cls._new(result, Rows(offsets, dtype, True))
         return result
 
@@ -86,7 +86,7 @@ class Storage:
         return checked(stored(self)).values
 
 
-def stored(ragged: Storage) -> Nest:
+def stored(ragged: Storage) -> Layout:
     """Return the storage as it is, unchecked."""
     levels, narrow, private = [], True, True
     values: Array | Storage = ragged
@@ -94,10 +94,10 @@ def stored(ragged: Storage) -> Nest:
         rows, values = values._rows, values._values
         levels.append(rows.offsets)
         narrow, private = narrow and rows.dtype.itemsize == 4, private and rows.private
-    return Nest(tuple(levels), values, narrow, private)
+    return Layout(tuple(levels), values, narrow, private)
 
 
-def stored_or_nested(value: Any, name: str, role: Role = ARRAY) -> Nest | None:
+def stored_or_nested(value: Any, name: str, role: Role = ARRAY) -> Layout | None:
     """Read an argument that stands beside a ragged one, so that a nested list is ragged too."""
     if isinstance(value, Storage):
         return stored(value)
@@ -106,8 +106,8 @@ def stored_or_nested(value: Any, name: str, role: Role = ARRAY) -> Nest | None:
     return None
 
 
-def operand(value: Any, name: str) -> Nest:
-    return stored_or_nested(value, name) or Nest((), as_array(value, name))
+def operand(value: Any, name: str) -> Layout:
+    return stored_or_nested(value, name) or Layout((), as_array(value, name))
 
 
 def scalar_or_operand(value: Any, name: str) -> Any:

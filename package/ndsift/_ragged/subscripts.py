@@ -9,8 +9,8 @@ from .. import _core
 from .._checks import options
 from .._checks.options import FROM_END
 from .._interop.roles import as_indices
-from .._nest import Nest, checked
 from .._ops.find import flatnonzero
+from .._ragged_layout import Layout, checked
 from .._types import INT64, INT64_MAX, Array
 from .spans import expand, spans_of, take_rows
 from .storage import operand
@@ -106,25 +106,27 @@ def _sliced(starts: Array, offsets: Array, key: slice) -> tuple[Array, Array]:
     return firsts, packed
 
 
-def _inside(nest: Nest, rows: Array | None, keys: list[Any], axis: int) -> Nest:
-    if not nest.levels:
-        items = nest.around(nest.values[(ALL, *keys)])
+def _inside(layout: Layout, rows: Array | None, keys: list[Any], axis: int) -> Layout:
+    if not layout.levels:
+        items = layout.with_values(layout.values[(ALL, *keys)])
         return items if rows is None else take_rows(items, rows, FROM_END)
     key, *rest = keys
-    below = nest.below(1)
+    below = layout.from_axis(1)
     if rows is None and takes_all(key):
-        return _inside(below, None, rest, axis + 1).under(nest.levels[0])
-    level = nest.levels[0]
+        return _inside(below, None, rest, axis + 1).grouped_by(layout.levels[0])
+    level = layout.levels[0]
     starts, offsets = (
-        (level[:-1], level) if rows is None else spans_of(level, rows, FROM_END, nest.count(1))
+        (level[:-1], level) if rows is None else spans_of(level, rows, FROM_END, layout.count(1))
     )
     if isinstance(key, slice):
         firsts, packed = _sliced(starts, offsets, key)
         step = _bounds(key)[2]
         if below.levels:
-            return _inside(below, expand(packed, firsts, step=step), rest, axis + 1).under(packed)
-        parts = nest.values[(ALL, *rest)]
-        return below.around(expand(packed, firsts, parts, step=step)).under(packed)
+            return _inside(below, expand(packed, firsts, step=step), rest, axis + 1).grouped_by(
+                packed
+            )
+        parts = layout.values[(ALL, *rest)]
+        return below.with_values(expand(packed, firsts, parts, step=step)).grouped_by(packed)
     firsts, packed = _sliced(starts, offsets, slice(key, key + 1 or None))
     if packed[-1] < len(starts):
         short = int(np.diff(packed).argmin())
@@ -138,10 +140,10 @@ def _inside(nest: Nest, rows: Array | None, keys: list[Any], axis: int) -> Nest:
     return _inside(below, firsts, rest, axis + 1)
 
 
-def inside_rows(nest: Nest, rows: Array | None, keys: list[Any]) -> Nest:
+def inside_rows(layout: Layout, rows: Array | None, keys: list[Any]) -> Layout:
     """Apply keys to the axes after the first, in the given rows or in all.
 
     Only what the result holds is read, so the offsets need not be checked.
     """
-    keys = [_basic(key, axis, nest.depth) for axis, key in enumerate(keys, 1)]
-    return _inside(checked(nest) if rows is None else nest, rows, keys, 1)
+    keys = [_basic(key, axis, layout.depth) for axis, key in enumerate(keys, 1)]
+    return _inside(checked(layout) if rows is None else layout, rows, keys, 1)

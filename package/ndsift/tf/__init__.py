@@ -9,10 +9,10 @@ import numpy as np
 
 from .._checks import options
 from .._interop.roles import INDICES, PICKED, TESTABLE
-from .._nest import Nest, checked, require_same_rows
 from .._ops import coords, find, select
 from .._ops import where as choose
 from .._ops.dispatch import engine_for
+from .._ragged_layout import Layout, checked, require_same_rows
 from .._types import ShapeLike
 from . import _gather
 from ._dtypes import of_one_dtype
@@ -143,7 +143,7 @@ def gather(
             f"batch_dims = {batch_dims} must not be past axis {along}, nor past the "
             f"{picks.ndim} dimensions of indices"
         )
-    if along and isinstance(source, Nest):
+    if along and isinstance(source, Layout):
         return _gather.in_rows(source, picks, along, batch)
     if batch:
         return _gather.per_batch(params, source.shape, indices, picks.shape, along, batch)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from .._checks.options import STRICT
-from .._nest import Nest, checked, deepened, require_same_rows
 from .._ops.along import take_along_axis
 from .._ops.coords import ravel_multi_index
 from .._ragged.array import wrap
 from .._ragged.spans import take_rows
+from .._ragged_layout import Layout, checked, deepened, require_same_rows
 from .._types import Array, Shape
 
 
@@ -47,19 +47,19 @@ def _owners(count: int, levels: tuple[Array, ...]) -> Array:
     return owners
 
 
-def in_rows(params: Nest, indices: Nest, axis: int, batch: int) -> Any:
+def in_rows(params: Layout, indices: Layout, axis: int, batch: int) -> Any:
     """Pick along an axis after the first. Either operand is ragged."""
     _require_same_batch(params.shape, indices.shape, batch)  # type: ignore[arg-type]
-    nest, picks = deepened(checked(params), axis), checked(indices)
-    offsets = nest.levels[axis - 1]
+    layout, picks = deepened(checked(params), axis), checked(indices)
+    offsets = layout.levels[axis - 1]
     if batch:
         picks = deepened(picks, batch - 1)
-        require_same_rows(nest, picks, batch - 1, ("params", "indices"))
-        picks = picks.below(batch - 1)
-        owners = _owners(nest.count(batch - 1), nest.levels[batch - 1 : axis - 1])
+        require_same_rows(layout, picks, batch - 1, ("params", "indices"))
+        picks = picks.from_axis(batch - 1)
+        owners = _owners(layout.count(batch - 1), layout.levels[batch - 1 : axis - 1])
     else:
         whole = np.array([0, picks.count(0)]) if picks.levels else None
-        picks = picks.around(picks.values[None]) if whole is None else picks.under(whole)
+        picks = picks.with_values(picks.values[None]) if whole is None else picks.grouped_by(whole)
         owners = np.zeros(len(offsets) - 1, np.int64)
     picks = take_rows(picks, owners, STRICT)
     rows = _owners(len(owners), picks.levels).reshape(-1, *[1] * (picks.values.ndim - 1))
@@ -69,5 +69,5 @@ def in_rows(params: Nest, indices: Nest, axis: int, batch: int) -> Any:
             f"the index {picks.values[tuple(bad[0])]} is out of bounds for a row with length "
             f"{lengths[bad[0, 0]].item()}"
         )
-    taken = take_rows(nest.below(axis), starts + picks.values.astype(np.int64), STRICT)
-    return wrap(taken.under(*nest.levels[: axis - 1], *picks.levels))
+    taken = take_rows(layout.from_axis(axis), starts + picks.values.astype(np.int64), STRICT)
+    return wrap(taken.grouped_by(*layout.levels[: axis - 1], *picks.levels))

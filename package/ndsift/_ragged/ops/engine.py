@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..._interop.roles import ARRAY, Role
-from ..._nest import Nest, checked
+from ..._ragged_layout import Layout, checked
 from ..storage import stored_or_nested
 from .find import Find
 from .select import Select
@@ -19,13 +19,13 @@ class RaggedEngine(Find, TopK, Select, Where, Shuffle):
         if out is not None:
             raise TypeError("out is not supported with ragged arguments")
 
-    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Nest:
-        nest = stored_or_nested(value, name, role)
-        if nest is None:
-            return Nest((), role.convert(value, name))
+    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Layout:
+        layout = stored_or_nested(value, name, role)
+        if layout is None:
+            return Layout((), role.convert(value, name))
         if role.ready == ARRAY.ready:
-            return nest
-        nest = checked(nest)
+            return layout
+        layout = checked(layout)
         # Rows that are all empty have no dtype of their own.
-        values = role.convert(nest.values if nest.values.size else [], name)
-        return nest.around(values.reshape(nest.values.shape))
+        values = role.convert(layout.values if layout.values.size else [], name)
+        return layout.with_values(values.reshape(layout.values.shape))

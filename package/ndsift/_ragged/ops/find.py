@@ -9,16 +9,16 @@ from ..._backend.base import Composite, Search
 from ..._backend.numpy_search import search_with_numpy
 from ..._checks import options
 from ..._checks.faults import nothing_to_choose
-from ..._nest import Nest, checked, path_to, require_row_axis, row_name
 from ..._ops import extremum, find
+from ..._ragged_layout import Layout, checked, path_to, require_row_axis, row_name
 from ..._types import INT64, Array, DType, Shape
 from ..array import wrap
 from ..reduce import counts, in_outer_rows, one_per_row
 from ..spans import blocks_by_length
 
 
-def _overall(nest: Nest, result: Any, keepdims: bool) -> Any:
-    return np.full((1,) * nest.ndim, result) if keepdims else np.int64(result)
+def _overall(layout: Layout, result: Any, keepdims: bool) -> Any:
+    return np.full((1,) * layout.ndim, result) if keepdims else np.int64(result)
 
 
 def _search_rows_with_numpy(
@@ -33,7 +33,7 @@ def _search_rows_with_numpy(
 
 
 class Find(Composite):
-    def coords(self, a: Nest, limit: int, dtype: DType, interleaved: bool) -> Array:
+    def coords(self, a: Layout, limit: int, dtype: DType, interleaved: bool) -> Array:
         if dtype != INT64:
             longest = [int(np.diff(offsets).max(initial=0)) for offsets in a.levels]
             options.require_fit(dtype, max(a.count(0), *longest, *a.values.shape[1:]))
@@ -42,34 +42,36 @@ class Find(Composite):
         _core.ragged_coords(hits, a.levels, a.values.shape, interleaved, coords)
         return coords
 
-    def count_nonzero(self, a: Nest, axes: Shape | None, keepdims: bool) -> Any:
+    def count_nonzero(self, a: Layout, axes: Shape | None, keepdims: bool) -> Any:
         if axes is None:
             return _overall(a, find.count_nonzero(a.values), keepdims)
         require_row_axis(a, axes)
         return wrap(in_outer_rows(a, counts(a), keepdims))
 
-    def arg_extremum(self, a: Nest, axes: Shape | None, search: Search) -> Any:
-        nest, (keepdims, maximum, skipnan, empty) = checked(a), search
+    def arg_extremum(self, a: Layout, axes: Shape | None, search: Search) -> Any:
+        layout, (keepdims, maximum, skipnan, empty) = checked(a), search
         if axes is None:
             overall = extremum.argmax if maximum else extremum.argmin
-            return _overall(nest, overall(nest.values, skipnan=skipnan, empty=empty), keepdims)
-        require_row_axis(nest, axes)
+            return _overall(layout, overall(layout.values, skipnan=skipnan, empty=empty), keepdims)
+        require_row_axis(layout, axes)
         per_row = (
-            _core.ragged_arg_extremum if _core.is_ordered(nest.values) else _search_rows_with_numpy
+            _core.ragged_arg_extremum
+            if _core.is_ordered(layout.values)
+            else _search_rows_with_numpy
         )
-        found = one_per_row(nest)
-        if per_row(nest.values, nest.levels[-1], maximum, skipnan, found) and empty != -1:
+        found = one_per_row(layout)
+        if per_row(layout.values, layout.levels[-1], maximum, skipnan, found) and empty != -1:
             if empty is None:
-                row = row_name(nest.levels[:-1], int(np.argwhere(found < 0)[0, 0]))
+                row = row_name(layout.levels[:-1], int(np.argwhere(found < 0)[0, 0]))
                 raise nothing_to_choose(f"{row} of a")
             found[found < 0] = empty
-        return wrap(in_outer_rows(nest, found, keepdims))
+        return wrap(in_outer_rows(layout, found, keepdims))
 
-    def arg_extremum_coords(self, a: Nest, axes: Shape | None, search: Search) -> Any:
+    def arg_extremum_coords(self, a: Layout, axes: Shape | None, search: Search) -> Any:
         if axes is not None:
             raise ValueError("on a ragged array axis must be None; per row, use argmin or argmax")
-        nest, (keepdims, maximum, skipnan, empty) = checked(a), search
+        layout, (keepdims, maximum, skipnan, empty) = checked(a), search
         overall = extremum.argmax_coords if maximum else extremum.argmin_coords
-        item, *inner = overall(nest.values, skipnan=skipnan, empty=None if empty is None else -1)
-        coords = [empty] * nest.ndim if item < 0 else [*path_to(nest.levels, int(item)), *inner]
-        return [_overall(nest, coord, keepdims) for coord in coords]
+        item, *inner = overall(layout.values, skipnan=skipnan, empty=None if empty is None else -1)
+        coords = [empty] * layout.ndim if item < 0 else [*path_to(layout.levels, int(item)), *inner]
+        return [_overall(layout, coord, keepdims) for coord in coords]

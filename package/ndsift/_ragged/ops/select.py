@@ -6,8 +6,16 @@ from typing import Any
 from ... import _core
 from ..._backend.base import Composite
 from ..._checks.options import Mode
-from ..._nest import Nest, checked, deepened, path_to, require_row_axis, require_same_rows, row_name
 from ..._ops import along, select
+from ..._ragged_layout import (
+    Layout,
+    checked,
+    deepened,
+    path_to,
+    require_row_axis,
+    require_same_rows,
+    row_name,
+)
 from ..._types import INT64, Array, Shape
 from ..array import wrap
 from ..spans import mask_rows, take_rows
@@ -18,12 +26,12 @@ def _require_first_axis(axis: int, action: str) -> None:
         raise ValueError(f"axis = {axis} is not supported: with ragged rows, {action} on axis 0")
 
 
-def _within_rows(nest: Nest, picks: Nest, fill_value: Any) -> Array:
-    indices, offsets, index_offsets = picks.values, nest.levels[-1], picks.levels[-1]
+def _within_rows(layout: Layout, picks: Layout, fill_value: Any) -> Array:
+    indices, offsets, index_offsets = picks.values, layout.levels[-1], picks.levels[-1]
     try:
-        if fill_value is None and indices.ndim == 1 and not nest.dtype.hasobject:
-            taken = _core.empty((len(indices), *nest.values.shape[1:]), nest.dtype)
-            _core.ragged_take(nest.values, offsets, indices, index_offsets, taken)
+        if fill_value is None and indices.ndim == 1 and not layout.dtype.hasobject:
+            taken = _core.empty((len(indices), *layout.values.shape[1:]), layout.dtype)
+            _core.ragged_take(layout.values, offsets, indices, index_offsets, taken)
             return taken
         positions = _core.empty((indices.size,), INT64)
         _core.ragged_positions(offsets, indices, index_offsets, fill_value is not None, positions)
@@ -34,54 +42,54 @@ def _within_rows(nest: Nest, picks: Nest, fill_value: Any) -> Array:
             f"the index {bad} is out of bounds for {row_name(picks.levels[:-1], row)} "
             f"with length {offsets[row + 1] - offsets[row]}"
         ) from None
-    positions = positions.reshape(indices.shape + (1,) * (nest.values.ndim - indices.ndim))
-    return along.take_along_axis(nest.values, positions, 0, fill_value=fill_value)
+    positions = positions.reshape(indices.shape + (1,) * (layout.values.ndim - indices.ndim))
+    return along.take_along_axis(layout.values, positions, 0, fill_value=fill_value)
 
 
 class Select(Composite):
-    def boolean_mask(self, a: Nest, mask: Nest, axis: int) -> Any:
+    def boolean_mask(self, a: Layout, mask: Layout, axis: int) -> Any:
         _require_first_axis(axis, "a mask starts")
         return wrap(mask_rows(a, mask))
 
-    def take(self, a: Nest, indices: Nest, axis: int | None, mode: Mode) -> Any:
-        nest, picks = a, indices
+    def take(self, a: Layout, indices: Layout, axis: int | None, mode: Mode) -> Any:
+        layout, picks = a, indices
         try:
             if axis is None:
-                taken = select.take(checked(nest).values, picks.values, None, None, mode)
-                return wrap(picks.around(taken))
+                taken = select.take(checked(layout).values, picks.values, None, None, mode)
+                return wrap(picks.with_values(taken))
             _require_first_axis(axis, "take picks")
             if picks.ndim == 0:
-                return wrap(take_rows(nest, picks.values[None], mode))[0]
-            rows = take_rows(nest, picks.values, mode)
+                return wrap(take_rows(layout, picks.values[None], mode))[0]
+            rows = take_rows(layout, picks.values, mode)
         except IndexError as error:
             if picks.levels:
                 raise IndexError(f"in the flat values of indices, {error}") from None
             raise
-        narrow = all(each.narrow for each in (nest, picks) if each.levels)
-        return wrap(Nest((*picks.levels, *rows.levels), rows.values, narrow))
+        narrow = all(each.narrow for each in (layout, picks) if each.levels)
+        return wrap(Layout((*picks.levels, *rows.levels), rows.values, narrow))
 
-    def take_along_axis(self, arr: Nest, indices: Nest, axes: Shape | None, fill: Any) -> Any:
-        nest, picks, fill_value = checked(arr), indices, None if fill is None else fill[()]
+    def take_along_axis(self, arr: Layout, indices: Layout, axes: Shape | None, fill: Any) -> Any:
+        layout, picks, fill_value = checked(arr), indices, None if fill is None else fill[()]
         if axes is None:
             return wrap(
-                picks.around(
-                    along.take_along_axis(nest.values, picks.values, None, fill_value=fill_value)
+                picks.with_values(
+                    along.take_along_axis(layout.values, picks.values, None, fill_value=fill_value)
                 )
             )
-        if not nest.levels:
-            nest = deepened(nest, max(axes, default=0))
-        require_row_axis(nest, axes)
-        depth = nest.depth
+        if not layout.levels:
+            layout = deepened(layout, max(axes, default=0))
+        require_row_axis(layout, axes)
+        depth = layout.depth
         # As a search without keepdims gives them, the indices lack the axis.
-        one_per_row = picks.depth < depth and picks.ndim in (depth, nest.ndim - 1)
-        if not one_per_row and (picks.depth > depth or picks.ndim not in (depth + 1, nest.ndim)):
+        one_per_row = picks.depth < depth and picks.ndim in (depth, layout.ndim - 1)
+        if not one_per_row and (picks.depth > depth or picks.ndim not in (depth + 1, layout.ndim)):
             raise ValueError(
                 f"indices must have one entry or one row for each row along axis {depth}"
             )
         outer = deepened(picks, depth - 1)
-        rows = deepened(outer.around(outer.values[:, None]) if one_per_row else outer, depth)
-        require_same_rows(nest, rows, depth - 1, ("arr", "indices"))
-        taken = _within_rows(nest, rows, fill_value)
+        rows = deepened(outer.with_values(outer.values[:, None]) if one_per_row else outer, depth)
+        require_same_rows(layout, rows, depth - 1, ("arr", "indices"))
+        taken = _within_rows(layout, rows, fill_value)
         if not one_per_row and outer.depth < depth:
             taken = taken.reshape(*outer.values.shape[:2], *taken.shape[1:])
-        return wrap(outer.around(taken))
+        return wrap(outer.with_values(taken))

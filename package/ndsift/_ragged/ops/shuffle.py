@@ -9,15 +9,15 @@ from ..._backend import owned
 from ..._backend.base import Composite
 from ..._checks import options
 from ..._checks.options import STRICT
-from ..._nest import Nest, checked, require_row_axis
 from ..._ops import shuffle
+from ..._ragged_layout import Layout, checked, require_row_axis
 from ..._types import INT64
 from ..array import wrap
 from ..spans import take_rows
 
 
 class Shuffle(Composite):
-    def permutation(self, x: Nest, axis: int, key: int) -> Any:
+    def permutation(self, x: Layout, axis: int, key: int) -> Any:
         if axis != 0:
             raise ValueError(
                 f"axis = {axis} is not supported: ragged rows are reordered on axis 0, "
@@ -28,24 +28,24 @@ class Shuffle(Composite):
             take_rows(x, _core.permutation(rows, key, options.narrowest_index(rows)), STRICT)
         )
 
-    def shuffle(self, x: Nest, axis: int, seed: Any) -> None:
+    def shuffle(self, x: Layout, axis: int, seed: Any) -> None:
         raise TypeError(
             "shuffle does not take ragged arrays; use r = permutation(r) to reorder the rows, "
             "or r = permuted(r, axis=-1) to shuffle within them"
         )
 
-    def permuted(self, x: Nest, axis: int | None, key: int) -> Any:
-        nest = checked(x)
-        values = nest.values
+    def permuted(self, x: Layout, axis: int | None, key: int) -> Any:
+        layout = checked(x)
+        values = layout.values
         if axis is None:
-            return wrap(nest.around(shuffle.permuted(values, seed=key)))
-        require_row_axis(nest, (axis,))
+            return wrap(layout.with_values(shuffle.permuted(values, seed=key)))
+        require_row_axis(layout, (axis,))
         options.lane_length(len(values))
         result = _core.empty(values.shape, values.dtype)
         if values.dtype.hasobject:
             positions = _core.empty((len(values),), INT64)
-            _core.ragged_permuted(np.arange(len(values)), nest.levels[-1], key, positions)
+            _core.ragged_permuted(np.arange(len(values)), layout.levels[-1], key, positions)
             owned.gather(values, 0, 1, positions, result)
         else:
-            _core.ragged_permuted(values, nest.levels[-1], key, result)
-        return wrap(nest.around(result))
+            _core.ragged_permuted(values, layout.levels[-1], key, result)
+        return wrap(layout.with_values(result))

@@ -9,7 +9,7 @@ from ..._backend import top_k as dense
 from ..._backend.base import Composite
 from ..._backend.cpu import CPU
 from ..._checks import options
-from ..._nest import Nest, checked, offsets_of_lengths, require_row_axis
+from ..._ragged_layout import Layout, checked, offsets_of_lengths, require_row_axis
 from ..._types import INT64, Array, Shape
 from ..array import wrap
 from ..spans import blocks_by_length, expand
@@ -27,35 +27,37 @@ def _search_with_numpy(
         CPU.movers(items.dtype).take_along(items, 0b1, indices + starts, None, values)
 
 
-def _search_rows(nest: Nest, best: Array, largest: bool, values: Array | None) -> Nest:
-    indices = _core.empty((int(best[-1]), *nest.values.shape[1:]), INT64)
-    search = _core.ragged_top_k if dense.has_kernel(nest.values) else _search_with_numpy
-    search(nest.values, nest.levels[-1], largest, best, values, indices)
-    return Nest((*nest.levels[:-1], best), indices, nest.narrow)
+def _search_rows(layout: Layout, best: Array, largest: bool, values: Array | None) -> Layout:
+    indices = _core.empty((int(best[-1]), *layout.values.shape[1:]), INT64)
+    search = _core.ragged_top_k if dense.has_kernel(layout.values) else _search_with_numpy
+    search(layout.values, layout.levels[-1], largest, best, values, indices)
+    return Layout((*layout.levels[:-1], best), indices, layout.narrow)
 
 
-def argsort_rows(nest: Nest, descending: bool) -> Nest:
-    """Return the stable order within each innermost row of a checked nest, with NaN last."""
-    return _search_rows(nest, nest.levels[-1], descending, None)
+def argsort_rows(layout: Layout, descending: bool) -> Layout:
+    """Return the stable order within each innermost row of a checked layout, with NaN last."""
+    return _search_rows(layout, layout.levels[-1], descending, None)
 
 
-def best_of_rows(nest: Nest, k: int, largest: bool) -> tuple[Nest, Nest]:
-    """Return the best k values of each innermost row of a checked nest, and their indices."""
-    best = nest.levels[-1]
-    if k < len(nest.values):
+def best_of_rows(layout: Layout, k: int, largest: bool) -> tuple[Layout, Layout]:
+    """Return the best k values of each innermost row of a checked layout, and their indices."""
+    best = layout.levels[-1]
+    if k < len(layout.values):
         lengths = np.diff(best)
         best = offsets_of_lengths(np.minimum(lengths, k, out=lengths))
-    values = _core.empty((int(best[-1]), *nest.values.shape[1:]), nest.dtype)
-    indices = _search_rows(nest, best, largest, values)
-    return indices.around(values), indices
+    values = _core.empty((int(best[-1]), *layout.values.shape[1:]), layout.dtype)
+    indices = _search_rows(layout, best, largest, values)
+    return indices.with_values(values), indices
 
 
 class TopK(Composite):
-    def top_k(self, a: Nest, k: int, axes: Shape | None, largest: bool) -> tuple[Any, Any]:
-        nest = checked(a)
+    def top_k(self, a: Layout, k: int, axes: Shape | None, largest: bool) -> tuple[Any, Any]:
+        layout = checked(a)
         if axes is None:
-            dense.require_enough(k, nest.values.size)
-            return dense.top_k(nest.values, k, options.axis_bits(None, nest.values.ndim), largest)
-        require_row_axis(nest, axes)
-        values, indices = best_of_rows(nest, k, largest)
+            dense.require_enough(k, layout.values.size)
+            return dense.top_k(
+                layout.values, k, options.axis_bits(None, layout.values.ndim), largest
+            )
+        require_row_axis(layout, axes)
+        values, indices = best_of_rows(layout, k, largest)
         return wrap(values), wrap(indices)
