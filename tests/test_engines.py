@@ -89,4 +89,4 @@ def test_the_list_has_every_public_function():
     public = {getattr(module, name) for module in (ndsift, ndsift.tf) for name in module.__all__}
     listed = {call.function for call in EVERY_CALL.values()}
     missing = {each.__name__ for each in public - listed if callable(each)}
-    assert missing == {*runtime, "LazyPermutation"}  # these take no array
+    assert missing == {*runtime, "LazyPermutation", "TopKResult"}  # these take no array

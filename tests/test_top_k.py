@@ -87,7 +87,8 @@ def test_the_result_is_a_named_tuple_that_pickles():
     assert_same(pickle.loads(pickle.dumps(result)).indices, result.indices)
     # Users store these, so the class must stay where a pickle looks for it.
     stored = b"cndsift._ops.top_k\nTopKResult\n(I1\nI2\ntR."
-    assert pickle.loads(stored) == type(result)(values=1, indices=2)
+    assert pickle.loads(stored) == ndsift.TopKResult(values=1, indices=2)
+    assert b"_ops" not in pickle.dumps(result)
     assert_same(ndsift.top_k([2, 1, 3], 2, mode="smallest", sorted=False).values, np.array([1, 2]))
 
 

@@ -1,40 +1,17 @@
 """Reading and writing by indices that count within each lane or batch entry."""
 
-from typing import TYPE_CHECKING, Any, SupportsIndex, overload
-
-from numpy.typing import NDArray
+from typing import Any, SupportsIndex
 
 from .. import _core
 from .._checks import faults, options, shapes
 from .._interop import labels
 from .._interop.roles import INDICES, INDICES_OR_MISSING, PICKED
-from .._types import Array, Axes, Dense, DenseOrScalar, Integer, Item, ShapeLike, Tensor, TensorLike
+from .._types import Axes, ShapeLike
 from .dispatch import engine_for
-
-if TYPE_CHECKING:
-    from .._ragged.array import Ragged
 
 __all__ = ["scatter", "take_along_axis"]
 
 
-@overload
-def take_along_axis(
-    arr: NDArray[Item], indices: Dense, axis: Axes = ..., *, fill_value: Any = ...
-) -> NDArray[Item]: ...
-@overload
-def take_along_axis(
-    arr: Dense, indices: Dense, axis: Axes = ..., *, fill_value: Any = ...
-) -> Array: ...
-@overload
-def take_along_axis(
-    arr: Any, indices: "Ragged", axis: Axes = ..., *, fill_value: Any = ...
-) -> "Ragged": ...
-@overload
-def take_along_axis(
-    arr: TensorLike[Tensor], indices: Any, axis: Axes = ..., *, fill_value: Any = ...
-) -> Tensor: ...
-@overload
-def take_along_axis(arr: Any, indices: Any, axis: Axes = ..., *, fill_value: Any = ...) -> Any: ...
 def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any = None) -> Any:
     """Pick from each lane by that lane's own indices, as `numpy.take_along_axis` does.
 
@@ -87,46 +64,6 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
     return on.deliver(result)
 
 
-@overload
-def scatter(
-    indices: Dense | Integer,
-    values: NDArray[Item] | Item,
-    shape: ShapeLike,
-    *,
-    batch_dims: SupportsIndex | None = ...,
-    fill_value: Any = ...,
-    out: Any = ...,
-) -> NDArray[Item]: ...
-@overload
-def scatter(
-    indices: Dense | Integer,
-    values: DenseOrScalar,
-    shape: ShapeLike,
-    *,
-    batch_dims: SupportsIndex | None = ...,
-    fill_value: Any = ...,
-    out: Any = ...,
-) -> Array: ...
-@overload
-def scatter(
-    indices: Any,
-    values: TensorLike[Tensor],
-    shape: ShapeLike,
-    *,
-    batch_dims: SupportsIndex | None = ...,
-    fill_value: Any = ...,
-    out: Any = ...,
-) -> Tensor: ...
-@overload
-def scatter(
-    indices: Any,
-    values: Any,
-    shape: ShapeLike,
-    *,
-    batch_dims: SupportsIndex | None = ...,
-    fill_value: Any = ...,
-    out: Any = ...,
-) -> Any: ...
 def scatter(
     indices: Any,
     values: Any,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 from numpy import intp
@@ -15,19 +15,7 @@ from .._checks import faults, options, shapes
 from .._checks.options import WRAP
 from .._interop import labels
 from .._interop.roles import INDICES, wrapping
-from .._types import (
-    INT64,
-    SEQUENCES,
-    Array,
-    Dense,
-    Indices,
-    Integer,
-    ModeName,
-    Order,
-    ShapeLike,
-    Tensor,
-    TensorLike,
-)
+from .._types import INT64, SEQUENCES, ModeName, Order, ShapeLike
 from .dispatch import engine_for, engine_of
 
 __all__ = ["ravel_multi_index", "unravel_index"]
@@ -35,32 +23,6 @@ __all__ = ["ravel_multi_index", "unravel_index"]
 _NAMES = [f"multi_index[{axis}]" for axis in range(_core.MAX_DIMS)]
 
 
-@overload
-def unravel_index(
-    indices: Integer,
-    shape: ShapeLike,
-    order: Order = ...,
-    *,
-    dtype: DTypeLike = ...,
-    out: Any = ...,
-) -> tuple[np.signedinteger[Any], ...]: ...
-@overload
-def unravel_index(
-    indices: Dense, shape: ShapeLike, order: Order = ..., *, dtype: DTypeLike = ..., out: Any = ...
-) -> tuple[Indices, ...]: ...
-@overload
-def unravel_index(
-    indices: TensorLike[Tensor],
-    shape: ShapeLike,
-    order: Order = ...,
-    *,
-    dtype: DTypeLike = ...,
-    out: Any = ...,
-) -> tuple[Tensor, ...]: ...
-@overload
-def unravel_index(
-    indices: Any, shape: ShapeLike, order: Order = ..., *, dtype: DTypeLike = ..., out: Any = ...
-) -> tuple[Any, ...]: ...
 def unravel_index(
     indices: Any,
     shape: ShapeLike,
@@ -128,46 +90,6 @@ def _per_axis(on: Engine, multi_index: Any) -> tuple[Any, ...]:
     return _core.per_axis(block if isinstance(on, Cpu) else multi_index)
 
 
-@overload
-def ravel_multi_index(  # type: ignore[overload-overlap]
-    multi_index: Sequence[Integer],
-    dims: ShapeLike,
-    mode: ModeName | Sequence[ModeName] = ...,
-    order: Order = ...,
-    *,
-    dtype: DTypeLike = ...,
-    out: Any = ...,
-) -> np.signedinteger[Any]: ...
-@overload
-def ravel_multi_index(
-    multi_index: Array | Sequence[Dense | Integer],
-    dims: ShapeLike,
-    mode: ModeName | Sequence[ModeName] = ...,
-    order: Order = ...,
-    *,
-    dtype: DTypeLike = ...,
-    out: Any = ...,
-) -> Indices: ...
-@overload
-def ravel_multi_index(
-    multi_index: TensorLike[Tensor] | Sequence[TensorLike[Tensor]],
-    dims: ShapeLike,
-    mode: ModeName | Sequence[ModeName] = ...,
-    order: Order = ...,
-    *,
-    dtype: DTypeLike = ...,
-    out: Any = ...,
-) -> Tensor: ...
-@overload
-def ravel_multi_index(
-    multi_index: Any,
-    dims: ShapeLike,
-    mode: ModeName | Sequence[ModeName] = ...,
-    order: Order = ...,
-    *,
-    dtype: DTypeLike = ...,
-    out: Any = ...,
-) -> Any: ...
 def ravel_multi_index(
     multi_index: Any,
     dims: ShapeLike,

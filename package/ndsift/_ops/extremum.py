@@ -1,9 +1,8 @@
 """Where the least or greatest item is, over any set of axes."""
 
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+from typing import Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _core
 from .._backend.base import Backend, Search
@@ -11,11 +10,8 @@ from .._backend.cpu import CPU, Cpu
 from .._checks import faults, options
 from .._interop.libraries import skips_nan
 from .._interop.roles import ORDERED
-from .._types import INT64, Axes, DenseOrScalar, Tensor, TensorLike
+from .._types import INT64, Axes
 from .dispatch import engine_of
-
-if TYPE_CHECKING:
-    from .._ragged.array import Ragged
 
 __all__ = ["argmax", "argmax_coords", "argmin", "argmin_coords"]
 
@@ -89,46 +85,6 @@ def _coords(
     return tuple([coords[axes.index(each)] for each in options.axis_indices(axis, a.ndim)])
 
 
-@overload
-def argmin(
-    a: "DenseOrScalar | Ragged",
-    axis: None = ...,
-    out: None = ...,
-    *,
-    keepdims: Literal[False] = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> np.intp: ...
-@overload
-def argmin(
-    a: DenseOrScalar,
-    axis: Axes = ...,
-    out: Any = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> NDArray[np.intp]: ...
-@overload
-def argmin(
-    a: TensorLike[Tensor],
-    axis: Axes = ...,
-    out: Any = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> Tensor: ...
-@overload
-def argmin(
-    a: Any,
-    axis: Axes = ...,
-    out: Any = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> Any: ...
 def argmin(
     a: Any,
     axis: Axes = None,
@@ -168,46 +124,6 @@ def argmin(
     return _position(a, axis, out, keepdims, False, skipnan, empty)
 
 
-@overload
-def argmax(
-    a: "DenseOrScalar | Ragged",
-    axis: None = ...,
-    out: None = ...,
-    *,
-    keepdims: Literal[False] = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> np.intp: ...
-@overload
-def argmax(
-    a: DenseOrScalar,
-    axis: Axes = ...,
-    out: Any = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> NDArray[np.intp]: ...
-@overload
-def argmax(
-    a: TensorLike[Tensor],
-    axis: Axes = ...,
-    out: Any = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> Tensor: ...
-@overload
-def argmax(
-    a: Any,
-    axis: Axes = ...,
-    out: Any = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> Any: ...
 def argmax(
     a: Any,
     axis: Axes = None,
@@ -227,42 +143,6 @@ def argmax(
     return _position(a, axis, out, keepdims, True, skipnan, empty)
 
 
-@overload
-def argmin_coords(
-    a: "DenseOrScalar | Ragged",
-    axis: None = ...,
-    *,
-    keepdims: Literal[False] = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> tuple[np.intp, ...]: ...
-@overload
-def argmin_coords(
-    a: DenseOrScalar,
-    axis: Axes = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> tuple[NDArray[np.intp], ...]: ...
-@overload
-def argmin_coords(
-    a: TensorLike[Tensor],
-    axis: Axes = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> tuple[Tensor, ...]: ...
-@overload
-def argmin_coords(
-    a: Any,
-    axis: Axes = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> tuple[Any, ...]: ...
 def argmin_coords(
     a: Any,
     axis: Axes = None,
@@ -285,42 +165,6 @@ def argmin_coords(
     return _coords(a, axis, keepdims, False, skipnan, empty)
 
 
-@overload
-def argmax_coords(
-    a: "DenseOrScalar | Ragged",
-    axis: None = ...,
-    *,
-    keepdims: Literal[False] = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> tuple[np.intp, ...]: ...
-@overload
-def argmax_coords(
-    a: DenseOrScalar,
-    axis: Axes = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> tuple[NDArray[np.intp], ...]: ...
-@overload
-def argmax_coords(
-    a: TensorLike[Tensor],
-    axis: Axes = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> tuple[Tensor, ...]: ...
-@overload
-def argmax_coords(
-    a: Any,
-    axis: Axes = ...,
-    *,
-    keepdims: bool = ...,
-    skipnan: bool | None = ...,
-    empty: SupportsIndex | None = ...,
-) -> tuple[Any, ...]: ...
 def argmax_coords(
     a: Any,
     axis: Axes = None,

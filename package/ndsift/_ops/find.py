@@ -1,21 +1,18 @@
 """Where an array is nonzero, and how often."""
 
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy import intp, ndarray
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from .. import _core
 from .._backend.base import Engine
 from .._backend.cpu import CPU, Cpu
 from .._checks import options
 from .._interop.roles import TESTABLE, first_hits
-from .._types import INT64, INT64_MAX, Axes, Dense, DenseOrScalar, Indices, Tensor, TensorLike
+from .._types import INT64, INT64_MAX, Axes
 from .dispatch import engine_of
-
-if TYPE_CHECKING:
-    from .._ragged.array import Ragged
 
 __all__ = ["argwhere", "count_nonzero", "flatnonzero", "nonzero"]
 
@@ -46,18 +43,6 @@ def _coords(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
     return _core.per_axis(on.deliver(on.kernels.find_hits(a, most).coords(shape, False, dtype)))
 
 
-@overload
-def nonzero(
-    a: "Dense | Ragged", *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
-) -> tuple[Indices, ...]: ...
-@overload
-def nonzero(
-    a: TensorLike[Tensor], *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
-) -> tuple[Tensor, ...]: ...
-@overload
-def nonzero(
-    a: Any, *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
-) -> tuple[Any, ...]: ...
 def nonzero(
     a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp
 ) -> tuple[Any, ...]:
@@ -81,16 +66,6 @@ def nonzero(
     return coords
 
 
-@overload
-def flatnonzero(
-    a: DenseOrScalar, *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
-) -> Indices: ...
-@overload
-def flatnonzero(
-    a: TensorLike[Tensor], *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
-) -> Tensor: ...
-@overload
-def flatnonzero(a: Any, *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...) -> Any: ...
 def flatnonzero(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp) -> Any:
     """Return the flat C-order positions of the nonzero items. The options are `nonzero`'s.
 
@@ -112,16 +87,6 @@ def flatnonzero(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike 
     return on.deliver(on.kernels.find_hits(a, most).flat(index))
 
 
-@overload
-def argwhere(
-    a: "DenseOrScalar | Ragged", *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
-) -> Indices: ...
-@overload
-def argwhere(
-    a: TensorLike[Tensor], *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...
-) -> Tensor: ...
-@overload
-def argwhere(a: Any, *, limit: SupportsIndex | None = ..., dtype: DTypeLike = ...) -> Any: ...
 def argwhere(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp) -> Any:
     """Return the coordinates of the nonzero items as a C-contiguous ``(count, ndim)`` array.
 
@@ -137,18 +102,6 @@ def argwhere(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = n
     return _coords(a, limit, dtype, True)
 
 
-@overload
-def count_nonzero(
-    a: "DenseOrScalar | Ragged", axis: None = ..., *, keepdims: Literal[False] = ...
-) -> np.intp: ...
-@overload
-def count_nonzero(
-    a: DenseOrScalar, axis: Axes = ..., *, keepdims: bool = ...
-) -> NDArray[np.intp]: ...
-@overload
-def count_nonzero(a: TensorLike[Tensor], axis: Axes = ..., *, keepdims: bool = ...) -> Tensor: ...
-@overload
-def count_nonzero(a: Any, axis: Axes = ..., *, keepdims: bool = ...) -> Any: ...
 def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
     """Count the nonzero items, as `numpy.count_nonzero` does.
 

@@ -1,15 +1,12 @@
 """Undoing a permutation."""
 
 import contextlib
-from typing import Any, SupportsIndex, overload
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, SupportsIndex
 
 from .. import _core
 from .._checks import faults, options
 from .._interop.roles import INDICES
-from .._types import INT64, Array, Dense, Tensor, TensorLike
+from .._types import INT64, Array
 from .dispatch import cpu_for, engine_of
 
 __all__ = ["invert_permutation"]
@@ -25,12 +22,6 @@ def _invert_batch(orders: Array, axis: int) -> Array:
     return inverse
 
 
-@overload
-def invert_permutation(p: Dense, axis: SupportsIndex = ...) -> NDArray[np.int64]: ...
-@overload
-def invert_permutation(p: TensorLike[Tensor], axis: SupportsIndex = ...) -> Tensor: ...
-@overload
-def invert_permutation(p: Any, axis: SupportsIndex = ...) -> Any: ...
 def invert_permutation(p: Any, axis: SupportsIndex = -1) -> Any:
     """Return the int64 indices that undo a permutation. Anything but one is a ValueError.
 

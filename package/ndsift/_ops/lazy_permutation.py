@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any, SupportsIndex, overload
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,7 +11,7 @@ from .. import _core
 from .._checks import faults, options
 from .._checks.seed import key_for
 from .._interop.roles import INDICES
-from .._types import INT64, INT64_MAX, Array, Dense, Indices, Integer, Seed, Tensor, TensorLike
+from .._types import INT64, INT64_MAX, Array, Indices, Seed
 from .dispatch import cpu_for
 
 # The items that iteration works out at once.
@@ -104,14 +104,6 @@ class LazyPermutation(Sequence[int]):
             raise IndexError(f"{bad} is out of bounds for length {len(self)}") from None
         return found.item() if is_one else on.deliver(found, None, True)
 
-    @overload
-    def __getitem__(self, index: Integer) -> int: ...
-    @overload
-    def __getitem__(self, index: slice) -> "LazyPermutation": ...
-    @overload
-    def __getitem__(self, index: "Array | list[Any] | range | LazyPermutation") -> Indices: ...
-    @overload
-    def __getitem__(self, index: TensorLike[Tensor]) -> Tensor: ...
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return self._slice(index)
@@ -119,13 +111,7 @@ class LazyPermutation(Sequence[int]):
             raise TypeError("index must be an integer, a slice or an array, not a tuple")
         return self._look_up(index, "index", False)
 
-    @overload  # type: ignore[override]  # as with range, there are no bounds to search between
-    def index(self, value: Integer) -> int: ...
-    @overload
-    def index(self, value: "Dense | LazyPermutation") -> Indices: ...
-    @overload
-    def index(self, value: TensorLike[Tensor]) -> Tensor: ...
-    def index(self, value: Any) -> Any:
+    def index(self, value: Any) -> Any:  # type: ignore[override]
         """Return the position of an item, or of each in an array. An absent one is a ValueError."""
         return self._look_up(value, "value", True)
 
@@ -151,7 +137,7 @@ class LazyPermutation(Sequence[int]):
         return itertools.chain.from_iterable(chunk.tolist() for chunk in self._chunks())
 
     def __reversed__(self) -> Iterator[int]:
-        return iter(self[::-1])
+        return iter(self._slice(slice(None, None, -1)))
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         if copy is False:

@@ -3,10 +3,9 @@
 import math
 from decimal import Decimal
 from numbers import Real
-from typing import TYPE_CHECKING, Any, SupportsIndex, overload
+from typing import Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _core
 from .._backend.base import Engine
@@ -15,26 +14,11 @@ from .._checks import options
 from .._interop import labels
 from .._interop.libraries import is_instance
 from .._interop.roles import PICKED
-from .._types import (
-    INT64,
-    INT64_MAX,
-    Array,
-    Dense,
-    Indices,
-    Integer,
-    Item,
-    Seed,
-    ShapeLike,
-    Tensor,
-    TensorLike,
-)
+from .._types import INT64, INT64_MAX, Array, Seed, ShapeLike
 from .dispatch import cpu_for, engine_for, is_ragged
 from .find import count_nonzero
 from .lazy_permutation import LazyPermutation, population_size
 from .select import take
-
-if TYPE_CHECKING:
-    from .._ragged.array import Ragged
 
 __all__ = ["LazyPermutation", "choice"]
 
@@ -147,72 +131,6 @@ def _draw(
     return out
 
 
-@overload
-def choice(
-    a: Integer,
-    size: None = ...,
-    replace: bool = ...,
-    p: Dense | None = ...,
-    axis: SupportsIndex = ...,
-    shuffle: bool = ...,
-    *,
-    seed: Seed = ...,
-) -> int: ...
-@overload
-def choice(
-    a: Integer | range | LazyPermutation,
-    size: ShapeLike,
-    replace: bool = ...,
-    p: Dense | None = ...,
-    axis: SupportsIndex = ...,
-    shuffle: bool = ...,
-    *,
-    seed: Seed = ...,
-) -> Indices: ...
-@overload
-def choice(
-    a: NDArray[Item],
-    size: ShapeLike,
-    replace: bool = ...,
-    p: Dense | None = ...,
-    axis: SupportsIndex = ...,
-    shuffle: bool = ...,
-    *,
-    seed: Seed = ...,
-) -> NDArray[Item]: ...
-@overload
-def choice(
-    a: "Ragged",
-    size: ShapeLike,
-    replace: bool = ...,
-    p: Any = ...,
-    axis: SupportsIndex = ...,
-    shuffle: bool = ...,
-    *,
-    seed: Seed = ...,
-) -> "Ragged": ...
-@overload
-def choice(
-    a: TensorLike[Tensor],
-    size: ShapeLike | None = ...,
-    replace: bool = ...,
-    p: Any = ...,
-    axis: SupportsIndex = ...,
-    shuffle: bool = ...,
-    *,
-    seed: Seed = ...,
-) -> Tensor: ...
-@overload
-def choice(
-    a: Any,
-    size: ShapeLike | None = ...,
-    replace: bool = ...,
-    p: Any = ...,
-    axis: SupportsIndex = ...,
-    shuffle: bool = ...,
-    *,
-    seed: Seed = ...,
-) -> Any: ...
 def choice(
     a: Any,
     size: ShapeLike | None = None,

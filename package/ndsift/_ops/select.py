@@ -1,9 +1,8 @@
 """Picking slices by mask or by index."""
 
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+from typing import Any, SupportsIndex
 
 from numpy import ndarray
-from numpy.typing import NDArray
 
 from .. import _core
 from .._backend.cpu import CPU
@@ -11,51 +10,13 @@ from .._checks import faults, options, shapes, targets
 from .._checks.options import FROM_END, WRAP, Mode
 from .._interop import labels
 from .._interop.roles import INDICES, MASK, PICKED, wrapping
-from .._types import INT64_MAX, Array, Dense, Integer, Item, ModeName, Tensor, TensorLike
+from .._types import INT64_MAX, ModeName
 from .dispatch import engine_for, ragged_engine
 from .masks import Mask
-
-if TYPE_CHECKING:
-    from .._ragged.array import Ragged
 
 __all__ = ["boolean_mask", "take"]
 
 
-@overload
-def boolean_mask(
-    a: "Ragged", mask: Any, axis: SupportsIndex = ..., *, keep_rows: bool = ..., out: Any = ...
-) -> "Ragged": ...
-@overload
-def boolean_mask(
-    a: NDArray[Item],
-    mask: Dense,
-    axis: SupportsIndex = ...,
-    *,
-    keep_rows: Literal[False] = ...,
-    out: Any = ...,
-) -> NDArray[Item]: ...
-@overload
-def boolean_mask(
-    a: Dense,
-    mask: Dense,
-    axis: SupportsIndex = ...,
-    *,
-    keep_rows: Literal[False] = ...,
-    out: Any = ...,
-) -> Array: ...
-@overload
-def boolean_mask(
-    a: TensorLike[Tensor],
-    mask: Any,
-    axis: SupportsIndex = ...,
-    *,
-    keep_rows: Literal[False] = ...,
-    out: Any = ...,
-) -> Tensor: ...
-@overload
-def boolean_mask(
-    a: Any, mask: Any, axis: SupportsIndex = ..., *, keep_rows: bool = ..., out: Any = ...
-) -> Any: ...
 def boolean_mask(
     a: Any, mask: Any, axis: SupportsIndex = 0, *, keep_rows: bool = False, out: Any = None
 ) -> Any:
@@ -118,58 +79,6 @@ def boolean_mask(
     return on.deliver(result, out)
 
 
-@overload
-def take(  # type: ignore[overload-overlap]
-    a: NDArray[Item],
-    indices: Integer,
-    axis: None = ...,
-    out: Any = ...,
-    mode: ModeName | Mode = ...,
-) -> Item: ...
-@overload
-def take(
-    a: NDArray[Item],
-    indices: Dense | Integer,
-    axis: SupportsIndex | None = ...,
-    out: Any = ...,
-    mode: ModeName | Mode = ...,
-) -> NDArray[Item]: ...
-@overload
-def take(
-    a: Dense,
-    indices: Dense,
-    axis: SupportsIndex | None = ...,
-    out: Any = ...,
-    mode: ModeName | Mode = ...,
-) -> Array: ...
-@overload
-def take(
-    a: "Ragged", indices: Dense, axis: SupportsIndex, out: Any = ..., mode: ModeName | Mode = ...
-) -> "Ragged": ...
-@overload
-def take(
-    a: Any,
-    indices: "Ragged",
-    axis: SupportsIndex | None = ...,
-    out: Any = ...,
-    mode: ModeName | Mode = ...,
-) -> "Ragged": ...
-@overload
-def take(
-    a: TensorLike[Tensor],
-    indices: Any,
-    axis: SupportsIndex | None = ...,
-    out: Any = ...,
-    mode: ModeName | Mode = ...,
-) -> Tensor: ...
-@overload
-def take(
-    a: Any,
-    indices: Any,
-    axis: SupportsIndex | None = ...,
-    out: Any = ...,
-    mode: ModeName | Mode = ...,
-) -> Any: ...
 def take(
     a: Any,
     indices: Any,

@@ -2,11 +2,11 @@
 
 import array
 from collections import deque
-from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.exceptions import AxisError
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from .. import _core
 from .._backend.base import Engine
@@ -16,30 +16,14 @@ from .._checks.seed import key_for
 from .._interop import labels
 from .._interop.libraries import is_instance
 from .._interop.nested import is_nested_list
-from .._types import (
-    INT64,
-    Array,
-    Dense,
-    Indices,
-    Integer,
-    Item,
-    Seed,
-    Tensor,
-    TensorLike,
-)
+from .._types import INT64, Seed
 from .dispatch import engine_for, is_ragged, ragged_engine
-
-if TYPE_CHECKING:
-    from .._ragged.array import Ragged
 
 __all__ = ["permutation", "permute_together", "permuted", "shuffle"]
 
 # Python's own containers that can be written item by item.
 _MUTABLE = (list, deque, bytearray, array.array)
 _INTEGERS = (int, np.integer)
-# What comes back as it went in.
-Same = TypeVar("Same", bound="Array | Ragged | TensorLike[Any]")
-Other = TypeVar("Other", bound="Array | Ragged | TensorLike[Any]")
 
 
 def lane_axis(shape: tuple[Any, ...], axis: Any) -> int:
@@ -69,30 +53,6 @@ def _reordered(on: Engine, x: Any, axis: int, key: int) -> Any:
     return on.deliver(result)
 
 
-@overload
-def permutation(
-    x: Integer, axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: DTypeLike | None = ...
-) -> Indices: ...
-@overload
-def permutation(
-    x: NDArray[Item], axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: None = ...
-) -> NDArray[Item]: ...
-@overload
-def permutation(
-    x: Dense, axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: None = ...
-) -> Array: ...
-@overload
-def permutation(
-    x: "Ragged", axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: None = ...
-) -> "Ragged": ...
-@overload
-def permutation(
-    x: TensorLike[Tensor], axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: None = ...
-) -> Tensor: ...
-@overload
-def permutation(
-    x: Any, axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: DTypeLike | None = ...
-) -> Any: ...
 def permutation(
     x: Any, axis: SupportsIndex = 0, *, seed: Seed = None, dtype: DTypeLike | None = None
 ) -> Any:
@@ -171,26 +131,6 @@ def _shuffle_sequence(x: Any, key: int) -> None:
         x.extend(after)
 
 
-@overload
-def permuted(
-    x: NDArray[Item], axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
-) -> NDArray[Item]: ...
-@overload
-def permuted(
-    x: Dense, axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
-) -> Array: ...
-@overload
-def permuted(
-    x: "Ragged", axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
-) -> "Ragged": ...
-@overload
-def permuted(
-    x: TensorLike[Tensor], axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
-) -> Tensor: ...
-@overload
-def permuted(
-    x: Any, axis: SupportsIndex | None = ..., *, seed: Seed = ..., out: Any = ...
-) -> Any: ...
 def permuted(
     x: Any, axis: SupportsIndex | None = None, *, seed: Seed = None, out: Any = None
 ) -> Any:
@@ -231,18 +171,6 @@ def permuted(
     return on.deliver(result, out)
 
 
-@overload
-def permute_together(
-    a: Same, b: Other, /, *, axis: SupportsIndex = ..., seed: Seed = ...
-) -> tuple[Same, Other]: ...
-@overload
-def permute_together(
-    *arrays: Same, axis: SupportsIndex = ..., seed: Seed = ...
-) -> tuple[Same, ...]: ...
-@overload
-def permute_together(
-    *arrays: Any, axis: SupportsIndex = ..., seed: Seed = ...
-) -> tuple[Any, ...]: ...
 def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -> tuple[Any, ...]:
     """Return copies of arrays, all shuffled along an axis into the order of `permutation`.
 

@@ -1,32 +1,18 @@
 """The k largest or smallest items."""
 
 import math
-from typing import (
-    TYPE_CHECKING,
-    Any,
-    Generic,
-    Literal,
-    NamedTuple,
-    SupportsIndex,
-    TypeAlias,
-    TypeVar,
-    overload,
-)
+from typing import Any, Generic, Literal, NamedTuple, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._backend import top_k as dense
 from .._checks import options, targets
 from .._interop.roles import INDICES, ORDERED
 from .._nest import Nest
-from .._types import Array, Axes, Dense, Item, SomeAxes, Tensor, TensorLike
+from .._types import Axes
 from .dispatch import cpu_for, engine_for
 
-if TYPE_CHECKING:
-    from .._ragged.array import Ragged
-
-__all__ = ["top_k"]
+__all__ = ["TopKResult", "top_k"]
 
 _End: TypeAlias = Literal["largest", "smallest"]
 _Values_co = TypeVar("_Values_co", covariant=True)
@@ -34,38 +20,21 @@ _Indices_co = TypeVar("_Indices_co", covariant=True)
 
 
 class TopKResult(NamedTuple, Generic[_Values_co, _Indices_co]):
-    """What `top_k` returns."""
+    """What `top_k` returns: the named tuple ``(values, indices)``.
+
+    Examples
+    --------
+    >>> ndsift.top_k([3, 9, 4], 2).indices
+    array([1, 2])
+    """
 
     values: _Values_co
     indices: _Indices_co
 
 
-@overload
-def top_k(
-    a: NDArray[Item], k: SupportsIndex, /, *, axis: Axes = ..., mode: _End = ..., sorted: bool = ...
-) -> TopKResult[NDArray[Item], NDArray[np.int64]]: ...
-@overload
-def top_k(
-    a: Dense, k: SupportsIndex, /, *, axis: Axes = ..., mode: _End = ..., sorted: bool = ...
-) -> TopKResult[Array, NDArray[np.int64]]: ...
-@overload
-def top_k(
-    a: "Ragged", k: SupportsIndex, /, *, axis: SomeAxes = ..., mode: _End = ..., sorted: bool = ...
-) -> TopKResult["Ragged", "Ragged"]: ...
-@overload
-def top_k(
-    a: TensorLike[Tensor],
-    k: SupportsIndex,
-    /,
-    *,
-    axis: Axes = ...,
-    mode: _End = ...,
-    sorted: bool = ...,
-) -> TopKResult[Tensor, Tensor]: ...
-@overload
-def top_k(
-    a: Any, k: SupportsIndex, /, *, axis: Axes = ..., mode: _End = ..., sorted: bool = ...
-) -> TopKResult[Any, Any]: ...
+TopKResult.__module__ = "ndsift"  # so that pickles do not name a private module
+
+
 def top_k(
     a: Any, k: SupportsIndex, /, *, axis: Axes = -1, mode: _End = "largest", sorted: bool = True
 ) -> TopKResult[Any, Any]:

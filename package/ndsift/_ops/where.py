@@ -1,32 +1,17 @@
 """Choosing between two arrays by a condition."""
 
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any
 
 from numpy import ndarray
-from numpy.typing import NDArray
 
 from .._backend.base import Backend
 from .._backend.cpu import CPU
 from .._checks import shapes
 from .._interop import labels
 from .._interop.roles import TESTABLE
-from .._types import (
-    ABSENT,
-    Array,
-    Dense,
-    DenseOrScalar,
-    DType,
-    Indices,
-    Inexact,
-    Item,
-    Tensor,
-    TensorLike,
-)
+from .._types import ABSENT, DType
 from .dispatch import engine_for
 from .find import nonzero
-
-if TYPE_CHECKING:
-    from .._ragged.array import Ragged
 
 __all__ = ["where", "where_rows"]
 
@@ -48,36 +33,6 @@ def _choose(on: Backend, condition: Any, x: Any, y: Any, dtype: DType, out: Any)
     return on.deliver(result, out)
 
 
-@overload
-def where(condition: "Dense | Ragged") -> tuple[Indices, ...]: ...
-@overload
-def where(condition: TensorLike[Tensor]) -> tuple[Tensor, ...]: ...
-@overload
-def where(condition: Any) -> tuple[Any, ...]: ...
-@overload
-def where(condition: "Ragged", x: Any, y: Any) -> "Ragged": ...
-@overload
-def where(condition: Any, x: "Ragged", y: Any) -> "Ragged": ...
-@overload
-def where(condition: Any, x: Any, y: "Ragged") -> "Ragged": ...
-@overload
-def where(
-    condition: DenseOrScalar, x: NDArray[Item], y: NDArray[Item], *, out: Any = ...
-) -> NDArray[Item]: ...
-@overload
-def where(
-    condition: DenseOrScalar, x: NDArray[Inexact], y: float, *, out: Any = ...
-) -> NDArray[Inexact]: ...
-@overload
-def where(
-    condition: DenseOrScalar, x: DenseOrScalar, y: DenseOrScalar, *, out: Any = ...
-) -> Array: ...
-@overload
-def where(condition: TensorLike[Tensor], x: Any, y: Any, *, out: Any = ...) -> Tensor: ...
-@overload
-def where(condition: Any, x: TensorLike[Tensor], y: Any, *, out: Any = ...) -> Tensor: ...
-@overload
-def where(condition: Any, x: Any, y: Any, *, out: Any = ...) -> Any: ...
 def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) -> Any:
     """Take each item from ``x`` where ``condition`` is nonzero, and otherwise from ``y``.
 
@@ -117,20 +72,6 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
     return _choose(on, flags, if_true, if_false, dtype, out)
 
 
-@overload
-def where_rows(condition: Any, x: "Ragged", y: Any) -> "Ragged": ...
-@overload
-def where_rows(condition: Any, x: Any, y: "Ragged") -> "Ragged": ...
-@overload
-def where_rows(condition: Dense, x: NDArray[Item], y: NDArray[Item]) -> NDArray[Item]: ...
-@overload
-def where_rows(condition: Dense, x: NDArray[Inexact], y: float) -> NDArray[Inexact]: ...
-@overload
-def where_rows(condition: Dense, x: DenseOrScalar, y: DenseOrScalar) -> Array: ...
-@overload
-def where_rows(condition: Any, x: TensorLike[Tensor], y: Any) -> Tensor: ...
-@overload
-def where_rows(condition: Any, x: Any, y: Any) -> Any: ...
 def where_rows(condition: Any, x: Any, y: Any) -> Any:
     """Take row ``i`` from ``x`` if ``condition[i]`` is nonzero, and otherwise from ``y``.
 

@@ -1,20 +1,17 @@
 """Getting and setting parts of a `Ragged`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any
 
 from .._checks import options
 from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.options import FROM_END
 from .._interop.read import as_array
 from .._nest import offsets_error
-from .._types import SEQUENCES, Array
+from .._types import SEQUENCES
 from . import elementwise, subscripts
 from .spans import mask_rows, take_rows
 from .storage import Rows, Storage, operand, scalar_or_operand, stored
-
-if TYPE_CHECKING:
-    from .array import Ragged
 
 
 class Indexing(Storage):
@@ -30,12 +27,6 @@ class Indexing(Storage):
             raise offsets_error(offsets, row + (0 <= start <= items), items)
         return self._values[start:end]
 
-    @overload
-    def __getitem__(self, key: "slice | str | list[Any] | Ragged") -> "Ragged": ...
-    @overload
-    def __getitem__(self, key: tuple[slice | list[Any] | Array, slice]) -> "Ragged": ...
-    @overload
-    def __getitem__(self, key: Any) -> Any: ...
     def __getitem__(self, key: Any) -> Any:
         """Pick rows by number, slice or mask, then parts of them; or pick a field by name."""
         if type(key) is int and 0 <= key < len(self):

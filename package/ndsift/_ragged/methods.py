@@ -1,7 +1,7 @@
 """The methods of a `Ragged` that compute."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 from numpy.typing import DTypeLike
 
@@ -73,10 +73,6 @@ class Methods(Storage):
         """Return whether all values, or all in each row, are nonzero. An empty row gives True."""
         return self._reduced(axis, keepdims, reduce.all_true)
 
-    @overload
-    def argsort(self, axis: SupportsIndex = ..., *, descending: bool = ...) -> "Ragged": ...
-    @overload
-    def argsort(self, axis: None, *, descending: bool = ...) -> Array: ...
     def argsort(self, axis: Axis = -1, *, descending: bool = False) -> Any:
         """Return the indices, for `take_along_axis`, that sort each row. None sorts all values.
 
