@@ -2,7 +2,9 @@
 #ifndef NDS_FOLD_H
 #define NDS_FOLD_H
 
-#include "find/reduce.h"
+#include "array/walk.h"
+#include "find/reducer.h"
+#include "simd/simd.h"
 
 /* The most results in one fold whose items are staged. */
 enum { NDS_STAGED_RESULTS = 256 };
@@ -17,6 +19,14 @@ typedef struct {
     bool staged;
 } nds_fold_plan;
 
+enum { NDS_FOLD_STAGING_BYTES = 16384, NDS_LONGEST_JOINED = 512 };
+
+/* One thread's buffers, which are too large for a small stack. */
+typedef struct {
+    int64_t staging[NDS_FOLD_STAGING_BYTES / 8];
+    int64_t joined[3][NDS_LONGEST_JOINED]; /* the partial results of lines that are read as one */
+} nds_fold_buffers;
+
 /* Whether the results are few, and their items so interleaved that many lines read as one. */
 bool nds_lines_join(const nds_fold_plan *plan);
 
@@ -25,11 +35,12 @@ bool nds_lines_join(const nds_fold_plan *plan);
 int64_t nds_plan_windows(nds_fold_plan *plan);
 
 /* Folds whole windows into a tile of results, which have seen no items yet. */
-void nds_fold_windows(const nds_fold_plan *plan, nds_partials results, char *data, nds_tile tile);
+void nds_fold_windows(const nds_fold_plan *plan, nds_fold_buffers *buffers, nds_partials results,
+                      char *data, nds_tile tile);
 
 /* Folds reduced positions [first, end) into a run of `n` results, whose items start at `data`.
- * `results` has room for NDS_ACROSS_LENGTH. */
-void nds_fold(const nds_fold_plan *plan, nds_partials results, char *data, int64_t n, int64_t first,
-              int64_t end);
+ * `results` can hold NDS_ACROSS_LENGTH. */
+void nds_fold(const nds_fold_plan *plan, nds_fold_buffers *buffers, nds_partials results,
+              char *data, int64_t n, int64_t first, int64_t end);
 
 #endif

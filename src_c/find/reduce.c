@@ -22,6 +22,23 @@ typedef struct {
     int64_t *partials; /* with several parts: [part][values, positions, tiebreaks][result] */
 } reduce_job;
 
+/* One thread's scratch. */
+typedef struct {
+    nds_fold_buffers fold;
+    int64_t values[NDS_ACROSS_LENGTH];
+    int64_t positions[NDS_ACROSS_LENGTH];
+    int64_t tiebreaks[NDS_ACROSS_LENGTH];
+} buffers;
+
+/* Aligned, so that no vector straddles two cache lines. */
+static buffers *buffers_in(nds_range range) {
+    return (buffers *)(void *)(range.scratch + (0 - (uintptr_t)range.scratch) % NDS_CACHE_LINE);
+}
+
+static nds_status for_units(const reduce_job *job, int64_t count, int64_t cost, nds_body body) {
+    return nds_parallel_for_with_scratch(count, cost, sizeof(buffers) + NDS_CACHE_LINE, body, job);
+}
+
 static nds_partials partials_of_part(const reduce_job *job, int64_t part) {
     int64_t n = job->plan.kept.size, *values = job->partials + 3 * part * n;
     return (nds_partials){values, values + n, values + 2 * n};
@@ -38,15 +55,16 @@ static void write_results(const reduce_job *job, nds_partials results, nds_tile 
 
 static int64_t reduce_windows(const void *context, nds_range range) {
     const reduce_job *job = context;
-    int64_t values[NDS_ACROSS_LENGTH], positions[NDS_ACROSS_LENGTH], tiebreaks[NDS_ACROSS_LENGTH];
-    nds_partials results = {values, positions, tiebreaks};
+    buffers *own = buffers_in(range);
+    nds_partials results = {own->values, own->positions, own->tiebreaks};
     for (int64_t unit = range.first; unit < range.end; unit++) {
         nds_cursor cursor;
         nds_cursor_start(&cursor, &job->plan.kept, unit * job->group,
                          nds_min((unit + 1) * job->group, job->plan.kept.size));
         for (nds_tile tile; nds_next_tile(&cursor, &tile);) {
             nds_start_partials(job->plan.reducer, results, tile.lines * tile.length);
-            nds_fold_windows(&job->plan, results, job->data + tile.offset[NDS_SRC], tile);
+            nds_fold_windows(&job->plan, &own->fold, results, job->data + tile.offset[NDS_SRC],
+                             tile);
             write_results(job, results, tile);
         }
     }
@@ -55,7 +73,8 @@ static int64_t reduce_windows(const void *context, nds_range range) {
 
 static int64_t reduce_units(const void *context, nds_range range) {
     const reduce_job *job = context;
-    int64_t values[NDS_ACROSS_LENGTH], positions[NDS_ACROSS_LENGTH], tiebreaks[NDS_ACROSS_LENGTH];
+    buffers *own = buffers_in(range);
+    nds_partials results = {own->values, own->positions, own->tiebreaks};
     int64_t part_size = nds_ceil_div(job->plan.reduced.size, job->parts);
     for (int64_t unit = range.first; unit < range.end; unit++) {
         int64_t part = unit / job->groups, result = unit % job->groups * job->group;
@@ -65,16 +84,17 @@ static int64_t reduce_units(const void *context, nds_range range) {
         nds_cursor_start(&cursor, &job->plan.kept, result,
                          nds_min(result + job->group, job->plan.kept.size));
         for (nds_tile run; nds_next_run(&cursor, INT64_MAX, &run); result += run.length) {
-            nds_partials results = {values, positions, tiebreaks};
             nds_start_partials(job->plan.reducer, results, run.length);
-            nds_fold(&job->plan, results, job->data + run.offset[NDS_SRC], run.length, first, end);
+            nds_fold(&job->plan, &own->fold, results, job->data + run.offset[NDS_SRC], run.length,
+                     first, end);
             if (job->parts == 1) {
                 write_results(job, results, run);
             } else {
                 nds_partials kept = nds_partials_from(partials_of_part(job, part), result);
-                memcpy(kept.values, values, (size_t)run.length * sizeof *values);
-                memcpy(kept.positions, positions, (size_t)run.length * sizeof *positions);
-                memcpy(kept.tiebreaks, tiebreaks, (size_t)run.length * sizeof *tiebreaks);
+                size_t bytes = (size_t)run.length * sizeof(int64_t);
+                memcpy(kept.values, results.values, bytes);
+                memcpy(kept.positions, results.positions, bytes);
+                memcpy(kept.tiebreaks, results.tiebreaks, bytes);
             }
         }
     }
@@ -228,8 +248,7 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
     job.group = nds_plan_windows(&job.plan);
     if (job.group > 0) {
         int64_t cost = job.group * (16 + job.plan.reduced.size * (job.plan.width + 8));
-        nds_parallel_for(nds_ceil_div(job.plan.kept.size, job.group), cost, reduce_windows, &job);
-        return NDS_OK;
+        return for_units(&job, nds_ceil_div(job.plan.kept.size, job.group), cost, reduce_windows);
     }
     int64_t unit_cost = divide_work(&job);
     if (job.parts > 1) {
@@ -238,10 +257,10 @@ nds_status nds_reduce(const nds_array *array, uint64_t reduced, nds_reducer *red
             return NDS_NO_MEMORY;
         }
     }
-    nds_parallel_for(job.parts * job.groups, unit_cost, reduce_units, &job);
-    if (job.parts > 1) {
+    nds_status status = for_units(&job, job.parts * job.groups, unit_cost, reduce_units);
+    if (status == NDS_OK && job.parts > 1) {
         merge_parts(&job);
-        nds_free(job.partials);
     }
-    return NDS_OK;
+    nds_free(job.partials);
+    return status;
 }

@@ -76,12 +76,15 @@ static int64_t guess_limit(const group *own, int64_t lane) {
     if (sample.size == 0) {
         return job->keying.loops->highest_key;
     }
-    int64_t positions[NDS_KEY_BATCH];
-    for (int64_t i = 0; i < sample.size; i++) {
-        positions[i] = nds_sampled_position(sample, i);
-    }
     char *items = own->sampler.spare.keys;
-    fetch_items(job, items, job->keying.width, lane_data(own, lane), positions, sample.size);
+    int64_t positions[RESULT_BATCH], width = job->keying.width;
+    for (int64_t first = 0; first < sample.size; first += RESULT_BATCH) {
+        int64_t n = nds_min(RESULT_BATCH, sample.size - first);
+        for (int64_t i = 0; i < n; i++) {
+            positions[i] = nds_sampled_position(sample, first + i);
+        }
+        fetch_items(job, items + first * width, width, lane_data(own, lane), positions, n);
+    }
     nds_make_keys(&job->keying, own->sampler.entries.keys, items, sample.size);
     return nds_guess_limit(&own->sampler, sample);
 }

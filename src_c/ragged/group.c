@@ -79,7 +79,7 @@ static int64_t count_labels(const void *context, nds_range chunks) {
     int64_t buffer[NDS_BATCH], bad = NDS_NO_FAULT;
     for (int64_t chunk = chunks.first; chunk < chunks.end; chunk++) {
         /* Two sets, so that a run of one label does not wait on one counter. */
-        int64_t counts[1 << MOST_LABEL_BITS][2];
+        uint32_t counts[1 << MOST_LABEL_BITS][2];
         memset(counts, 0, (size_t)self->labels * sizeof *counts);
         for (nds_range left = chunk_of(self, chunk); left.first < left.end;
              left.first += NDS_BATCH) {
@@ -93,7 +93,7 @@ static int64_t count_labels(const void *context, nds_range chunks) {
                 int64_t found[FEW_GROUPS];
                 nds_simd->rows->match_keys(words, found, batch, n, self->labels);
                 for (int64_t label = 0; label < self->labels; label++) {
-                    counts[label][0] += found[label];
+                    counts[label][0] += (uint32_t)found[label];
                 }
                 continue;
             }
@@ -102,7 +102,7 @@ static int64_t count_labels(const void *context, nds_range chunks) {
                 counts[batch[i - 1] >> shift][0]++;
                 counts[batch[i] >> shift][1]++;
             }
-            counts[batch[n - 1] >> shift][0] += n % 2;
+            counts[batch[n - 1] >> shift][0] += (uint32_t)(n % 2);
         }
         for (int64_t label = 0; label < self->labels; label++) {
             self->starts[chunk * self->labels + label] = counts[label][0] + counts[label][1];
@@ -299,6 +299,7 @@ static nds_status sort_in_passes(stretch all, const nds_view *keys, const int64_
     self.chunks = team == 1 ? 1
                             : nds_clamp(all.count / (16 * TRAY * self.labels), team,
                                         CHUNKS_PER_THREAD * team);
+    self.chunks = nds_max(self.chunks, nds_ceil_div(all.count, UINT32_MAX)); /* counts are 32-bit */
     self.starts = nds_allocate((self.chunks + 1) * self.labels, sizeof *self.starts);
     nds_status status = self.starts ? run_pass(&self, fault) : NDS_NO_MEMORY;
     nds_free(self.starts);

@@ -27,10 +27,17 @@ typedef struct {
     int64_t columns;
 } patch;
 
+/* One thread's buffers, which are too large for a small stack. */
 typedef struct {
     int64_t raw[STAGED];
     nds_total converted[STAGED];
+    nds_total subtotals[]; /* a tile of them for each level of the tree of sums */
 } staging;
+
+static int64_t staging_bytes(const sum_job *job, int64_t longest) {
+    int64_t subtotals = nds_ceil_log2((uint64_t)longest / BLOCK + 1) * nds_min(job->inner, TILE);
+    return (int64_t)(sizeof(staging) + (size_t)subtotals * sizeof(nds_total));
+}
 
 /* Returns up to STAGED elements as the job's addends. */
 static const char *read_addends(const sum_job *job, int64_t first, int64_t n, staging *room) {
@@ -82,7 +89,9 @@ static void sum_patch(const sum_job *job, patch part, nds_total *totals, staging
     patch rest = part;
     part.count = INT64_C(1) << nds_highest_bit((uint64_t)part.count - 1);
     rest.first += part.count, rest.count -= part.count;
-    nds_total more[TILE];
+    /* Both halves are at most part.count long, so their own subtotals lie at lower levels. */
+    nds_total *more =
+        room->subtotals + nds_highest_bit((uint64_t)part.count / BLOCK) * part.columns;
     sum_patch(job, part, totals, room);
     sum_patch(job, rest, more, room);
     add_totals(job, totals, more, part.columns);
@@ -134,23 +143,28 @@ static void sum_batch(const sum_job *job, int64_t row, int64_t count, staging *r
 
 static nds_status sum_short_rows(const void *context, int64_t row, int64_t end) {
     const sum_job *job = context;
+    staging *room =
+        nds_allocate(staging_bytes(job, job->rows.offsets[end] - job->rows.offsets[row]), 1);
+    if (!room) {
+        return NDS_NO_MEMORY;
+    }
     nds_float_mode mode = nds_default_float_mode();
-    staging room;
     for (int64_t count; row < end; row += nds_max(count, 1)) {
         const int64_t *offsets = job->rows.offsets + row;
         count = rows_in_a_batch(job, offsets, end - row);
         if (count > 0) {
-            sum_batch(job, row, count, &room);
+            sum_batch(job, row, count, room);
         }
         for (int64_t column = 0; count == 0 && column < job->inner; column += TILE) {
             patch part = {offsets[0], offsets[1] - offsets[0], column,
                           nds_min(TILE, job->inner - column)};
             nds_total totals[TILE];
-            sum_patch(job, part, totals, &room);
+            sum_patch(job, part, totals, room);
             store(job, totals, row, 1, column, part.columns);
         }
     }
     nds_restore_float_mode(mode);
+    nds_free(room);
     return NDS_OK;
 }
 
@@ -167,13 +181,13 @@ static int64_t sum_chunks(const void *context, nds_range range) {
     const long_row *self = context;
     const int64_t inner = self->job->inner;
     nds_float_mode mode = nds_default_float_mode();
-    staging room;
+    staging *room = (staging *)(void *)range.scratch;
     for (int64_t unit = range.first; unit < range.end; unit++) {
         int64_t chunk = unit / self->tiles, column = unit % self->tiles * TILE;
         int64_t first = self->offsets[0] + chunk * self->chunk_items;
         patch part = {first, nds_min(self->chunk_items, self->offsets[1] - first), column,
                       nds_min(TILE, inner - column)};
-        sum_patch(self->job, part, self->totals + chunk * inner + column, &room);
+        sum_patch(self->job, part, self->totals + chunk * inner + column, room);
     }
     nds_restore_float_mode(mode);
     return NDS_NO_FAULT;
@@ -192,7 +206,12 @@ static nds_status sum_long_row(const void *context, int64_t row) {
         return NDS_NO_MEMORY;
     }
     int64_t cost = n / chunks * nds_min(TILE, job->inner) * nds_view_cost(&job->view);
-    nds_parallel_for(chunks * self.tiles, cost, sum_chunks, &self);
+    if (nds_parallel_for_with_scratch(chunks * self.tiles, cost,
+                                      staging_bytes(job, self.chunk_items), sum_chunks,
+                                      &self) != NDS_OK) {
+        nds_free(self.totals);
+        return NDS_NO_MEMORY;
+    }
     nds_float_mode mode = nds_default_float_mode();
     for (int64_t gap = 1; gap < chunks; gap *= 2) {
         for (int64_t chunk = 0; chunk + gap < chunks; chunk += 2 * gap) {

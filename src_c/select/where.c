@@ -7,7 +7,7 @@
 #include "simd/loops/compare.h"
 
 enum { CONDITION, X, Y, OUT, OPERANDS };
-enum { STAGING_BYTES = 8192, WIDEST_STAGED = 64, SHORT_LINE = 32, AHEAD = 8 };
+enum { STAGING_BYTES = 6144, WIDEST_STAGED = 64, SHORT_LINE = 32, AHEAD = 8 };
 
 typedef struct {
     nds_view views[OPERANDS];

@@ -1,5 +1,6 @@
 # These reach what Python cannot, so they see the private headers and need the static library.
 find_package(OpenMP COMPONENTS C)
+find_package(Threads REQUIRED)
 
 function(add_c_program name)
   add_executable(${name} ${ARGN})
@@ -17,6 +18,10 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 target_sources(test_random_calls PRIVATE ${fuzzer})
+target_sources(test_stack PRIVATE ${fuzzer})
+target_link_libraries(test_stack PRIVATE Threads::Threads)
+# Frames are larger without optimisation, and under a sanitizer.
+set_tests_properties(test_stack PROPERTIES DISABLED $<NOT:$<CONFIG:Release>>)
 
 if(NDSIFT_FUZZ)
   add_c_program(fuzz_calls ${fuzzer})
@@ -27,7 +32,6 @@ endif()
 add_library(plugin MODULE unload/plugin.c)
 target_link_libraries(plugin PRIVATE ndsift)
 add_executable(test_unload unload/host.c)
-find_package(Threads REQUIRED)
 target_link_libraries(test_unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_test(NAME test_unload COMMAND test_unload $<TARGET_FILE:plugin>)
 set_tests_properties(test_unload PROPERTIES TIMEOUT 60)

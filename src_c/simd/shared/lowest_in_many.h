@@ -3,7 +3,11 @@
 NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict lines_found,
                                      const char *items, int64_t n, int64_t lines, int64_t line_step,
                                      nds_ranking by) {
+#if BITS == 64
+    KEY *lowest = keys, *found = lines_found;
+#else
     KEY lowest[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
+#endif
     for (int64_t i = 0; i < n; i++) {
         lowest[i] = NAMED(key_at)(items, i, by);
         found[i] = 0;
@@ -20,7 +24,7 @@ NDS_INLINE void NAMED(lowest_across)(int64_t *restrict keys, int64_t *restrict l
             lowest[i] = key < old ? key : old;
         }
     }
-    for (int64_t i = 0; i < n; i++) {
+    for (int64_t i = 0; BITS < 64 && i < n; i++) {
         keys[i] = lowest[i];
         lines_found[i] = found[i];
     }
