@@ -19,6 +19,14 @@ def equal(ours: Any, theirs: Any) -> bool:
     return np.array_equal(ours, np.asarray(theirs))
 
 
+def close(ours: Any, theirs: Any) -> bool:
+    """Compare floats that each library adds in an order of its own."""
+    return all(
+        np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=1e-4, atol=1e-5, equal_nan=True)
+        for a, b in zip(ours, theirs, strict=True)
+    )
+
+
 @dataclass
 class Work:
     inputs: list[Any]  # contiguous arrays that any kernel must read in full
@@ -27,6 +35,7 @@ class Work:
     agrees: Callable[[Any, Any], bool] = equal
     scratch_limit: int = 0  # bytes allowed beyond the result, apart from per-thread buffers
     in_place: bool = False
+    loop: Peer | None = None  # the job written by hand for numba, which is reported separately
 
 
 @dataclass

@@ -31,6 +31,8 @@ def _table(
     if races:
         mean = statistics.geometric_mean(each.ratio for each in races)
         yield f"\nGeometric mean of {len(races)}: {mean:.2f}x\n"
+    if loops := [each.loop_ratio for each in races if each.loop_ratio]:
+        yield f"Against numba: {statistics.geometric_mean(loops):.2f}x\n"
 
 
 def run(
@@ -67,4 +69,4 @@ def run(
     if options.chart and any(races.values()):
         from .chart import draw
 
-        draw([each for own in races.values() for each in own], options.chart)
+        draw({title: own for title, own in races.items() if own}, options.chart)

@@ -19,6 +19,7 @@ NAMES = {
     "jax": "JAX",
     "tensorflow": "TensorFlow",
     "scipy": "SciPy",
+    "numba": "numba",
 }
 
 

@@ -49,6 +49,7 @@ class Race:
     peer_seconds: float
     result_bytes: int
     footprint: int
+    loop_seconds: float | None
 
     @property
     def peer(self) -> str:
@@ -57,6 +58,10 @@ class Race:
     @property
     def ratio(self) -> float:
         return self.peer_seconds / self.seconds
+
+    @property
+    def loop_ratio(self) -> float | None:
+        return self.loop_seconds and self.loop_seconds / self.seconds
 
 
 def timed(call: Call) -> tuple[float, Any]:
@@ -80,16 +85,26 @@ def _sample(call: Call, footprint: int, expected: float) -> float:
     return statistics.median(times)
 
 
+def _fastest(spellings: list[Spelling]) -> tuple[float, str, int]:
+    return min(
+        (statistics.median(each.samples), each.module, each.number)
+        for each in spellings
+        if each.samples
+    )
+
+
 def race(case: Case, work: Work, rounds: int, progress: Callable[[str], None]) -> Race | None:
     """Return None if no peer is installed."""
     if not any(map(peers.load, work.peers)):
         return None
     our_seconds, ours = timed(work.ours)
     rivals: list[Spelling] = []
-    for module, spellings in work.peers.items():
+    for module, spellings in (work.peers | ({"numba": work.loop} if work.loop else {})).items():
         library = peers.load(module)
         for number, call in enumerate(spellings(library) if library else ()):
             progress(f"checking against {peers.NAMES[module]}")
+            if module == "numba":
+                call()  # this one compiles it
             seconds, theirs = timed(call)
             if not work.agrees(ours, theirs):
                 raise SystemExit(f"{case.name}: the results of ndsift and {module} differ")
@@ -98,19 +113,24 @@ def race(case: Case, work: Work, rounds: int, progress: Callable[[str], None]) -
     result_bytes = memory.nbytes(ours)
     del ours
     footprint = 2 * result_bytes + memory.nbytes(work.inputs)  # with room for temporaries
+    loops = [each for each in rivals if each.module == "numba"]
+    libraries = [each for each in rivals if each.module != "numba"]
     samples: list[float] = []
     for done in range(rounds):
         progress(f"round {done + 1} of {rounds}")
         samples.append(_sample(work.ours, footprint, min([our_seconds, *samples])))
-        for rival in rivals:
-            best = min(each.quickest for each in rivals)
-            if rival.is_worth_timing(best):
-                rival.samples.append(_sample(rival.call, footprint, rival.quickest))
-    seconds, module, number = min(
-        (statistics.median(each.samples), each.module, each.number)
-        for each in rivals
-        if each.samples
-    )
+        for kind in libraries, loops:
+            for rival in kind:
+                if rival.is_worth_timing(min(each.quickest for each in kind)):
+                    rival.samples.append(_sample(rival.call, footprint, rival.quickest))
+    seconds, module, number = _fastest(libraries)
     return Race(
-        case.name, statistics.median(samples), module, number, seconds, result_bytes, footprint
+        case.name,
+        statistics.median(samples),
+        module,
+        number,
+        seconds,
+        result_bytes,
+        footprint,
+        _fastest(loops)[0] if loops else None,
     )

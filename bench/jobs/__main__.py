@@ -4,6 +4,4 @@ from .. import command
 from . import measure
 
 if __name__ == "__main__":
-    command.run(
-        "bench.jobs", __doc__, {"Whole jobs": measure.jobs()}, measure.HEADER, measure.cells
-    )
+    command.run("bench.jobs", __doc__, measure.jobs(), measure.HEADER, measure.cells)

@@ -15,18 +15,19 @@ from ..race import Race, timed
 from ..report import mib, ms
 
 HEADER = (
-    *("Job", "ndsift, ms", "Fastest peer, ms", "Ratio"),
+    *("Job", "ndsift, ms", "Fastest peer, ms", "Ratio", "numba, ms", "Ratio"),
     *("First run, ms", "Peer's, ms", "Peak, MiB", "Peer's, MiB"),
 )
 
 
-def jobs() -> list[Case]:
-    return list(chain(*defined_in("bench.jobs", "JOBS")))
+def jobs() -> dict[str, list[Case]]:
+    lists = {"Jobs that ndsift was designed around": "JOBS", "Jobs from other fields": "OTHER_JOBS"}
+    return {title: list(chain(*defined_in("bench.jobs", name))) for title, name in lists.items()}
 
 
 def _first_run(race: Race, of_peer: bool) -> tuple[float, int | None]:
     """The peak is that of two runs, so that it covers what the first one keeps."""
-    work = next(job for job in jobs() if job.name == race.name).prepare()
+    work = next(job for job in chain(*jobs().values()) if job.name == race.name).prepare()
     call = work.ours
     if of_peer:
         call = work.peers[race.peer_module](peers.load(race.peer_module))[race.peer_spelling]
@@ -43,4 +44,5 @@ def _in_new_process(race: Race, of_peer: bool) -> tuple[float, int | None]:
 def cells(job: Case, _: Work, race: Race) -> list[str]:
     (first, peak), (peer_first, peer_peak) = (_in_new_process(race, each) for each in (False, True))
     steady = ms(race.seconds), f"{race.peer} {ms(race.peer_seconds)}", f"{race.ratio:.2f}x"
-    return [job.name, *steady, ms(first), ms(peer_first), mib(peak), mib(peer_peak)]
+    loop = (ms(race.loop_seconds), f"{race.loop_ratio:.2f}x") if race.loop_seconds else ("", "")
+    return [job.name, *steady, *loop, ms(first), ms(peer_first), mib(peak), mib(peer_peak)]

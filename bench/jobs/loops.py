@@ -1,0 +1,19 @@
+"""Compiling the loops that a practitioner would write for numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .. import peers
+
+_numba = peers.load("numba")
+prange: Callable[..., range] = _numba.prange if _numba else range
+
+
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on the first call, with a thread for each core in a `prange`."""
+    return _numba.njit(parallel=True, fastmath={"reassoc"})(function) if _numba else function
+
+
+def serial(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a loop that has no `prange`."""
+    return _numba.njit(function) if _numba else function
