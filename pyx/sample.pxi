@@ -6,8 +6,8 @@ cimport headers as c
 
 def choice(int64_t n, bint replace, cnp.ndarray weights, uint64_t key, cnp.ndarray out not None):
     """`out` is contiguous int64, of any shape."""
-    cdef c.nds_array room
-    cdef const c.nds_array *p = described_or_null(weights, &room)
+    cdef c.nds_array described
+    cdef const c.nds_array *p = described_or_null(weights, &described)
     cdef int64_t size = cnp.PyArray_SIZE(out)
     cdef c.nds_fault fault
     cdef c.nds_status status
@@ -18,8 +18,8 @@ def choice(int64_t n, bint replace, cnp.ndarray weights, uint64_t key, cnp.ndarr
 
 def choice_slices(cnp.ndarray array not None, int axis, bint replace, cnp.ndarray weights,
                   uint64_t key, cnp.ndarray out not None):
-    cdef c.nds_array source, target, room
-    cdef const c.nds_array *p = described_or_null(weights, &room)
+    cdef c.nds_array source, target, described
+    cdef const c.nds_array *p = described_or_null(weights, &described)
     cdef c.nds_fault fault
     cdef c.nds_status status
     describe(array, &source)
@@ -33,8 +33,8 @@ def lazy_lookup(tuple state not None, cnp.ndarray given, bint inverse, cnp.ndarr
     """Writes the items at the given positions (None for all), or the given items' positions."""
     cdef c.nds_lazy_slice part
     part.n, part.key, part.start, part.step, part.length = state
-    cdef c.nds_array room
-    cdef const c.nds_array *source = described_or_null(given, &room)
+    cdef c.nds_array described
+    cdef const c.nds_array *source = described_or_null(given, &described)
     cdef c.nds_fault fault
     cdef c.nds_status status
     with nogil:

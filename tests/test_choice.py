@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import ndsift
+from ndsift import _core
 from support import sampling
+from support.runtime import runtime
 
 both_ways = pytest.mark.parametrize("replace", [True, False])
 # Each side of the switch to 64 bits, of the listed population, and the most often unfair bounds.
@@ -76,6 +78,19 @@ def test_a_sample_starts_every_larger_one(rng, replace, weighted):
     assert replace or np.array_equal(np.sort(whole), np.arange(n))
 
 
+@pytest.mark.parametrize("threads", [2, 7, 64])
+def test_threads_do_not_change_a_sample(rng, threads):
+    p = rng.random(50_000) ** 20 * (rng.random(50_000) < 0.5)
+    calls = [(n, 30_000, False) for n in (30_000, 30_001, 200_000, 500_000, 10**9, 2**63 - 1)]
+    calls += [(3, 2, False), (900, 33, False), (len(p), 30_000, True, p), (len(p), 99, True, p)]
+    with runtime(_core.simd_name(), 1, 0):
+        wanted = [ndsift.choice(*call, seed=5) for call in calls]
+    for grain in (16, 3000):
+        with runtime(_core.simd_name(), threads, grain):
+            for call, sample in zip(calls, wanted, strict=True):
+                assert np.array_equal(ndsift.choice(*call, seed=5), sample)
+
+
 def around(fraction, bits):
     """The multiples of 2**-bits on either side."""
     below = math.floor(fraction * 2**bits)
@@ -84,30 +99,32 @@ def around(fraction, bits):
 
 @pytest.mark.parametrize("bits", [20, 50])
 @pytest.mark.parametrize("key", range(3))
-def test_a_part_of_a_ticket_has_its_exact_chance(key, bits):
-    # Item 2 holds only the ticket that the first attempt names. The scale is 1.
-    source = sampling.Source(key, 5, 2)
-    attempt, ticket = next(source.fair_draws(0, 2**55, 64))
-    after = 2**55 - ticket - 1
-    for wins, worth in enumerate(around(source.fraction(0, attempt), bits)):
-        p = [ticket & -256, ticket & 255, worth, after & -256, after & 255]
+def test_a_fractional_weight_has_its_exact_chance(key, bits):
+    # Item 2's interval holds only the point that the first attempt names. The scale is 1.
+    stream = sampling.Stream(key, 5, 2)
+    attempt, point = next(stream.fair_draws(0, 2**55, 64))
+    after = 2**55 - point - 1
+    for accepted, scaled in enumerate(around(stream.fraction(0, attempt), bits)):
+        p = [point & -256, point & 255, scaled, after & -256, after & 255]
         drawn = ndsift.choice(5, p=p, seed=key)
         assert [drawn] == sampling.weighted(p, 1, key)
-        assert (drawn == 2) == wins
+        assert (drawn == 2) == accepted
 
 
-def test_a_part_of_a_ticket_counts_without_replacement():
-    # The scale is 1, each of the 32 items holds 2**51 tickets, and a worth has two bits to spare.
+def test_a_fractional_weight_counts_without_replacement():
+    # The scale is 1, each of the 32 intervals has length 2**51, and a weight has two bits to spare.
     tried = 0
     for key in range(30):
-        source = sampling.Source(key, 32, 4)
-        attempt, ticket = next(source.fair_draws(0, 2**56, 64))
-        item, r = divmod(ticket, 2**51)
-        for wins, part in enumerate(around(source.fraction(0, attempt), 2) if r > 2**50 else ()):
+        stream = sampling.Stream(key, 32, 4)
+        attempt, point = next(stream.fair_draws(0, 2**56, 64))
+        item, r = divmod(point, 2**51)
+        for accepted, part in enumerate(
+            around(stream.fraction(0, attempt), 2) if r > 2**50 else ()
+        ):
             p = [r + part] * 32
             drawn = ndsift.choice(32, 1, False, p, seed=key).tolist()
             assert drawn == sampling.weighted_distinct(p, 1, key)
-            assert drawn == [item] or not wins
+            assert drawn == [item] or not accepted
             tried += drawn != [item]
     assert tried > 5
 

@@ -1,20 +1,26 @@
-/* Draws with replacement are made a batch at a time, where they are used. Draws without it depend
- * on each other, and are made first. */
+/* The entry points of `choice`. Each of the four kinds of sample has a file:
+ *
+ *                        without weights    with weights
+ *   with replacement     random.c           weighted.c
+ *   without replacement  distinct.c         weighted_distinct.c
+ *
+ * Draws with replacement are independent, so the thread that needs a batch of them makes it, and
+ * they are never stored. Draws without replacement depend on each other, so all are made first. */
 #include <string.h>
 
 #include "array/check.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "sample/distinct.h"
-#include "sample/raffle.h"
-#include "sample/urn.h"
+#include "sample/weighted.h"
+#include "sample/weighted_distinct.h"
 #include "select/gather.h"
 
 typedef struct {
-    int64_t n;
-    int64_t size;
+    int64_t n;    /* the items to draw from */
+    int64_t size; /* the draws to make */
     bool replace;
-    const nds_array *weights;
+    const nds_array *weights; /* NULL for equal chances */
     uint64_t key;
 } request;
 
@@ -37,19 +43,21 @@ static nds_status draw_without_replacement(request asked, int64_t *out, nds_faul
     if (asked.weights) {
         nds_view weights;
         nds_view_init(&weights, asked.weights);
-        return nds_draw_from_urn(&weights, asked.size, asked.key, out, fault);
+        return nds_draw_weighted_distinct(&weights, asked.size, asked.key, out, fault);
     }
-    nds_source source = {asked.key, asked.n, NDS_USE_DISTINCT};
-    return asked.size > 0 ? nds_draw_distinct(source, asked.size, out) : NDS_OK;
+    nds_random stream = {asked.key, asked.n, NDS_USE_DISTINCT};
+    return asked.size > 0 ? nds_draw_distinct(stream, asked.size, out) : NDS_OK;
 }
 
-static int64_t read_uniform(const void *source, int64_t first, int64_t n, int64_t *positions) {
-    nds_draw_uniform(*(const nds_source *)source, false, first, n, positions);
+/* The next three are the `read` functions of an nds_position_reader. */
+
+static int64_t read_uniform(const void *stream, int64_t first, int64_t n, int64_t *positions) {
+    nds_draw_uniform(*(const nds_random *)stream, first, n, positions);
     return NDS_NO_FAULT;
 }
 
-static int64_t read_raffle(const void *raffle, int64_t first, int64_t n, int64_t *positions) {
-    nds_raffle_draw(raffle, first, n, positions);
+static int64_t read_weighted(const void *table, int64_t first, int64_t n, int64_t *positions) {
+    nds_draw_weighted(table, first, n, positions);
     return NDS_NO_FAULT;
 }
 
@@ -58,15 +66,16 @@ static int64_t read_drawn(const void *drawn, int64_t first, int64_t n, int64_t *
     return NDS_NO_FAULT;
 }
 
-/* Where draws go: into `positions`, or if that is NULL through `transfer`. */
+/* Where the draws go. They are stored in `positions`, or if that is NULL they name the slices that
+ * `transfer` copies. */
 typedef struct {
     int64_t *positions;
     const nds_transfer *transfer;
     nds_position_reader reader;
-} delivery;
+} destination;
 
 static int64_t write_positions(const void *context, nds_range draws) {
-    const delivery *job = context;
+    const destination *job = context;
     for (int64_t i = draws.first; i < draws.end; i += NDS_BATCH) {
         job->reader.read(job->reader.self, i, nds_min(NDS_BATCH, draws.end - i),
                          job->positions + i);
@@ -74,7 +83,7 @@ static int64_t write_positions(const void *context, nds_range draws) {
     return NDS_NO_FAULT;
 }
 
-static void deliver(delivery job, int64_t size, nds_position_reader reader) {
+static void write_sample(destination job, int64_t size, nds_position_reader reader) {
     job.reader = reader;
     if (job.positions) {
         nds_parallel_for(size, reader.cost, write_positions, &job);
@@ -83,18 +92,19 @@ static void deliver(delivery job, int64_t size, nds_position_reader reader) {
     }
 }
 
-static nds_status draw_with_replacement(request asked, delivery to, nds_fault *fault) {
+static nds_status draw_with_replacement(request asked, destination to, nds_fault *fault) {
     if (!asked.weights) {
-        nds_source source = {asked.key, asked.n, NDS_USE_UNIFORM};
-        deliver(to, asked.size, (nds_position_reader){read_uniform, &source, NDS_DRAW_COST});
+        nds_random stream = {asked.key, asked.n, NDS_USE_UNIFORM};
+        write_sample(to, asked.size, (nds_position_reader){read_uniform, &stream, NDS_DRAW_COST});
         return NDS_OK;
     }
     nds_view weights;
     nds_view_init(&weights, asked.weights);
-    nds_raffle raffle;
-    NDS_TRY(nds_raffle_init(&raffle, &weights, asked.size, asked.key, fault));
-    deliver(to, asked.size, (nds_position_reader){read_raffle, &raffle, NDS_RAFFLE_COST});
-    nds_raffle_free(&raffle);
+    nds_weight_table table;
+    NDS_TRY(nds_weight_table_init(&table, &weights, asked.size, asked.key, fault));
+    write_sample(to, asked.size,
+                 (nds_position_reader){read_weighted, &table, NDS_WEIGHTED_DRAW_COST});
+    nds_weight_table_free(&table);
     return NDS_OK;
 }
 
@@ -103,7 +113,7 @@ nds_status nds_choice(int64_t n, int64_t size, bool replace, const nds_array *we
     request asked = {n, size, replace, weights, key};
     NDS_TRY(check_request(asked, fault));
     NDS_REQUIRE(out || size == 0, "out is NULL");
-    return replace ? draw_with_replacement(asked, (delivery){.positions = out}, fault)
+    return replace ? draw_with_replacement(asked, (destination){.positions = out}, fault)
                    : draw_without_replacement(asked, out, fault);
 }
 
@@ -121,14 +131,14 @@ nds_status nds_choice_slices(const nds_array *array, nds_axes axes, bool replace
     nds_transfer_init(&transfer, array, axes, out, sample);
     request asked = {transfer.from.size, transfer.to.size, replace, weights, key};
     NDS_TRY(check_request(asked, fault));
-    delivery to = {.transfer = &transfer};
+    destination to = {.transfer = &transfer};
     if (replace) {
         return draw_with_replacement(asked, to, fault);
     }
     int64_t *drawn = nds_allocate(asked.size, sizeof *drawn);
     nds_status status = drawn ? draw_without_replacement(asked, drawn, fault) : NDS_NO_MEMORY;
     if (status == NDS_OK) {
-        deliver(to, asked.size, (nds_position_reader){read_drawn, drawn, sizeof *drawn});
+        write_sample(to, asked.size, (nds_position_reader){read_drawn, drawn, sizeof *drawn});
     }
     nds_free(drawn);
     return status;

@@ -1,25 +1,28 @@
-/* Step i swaps positions i and partners[i], and yields what is then at i. A large sample makes the
- * swaps in a list of the population. In a small one, nearly every partner is a position that no
- * other step touches and that still holds its own number; only the rest go through a hash table. */
+/* Makes the swaps of Fisher-Yates one after another. A dense sample swaps in a list of the whole
+ * population. In a sparse one, nearly every partner is a position that no other step touches, so
+ * it still holds its own number and is itself the draw. A Bloom filter finds the other partners,
+ * and only those go through a hash table. */
 #include "sample/distinct.h"
 
 #include "array/items.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 
-enum { MOST_LISTED_PER_DRAW = 16, AHEAD = 32, PARTNERS_PER_WORD = 4 };
+enum {
+    PREFETCH_STEPS = 32,
+    PARTNERS_PER_FILTER_WORD = 4,
+    GRAINS_OF_CACHE = 32,
+};
 
 typedef struct {
-    nds_source source;
+    nds_random stream;
     int64_t *partners;
 } partner_job;
 
 static int64_t draw_partners(const void *context, nds_range steps) {
     const partner_job *job = context;
-    for (int64_t i = steps.first; i < steps.end; i += NDS_BATCH) {
-        nds_draw_uniform(job->source, true, i, nds_min(NDS_BATCH, steps.end - i),
-                         job->partners + i);
-    }
+    nds_draw_distinct_partners(job->stream, steps.first, steps.end - steps.first,
+                               job->partners + steps.first);
     return NDS_NO_FAULT;
 }
 
@@ -32,7 +35,7 @@ NDS_INLINE nds_status swap_in_list(int64_t *partners, int64_t size, int64_t n, i
         nds_store_index(list, i, i, width);
     }
     for (int64_t i = 0; i < size; i++) {
-        NDS_PREFETCH(list + partners[nds_min(i + AHEAD, size - 1)] * width);
+        NDS_PREFETCH(list + partners[nds_min(i + PREFETCH_STEPS, size - 1)] * width);
         int64_t partner = partners[i];
         partners[i] = nds_load_index(list, partner, width);
         nds_store_index(list, partner, nds_load_index(list, i, width), width);
@@ -41,11 +44,7 @@ NDS_INLINE nds_status swap_in_list(int64_t *partners, int64_t size, int64_t n, i
     return NDS_OK;
 }
 
-NDS_INLINE uint64_t hash_of(int64_t position) {
-    return (uint64_t)position * UINT64_C(0x9E3779B97F4A7C15);
-}
-
-/* A Bloom filter in which a position has three bits of one word. */
+/* A blocked Bloom filter: a position sets three bits, all in one word. */
 typedef struct {
     uint64_t *words;
     uint64_t count;
@@ -58,28 +57,29 @@ static filter empty_filter(int64_t count) {
 }
 
 NDS_INLINE uint64_t *word_of(filter of, int64_t position) {
-    return of.words + nds_multiply_high(hash_of(position), of.count);
+    return of.words + nds_multiply_high(nds_hash_position(position), of.count);
 }
 
 NDS_INLINE uint64_t bits_of(int64_t position) {
-    uint64_t hash = hash_of(position), one = 1;
+    uint64_t hash = nds_hash_position(position), one = 1;
     return one << (hash & 63) | one << (hash >> 6 & 63) | one << (hash >> 12 & 63);
 }
 
-/* Lists every partner that another step touches too, and a few that it does not. Returns how many,
- * or -1 for want of memory. */
-static int64_t list_suspects(const int64_t *partners, int64_t size, int64_t *suspects) {
-    filter seen = empty_filter(nds_ceil_div(size, PARTNERS_PER_WORD));
+/* Lists every partner that two steps touch, and a few false positives of the filter. A partner
+ * below `size` counts, since the step of that number touches it. Returns how many, or -1 if out of
+ * memory. */
+static int64_t list_shared(const int64_t *partners, int64_t size, int64_t *shared) {
+    filter seen = empty_filter(nds_ceil_div(size, PARTNERS_PER_FILTER_WORD));
     if (!seen.words) {
         return -1;
     }
     int64_t count = 0;
     for (int64_t i = 0; i < size; i++) {
-        NDS_PREFETCH(word_of(seen, partners[nds_min(i + AHEAD, size - 1)]));
+        NDS_PREFETCH(word_of(seen, partners[nds_min(i + PREFETCH_STEPS, size - 1)]));
         int64_t partner = partners[i];
         uint64_t *word = word_of(seen, partner), bits = bits_of(partner);
         if (NDS_UNLIKELY((*word & bits) == bits || partner < size)) {
-            suspects[count++] = partner;
+            shared[count++] = partner;
         }
         *word |= bits;
     }
@@ -88,35 +88,37 @@ static int64_t list_suspects(const int64_t *partners, int64_t size, int64_t *sus
 }
 
 typedef struct {
-    int64_t position; /* -1 while the slot is free */
+    int64_t position; /* -1 while the entry is free */
     int64_t item;
-} slot;
+} entry;
 
-/* The slot of `position`, or the free one where it belongs. */
-NDS_INLINE slot *find(slot *slots, int64_t count, int64_t position) {
-    int64_t at = (int64_t)nds_multiply_high(hash_of(position), (uint64_t)count);
-    while (slots[at].position != position && slots[at].position >= 0) {
+/* Linear probing. Returns the entry of `position`, or the free one where it belongs. */
+NDS_INLINE entry *find(entry *table, int64_t count, int64_t position) {
+    int64_t at = (int64_t)nds_multiply_high(nds_hash_position(position), (uint64_t)count);
+    while (table[at].position != position && table[at].position >= 0) {
         at = at + 1 < count ? at + 1 : 0;
     }
-    return slots + at;
+    return table + at;
 }
 
-static nds_status swap_suspects(int64_t *partners, int64_t size, const int64_t *suspects,
-                                int64_t count) {
-    int64_t room = 2 * count;
-    slot *slots = nds_allocate(room, sizeof *slots);
+/* Makes the steps whose partner is one of the `shared` positions. The table holds the item at each
+ * of those, and a second filter lets the other steps skip the table. */
+static nds_status swap_shared(int64_t *partners, int64_t size, const int64_t *shared,
+                              int64_t count) {
+    int64_t capacity = 2 * count;
+    entry *table = nds_allocate(capacity, sizeof *table);
     filter listed = empty_filter(count);
-    bool allocated = slots && listed.words;
+    bool allocated = table && listed.words;
     if (allocated) {
-        memset(slots, -1, (size_t)room * sizeof *slots);
+        memset(table, -1, (size_t)capacity * sizeof *table);
         for (int64_t i = 0; i < count; i++) {
-            *find(slots, room, suspects[i]) = (slot){suspects[i], suspects[i]};
-            *word_of(listed, suspects[i]) |= bits_of(suspects[i]);
+            *find(table, capacity, shared[i]) = (entry){shared[i], shared[i]};
+            *word_of(listed, shared[i]) |= bits_of(shared[i]);
         }
         for (int64_t i = 0; i < size; i++) {
             uint64_t bits = bits_of(partners[i]);
             if (NDS_UNLIKELY((*word_of(listed, partners[i]) & bits) == bits)) {
-                slot *there = find(slots, room, partners[i]), *here = find(slots, room, i);
+                entry *there = find(table, capacity, partners[i]), *here = find(table, capacity, i);
                 if (there->position >= 0) {
                     partners[i] = there->item;
                     there->item = here->position >= 0 ? here->item : i;
@@ -124,26 +126,42 @@ static nds_status swap_suspects(int64_t *partners, int64_t size, const int64_t *
             }
         }
     }
-    nds_free(slots);
+    nds_free(table);
     nds_free(listed.words);
     return allocated ? NDS_OK : NDS_NO_MEMORY;
 }
 
 static nds_status swap_in_table(int64_t *partners, int64_t size) {
-    int64_t *suspects = nds_allocate(size, sizeof *suspects);
-    int64_t count = suspects ? list_suspects(partners, size, suspects) : -1;
+    int64_t *shared = nds_allocate(size, sizeof *shared);
+    int64_t count = shared ? list_shared(partners, size, shared) : -1;
     nds_status status = count < 0    ? NDS_NO_MEMORY
                         : count == 0 ? NDS_OK
-                                     : swap_suspects(partners, size, suspects, count);
-    nds_free(suspects);
+                                     : swap_shared(partners, size, shared, count);
+    nds_free(shared);
     return status;
 }
 
-nds_status nds_draw_distinct(nds_source source, int64_t size, int64_t *out) {
-    nds_parallel_for(size, NDS_DRAW_COST, draw_partners, &(partner_job){source, out});
-    if (source.n / MOST_LISTED_PER_DRAW > size) {
-        return swap_in_table(out, size);
+nds_status nds_swap_partners(int64_t *partners, int64_t size, int64_t n) {
+    if (!nds_is_dense_sample(size, n)) {
+        return swap_in_table(partners, size);
     }
-    return source.n <= INT32_MAX ? swap_in_list(out, size, source.n, 4)
-                                 : swap_in_list(out, size, source.n, 8);
+    return n <= INT32_MAX ? swap_in_list(partners, size, n, 4) : swap_in_list(partners, size, n, 8);
+}
+
+/* For a sparse sample the parallel method does about as much work in all as this file's. For a
+ * dense one it does more, and cannot beat a list that stays in the cache. */
+static bool is_faster_in_parallel(int64_t size, int64_t n) {
+    int threads = size <= INT32_MAX ? nds_team_size(size, NDS_DRAW_COST) : 1;
+    if (!nds_is_dense_sample(size, n)) {
+        return threads >= 2;
+    }
+    return n > GRAINS_OF_CACHE * nds_grain() / 4 && threads >= (n / 4 >= size ? 3 : 7);
+}
+
+nds_status nds_draw_distinct(nds_random stream, int64_t size, int64_t *out) {
+    if (is_faster_in_parallel(size, stream.n)) {
+        return nds_draw_distinct_in_parallel(stream, size, out);
+    }
+    nds_parallel_for(size, NDS_DRAW_COST, draw_partners, &(partner_job){stream, out});
+    return nds_swap_partners(out, size, stream.n);
 }

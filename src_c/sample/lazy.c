@@ -1,5 +1,6 @@
-/* A short lazy permutation is a table that each call draws again; a long one is a Feistel network.
- */
+/* A lazy permutation finds the item at any position without storing the order. A short one is a
+ * table that each call draws again. A long one is a Feistel network, which permutes a slightly
+ * larger range, with cycle walking to stay below n (Black and Rogaway, 2002). */
 #include "array/check.h"
 #include "array/indices.h"
 #include "runtime/memory.h"
@@ -11,7 +12,7 @@ enum { LONGEST_TABLE = 4096, ITEM_COST = 64 };
 
 typedef struct {
     nds_lazy_slice slice;
-    bool inverse;
+    bool inverse;          /* whether to find the positions of items, not the items at positions */
     const nds_view *input; /* NULL for every position in turn */
     int64_t *out;
     int64_t *table; /* NULL for a network */
@@ -22,7 +23,7 @@ static nds_network network_for(nds_lazy_slice slice) {
     nds_network network = {.low_bits = (nds_ceil_log2((uint64_t)slice.n) + 1) / 2};
     network.high_count = (uint32_t)((slice.n - 1) >> network.low_bits) + 1;
     nds_word_buffer buffer;
-    const uint32_t *words = nds_source_words((nds_source){slice.key, slice.n, NDS_USE_LAZY_KEYS}, 0,
+    const uint32_t *words = nds_random_words((nds_random){slice.key, slice.n, NDS_USE_LAZY_KEYS}, 0,
                                              2 * NDS_NETWORK_ROUNDS, 0, &buffer);
     for (int round = 0; round < NDS_NETWORK_ROUNDS; round++) {
         network.keys[round] = nds_pair_at(words, round);
@@ -30,18 +31,18 @@ static nds_network network_for(nds_lazy_slice slice) {
     return network;
 }
 
-/* An inverse is built from a table that lies behind it. */
+/* `table` holds 2 * n values. For an inverse, the order is drawn into its second half. */
 static nds_status fill_table(int64_t *table, nds_lazy_slice slice, bool inverse) {
     int64_t *order = inverse ? table + slice.n : table;
     NDS_TRY(
-        nds_draw_distinct((nds_source){slice.key, slice.n, NDS_USE_LAZY_TABLE}, slice.n, order));
+        nds_draw_distinct((nds_random){slice.key, slice.n, NDS_USE_LAZY_TABLE}, slice.n, order));
     for (int64_t i = 0; inverse && i < slice.n; i++) {
         table[order[i]] = i;
     }
     return NDS_OK;
 }
 
-/* The few values that land past `n` go through the network again. */
+/* Cycle walking: the few values that land past `n` go through the network again. */
 static void walk_network(const lazy_job *job, int64_t *values, int64_t count) {
     nds_simd->sample->run_network(values, count, &job->network, job->inverse);
     if (nds_simd->all_below(values, count, job->slice.n)) {
@@ -95,7 +96,7 @@ static int64_t find_positions(const lazy_job *job, int64_t first, int64_t count,
     return fault;
 }
 
-static int64_t run_batches(const void *context, nds_range range) {
+static int64_t look_up_batches(const void *context, nds_range range) {
     const lazy_job *job = context;
     int64_t values[NDS_BATCH];
     for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
@@ -114,13 +115,13 @@ static bool is_slice(nds_lazy_slice slice) {
         slice.step == INT64_MIN) {
         return false;
     }
-    int64_t room = slice.step > 0 ? slice.n - 1 - nds_min(slice.start, slice.n) : slice.start;
+    int64_t reach = slice.step > 0 ? slice.n - 1 - nds_min(slice.start, slice.n) : slice.start;
     return slice.length == 0 ||
-           (slice.start < slice.n && slice.length - 1 <= room / nds_abs(slice.step));
+           (slice.start < slice.n && slice.length - 1 <= reach / nds_abs(slice.step));
 }
 
-static nds_status run(nds_lazy_slice slice, bool inverse, const nds_array *input, int64_t *out,
-                      nds_fault *fault) {
+static nds_status look_up(nds_lazy_slice slice, bool inverse, const nds_array *input, int64_t *out,
+                          nds_fault *fault) {
     NDS_REQUIRE(is_slice(slice), "the slice does not lie within 0 .. n-1");
     nds_view view;
     lazy_job job = {.slice = slice, .inverse = inverse, .input = input ? &view : NULL, .out = out};
@@ -140,7 +141,7 @@ static nds_status run(nds_lazy_slice slice, bool inverse, const nds_array *input
         status = job.table ? fill_table(job.table, slice, inverse) : NDS_NO_MEMORY;
     }
     if (status == NDS_OK) {
-        int64_t position = nds_parallel_for(count, ITEM_COST, run_batches, &job);
+        int64_t position = nds_parallel_for(count, ITEM_COST, look_up_batches, &job);
         status = nds_report(position, NDS_OUT_OF_BOUNDS, fault);
     }
     nds_free(job.table);
@@ -151,11 +152,11 @@ nds_status nds_lazy_items(nds_lazy_slice slice, const nds_array *positions, int6
                           nds_fault *fault) {
     NDS_REQUIRE(!positions || nds_holds_integers(positions),
                 "positions is not a valid array of integers");
-    return run(slice, false, positions, out, fault);
+    return look_up(slice, false, positions, out, fault);
 }
 
 nds_status nds_lazy_positions(nds_lazy_slice slice, const nds_array *values, int64_t *out,
                               nds_fault *fault) {
     NDS_REQUIRE(nds_holds_integers(values), "values is not a valid array of integers");
-    return run(slice, true, values, out, fault);
+    return look_up(slice, true, values, out, fault);
 }

@@ -4,9 +4,7 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 
-#define BAD_WEIGHT UINT64_MAX
-
-enum { LEVEL_OF_ONE = 1023 + 64, READ_COST = 24, FRACTION_WORDS = 128 };
+enum { EXPONENT_OF_ONE = 1023 + 64, READ_COST = 24, FRACTION_WORDS = 128 };
 
 /* value * 2**power, rounded to the nearest float64 with ties to even. */
 NDS_INLINE nds_weight from_integer(uint64_t value, int power) {
@@ -15,7 +13,7 @@ NDS_INLINE nds_weight from_integer(uint64_t value, int power) {
              half = UINT64_C(1) << (spare - 1);
     kept += digits % (2 * half) + kept % 2 > half;
     /* The leading digit adds one to the exponent. */
-    nds_weight weight = ((uint64_t)(LEVEL_OF_ONE + power + top - 1) << NDS_FRACTION_BITS) + kept;
+    nds_weight weight = ((uint64_t)(EXPONENT_OF_ONE + power + top - 1) << NDS_FRACTION_BITS) + kept;
     return weight & (0 - (uint64_t)(value != 0));
 }
 
@@ -23,13 +21,13 @@ NDS_INLINE nds_weight from_float(uint64_t bits, int width, int fraction_bits) {
     uint64_t sign = UINT64_C(1) << (8 * width - 1), normal = UINT64_C(1) << fraction_bits;
     int bias = (int)(sign / normal / 2 - 1);
     if (NDS_UNLIKELY(bits >= sign - normal)) {
-        return bits == sign ? 0 : BAD_WEIGHT;
+        return bits == sign ? 0 : NDS_BAD_WEIGHT;
     }
     if (NDS_UNLIKELY(bits - 1 < normal - 1)) {
         return from_integer(bits, 1 - bias - fraction_bits);
     }
     nds_weight weight = (bits << (NDS_FRACTION_BITS - fraction_bits)) +
-                        ((uint64_t)(LEVEL_OF_ONE - bias) << NDS_FRACTION_BITS);
+                        ((uint64_t)(EXPONENT_OF_ONE - bias) << NDS_FRACTION_BITS);
     return weight & (0 - (uint64_t)(bits != 0));
 }
 
@@ -48,7 +46,7 @@ static void read_integers(nds_weight *out, const char *items, int64_t n, const n
     uint64_t most = view->kind == NDS_INT ? INT64_MAX : UINT64_MAX;
     for (int64_t i = 0; i < n; i++) {
         uint64_t value = view->kind == NDS_BOOL ? out[i] != 0 : out[i];
-        out[i] = value > most ? BAD_WEIGHT : from_integer(value, 0);
+        out[i] = value > most ? NDS_BAD_WEIGHT : from_integer(value, 0);
     }
 }
 
@@ -78,11 +76,12 @@ nds_weight nds_weight_at(const nds_view *view, int64_t position) {
     return weight;
 }
 
-/* A unit of work is one part of the weights, with its own count of each level. */
+/* The weights are cut into parts. A part is a unit of work, which writes its own range of `values`
+ * and its own row of `counts`: the size of each band. */
 typedef struct {
     const nds_view *view;
     nds_weight *values;
-    int64_t (*counts)[NDS_LEVELS];
+    int64_t (*counts)[NDS_EXPONENTS];
     int64_t part_size;
 } read_job;
 
@@ -96,27 +95,27 @@ static int64_t read_parts(const void *context, nds_range parts) {
             nds_weight *values = job->values + first;
             read_batch(job->view, first, n, values);
             for (int64_t i = 0; i < n; i++) {
-                if (NDS_UNLIKELY(values[i] == BAD_WEIGHT)) {
+                if (NDS_UNLIKELY(values[i] == NDS_BAD_WEIGHT)) {
                     return first + i;
                 }
-                counts[nds_level_of(values[i])]++;
+                counts[nds_band_exponent(values[i])]++;
             }
         }
     }
     return NDS_NO_FAULT;
 }
 
-static void list_bands(nds_weights *weights, int64_t (*counts)[NDS_LEVELS], int64_t parts) {
+static void list_bands(nds_weights *weights, int64_t (*counts)[NDS_EXPONENTS], int64_t parts) {
     for (int64_t part = 1; part < parts; part++) {
-        for (int level = 0; level < NDS_LEVELS; level++) {
-            counts[0][level] += counts[part][level];
+        for (int exponent = 0; exponent < NDS_EXPONENTS; exponent++) {
+            counts[0][exponent] += counts[part][exponent];
         }
     }
     weights->positive = weights->band_count = 0;
-    for (int level = NDS_LEVELS - 1; level > 0; level--) {
-        if (NDS_UNLIKELY(counts[0][level])) {
-            weights->bands[weights->band_count++] = (nds_band){level, counts[0][level]};
-            weights->positive += counts[0][level];
+    for (int exponent = NDS_EXPONENTS - 1; exponent > 0; exponent--) {
+        if (NDS_UNLIKELY(counts[0][exponent])) {
+            weights->bands[weights->band_count++] = (nds_band){exponent, counts[0][exponent]};
+            weights->positive += counts[0][exponent];
         }
     }
 }
@@ -152,24 +151,26 @@ nds_status nds_weights_read(nds_weights *weights, const nds_view *view, int64_t 
     return status;
 }
 
-int64_t nds_unit_level(const nds_band *bands, int count) {
-    /* The sum so far, in weights of the band's level. Rounding up as it goes gives the same as
+int64_t nds_unit_exponent(const nds_band *bands, int count) {
+    /* The sum so far, in weights of the band's exponent. Rounding up as it goes gives the same as
      * rounding up once. */
     int64_t sum = bands[count - 1].count;
     for (int band = count - 2; band >= 0; band--) {
-        int64_t gap = nds_min(bands[band].level - bands[band + 1].level, 62);
+        int64_t gap = nds_min(bands[band].exponent - bands[band + 1].exponent, 62);
         sum = ((sum + (INT64_C(1) << gap) - 1) >> gap) + bands[band].count;
     }
-    return bands[0].level + nds_ceil_log2((uint64_t)sum) - NDS_TICKET_BITS;
+    return bands[0].exponent + nds_ceil_log2((uint64_t)sum) - NDS_TOTAL_BITS;
 }
 
-bool nds_fraction_wins(nds_source tickets, int64_t draw, uint32_t attempt, nds_worth worth) {
-    nds_source fractions = {tickets.key, tickets.n, (nds_use)(tickets.use + 1)};
-    for (int64_t i = FRACTION_WORDS * draw, left = worth.shift; left > 0; i++) {
+/* Compares 32 bits at a time, so that the first word nearly always decides. */
+bool nds_is_fraction_below(nds_random points, int64_t draw, uint32_t attempt,
+                           nds_scaled_weight weight) {
+    nds_random fractions = {points.key, points.n, (nds_use)(points.use + 1)};
+    for (int64_t i = FRACTION_WORDS * draw, left = weight.shift; left > 0; i++) {
         left -= 32;
-        uint32_t word = nds_source_word(fractions, i, attempt);
+        uint32_t word = nds_random_word(fractions, i, attempt);
         uint32_t digit =
-            (uint32_t)(left < 0 ? worth.digits << -left : worth.digits >> nds_min(left, 63));
+            (uint32_t)(left < 0 ? weight.digits << -left : weight.digits >> nds_min(left, 63));
         if (word != digit) {
             return word < digit;
         }

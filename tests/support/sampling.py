@@ -8,7 +8,7 @@ from fractions import Fraction
 from support.stream import philox
 
 
-class Source:
+class Stream:
     def __init__(self, key, n, use):
         self.key, self.n, self.use = key, n, use
 
@@ -31,23 +31,23 @@ class Source:
         return next(self.fair_draws(i, m, 32 if self.n <= 2**26 else 64))[1]
 
     def fraction(self, i, attempt):
-        words = Source(self.key, self.n, self.use + 1)
+        words = Stream(self.key, self.n, self.use + 1)
         digits = (words.word(128 * i + d, attempt) << 32 * (127 - d) for d in range(128))
         return Fraction(sum(digits), 2**4096)
 
-    def wins(self, i, attempt, r, worth):
+    def accepts(self, i, attempt, r, scaled):
         # The fraction is below 1, so it seldom matters.
-        return r + 1 <= worth or (r < worth and r + self.fraction(i, attempt) < worth)
+        return r + 1 <= scaled or (r < scaled and r + self.fraction(i, attempt) < scaled)
 
 
 def uniform(n, size, key):
-    return [Source(key, n, 0).below(i, n) for i in range(size)]
+    return [Stream(key, n, 0).below(i, n) for i in range(size)]
 
 
 def distinct(n, size, key, use=1):
     moved = {}
     for i in range(size):
-        j = i + Source(key, n, use).below(i, n - i)
+        j = i + Stream(key, n, use).below(i, n - i)
         moved[i], moved[j] = moved.get(j, j), moved.get(i, i)
     return [moved[i] for i in range(size)]
 
@@ -68,13 +68,13 @@ def exactly(weights):
 
 def weighted(weights, size, key):
     weights = exactly(weights)
-    source, scale = Source(key, len(weights), 2), scale_for(sum(cap(w) for w in weights if w))
+    stream, scale = Stream(key, len(weights), 2), scale_for(sum(cap(w) for w in weights if w))
     starts = [0, *itertools.accumulate(math.ceil(w * scale) for w in weights)]
 
     def draw(i):
-        for attempt, ticket in source.fair_draws(i, starts[-1], 64):
-            item = bisect.bisect_right(starts, ticket) - 1
-            if source.wins(i, attempt, ticket - starts[item], weights[item] * scale):
+        for attempt, point in stream.fair_draws(i, starts[-1], 64):
+            item = bisect.bisect_right(starts, point) - 1
+            if stream.accepts(i, attempt, point - starts[item], weights[item] * scale):
                 return item
 
     return [draw(i) for i in range(size)]
@@ -82,21 +82,21 @@ def weighted(weights, size, key):
 
 def weighted_distinct(weights, size, key):
     weights = exactly(weights)
-    source, bands = Source(key, len(weights), 4), {}
+    stream, bands = Stream(key, len(weights), 4), {}
     for item, weight in enumerate(weights):
         if weight:
             bands.setdefault(cap(weight), []).append(item)
     bands = sorted(bands.items(), reverse=True)
 
     def draw(i):
-        for attempt, ticket in source.fair_draws(i, total, 64):
+        for attempt, point in stream.fair_draws(i, total, 64):
             for (_, items), each in zip(bands, held, strict=True):
-                if ticket < each * len(items):
+                if point < each * len(items):
                     break
-                ticket -= each * len(items)
-            place, r = divmod(ticket, each)
+                point -= each * len(items)
+            place, r = divmod(point, each)
             item = items[place]
-            if source.wins(i, attempt, r, weights[item] * scale):
+            if stream.accepts(i, attempt, r, weights[item] * scale):
                 items[place] = items[-1]
                 items.pop()
                 return item, each
@@ -125,7 +125,7 @@ def lazy_items(n, positions, key):
         return [table[position] for position in positions]
     lows = 2 ** -(-(n - 1).bit_length() // 2)
     highs = -(-n // lows)
-    keys = [Source(key, n, 7).word(i, 0) for i in range(24)]
+    keys = [Stream(key, n, 7).word(i, 0) for i in range(24)]
 
     def step(r, x, m):
         y = (x + keys[2 * r]) * 0x85EBCA6B % 2**32
