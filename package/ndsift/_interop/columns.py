@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from .._nest import Nest, offsets_of_lengths, uniform_offsets
 from .._types import ABSENT, INT64_MAX, Array
-from .fills import fitted
+from .fitting import fitted_item
 
 # What matters of an argument: its values, their order, where they are nonzero, a few of them, the
 # positions that they name, or it as one value of any type.
@@ -61,7 +61,7 @@ def with_fills(present: Array, valid: Array, request: Request, is_typed: bool = 
         own = np.asarray(request.fill).dtype
         dtype = np.result_type(dtype, own) if own.kind == dtype.kind else dtype if is_typed else own
     values = _core.empty((len(valid), *present.shape[1:]), dtype)
-    values[...] = fitted(request.fill, dtype, "fill_value")
+    values[...] = fitted_item(request.fill, dtype, "fill_value")
     values[valid] = present
     return leaf(values)
 

@@ -1,4 +1,4 @@
-"""Single values, such as ``fill_value``, in a dtype that another argument sets."""
+"""Fills and assigned values, in a dtype that another argument sets."""
 
 from collections.abc import Callable
 from datetime import date, timedelta
@@ -7,25 +7,48 @@ from typing import Any
 import numpy as np
 
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
-from .._types import Array, DType
-from .fills import as_numpy_time, fitted
+from .._types import SEQUENCES, Array, DType
+from .fitting import fitted, fitted_item
 from .libraries import is_column, is_instance, is_pandas, is_xarray
 from .read import as_array
+from .times import as_numpy_time
+
+_READ_BY_NUMPY = frozenset([*PYTHON_SCALARS, str, bytes, np.ndarray])
 
 
 def as_item(value: Any, dtype: DType, name: str) -> Array:
-    if stands_for(dtype):
+    """Return one value of any library, such as a fill, as a 0-d array of ``dtype``."""
+    if is_instance(value, "torch", "Tensor") or is_instance(value, "cupy", "ndarray"):
+        value = value.tolist()
+    if dtype.kind != "O" and (type(value) is not int or value):
+        value = as_items(value, dtype, name)
+    return fitted_item(value, dtype, name)
+
+
+def as_items(values: Any, dtype: DType, name: str) -> Array:
+    """Return what is assigned to an array of ``dtype``: one value, nested lists or an array.
+
+    The dtype decides how ``values`` is read, as in NumPy, so a tuple is one record among records.
+    """
+    own = values.dtype if type(values) is np.ndarray else None
+    if (stands_for(dtype) or (own is not None and stands_for(own))) and own != dtype:
         from .tensors import converted
 
-        wider = np.dtype(np.complex64 if "complex" in str(dtype) else np.float32)
-        return converted(as_item(value, wider, name), dtype)
-    if type(value) not in PYTHON_SCALARS:
-        if is_instance(value, "torch", "Tensor") or is_instance(value, "cupy", "ndarray"):
-            value = value.tolist()
-        elif dtype.kind not in "OV":
-            given = as_array(value, name, "anything")
-            value = value if isinstance(value, str | bytes) or given.dtype.hasobject else given[()]
-    return fitted(value, dtype, name)
+        wider = np.dtype(np.complex64 if "complex" in f"{dtype}{own}" else np.float32)
+        if stands_for(dtype):
+            return converted(as_items(values, wider, name), dtype)
+        values = converted(values, wider)
+    is_list = isinstance(values, SEQUENCES)
+    if type(values) in _READ_BY_NUMPY or (is_list and dtype.names):
+        return fitted(values, dtype, name)
+    if is_list and dtype.kind == "O":
+        return np.array(values, object)
+    given = as_array(values, name, "anything")
+    if is_list and given.dtype.kind not in ("biufc" if dtype.kind in "fc" else "biuSO"):
+        # Finding one dtype for all of the list may have changed some of its items.
+        items = [as_items(each, dtype, f"{name}[{at}]") for at, each in enumerate(values)]
+        return np.array(items, dtype)
+    return fitted(given, dtype, name)
 
 
 def beside(value: Any, other: Any, read: Callable[[Any, str], Any], names: tuple[str, str]) -> Any:
@@ -54,11 +77,4 @@ def compared_with(value: Any, other: Any, dtype: DType, name: str) -> Any:
     return as_numpy_time(value, dtype, name)
 
 
-def scalar_as(value: Any, dtype: DType, name: str) -> Array:
-    """Return a Python scalar in the dtype that it was promoted to."""
-    if dtype.names:
-        return as_item(value, dtype, name)
-    try:
-        return np.array(value, dtype)
-    except OverflowError:
-        raise OverflowError(f"{name} = {value} does not fit the result's dtype {dtype}") from None
+scalar_as = as_items
