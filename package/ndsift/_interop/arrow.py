@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._nest import Nest, checked, deepened, joined_levels, offsets_of_lengths
+from .._ragged_layout import Layout, checked, deepened, joined_levels, offsets_of_lengths
 from .._types import Array
 from . import columns
 from .columns import Request
@@ -33,7 +33,7 @@ def _require_no_extension(field: Any, request: Request) -> None:
         raise unknown_extension(name.decode(), request)
 
 
-def _read_extension(array: Any, request: Request) -> Nest:
+def _read_extension(array: Any, request: Request) -> Layout:
     kind, name = array.type, array.type.extension_name
     if name not in EXTENSIONS:
         raise unknown_extension(name, request)
@@ -53,7 +53,7 @@ def _valid(array: Any) -> Array:
     return np.asarray(array.is_valid().to_numpy(zero_copy_only=False))
 
 
-def _filled(present: Array, array: Any, request: Request) -> Nest:
+def _filled(present: Array, array: Any, request: Request) -> Layout:
     if not array.null_count:
         return columns.leaf(present)
     return columns.with_fills(present, _valid(array), request, not pa.types.is_null(array.type))
@@ -76,7 +76,7 @@ def _items(array: Any, request: Request) -> Array:
     return values.astype(np.dtypes.StringDType()) if is_text else values
 
 
-def _read_lists(array: Any, request: Request) -> Nest:
+def _read_lists(array: Any, request: Request) -> Layout:
     kind = array.type
     _require_no_extension(kind.value_field, request)
     inner = _read(array.flatten(), request)  # which leaves out null rows
@@ -92,7 +92,7 @@ def _read_lists(array: Any, request: Request) -> Nest:
     return columns.in_rows(inner, offsets_of_lengths(lengths))
 
 
-def _read(array: Any, request: Request) -> Nest:
+def _read(array: Any, request: Request) -> Layout:
     kind = array.type
     if array.null_count:
         request.allow_nulls()
@@ -135,7 +135,7 @@ def _dictionaries(array: Any) -> list[Any]:
     return [array.dictionary] if getattr(array.type, "ordered", False) and len(array) else []
 
 
-def _joined(column: Any, request: Request) -> Nest:
+def _joined(column: Any, request: Request) -> Layout:
     chunks = [each for each in column.chunks if len(each)] or [pa.nulls(0, column.type)]
     if request.purpose == "order" and has_ranks(column):
         orders = [each for chunk in chunks for each in _dictionaries(chunk)]
@@ -150,13 +150,13 @@ def _joined(column: Any, request: Request) -> Nest:
             pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowCapacityError
         ):
             chunks = [pa.concat_arrays(chunks)]
-    nests = [checked(_read(chunk, request)) for chunk in chunks]
-    if len(nests) == 1:
-        return nests[0]
+    layouts = [checked(_read(chunk, request)) for chunk in chunks]
+    if len(layouts) == 1:
+        return layouts[0]
     # A null makes uniform rows ragged, in its own chunk only.
-    nests = [deepened(nest, max(each.depth for each in nests)) for nest in nests]
-    typed = [nest.values for nest in nests if len(nest.values)] or [nests[0].values]
-    return Nest(joined_levels(nests), np.concatenate(typed), nests[0].narrow)
+    layouts = [deepened(layout, max(each.depth for each in layouts)) for layout in layouts]
+    typed = [layout.values for layout in layouts if len(layout.values)] or [layouts[0].values]
+    return Layout(joined_levels(layouts), np.concatenate(typed), layouts[0].narrow)
 
 
 def imported(value: Any, request: Request) -> Any:
@@ -185,10 +185,10 @@ def has_lists(kind: Any) -> bool:
     return isinstance(kind, (*_LISTS, pa.FixedSizeListType)) and not isinstance(kind, pa.MapType)
 
 
-def read(value: Any, request: Request) -> Nest:
+def read(value: Any, request: Request) -> Layout:
     if isinstance(value, pa.Scalar):
         one = read(pa.repeat(value, 1), request)
-        return one.below(1) if one.levels else columns.leaf(one.values[0, ...])
+        return one.from_axis(1) if one.levels else columns.leaf(one.values[0, ...])
     column = imported(value, request)
     try:
         return _joined(column, request)

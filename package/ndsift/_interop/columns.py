@@ -1,4 +1,4 @@
-"""What each library's reader is asked for, and the pieces from which it builds a nest."""
+"""What each library's reader is asked for, and the pieces from which it builds a layout."""
 
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._nest import Nest, offsets_of_lengths, uniform_offsets
+from .._ragged_layout import Layout, offsets_of_lengths, uniform_offsets
 from .._types import ABSENT, INT64_MAX, Array
 from .fitting import fitted_item
 
@@ -31,28 +31,28 @@ class Request(NamedTuple):
         return TypeError(f"{self.name} holds {kind}, which NumPy cannot represent; {advice}")
 
 
-def leaf(values: Array) -> Nest:
-    return Nest((), values, narrow=True)
+def leaf(values: Array) -> Layout:
+    return Layout((), values, narrow=True)
 
 
-def in_rows(inner: Nest, offsets: Array) -> Nest:
-    return Nest((offsets, *inner.levels), inner.values, inner.narrow and offsets.itemsize == 4)
+def in_rows(inner: Layout, offsets: Array) -> Layout:
+    return Layout((offsets, *inner.levels), inner.values, inner.narrow and offsets.itemsize == 4)
 
 
-def in_uniform_rows(inner: Nest, rows: int, length: int) -> Nest:
+def in_uniform_rows(inner: Layout, rows: int, length: int) -> Layout:
     if inner.levels:
-        return inner.under(uniform_offsets(rows, length))
-    return inner.around(inner.values.reshape(rows, length, *inner.values.shape[1:]))
+        return inner.grouped_by(uniform_offsets(rows, length))
+    return inner.with_values(inner.values.reshape(rows, length, *inner.values.shape[1:]))
 
 
-def with_empty_rows(present: Nest, valid: Array) -> Nest:
+def with_empty_rows(present: Layout, valid: Array) -> Layout:
     """Put an empty row wherever an entry is not valid."""
     lengths = np.zeros(len(valid), np.int64)
     lengths[valid] = np.diff(present.levels[0])
-    return present.below(1).under(offsets_of_lengths(lengths))
+    return present.from_axis(1).grouped_by(offsets_of_lengths(lengths))
 
 
-def with_fills(present: Array, valid: Array, request: Request, is_typed: bool = True) -> Nest:
+def with_fills(present: Array, valid: Array, request: Request, is_typed: bool = True) -> Layout:
     """Put the fill wherever an item is not valid. Where no item has a type, the fill gives it."""
     if request.purpose == "positions" and present.dtype.kind == "u":  # -1 marks a missing one
         present = np.minimum(present, np.uint64(INT64_MAX)).astype(np.int64)
@@ -67,8 +67,8 @@ def with_fills(present: Array, valid: Array, request: Request, is_typed: bool = 
 
 
 def records(
-    fields: list[tuple[str, Any]], count: int, request: Request, read: Callable[..., Nest]
-) -> Nest:
+    fields: list[tuple[str, Any]], count: int, request: Request, read: Callable[..., Layout]
+) -> Layout:
     names = [name for name, _ in fields]
     if len(set(names)) < len(names):
         raise TypeError(f"{request.name} has fields of the same name; rename them first")
@@ -77,15 +77,15 @@ def records(
         raise ValueError(f"fill_value = {request.fill!r} does not fit the fields {names}")
     columns = []
     for (name, field), fill in zip(fields, fills, strict=True):
-        nest = read(field, Request(f"field {name!r} of {request.name}", fill=fill))
-        if nest.levels:
+        layout = read(field, Request(f"field {name!r} of {request.name}", fill=fill))
+        if layout.levels:
             raise TypeError(
                 f"{request.name} holds records with the fields {', '.join(map(repr, names))}, and "
                 f"{name!r} holds lists; pick one field, as with [{name!r}] in Awkward, "
                 f".struct.field({name!r}) in Polars and pandas, or .field({name!r}) in Arrow"
             )
         # A structured dtype cannot hold StringDType.
-        columns.append(nest.values.astype(object) if nest.dtype.kind == "T" else nest.values)
+        columns.append(layout.values.astype(object) if layout.dtype.kind == "T" else layout.values)
     formats = [(column.dtype, column.shape[1:]) for column in columns]
     values = _core.empty((count,), np.dtype({"names": names, "formats": formats}))
     for name, column in zip(names, columns, strict=True):

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._nest import Nest, checked, deepened, offsets_of_lengths
+from .._ragged_layout import Layout, checked, deepened, offsets_of_lengths
 from .._types import ABSENT, Array
 from . import awkward, columns, libraries
 from .columns import Purpose, Request
 from .libraries import is_instance
-from .read import as_array, as_nest
+from .read import as_array, as_layout
 
 _LISTS = (list, tuple, range, deque)
 _OBJECT = np.dtype(object)
@@ -113,7 +113,7 @@ def _hides_entries(entries: list[Any]) -> bool:
     }
 
 
-def _read_lists(rows: list[Any], request: Request, in_column: bool) -> Nest:
+def _read_lists(rows: list[Any], request: Request, in_column: bool) -> Layout:
     levels: list[Array] = []
     inner = request._replace(name=f"a row of {request.name}")
     while len(levels) < _core.MAX_DIMS - 1:
@@ -121,7 +121,7 @@ def _read_lists(rows: list[Any], request: Request, in_column: bool) -> Nest:
         are_rows = set(map(_is_row, samples))
         if levels and True not in are_rows:
             values = (_with_nulls if has_nulls else _typed)(rows, request, in_column)
-            return Nest(tuple(levels), values)
+            return Layout(tuple(levels), values)
         if False in are_rows:
             raise ValueError(
                 f"{request.name} must hold rows, nested equally deep, but a row is a single value"
@@ -143,7 +143,7 @@ def _read_lists(rows: list[Any], request: Request, in_column: bool) -> Nest:
             if in_column or _hides_entries(entries):
                 rows, in_column = entries, True
                 continue
-        return Nest(tuple(levels), _joined(rows, arrays, request.name))
+        return Layout(tuple(levels), _joined(rows, arrays, request.name))
     raise ValueError(f"{request.name} is nested more than {_core.MAX_DIMS} deep")
 
 
@@ -152,13 +152,13 @@ def _row(row: Any, request: Request) -> Array:
     if is_instance(row, "ndsift", "Ragged"):
         return _objects(row)
     try:
-        nest = checked(as_nest(row, request))
+        layout = checked(as_layout(row, request))
     except ValueError:  # an uneven list beside arrays
         if not _is_sequence(row):
             raise
         return _objects(row)
-    entries = nest.values
-    for offsets in reversed(nest.levels):
+    entries = layout.values
+    for offsets in reversed(layout.levels):
         entries = _objects([entries[start:end] for start, end in pairwise(offsets)])
     return entries
 
@@ -170,22 +170,22 @@ def _offsets(rows: list[Any], name: str) -> Array:
         raise ValueError(f"{name} must hold rows, but a row is a single value") from None
 
 
-def read(value: Any, name: str, purpose: Purpose = "values", fill: Any = ABSENT) -> Nest:
-    """Return a checked nest of at least one level."""
+def read(value: Any, name: str, purpose: Purpose = "values", fill: Any = ABSENT) -> Layout:
+    """Return a checked layout of at least one level."""
     if libraries.is_arrow(fill) or libraries.is_tensorflow(fill):
         fill = as_array(fill, "fill_value")[()]
     request = Request(name, purpose, fill)
     if isinstance(value, list | tuple | deque | UserList):
         return _read_lists(list(value), request, False)
-    nest = as_nest(value, request)
-    if nest.ndim == 1 and nest.dtype.kind == "O":
+    layout = as_layout(value, request)
+    if layout.ndim == 1 and layout.dtype.kind == "O":
         if not libraries.is_pandas(value):
-            return _read_lists(nest.values.tolist(), request, True)
+            return _read_lists(layout.values.tolist(), request, True)
         from . import pandas
 
         return _read_lists(pandas.objects(value), request, True)
-    if nest.ndim == 1 and libraries.is_untyped(value):
-        return _read_lists([None] * nest.count(0), request, True)
-    if nest.ndim < 2:
-        raise ValueError(f"{name} has no rows: it needs two or more dimensions, not {nest.ndim}")
-    return deepened(checked(nest), 1)
+    if layout.ndim == 1 and libraries.is_untyped(value):
+        return _read_lists([None] * layout.count(0), request, True)
+    if layout.ndim < 2:
+        raise ValueError(f"{name} has no rows: it needs two or more dimensions, not {layout.ndim}")
+    return deepened(checked(layout), 1)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._nest import Nest
+from .._ragged_layout import Layout
 from .._types import Array
 from . import columns
 from .columns import Request
@@ -56,7 +56,7 @@ def _has_own_nan(kind: Any) -> bool:
     return isinstance(kind, pd.DatetimeTZDtype | pd.PeriodDtype)
 
 
-def read(value: Any, request: Request) -> Nest:
+def read(value: Any, request: Request) -> Layout:
     if isinstance(value.dtype, np.dtype) or type(value) is pd.arrays.NumpyExtensionArray:
         values = np.asarray(value)
         is_ranked = request.purpose == "order" and values.dtype == object

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from .._nest import Nest
+from .._ragged_layout import Layout
 from . import columns
 from .columns import Request
 
@@ -21,7 +21,7 @@ def has_lists(kind: Any) -> bool:
     return has_lists(kind.inner) if isinstance(kind, pl.Array) else isinstance(kind, pl.List)
 
 
-def read(series: Any, request: Request) -> Nest:
+def read(series: Any, request: Request) -> Layout:
     kind = series.dtype
     parts = _parts(kind)
     if any(str(part) in ("Int128", "UInt128") for part in parts):

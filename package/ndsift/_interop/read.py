@@ -11,7 +11,7 @@ import numpy as np
 from numpy import ndarray
 
 from .. import _core
-from .._nest import Nest
+from .._ragged_layout import Layout
 from .._types import Array
 from . import awkward, libraries
 from .columns import Request, leaf
@@ -47,7 +47,7 @@ def _require_small(value: Any, request: Request) -> None:
         )
 
 
-def _by_library(value: Any, request: Request) -> Nest | None:
+def _by_library(value: Any, request: Request) -> Layout | None:
     if is_instance(value, "torch", "Tensor"):
         try:
             return leaf(value.numpy(force=True))
@@ -61,9 +61,9 @@ def _by_library(value: Any, request: Request) -> Nest | None:
     if libraries.is_xarray(value):
         if not getattr(value, "_in_memory", True):
             _require_small(value, request)
-        return as_nest(value.data, request._replace(name=f"{request.name}.data"))
+        return as_layout(value.data, request._replace(name=f"{request.name}.data"))
     if is_instance(value, "keras", "Variable"):
-        return as_nest(value.value, request)
+        return as_layout(value.value, request)
     if libraries.is_pandas(value):
         from . import pandas
 
@@ -79,7 +79,7 @@ def _by_library(value: Any, request: Request) -> Nest | None:
     return None
 
 
-def _by_protocol(value: Any, request: Request) -> Nest | None:
+def _by_protocol(value: Any, request: Request) -> Layout | None:
     name, offers_numpy = request.name, any(hasattr(value, each) for each in _NUMPY_PROTOCOLS)
     # Arrow goes first, since it alone can tell of nulls.
     if libraries.is_arrow(value) or libraries.offers_arrow(value):
@@ -108,19 +108,19 @@ def _by_protocol(value: Any, request: Request) -> Nest | None:
         return None
 
 
-def _known(value: Any, request: Request) -> Nest | None:
+def _known(value: Any, request: Request) -> Layout | None:
     if type(value) in _PLAIN or (isinstance(value, _SCALARS) and not hasattr(value, "shape")):
         return leaf(np.asarray(value))
     if type(value) not in _NESTED:
         refuse_lossy(value, request.name)
-        if nest := _by_library(value, request) or _by_protocol(value, request):
-            return nest
+        if layout := _by_library(value, request) or _by_protocol(value, request):
+            return layout
     return leaf(_from_sequence(value, request)) if isinstance(value, Sequence) else None
 
 
-def as_nest(value: Any, request: Request) -> Nest:
-    if nest := _known(value, request):
-        return nest
+def as_layout(value: Any, request: Request) -> Layout:
+    if layout := _known(value, request):
+        return layout
     if request.purpose == "anything" and not isinstance(value, Iterator):
         return leaf(np.fromiter([value], object).reshape(()))
     advice = "a NumPy array, a list, or an object that offers __array__, DLPack or Arrow"
@@ -166,8 +166,8 @@ def _with_items_read(item: Any, request: Request, room: int = _core.MAX_DIMS) ->
             return item
         if request.purpose == "order" and libraries.has_ranks(item):
             raise TypeError("its categories have an order of their own; pass their codes")
-        if nest := _by_library(item, request) or _by_protocol(item, request):
-            values = _dense(nest, request.name)
+        if layout := _by_library(item, request) or _by_protocol(item, request):
+            values = _dense(layout, request.name)
             return values if values.ndim else values[()]
     if hasattr(item, "__len__") and hasattr(item, "__getitem__") and not isinstance(item, Mapping):
         return [_with_items_read(each, request, room - 1) for each in item]
@@ -192,17 +192,17 @@ def _from_sequence(items: Sequence[Any], request: Request) -> Array:
         ) from error
 
 
-def _dense(nest: Nest, name: str) -> Array:
-    if nest.levels:
+def _dense(layout: Layout, name: str) -> Array:
+    if layout.levels:
         raise TypeError(f"{name} holds lists; pass it to asragged by itself")
-    return nest.values
+    return layout.values
 
 
 def as_array(value: Any, name: str, *options: Any) -> Array:
     """The options are those of a `Request`."""
     if type(value) in _PLAIN:
         return np.asarray(value)
-    return _dense(as_nest(value, Request(name, *options)), name)
+    return _dense(as_layout(value, Request(name, *options)), name)
 
 
 def as_writable(value: Any, name: str) -> Array:

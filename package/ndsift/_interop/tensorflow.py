@@ -6,13 +6,13 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.ops import gradients_util
 
-from .._nest import Nest
+from .._ragged_layout import Layout
 from . import columns
 from .columns import Request
 from .refused import TRACED
 
 
-def read(value: Any, request: Request) -> Nest:
+def read(value: Any, request: Request) -> Layout:
     if isinstance(value, tf.RaggedTensor):
         inner, length = read(value.values, request), value.uniform_row_length
         offsets = read(value.row_splits, request).values
