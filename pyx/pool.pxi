@@ -4,10 +4,9 @@
 import os
 
 cimport numpy as cnp
-from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport uint8_t
-from libc.string cimport memset, strcmp, strcpy
+from libc.string cimport memset, strcpy
 
 cimport headers as c
 
@@ -27,11 +26,6 @@ cdef extern from "numpy/arrayobject.h":
     object PyDataMem_GetHandler()
     object PyDataMem_SetHandler(object handler)
     void *PyDataMem_DefaultHandler
-
-
-cdef extern from "Python.h":
-    ctypedef int (*Py_AuditHookFunction)(const char *, PyObject *, void *) noexcept
-    int PySys_AddAuditHook(Py_AuditHookFunction hook, void *context) except -1
 
 
 cdef void *pool_malloc(void *context, size_t size) noexcept nogil:
@@ -75,14 +69,6 @@ def pooled(function, /, *args, **kwargs):
         PyDataMem_SetHandler(handler)
 
 
-cdef int release_before_a_cap(const char *event, PyObject *arguments, void *context) noexcept:
-    """Kept blocks would count against a new cap, and no other allocator can ask for them."""
-    if event[0] == b"r" and (strcmp(event, b"resource.setrlimit") == 0
-                             or strcmp(event, b"resource.prlimit") == 0):
-        c.nds_release_memory()
-    return 0
-
-
 def release_memory():
     with nogil:
         c.nds_release_memory()
@@ -104,5 +90,3 @@ if chosen_limit and not (chosen_limit.isascii() and chosen_limit.isdigit()):
     raise ImportError(
         f"NDSIFT_POOL_MB={chosen_limit} is not a whole number of MiB; unset it, or give 0 or more"
     )
-if chosen_limit != "0" and os.name == "posix":
-    PySys_AddAuditHook(release_before_a_cap, NULL)

@@ -32,6 +32,16 @@ def set_grain(int64_t cost):
     c.nds_set_grain(cost)
 
 
+def start_model():
+    """For bench.scaling: runs every loop on this thread, timed as if a team had shared it."""
+    c.nds_start_model()
+
+
+def stop_model():
+    """Returns the nanoseconds that real teams would have saved."""
+    return c.nds_stop_model()
+
+
 def set_num_threads(int count):
     c.nds_set_num_threads(count)
 

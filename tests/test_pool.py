@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import platform
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -192,16 +193,13 @@ assert figure("status", "VmSize") <= before - 77 * MIB
 @pytest.mark.parametrize(
     "set_cap",
     [
-        "resource.setrlimit(resource.RLIMIT_AS, (figures[0], -1))",
-        "resource.prlimit(0, resource.RLIMIT_DATA, (figures[1], -1))",
-        # Python does not see this one, so it is noticed by the next large result.
-        "ctypes.CDLL(None).setrlimit(resource.RLIMIT_AS, (ctypes.c_long * 2)(figures[0], -1));"
-        "result(MIB)",
+        "ndsift.release_memory(); resource.setrlimit(resource.RLIMIT_AS, (figures[0], -1))",
+        # Without a release, the next large result notices the cap.
+        "resource.prlimit(0, resource.RLIMIT_DATA, (figures[1], -1)); result(MIB)",
     ],
 )
 def test_kept_blocks_make_way_for_a_cap(set_cap):
     script = f"""
-import ctypes
 ndsift.set_num_threads(1)
 figures = [figure("status", name) + 80 * MIB for name in ("VmSize", "VmData")]
 small = result(3 * MIB)
@@ -216,6 +214,67 @@ for _ in range(2):
     assert kept() == 0
 """
     run_python(PREAMBLE + script, NDSIFT_POOL_MB="512")
+
+
+def test_import_sets_no_audit_hook():
+    """A hook would slow every audited call, such as id(), for the life of the process."""
+    script = """
+import sys, numpy
+events = []
+sys.addaudithook(lambda event, arguments: events.append(event))
+import ndsift
+assert "import" in events and "sys.addaudithook" not in events
+"""
+    run_python(script)
+
+
+@linux_only
+@pytest.mark.parametrize("pool", ["0", "512"])
+def test_numpys_setting_for_huge_pages_is_honoured(pool):
+    if not os.path.exists("/sys/kernel/mm/transparent_hugepage"):
+        pytest.skip("needs a kernel with huge pages")
+    script = """
+alive = result(3 * MIB), result(20 * MIB)
+print(" hg" in open("/proc/self/smaps").read())
+"""
+    for setting, advised in ("0", "False\n"), ("1", "True\n"):
+        done = run_python(PREAMBLE + script, NUMPY_MADVISE_HUGEPAGE=setting, NDSIFT_POOL_MB=pool)
+        assert done.stdout == advised
+
+
+@linux_only
+@pytest.mark.parametrize("sizes", ["2,", "1, 3", "5, 9"])
+def test_many_live_results_share_mappings(sizes):
+    """Linux allows a process about 65,000 mappings, and each thread needs two."""
+    script = f"""
+before = len(open("/proc/self/maps").readlines())
+alive = [ndsift._core.pooled(np.empty, size * MIB, "u1") for size in ({sizes}) * 500]
+assert len(open("/proc/self/maps").readlines()) - before < 100
+"""
+    run_python(PREAMBLE + script, NDSIFT_POOL_MB="512")
+
+
+@linux_only
+@pytest.mark.parametrize(("limit", "reused"), [({}, False), ({"NDSIFT_POOL_MB": "512"}, True)])
+def test_a_system_that_cannot_reclaim_kept_pages(limit, reused):
+    """A seccomp filter makes madvise fail in the child, as MADV_FREE does under gVisor."""
+    madvise = {"x86_64": 28, "aarch64": 233}[platform.machine()]
+    script = f"""
+import ctypes, errno, struct
+load_call_number, jump_if_equal, give, fail, allow = 0x20, 0x15, 0x06, 0x50000, 0x7FFF0000
+rules = ctypes.create_string_buffer(struct.pack(
+    "HBBI" * 4, load_call_number, 0, 0, 0, jump_if_equal, 0, 1, {madvise},
+    give, 0, 0, fail | errno.EINVAL, give, 0, 0, allow))
+prctl, no_new_privileges, set_seccomp = ctypes.CDLL(None).prctl, 38, 22
+if not (prctl(no_new_privileges, 1, 0, 0, 0)
+        or prctl(set_seccomp, 2, struct.pack("HP", 4, ctypes.addressof(rules)))):
+    result(MIB), result(20 * MIB)
+    print(kept() > MIB, kept() > 20 * MIB)
+"""
+    shown = run_python(PREAMBLE + script, **limit).stdout
+    if not shown:
+        pytest.skip("needs seccomp")
+    assert shown == f"True {reused}\n"
 
 
 @linux_only

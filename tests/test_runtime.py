@@ -9,6 +9,7 @@ import pytest
 import ndsift
 from ndsift import _core
 from support.process import linux_only, run_python
+from support.runtime import runtime
 
 
 def test_thread_count_can_be_set_and_restored():
@@ -41,6 +42,28 @@ def test_only_large_calls_start_threads():
             print(len(os.listdir("/proc/self/task")) - before)
     """
     assert run_python(script).stdout.split() == ["0", "3"]
+
+
+def test_the_model_of_more_cores_changes_no_result():
+    expected = ndsift.permutation(2**21, seed=1)
+    with runtime(_core.simd_name(), 64, 0):
+        _core.start_model()
+        try:
+            modelled = ndsift.permutation(2**21, seed=1)
+        finally:
+            saved = _core.stop_model()
+    assert saved != 0 and np.array_equal(modelled, expected)
+
+
+def test_the_scaling_benchmark_marks_what_is_modelled():
+    script = f"""
+        import runpy, sys
+        sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+        runpy.run_module("bench.scaling", run_name="__main__")
+    """
+    shown = run_python(script, "^argmin$", "--rounds=1", OMP_NUM_THREADS="2").stdout.splitlines()
+    assert "| 2 cores, real | 16 cores, modelled | 64 cores, modelled |" in shown[0]
+    assert shown[2].startswith("| argmin |") and shown[2].count("x |") == 4
 
 
 @linux_only

@@ -35,7 +35,6 @@ NDS_INLINE uint64_t nds_multiply_high(uint64_t a, uint64_t b) {
 #define NDS_INLINE static __forceinline
 #define NDS_UNLIKELY(condition) (condition)
 #define NDS_INDEPENDENT __pragma(loop(ivdep))
-#define NDS_THREAD_LOCAL __declspec(thread)
 #ifdef _M_X64
 #define NDS_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
@@ -82,7 +81,6 @@ NDS_INLINE uint64_t nds_multiply_high(uint64_t a, uint64_t b) {
 #else
 #define NDS_INDEPENDENT _Pragma("GCC ivdep")
 #endif
-#define NDS_THREAD_LOCAL _Thread_local
 #define NDS_PREFETCH(address) __builtin_prefetch(address)
 #define NDS_ON_LOAD(name) __attribute__((constructor)) static void name(void)
 

@@ -3,6 +3,7 @@
 
 #ifdef __linux__
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "runtime/atomic.h"
@@ -18,10 +19,11 @@ typedef union {
     int64_t words[WORDS];
 } cpu_mask;
 
-static nds_atomic published[WORDS], edition;
-static NDS_THREAD_LOCAL int64_t followed;
+/* The thread that has reserved the workers writes these, and raises the version after each word
+ * that it changes. The workers read them at any time. */
+static nds_atomic published[WORDS], published_version;
 
-/* Empty if the machine has more CPUs than a mask can hold. */
+/* The mask is empty if the machine has more CPUs than a mask can hold. */
 static cpu_mask allowed_cpus(void) {
     cpu_mask cpus;
     CPU_ZERO(&cpus.set);
@@ -51,21 +53,21 @@ int nds_count_cpus(void) {
     return count > 0 ? count : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-void nds_publish_cpus(void) {
+void nds_publish_affinity(void) {
     cpu_mask cpus = allowed_cpus();
     for (int word = 0; word < WORDS; word++) {
         if (nds_atomic_load(&published[word]) != cpus.words[word]) {
             nds_atomic_store(&published[word], cpus.words[word]);
-            nds_atomic_add(&edition, 1);
+            nds_atomic_add(&published_version, 1);
         }
     }
 }
 
-/* A mask that was read halfway through a change is put right by the next edition. */
-void nds_follow_cpus(void) {
-    int64_t latest = nds_atomic_load(&edition);
-    if (followed != latest) {
-        followed = latest;
+/* A mask that was read halfway through a change is put right by the next version. */
+void nds_follow_affinity(int64_t *version) {
+    int64_t latest = nds_atomic_load(&published_version);
+    if (*version != latest) {
+        *version = latest;
         cpu_mask cpus;
         for (int word = 0; word < WORDS; word++) {
             cpus.words[word] = nds_atomic_load(&published[word]);
@@ -74,14 +76,32 @@ void nds_follow_cpus(void) {
     }
 }
 
-void nds_run_as_guest(void (*serve)(int number), int number) {
+/* Linux keeps a niceness for each thread, and 0 names this one. SCHED_IDLE ranks below them all. */
+static int niceness_of(pid_t thread) {
+    enum { IDLE_NICENESS = 20 };
+    return sched_getscheduler(thread) == SCHED_IDLE ? IDLE_NICENESS
+                                                    : getpriority(PRIO_PROCESS, (id_t)thread);
+}
+
+int nds_thread_niceness(void) {
+    return niceness_of(0);
+}
+
+int nds_process_niceness(void) {
+    return niceness_of(getpid());
+}
+
+void nds_take_process_niceness(void) {
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, (id_t)getpid()));
+}
+
+void nds_run_with_worker_scheduling(void (*serve)(int number), int number) {
     const struct sched_param no_priority = {0};
     cpu_set_t own;
     bool known = sched_getaffinity(0, sizeof own, &own) == 0;
-    bool batch = sched_getscheduler(0) == SCHED_OTHER &&
+    nds_take_process_niceness();
+    bool batch = sched_getscheduler(getpid()) == SCHED_OTHER &&
                  sched_setscheduler(0, SCHED_BATCH, &no_priority) == 0;
-    followed = 0;
-    nds_follow_cpus();
     serve(number);
     if (batch) {
         sched_setscheduler(0, SCHED_OTHER, &no_priority);
@@ -113,11 +133,23 @@ int nds_count_cpus(void) {
 #endif
 
 /* Elsewhere affinity belongs to the whole process, or does not exist. */
-void nds_publish_cpus(void) {}
+void nds_publish_affinity(void) {}
 
-void nds_follow_cpus(void) {}
+void nds_follow_affinity(int64_t *version) {
+    (void)version;
+}
 
-void nds_run_as_guest(void (*serve)(int number), int number) {
+int nds_thread_niceness(void) {
+    return 0;
+}
+
+int nds_process_niceness(void) {
+    return 0;
+}
+
+void nds_take_process_niceness(void) {}
+
+void nds_run_with_worker_scheduling(void (*serve)(int number), int number) {
     serve(number);
 }
 #endif

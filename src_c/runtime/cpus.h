@@ -1,16 +1,28 @@
-/* The CPUs that a call may use, and keeping the workers on them. */
+/* Where the workers run, and at what priority. */
 #ifndef NDS_CPUS_H
 #define NDS_CPUS_H
 
-/* Those of the calling thread's affinity; or of all OpenMP's places, if it binds threads. */
+#include <stdint.h>
+
+/* Counts the CPUs of this thread's affinity, or those of all OpenMP's places if it binds threads.
+ */
 int nds_count_cpus(void);
 
-/* One thread at a time publishes its CPUs, and each worker moves there when it next follows. */
-void nds_publish_cpus(void);
-void nds_follow_cpus(void);
+/* One thread at a time publishes its affinity, and each worker takes it on when it next follows.
+ * `version` is the worker's own record of what it has followed, and starts at 0. */
+void nds_publish_affinity(void);
+void nds_follow_affinity(int64_t *version);
 
-/* Runs `serve` as a thread whose waking takes no CPU from another. The thread's settings are then
- * restored, since OpenMP may lend it to someone else. */
-void nds_run_as_guest(void (*serve)(int number), int number);
+/* A higher niceness is a lower priority. The process's is that of its main thread. Both are 0 on
+ * systems where a thread does not inherit one. */
+int nds_thread_niceness(void);
+int nds_process_niceness(void);
+
+/* Gives this thread the process's niceness, if the system allows that. */
+void nds_take_process_niceness(void);
+
+/* Runs `serve` at the process's priority, as a thread that preempts no other when it wakes. The
+ * thread's policy and affinity are then restored, since OpenMP may use it for other code. */
+void nds_run_with_worker_scheduling(void (*serve)(int number), int number);
 
 #endif

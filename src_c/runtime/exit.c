@@ -3,7 +3,8 @@
 #include "runtime/atomic.h"
 #include "runtime/system.h"
 
-static nds_atomic holds, ending;
+static nds_atomic holds;  /* Any thread raises it before it uses OpenMP, and lowers it after. */
+static nds_atomic ending; /* The thread that exits sets it, once. */
 
 bool nds_hold_exit(void) {
     nds_atomic_add(&holds, 1);

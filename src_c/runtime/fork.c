@@ -7,6 +7,7 @@
 #include <pthread.h>
 #endif
 
+/* It is written when the library is loaded and just after a fork, when no call is running. */
 static bool forked;
 
 #ifdef __linux__

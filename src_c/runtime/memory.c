@@ -6,10 +6,10 @@
 #include "runtime/poison.h"
 #include "runtime/pool.h"
 
-/* Stands in front of every block. */
+/* This stands in front of every block. */
 typedef struct {
     int64_t bytes;
-    int64_t capacity; /* of a block from the pool; 0 for one from malloc() */
+    int64_t capacity; /* It is 0 for a block from malloc(), and not from the pool. */
 } header;
 
 static header read_header(const char *data) {
@@ -36,7 +36,7 @@ static void *from_heap(char *old, int64_t bytes) {
         nds_release_memory();
         moved = realloc(start, sizeof(header) + (size_t)bytes);
     }
-    if (moved && bytes >= 2 * NDS_HUGE_PAGE) {
+    if (moved) {
         nds_ask_for_huge_pages(moved, bytes);
     }
     return moved ? hand_out(moved + sizeof(header), (header){bytes, 0}) : NULL;

@@ -16,7 +16,7 @@ void nds_unmap_pages(char *data, int64_t bytes) {
     VirtualFree(data - NDS_PAGE, 0, MEM_RELEASE);
 }
 
-bool nds_lend_pages(char *data, int64_t bytes) {
+bool nds_make_pages_reclaimable(char *data, int64_t bytes) {
     return VirtualAlloc(data, (size_t)bytes, MEM_RESET, PAGE_READWRITE) != NULL;
 }
 
@@ -39,30 +39,65 @@ int64_t nds_usable_memory(void) {
 
 #else
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "runtime/atomic.h"
 #include "runtime/host.h"
 
 #if defined(__linux__) && !defined(MADV_FREE)
 #define MADV_FREE 8 /* wheels are built against headers older than the kernels that run them */
 #endif
 
+/* A block that starts on a huge page is quicker to fault in and to give back. But the gap before it
+ * makes it a mapping of its own, and Linux limits those (vm.max_map_count). So beyond this many
+ * blocks, new ones lie side by side as NumPy's do, and the system merges them. */
+enum { MOST_ALIGNED_BLOCKS = 32 };
+
+static nds_atomic mapped_blocks; /* Any thread changes it, as it maps or unmaps a block. */
+static bool huge_pages_allowed;  /* It is written once, when the library is loaded. */
+
+NDS_ON_LOAD(read_huge_page_setting) {
+    const char *setting = getenv("NUMPY_MADVISE_HUGEPAGE");
+    huge_pages_allowed = !setting || strtol(setting, NULL, 10) != 0;
+}
+
+static void advise_huge_pages(char *data, size_t bytes) {
+#ifdef __linux__
+    size_t skipped = -(uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(data + skipped, bytes - skipped, MADV_HUGEPAGE);
+#else
+    (void)data, (void)bytes;
+#endif
+}
+
+void nds_ask_for_huge_pages(char *data, int64_t bytes) {
+    if (huge_pages_allowed && bytes >= 2 * NDS_HUGE_PAGE) {
+        advise_huge_pages(data, (size_t)bytes);
+    }
+}
+
 char *nds_map_pages(int64_t bytes) {
-    size_t slack = bytes >= NDS_HUGE_PAGE ? NDS_HUGE_PAGE : 0, size = (size_t)bytes + NDS_PAGE;
+    bool aligned = huge_pages_allowed && bytes >= NDS_HUGE_PAGE &&
+                   nds_atomic_load(&mapped_blocks) < MOST_ALIGNED_BLOCKS;
+    size_t slack = aligned ? NDS_HUGE_PAGE : 0, size = (size_t)bytes + NDS_PAGE;
     char *start =
         mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) {
         return NULL;
     }
-    if (slack) {
+    nds_atomic_add(&mapped_blocks, 1);
+    if (aligned) {
         size_t skipped = -(uintptr_t)(start + NDS_PAGE) % slack;
         if (skipped) {
             munmap(start, skipped);
         }
         start += skipped;
         munmap(start + size, slack - skipped);
+        advise_huge_pages(start, size);
+    } else {
         nds_ask_for_huge_pages(start, (int64_t)size);
     }
     return start + NDS_PAGE;
@@ -70,19 +105,11 @@ char *nds_map_pages(int64_t bytes) {
 
 void nds_unmap_pages(char *data, int64_t bytes) {
     munmap(data - NDS_PAGE, (size_t)bytes + NDS_PAGE);
+    nds_atomic_add(&mapped_blocks, -1);
 }
 
-bool nds_lend_pages(char *data, int64_t bytes) {
+bool nds_make_pages_reclaimable(char *data, int64_t bytes) {
     return madvise(data, (size_t)bytes, MADV_FREE) == 0;
-}
-
-void nds_ask_for_huge_pages(char *data, int64_t bytes) {
-#ifdef __linux__
-    size_t skipped = -(uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE);
-    madvise(data + skipped, (size_t)bytes - skipped, MADV_HUGEPAGE);
-#else
-    (void)data, (void)bytes;
-#endif
 }
 
 bool nds_is_address_space_capped(void) {

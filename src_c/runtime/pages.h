@@ -1,4 +1,4 @@
-/* Memory as the operating system deals it out. */
+/* Whole pages of memory, straight from the operating system. */
 #ifndef NDS_PAGES_H
 #define NDS_PAGES_H
 
@@ -12,17 +12,19 @@ enum { NDS_PAGE = 64 << 10, NDS_HUGE_PAGE = 2 << 20 };
 char *nds_map_pages(int64_t bytes);
 void nds_unmap_pages(char *data, int64_t bytes);
 
-/* Lets the system take any of the pages away until it is next written. False if it cannot. */
-bool nds_lend_pages(char *data, int64_t bytes);
+/* Lets the system reclaim each page until it is next written, as MADV_FREE does. Returns false if
+ * the system refuses. */
+bool nds_make_pages_reclaimable(char *data, int64_t bytes);
 
+/* Does nothing under NUMPY_MADVISE_HUGEPAGE=0, or for fewer bytes than NumPy would ask it for. */
 void nds_ask_for_huge_pages(char *data, int64_t bytes);
 
-/* Whether even lent pages count against a limit of this process, and so could make an allocation
- * fail. */
+/* Whether even reclaimable pages count against a limit of this process, and so could make an
+ * allocation fail. */
 bool nds_is_address_space_capped(void);
 
-/* The machine's memory, or the container's if that is less. 0 if Linux is set to count even lent
- * pages against the allocations of every process. */
+/* The machine's memory, or the container's if that is less. 0 if Linux is set to count even
+ * reclaimable pages against the allocations of every process. */
 int64_t nds_usable_memory(void);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 typedef int64_t (*nds_body)(const void *job, nds_range range);
 
 /* Covers units [0, count) and returns the lowest fault. `cost` is one unit's time, as the bytes
- * that could be copied in that time; it decides whether threads pay, and never the result. */
+ * that could be copied in that time; it decides how many threads help, and never the result. */
 int64_t nds_parallel_for(int64_t count, int64_t cost, nds_body body, const void *job);
 
 /* The same, for a body that needs scratch and finds no faults. Fails before any unit runs. */

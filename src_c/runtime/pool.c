@@ -20,27 +20,29 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 enum { DEFAULT_LIMIT = 512 << 20, SHARE_OF_MEMORY = 16 };
 
-/* Lending small pages takes longer than filling them, so the newest blocks wait: up to this share
- * of the limit, and never more than malloc() too would hold on to. */
-enum { UNLENT_SHARE = 32, MOST_UNLENT = 16 << 20 };
+/* Making small pages reclaimable takes longer than filling them. So the newest blocks are spared
+ * that, up to this share of the limit, and never more than malloc() too would hold on to. */
+enum { RESIDENT_SHARE = 32, MOST_RESIDENT = 16 << 20 };
 
 /* Asking for the caps would show in the time of a small block, so the answer serves until so many
  * bytes have been freed, a block is mapped, or the pool is released. */
 enum { FREED_BETWEEN_CHECKS = 8 << 20 };
 
-/* A kept block's record. It stands in the page before the data, which is never lent. */
+/* A kept block's record. It stands in the page before the data, which is never reclaimable. */
 typedef struct kept_block {
     struct kept_block *older;
     struct kept_block *newer;
     nds_block block;
-    bool lent;
+    bool resident; /* The block has not yet been offered to the system to reclaim. */
 } kept_block;
 
+/* Any thread may read and write this and the records, while it holds the mutex. */
 static struct {
-    kept_block ends; /* closes the ring: `older` is the newest block, and `newer` the oldest */
+    kept_block ends; /* The list's sentinel: `older` is the newest block, `newer` the oldest. */
     int64_t limit;
+    bool limit_is_chosen;
     int64_t kept;
-    int64_t unlent;
+    int64_t resident;
     int64_t until_check;
 } pool = {.ends = {.older = &pool.ends, .newer = &pool.ends}};
 
@@ -54,18 +56,18 @@ static void unlock(void) {
 
 static void add(nds_block block) {
     kept_block *record = (kept_block *)(void *)(block.data - NDS_POOL_HEADER) - 1;
-    *record = (kept_block){pool.ends.older, &pool.ends, block, false};
+    *record = (kept_block){pool.ends.older, &pool.ends, block, true};
     record->older->newer = record;
     pool.ends.older = record;
     pool.kept += block.capacity;
-    pool.unlent += block.capacity;
+    pool.resident += block.capacity;
 }
 
 static nds_block withdraw(const kept_block *record) {
     record->older->newer = record->newer;
     record->newer->older = record->older;
     pool.kept -= record->block.capacity;
-    pool.unlent -= record->lent ? 0 : record->block.capacity;
+    pool.resident -= record->resident ? record->block.capacity : 0;
     return record->block;
 }
 
@@ -80,37 +82,39 @@ static void shrink_to(int64_t bytes) {
     }
 }
 
-/* Lends all but the newest `allowance` bytes. A block that cannot be lent is not kept. */
-static void lend_beyond(int64_t allowance) {
+/* Makes all but the newest `allowance` bytes reclaimable. Where the system refuses, as gVisor does,
+ * a block is kept only if the user has chosen the limit, since no pressure could take it back. */
+static void limit_resident(int64_t allowance) {
     int64_t spared = 0;
-    for (kept_block *record = pool.ends.older, *next; pool.unlent > allowance; record = next) {
+    for (kept_block *record = pool.ends.older, *next; pool.resident > allowance; record = next) {
         nds_block block = record->block;
         next = record->older;
-        if (record->lent) {
+        if (!record->resident) {
             continue;
         }
         if (spared + block.capacity <= allowance) {
             spared += block.capacity;
-        } else if (nds_lend_pages(block.data, block.capacity)) {
-            record->lent = true;
-            pool.unlent -= block.capacity;
+        } else if (nds_make_pages_reclaimable(block.data, block.capacity) || pool.limit_is_chosen) {
+            record->resident = false;
+            pool.resident -= block.capacity;
         } else {
             discard(withdraw(record));
         }
     }
 }
 
-/* The room to spare lets a slightly larger result use the block next. Whole huge pages would be
- * quicker to lend, but the last would take its full size for as long as the result lives. */
+/* The spare bytes let a slightly larger result use the block next. Whole huge pages would be
+ * quicker to give back, but the last would take its full size for as long as the result lives. */
 static int64_t capacity_for(int64_t bytes) {
     return nds_ceil_div(bytes + bytes / 16, NDS_PAGE) * NDS_PAGE;
 }
 
-static int64_t check_room(void) {
-    int64_t room = nds_is_address_space_capped() ? 0 : pool.limit;
-    pool.until_check = room > 0 ? FREED_BETWEEN_CHECKS : 0;
-    shrink_to(room);
-    return room;
+/* Returns the most that may be kept now, which is nothing under a cap, and shrinks to it. */
+static int64_t apply_limit(void) {
+    int64_t limit = nds_is_address_space_capped() ? 0 : pool.limit;
+    pool.until_check = limit > 0 ? FREED_BETWEEN_CHECKS : 0;
+    shrink_to(limit);
+    return limit;
 }
 
 nds_block nds_pool_take(int64_t bytes) {
@@ -125,10 +129,10 @@ nds_block nds_pool_take(int64_t bytes) {
             break;
         }
     }
-    int64_t room = block.data ? 0 : check_room();
+    int64_t limit = block.data ? 0 : apply_limit();
     unlock();
-    if (bytes < room) {
-        block.capacity = nds_min(capacity_for(bytes), room);
+    if (bytes < limit) {
+        block.capacity = nds_min(capacity_for(bytes), limit);
         block.data = nds_map_pages(block.capacity);
     }
     return block;
@@ -139,10 +143,10 @@ void nds_pool_give(nds_block block) {
     lock();
     add(block);
     if ((pool.until_check -= block.capacity) <= 0) {
-        check_room();
+        apply_limit();
     }
     shrink_to(pool.limit);
-    lend_beyond(nds_min(pool.limit / UNLENT_SHARE, MOST_UNLENT));
+    limit_resident(nds_min(pool.limit / RESIDENT_SHARE, MOST_RESIDENT));
     unlock();
 }
 
@@ -169,12 +173,12 @@ int64_t nds_pool_kept(void) {
 
 int64_t nds_pool_limit(void) {
     lock();
-    int64_t room = check_room();
+    int64_t limit = apply_limit();
     unlock();
-    return room;
+    return limit;
 }
 
-/* Negative unless the text is a count. */
+/* Returns a negative number unless the text is a count. */
 static int64_t count_in(const char *text) {
     char *end = NULL;
     int64_t count = text ? strtoll(text, &end, 10) : 0;
@@ -200,6 +204,7 @@ static void start_child(void) {
 #endif
 
 NDS_ON_LOAD(open_pool) {
+    pool.limit_is_chosen = count_in(getenv("NDSIFT_POOL_MB")) >= 0;
     pool.limit = nds_pool_limit_for(getenv("NDSIFT_POOL_MB"), getenv("MALLOC_TRIM_THRESHOLD_"),
                                     nds_usable_memory());
 #ifndef _WIN32

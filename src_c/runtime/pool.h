@@ -8,7 +8,7 @@
 /* Smaller blocks are left to malloc(). */
 enum { NDS_SMALLEST_POOLED = 256 << 10 };
 
-/* The room in front of a block's data that is its holder's to use. */
+/* A block's holder may also use this many bytes in front of its data. */
 enum { NDS_POOL_HEADER = 64 };
 
 typedef struct {

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/atomic.h"
+
 #ifdef _WIN32
 typedef void *nds_thread_handle;
 typedef struct {
@@ -33,6 +35,16 @@ typedef struct {
  * the system's default. `thread` must stay in place until it is joined. */
 bool nds_start_thread(nds_thread *thread, size_t stack_bytes);
 void nds_join_thread(nds_thread *thread);
+
+/* A bool that each thread has its own copy of, false at first. It stands in for _Thread_local,
+ * which glibc allocates on a thread's first use of it, ending the process if it cannot. Here, a
+ * flag that cannot be stored merely stays false. */
+typedef struct {
+    nds_atomic key_plus_one; /* The first thread to set the flag writes this, once. */
+} nds_thread_flag;
+
+void nds_set_thread_flag(nds_thread_flag *flag, bool value);
+bool nds_get_thread_flag(nds_thread_flag *flag);
 
 /* An event stays set until one waiter has seen it. */
 void nds_event_init(nds_event *event);

@@ -42,6 +42,23 @@ void nds_join_thread(nds_thread *thread) {
     pthread_setcancelstate(cancellable, &cancellable);
 }
 
+void nds_set_thread_flag(nds_thread_flag *flag, bool value) {
+    pthread_key_t key;
+    if (!nds_atomic_load(&flag->key_plus_one) && pthread_key_create(&key, NULL) == 0 &&
+        !nds_atomic_replace(&flag->key_plus_one, 0, (int64_t)key + 1)) {
+        pthread_key_delete(key);
+    }
+    int64_t stored = nds_atomic_load(&flag->key_plus_one);
+    if (stored) {
+        pthread_setspecific((pthread_key_t)(stored - 1), value ? flag : NULL);
+    }
+}
+
+bool nds_get_thread_flag(nds_thread_flag *flag) {
+    int64_t stored = nds_atomic_load(&flag->key_plus_one);
+    return stored && pthread_getspecific((pthread_key_t)(stored - 1));
+}
+
 void nds_event_init(nds_event *event) {
     *event = (nds_event){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, false};
 }

@@ -22,6 +22,23 @@ void nds_join_thread(nds_thread *thread) {
     CloseHandle(thread->handle);
 }
 
+void nds_set_thread_flag(nds_thread_flag *flag, bool value) {
+    DWORD key;
+    if (!nds_atomic_load(&flag->key_plus_one) && (key = TlsAlloc()) != TLS_OUT_OF_INDEXES &&
+        !nds_atomic_replace(&flag->key_plus_one, 0, (int64_t)key + 1)) {
+        TlsFree(key);
+    }
+    int64_t stored = nds_atomic_load(&flag->key_plus_one);
+    if (stored) {
+        TlsSetValue((DWORD)(stored - 1), value ? flag : NULL);
+    }
+}
+
+bool nds_get_thread_flag(nds_thread_flag *flag) {
+    int64_t stored = nds_atomic_load(&flag->key_plus_one);
+    return stored && TlsGetValue((DWORD)(stored - 1));
+}
+
 void nds_event_init(nds_event *event) {
     InitializeSRWLock((SRWLOCK *)&event->mutex);
     InitializeConditionVariable((CONDITION_VARIABLE *)&event->changed);

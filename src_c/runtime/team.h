@@ -2,11 +2,16 @@
 #ifndef NDS_TEAM_H
 #define NDS_TEAM_H
 
-/* Runs serve(0), serve(1) and so on, each on its own thread. Returns how many, which is less than
- * `wanted` if the system is short of threads or memory. */
-int nds_start_team(int wanted, void (*serve)(int number));
+#include <stdbool.h>
 
-/* Waits until every `serve` has returned. */
+/* Adds threads until the team has `size`. Each runs `serve` with its own number, counted from 0.
+ * Returns the new size, which is less than asked if the system is short of threads or memory. */
+int nds_grow_team(int size, void (*serve)(int number));
+
+/* Whether the team should end, so that this thread can start a better one. */
+bool nds_team_needs_replacing(void);
+
+/* Waits until every `serve` has returned. The team is then empty. */
 void nds_join_team(void);
 
 #endif

@@ -7,14 +7,15 @@
 #include "runtime/atomic.h"
 #include "runtime/cpus.h"
 #include "runtime/host.h"
+#include "runtime/system.h"
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
-static nds_atomic chosen_count;
-static NDS_THREAD_LOCAL bool works_alone;
-static nds_limits at_load;
+static nds_atomic chosen_count; /* Any thread may set it, at any time. */
+static nds_thread_flag works_alone;
+static nds_limits at_load; /* It is written once, when the library is loaded. */
 
 static int openmp_count(void) {
 #ifdef _OPENMP
@@ -68,7 +69,7 @@ static nds_decision decide(void) {
     if (nds_is_forked_child()) {
         return (nds_decision){1, "this process is a forked child"};
     }
-    if (works_alone) {
+    if (nds_get_thread_flag(&works_alone)) {
         return (nds_decision){1, "this thread is running a Dask task"};
     }
     if (!nds_hold_exit()) {
@@ -90,7 +91,7 @@ void nds_set_num_threads(int count) {
 }
 
 void nds_work_alone(bool alone) {
-    works_alone = alone;
+    nds_set_thread_flag(&works_alone, alone);
 }
 
 int nds_get_num_threads(void) {

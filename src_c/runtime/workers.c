@@ -1,3 +1,4 @@
+/* In this file, "the caller" is the thread that has reserved the workers. */
 #include "runtime/workers.h"
 
 #include <fenv.h>
@@ -11,139 +12,157 @@
 #include "runtime/threads.h"
 
 enum {
-    /* A worker stays awake for the next loop: for half as long as it has worked, within these. */
-    LINGER_NS = 30000,
-    MOST_LINGER_NS = 150000,
-    SPIN_NS = 5000,       /* after which it lingers only on a CPU that nobody else wants */
-    TURN_NS = 400000,     /* well within any scheduler's time slice */
-    PATIENCE_NS = 100000, /* the caller spins for a helper's last step, and then sleeps */
-    IDLE_SECONDS = 3,     /* after which the workers end */
+    /* A worker stays awake for the next loop for half as long as it has worked, within these. */
+    LEAST_AWAKE_NS = 30000,
+    MOST_AWAKE_NS = 150000,
+    WORKER_SPIN_NS = 5000,   /* After this, a waiting worker yields its CPU on every try. */
+    CALLER_SPIN_NS = 100000, /* After this, the caller sleeps until the last helper has left. */
+    TIME_SLICE_NS = 400000,  /* A worker yields this often, well before the system preempts it. */
+    IDLE_SECONDS = 3,        /* After this, the workers end. */
+    RETRY_SECONDS = 3,       /* The wait before trying again for threads that could not be had. */
 };
 
-/* The door holds two flags, and the number of helpers inside. Only they may read the work. */
-enum { OPEN = 1, CALLER_ASLEEP = 2, ONE_INSIDE = 4 };
+/* The two flags of `shared.state`, and the unit of the count of helpers that lies above them. */
+enum { JOINABLE = 1, CALLER_ASLEEP = 2, ONE_HELPER = 4 };
 
 static struct {
-    _Alignas(NDS_CACHE_LINE) nds_atomic door;
-    nds_atomic invited, woken, ending;
+    /* The caller sets JOINABLE, and whoever first finds no step left clears it. A worker may count
+     * itself in only while it is set, and counts itself out after its last step. The caller sets
+     * CALLER_ASLEEP before it waits for `helpers_left`. */
+    _Alignas(NDS_CACHE_LINE) nds_atomic state;
+    /* The caller sets this to `work.helpers`, for workers that have not joined yet to read. */
+    nds_atomic invited;
+    /* The caller sets this to 0. Any thread at work then raises it, to claim a worker to wake. */
+    nds_atomic next_to_wake;
+    /* Whoever holds `team.reserved` sets this, and clears it once the workers have been joined. */
+    nds_atomic ending;
+    /* The caller writes these two while `state` has no helpers. Only helpers read them. */
     nds_work work;
-    fenv_t rounding;
-    nds_event emptied;
+    fenv_t float_mode;
+    /* The last helper to leave sets this, if the caller is asleep. */
+    nds_event helpers_left;
 } shared;
 
 static struct {
+    /* The worker sets this before it sleeps. Whoever clears it first also sets `wake_up`, and the
+     * worker itself clears it on waking. */
     _Alignas(NDS_CACHE_LINE) nds_atomic asleep;
-    nds_event alarm;
+    nds_event wake_up;
 } workers[NDS_MAX_THREADS];
 
-/* Whoever sets `reserved` owns the rest. Nobody ever waits for it. */
+/* `reserved` is a try-lock: nobody ever waits for it. Only its holder uses the other fields. That
+ * is the caller, or a thread that is ending the workers. */
 static struct {
     nds_atomic reserved;
-    int asked, started;
+    int size;
     int64_t retry_at;
-} roster;
+    bool ends_before_forks;
+} team;
 
 static void wake(int64_t worker) {
     if (nds_atomic_load(&workers[worker].asleep) &&
         nds_atomic_replace(&workers[worker].asleep, true, false)) {
-        nds_event_set(&workers[worker].alarm);
+        nds_event_set(&workers[worker].wake_up);
     }
 }
 
-/* Everyone at work wakes two more before each step, so no thread pays for waking them all. */
+/* Each thread at work wakes two more before each step. So the waking spreads as a tree, and no one
+ * thread pays for it all. */
 static void wake_others(void) {
-    for (int i = 0; i < 2 && nds_atomic_load(&shared.woken) < shared.work.helpers; i++) {
-        int64_t worker = nds_atomic_add(&shared.woken, 1);
+    for (int i = 0; i < 2 && nds_atomic_load(&shared.next_to_wake) < shared.work.helpers; i++) {
+        int64_t worker = nds_atomic_add(&shared.next_to_wake, 1);
         if (worker < shared.work.helpers) {
             wake(worker);
         }
     }
 }
 
-static void close_door(void) {
-    int64_t door;
+static void stop_others_joining(void) {
+    int64_t state;
     do {
-        door = nds_atomic_load(&shared.door);
-    } while ((door & OPEN) && !nds_atomic_replace(&shared.door, door, door - OPEN));
+        state = nds_atomic_load(&shared.state);
+    } while ((state & JOINABLE) && !nds_atomic_replace(&shared.state, state, state - JOINABLE));
 }
 
-static bool enter(void) {
-    for (int64_t door; (door = nds_atomic_load(&shared.door)) & OPEN;) {
-        if (nds_atomic_replace(&shared.door, door, door + ONE_INSIDE)) {
+static bool join_work(void) {
+    for (int64_t state; (state = nds_atomic_load(&shared.state)) & JOINABLE;) {
+        if (nds_atomic_replace(&shared.state, state, state + ONE_HELPER)) {
             return true;
         }
     }
     return false;
 }
 
-static void leave(void) {
-    if (nds_atomic_add(&shared.door, -ONE_INSIDE) == ONE_INSIDE + CALLER_ASLEEP) {
-        nds_event_set(&shared.emptied);
+static void leave_work(void) {
+    if (nds_atomic_add(&shared.state, -ONE_HELPER) == ONE_HELPER + CALLER_ASLEEP) {
+        nds_event_set(&shared.helpers_left);
     }
 }
 
 static bool is_invited(int worker) {
-    return (nds_atomic_load(&shared.door) & OPEN) && worker < nds_atomic_load(&shared.invited);
+    return (nds_atomic_load(&shared.state) & JOINABLE) && worker < nds_atomic_load(&shared.invited);
 }
 
-static void help(int worker, int64_t turn_end) {
-    fesetenv(&shared.rounding);
+static void help(int worker, int64_t yield_at) {
+    fesetenv(&shared.float_mode);
     do {
         wake_others();
         if (!shared.work.step(worker + 1)) {
-            close_door();
+            stop_others_joining();
             return;
         }
-    } while (!shared.work.brief || nds_nanoseconds() < turn_end);
+    } while (!shared.work.brief || nds_nanoseconds() < yield_at);
 }
 
 static void tell_workers_to_end(void) {
     nds_atomic_store(&shared.ending, true);
-    for (int worker = 0; worker < roster.started; worker++) {
+    for (int worker = 0; worker < team.size; worker++) {
         wake(worker);
     }
 }
 
-/* Idle threads would keep a process alive after its own have ended. The first worker is invited to
- * all work, so it keeps the time. */
+/* Idle workers would keep a process alive after its own threads have ended. The first worker is
+ * invited to all work, so it is the one that measures the idle time. */
 static void sleep_until_needed(int worker) {
     nds_atomic_store(&workers[worker].asleep, true);
     bool needed = is_invited(worker) || nds_atomic_load(&shared.ending) ||
-                  nds_event_wait(&workers[worker].alarm, worker ? NDS_FOR_EVER : IDLE_SECONDS);
+                  nds_event_wait(&workers[worker].wake_up, worker ? NDS_FOR_EVER : IDLE_SECONDS);
     nds_atomic_store(&workers[worker].asleep, false);
-    if (!needed && nds_atomic_replace(&roster.reserved, false, true)) {
+    if (!needed && nds_atomic_replace(&team.reserved, false, true)) {
         tell_workers_to_end();
         nds_release_workers();
     }
 }
 
-/* Between turns a worker offers up its CPU. Where that is contended, it so gives way while it holds
- * nothing, before the scheduler would stop it within a step. */
+/* A worker yields its CPU between steps now and then. If another thread wants that CPU, the worker
+ * so gives way while it holds no block, and is not preempted in the middle of one. */
 static void serve(int worker) {
-    int64_t awake_until = 0, spin_until = 0, turn_end = 0;
+    int64_t awake_until = 0, spin_until = 0, yield_at = 0, affinity_version = 0;
+    nds_follow_affinity(&affinity_version);
     while (!nds_atomic_load(&shared.ending)) {
         int64_t now = nds_nanoseconds();
         bool invited = is_invited(worker);
         if (!invited && now >= awake_until) {
             sleep_until_needed(worker);
             now = nds_nanoseconds();
-            awake_until = now + LINGER_NS;
-            turn_end = now + TURN_NS;
-        } else if (now >= turn_end || (!invited && now >= spin_until)) {
+            awake_until = now + LEAST_AWAKE_NS;
+            yield_at = now + TIME_SLICE_NS;
+        } else if (now >= yield_at || (!invited && now >= spin_until)) {
             nds_yield();
-            turn_end = nds_nanoseconds() + TURN_NS;
+            yield_at = nds_nanoseconds() + TIME_SLICE_NS;
         } else if (invited) {
-            nds_follow_cpus();
-            if (enter()) {
+            nds_follow_affinity(&affinity_version);
+            if (join_work()) {
                 /* The invitation may have been to earlier work. */
                 if (worker < shared.work.helpers) {
-                    help(worker, turn_end);
+                    help(worker, yield_at);
                 }
-                leave();
+                leave_work();
             }
-            int64_t after = nds_nanoseconds(), unspent = nds_max(awake_until - now, 0);
-            awake_until = after + nds_clamp(unspent + (after - now) / 2, LINGER_NS, MOST_LINGER_NS);
-            spin_until = after + SPIN_NS;
+            int64_t after = nds_nanoseconds();
+            int64_t earned = nds_max(awake_until - now, 0) + (after - now) / 2;
+            awake_until = after + nds_clamp(earned, LEAST_AWAKE_NS, MOST_AWAKE_NS);
+            spin_until = after + WORKER_SPIN_NS;
         } else {
             nds_relax();
         }
@@ -152,64 +171,68 @@ static void serve(int worker) {
 
 static void become_worker(int worker) {
     nds_work_alone(true);
-    nds_run_as_guest(serve, worker);
+    nds_run_with_worker_scheduling(serve, worker);
     nds_work_alone(false);
 }
 
 static void end_workers(void) {
     tell_workers_to_end();
     nds_join_team();
-    roster.asked = roster.started = 0;
+    nds_atomic_store(&shared.ending, false);
+    team.size = 0;
+    team.retry_at = 0;
 }
 
 #ifndef _WIN32
-/* At exit, and before a fork: Python warns of one in a process with threads. Neither waits for a
- * call that is running. */
+/* This runs at exit, and before a fork, since Python warns of a fork in a process with threads. It
+ * does not wait for a call that is running. */
 __attribute__((destructor)) static void end_idle_workers(void) {
-    if (!nds_is_forked_child() && nds_atomic_replace(&roster.reserved, false, true)) {
+    if (!nds_is_forked_child() && nds_atomic_replace(&team.reserved, false, true)) {
         end_workers();
         nds_release_workers();
     }
 }
 #endif
 
-static void start_workers(int wanted) {
-    bool first_time = roster.retry_at == 0;
-    end_workers();
-    nds_event_init(&shared.emptied);
-    for (int worker = 0; worker < wanted; worker++) {
-        nds_event_init(&workers[worker].alarm);
+static void grow_team(int size) {
+    if (team.size == 0) {
+        nds_event_init(&shared.helpers_left);
     }
-    nds_atomic_store(&shared.ending, false);
-    roster.asked = wanted;
-    roster.started = nds_start_team(wanted, become_worker);
-    roster.retry_at = nds_nanoseconds() + IDLE_SECONDS * INT64_C(1000000000);
-    if (first_time) {
+    for (int worker = team.size; worker < size; worker++) {
+        nds_event_init(&workers[worker].wake_up);
+    }
+    team.size = nds_grow_team(size, become_worker);
+    if (team.size < size) {
+        team.retry_at = nds_nanoseconds() + RETRY_SECONDS * INT64_C(1000000000);
+    }
 #ifndef _WIN32
-        /* The last handler to be added runs first: before those that lock OpenMP or malloc. */
-        pthread_atfork(end_idle_workers, NULL, NULL);
-#endif
+    if (!team.ends_before_forks) {
+        /* The last handler to be added runs first, before those that lock OpenMP or malloc. */
+        team.ends_before_forks = pthread_atfork(end_idle_workers, NULL, NULL) == 0;
     }
+#endif
 }
 
-static int ready_workers(int wanted) {
+static int prepare_workers(int wanted, int most_new) {
     if (!nds_hold_exit()) {
         return 0;
     }
-    nds_publish_cpus();
-    if (wanted > roster.asked || nds_atomic_load(&shared.ending) ||
-        (wanted > roster.started && nds_nanoseconds() > roster.retry_at)) {
-        start_workers(wanted);
+    nds_publish_affinity();
+    if (nds_atomic_load(&shared.ending) || nds_team_needs_replacing()) {
+        end_workers();
+    }
+    if (wanted > team.size && nds_nanoseconds() >= team.retry_at) {
+        grow_team((int)nds_min(wanted, team.size + most_new));
     }
     nds_allow_exit();
-    return roster.started;
+    return (int)nds_min(wanted, team.size);
 }
 
-int nds_reserve_workers(int wanted) {
-    if (!nds_atomic_replace(&roster.reserved, false, true)) {
+int nds_reserve_workers(int wanted, int most_new) {
+    if (!nds_atomic_replace(&team.reserved, false, true)) {
         return 0;
     }
-    int count = ready_workers(wanted);
+    int count = prepare_workers(wanted, most_new);
     if (count == 0) {
         nds_release_workers();
     }
@@ -217,35 +240,35 @@ int nds_reserve_workers(int wanted) {
 }
 
 void nds_release_workers(void) {
-    nds_atomic_store(&roster.reserved, false);
+    nds_atomic_store(&team.reserved, false);
 }
 
 static void wait_for_helpers(int64_t spin_until) {
-    for (int64_t door; (door = nds_atomic_load(&shared.door)) != 0;) {
+    for (int64_t state; (state = nds_atomic_load(&shared.state)) != 0;) {
         if (nds_nanoseconds() > spin_until &&
-            nds_atomic_replace(&shared.door, door, door + CALLER_ASLEEP)) {
-            nds_event_wait(&shared.emptied, NDS_FOR_EVER);
+            nds_atomic_replace(&shared.state, state, state + CALLER_ASLEEP)) {
+            nds_event_wait(&shared.helpers_left, NDS_FOR_EVER);
             return;
         }
         nds_relax();
     }
 }
 
-nds_effort nds_share_work(nds_work work) {
+nds_timing nds_share_work(nds_work work) {
     int64_t start = nds_nanoseconds(), steps = 0;
     shared.work = work;
     /* Rounding and the flushing of subnormals are set per thread, and must not vary by block. */
-    fegetenv(&shared.rounding);
-    nds_atomic_store(&shared.woken, 0);
+    fegetenv(&shared.float_mode);
+    nds_atomic_store(&shared.next_to_wake, 0);
     nds_atomic_store(&shared.invited, work.helpers);
-    nds_atomic_store(&shared.door, OPEN);
+    nds_atomic_store(&shared.state, JOINABLE);
     wake_others();
     int64_t begun = nds_nanoseconds();
     for (; work.step(0); steps++) {
         wake_others();
     }
-    close_door();
+    stop_others_joining();
     int64_t done = nds_nanoseconds();
-    wait_for_helpers(done + PATIENCE_NS);
-    return (nds_effort){steps, done - begun, nds_nanoseconds() - start};
+    wait_for_helpers(done + CALLER_SPIN_NS);
+    return (nds_timing){steps, done - begun, nds_nanoseconds() - start};
 }

@@ -17,7 +17,7 @@
 
 enum { GRAIN = 64, MOST_UNITS = 600, SCRATCH = 100, CALLERS = 3, BLOCKS = 64 };
 
-static NDS_THREAD_LOCAL bool is_caller;
+static _Thread_local bool is_caller;
 
 #ifdef RUNTIME_ALONE /* built without the kernels, to be quick */
 const char *nds_simd_name(void) {
@@ -104,7 +104,7 @@ static void check_surroundings(void) {
     CHECK(!sigismember(&blocked, SIGSEGV));
     CHECK(fegetround() == FE_UPWARD);
 #ifdef _OPENMP
-    CHECK(omp_get_num_threads() == 11);
+    CHECK(omp_get_level() == 1);
 #endif
     check_loops(1); /* a loop within a loop */
 }

@@ -1,6 +1,8 @@
 """ndsift inside other people's processes: forks, pools, limits and other OpenMP users."""
 
 import os
+import shutil
+import subprocess
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -23,6 +25,11 @@ def ours(_=None):
     import ndsift
     assert ndsift.permutation(3_000_000, seed=42)[:2].tolist() == [2255322, 2438738]
     return ndsift.get_num_threads()
+
+def never_back_off():
+    """On a busy machine a call may go without workers, except under a grain that a test has set."""
+    import ndsift
+    ndsift._core.set_grain(2**17)
 
 def torch_sum():
     import torch
@@ -92,6 +99,7 @@ def test_our_threads_do_not_hang_another_library_in_the_child():
 def test_the_workers_end_before_a_fork_and_return_after_it():
     """From 3.12, Python warns of a fork in a process with threads."""
     steps = """
+        never_back_off()
         workers = our_workers()
         if not os.fork():
             os._exit(0)
@@ -223,6 +231,104 @@ def test_a_cap_on_threads_gives_fewer_and_leaves_some(cap, workers):
         print(len(our_workers()))
     """
     assert run_steps(steps, OPENBLAS_NUM_THREADS="1") == f"{workers}\n"
+
+
+@pytest.mark.skipif(
+    "asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan cannot run under a cap"
+)
+def test_workers_that_start_with_no_memory_left_do_not_end_the_process():
+    """glibc keeps the stacks of ended threads, so new ones start even though malloc then fails."""
+    steps = """
+        import mmap, numpy, ndsift
+        x = numpy.ones(2**25, bool)
+        never_back_off()
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + (60 << 20), -1))
+        ndsift.count_nonzero(x)
+        if not os.fork():  # This ends the workers at once, as three idle seconds would.
+            os._exit(0)
+        held = []
+        for size in 2**20, 2**12:
+            try:
+                while True:
+                    held.append(mmap.mmap(-1, size))
+            except (OSError, MemoryError):
+                pass
+        for _ in range(20):
+            try:
+                assert ndsift.count_nonzero(x) == x.size
+            except MemoryError:
+                pass
+        del held
+        print(ndsift.count_nonzero(x) == x.size)
+    """
+    assert run_steps(steps, OMP_NUM_THREADS="4", OPENBLAS_NUM_THREADS="1") == "True\n"
+
+
+def test_a_call_starts_only_the_workers_that_it_can_use():
+    steps = """
+        import numpy, ndsift
+        ndsift.set_num_threads(192)
+        others, x = threads(), numpy.ones(2**26, bool)
+        def workers_after(size):
+            ndsift.count_nonzero(x[:size])
+            return {thread for thread in threads() - others if state(thread)}
+        few = workers_after(2**22)
+        while (more := workers_after(2**26)) == few:
+            pass
+        print(len(few), len(more), few < more)
+    """
+    few, more, kept = run_steps(steps).split()
+    assert 1 <= int(few) <= 4 < int(more) < 191 and kept == "True"
+
+
+@pytest.mark.parametrize("user", ["pass", "os.getuid() or os.setuid(65534)"])
+@pytest.mark.parametrize(
+    "lower", ["os.nice(19)", "os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))"]
+)
+def test_the_workers_have_the_priority_of_the_process(user, lower):
+    """Without privileges a thread cannot raise its priority, so its workers must be replaced."""
+    steps = f"""
+        import ndsift
+        never_back_off(), ndsift.set_num_threads(1), ours(), ndsift.set_num_threads(3)
+        {user}
+        others = threads()
+        first = threading.Thread(target=lambda: ({lower}, ours()))
+        first.start(), first.join(), ours()
+        workers = {{thread for thread in threads() - others if state(thread)}} - {{first.native_id}}
+        until(lambda: all(os.sched_getscheduler(each) == os.SCHED_BATCH for each in workers))
+        print(*(os.getpriority(os.PRIO_PROCESS, each) - os.nice(0) for each in workers))
+    """
+    assert run_steps(steps).split() == ["0", "0"]
+
+
+@pytest.mark.parametrize("before", ["pass", "ours()"])
+def test_we_keep_no_openmp_threads_that_would_stop_another_library_spinning(tmp_path, before):
+    """libgomp counts even sleeping threads, and stops spinning once they outnumber the CPUs."""
+    source, library = tmp_path / "other.c", tmp_path / "other.so"
+    source.write_text("#include <omp.h>\nint count(void) { return omp_get_max_threads(); }\n")
+    if not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
+    subprocess.run(["cc", "-shared", "-fPIC", "-fopenmp", source, "-o", library], check=True)
+    steps = f"""
+        import ctypes, ndsift
+        never_back_off()
+        def runtime(path):
+            return ctypes.cast(ctypes.CDLL(path).omp_get_max_threads, ctypes.c_void_p).value
+        {before}
+        if runtime({str(library)!r}) != runtime(ndsift._core.__file__):
+            sys.exit()
+        print("shared", file=sys.stderr, flush=True)
+        print(len(our_workers()))
+    """
+    # With this setting, OpenMP prints a line for each thread of a region that it opens.
+    report = {"OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "region"}
+    done = run_python(STEPS + textwrap.dedent(steps), OMP_NUM_THREADS="8", **report)
+    if not done.stdout:
+        pytest.skip("this build has an OpenMP runtime of its own")
+    alone, shared = done.stderr.split("shared")
+    assert ("region" in alone) == (before == "ours()")
+    assert "region" not in shared and done.stdout == "7\n"
 
 
 def test_the_thread_limit():

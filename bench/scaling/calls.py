@@ -1,0 +1,82 @@
+"""The calls whose scaling is shown. N is 2**24, and values are float32.
+
+Each entry makes its inputs only when it is chosen, and returns the call to time.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import ndsift
+
+from ..case import Call, N, generator, mask, values
+
+ROWS = 2**20
+SQUARE = 4096, 4096
+
+
+def keys(end: int, *shape: int) -> Any:
+    return generator().integers(end, size=shape or N)
+
+
+def order() -> Any:
+    return ndsift.permutation(N, seed=2)
+
+
+def ragged() -> Any:
+    """Return N values in 2**20 rows of uneven lengths."""
+    return ndsift.Ragged.from_lengths(values(N), generator().multinomial(N, np.ones(ROWS) / ROWS))
+
+
+def seeded(function: Callable[..., Any], *arguments: Any, **options: Any) -> Call:
+    return partial(function, *arguments, seed=1, **options)
+
+
+CALLS: dict[str, Callable[[], Call]] = {
+    "unravel_index": lambda: partial(ndsift.unravel_index, keys(N), (256, 256, 256)),
+    "compare": lambda: partial(ndsift.compare, values(N), ">", 0.5),
+    "argwhere": lambda: partial(ndsift.argwhere, mask(0.5, 256, 256, 256)),
+    "boolean_mask": lambda: partial(ndsift.boolean_mask, values(N), mask(0.5, N)),
+    "boolean_mask, columns": lambda: partial(
+        ndsift.boolean_mask, values(*SQUARE), mask(0.5, 4096), 1
+    ),
+    "where": lambda: partial(ndsift.where, mask(0.5, N), values(N), -values(N)),
+    "argmin": lambda: partial(ndsift.argmin, values(N)),
+    "argmin, axis 0": lambda: partial(ndsift.argmin, values(*SQUARE), 0),
+    "take": lambda: partial(ndsift.take, values(N), order()),
+    "scatter": lambda: partial(ndsift.scatter, order(), values(N), N),
+    "scatter, batch of 24": lambda: partial(
+        ndsift.scatter, keys(ROWS, 24, 2**18), values(24, 2**18), (24, ROWS), batch_dims=1
+    ),
+    "put_along_axis, one lane": lambda: partial(
+        ndsift.put_along_axis, values(N), order(), values(N), 0
+    ),
+    "invert_permutation": lambda: partial(ndsift.invert_permutation, order()),
+    "permutation of positions": lambda: seeded(ndsift.permutation, N),
+    "permutation of values": lambda: seeded(ndsift.permutation, values(N)),
+    "permutation of rows": lambda: seeded(ndsift.permutation, values(ROWS, 16)),
+    "permutation of columns": lambda: seeded(ndsift.permutation, values(*SQUARE), 1),
+    "shuffle of values": lambda: seeded(ndsift.shuffle, values(N)),
+    "shuffle of rows": lambda: seeded(ndsift.shuffle, values(ROWS, 16)),
+    "shuffle of wide rows": lambda: seeded(ndsift.shuffle, values(2**16, 256)),
+    "permuted, axis 1": lambda: seeded(ndsift.permuted, values(*SQUARE), 1),
+    "permuted, axis 0": lambda: seeded(ndsift.permuted, values(*SQUARE), 0),
+    "choice": lambda: seeded(ndsift.choice, values(5000), N),
+    "choice, distinct": lambda: seeded(ndsift.choice, 10**9, ROWS, replace=False),
+    "choice by weight": lambda: seeded(ndsift.choice, ROWS, 4 * ROWS, p=generator().random(ROWS)),
+    "top_k, one lane": lambda: partial(ndsift.top_k, values(N), 100),
+    "top_k, one lane, large k": lambda: partial(ndsift.top_k, values(N), ROWS),
+    "top_k, rows": lambda: partial(ndsift.top_k, values(*SQUARE), 20),
+    "group_indices, 1,000 groups": lambda: partial(ndsift.group_indices, keys(1000)),
+    "group_indices, 2**20 groups": lambda: partial(ndsift.group_indices, keys(ROWS)),
+    "ragged boolean_mask": lambda: partial(ndsift.boolean_mask, ragged(), ragged() > 0.5),
+    "ragged compare and select": lambda: partial(lambda r: r[r > 0.5], ragged()),
+    "ragged take of rows": lambda: partial(ndsift.take, ragged(), keys(ROWS, ROWS), 0),
+    "ragged slice": lambda: partial(lambda r: r[:, :8], ragged()),
+    "ragged sum": lambda: partial(ragged().sum, axis=1),
+    "ragged argsort": lambda: ragged().argsort,
+    "ragged permuted": lambda: seeded(ndsift.permuted, ragged(), 1),
+    "ragged to_dense": lambda: partial(ragged().to_dense, width=16),
+}
