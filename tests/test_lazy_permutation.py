@@ -98,6 +98,30 @@ def test_the_stored_pickle():
         assert pickle.loads(pickle.dumps(part, protocol)) == part
 
 
+@pytest.mark.parametrize("start", [iter, reversed])
+@pytest.mark.parametrize("done", [0, 4, 4095, 4096, 4097, 9000, 9001])
+def test_a_pickled_or_copied_iterator_resumes(start, done):
+    order = LazyPermutation(27_000, seed=1)[::3]
+    items, iterator = list(start(list(order))), start(order)
+    assert list(itertools.islice(iterator, done)) == items[:done]
+    clones = [pickle.loads(pickle.dumps(iterator, protocol)) for protocol in (0, 2, 5)]
+    clones += [copy.copy(iterator), copy.deepcopy(iterator)]
+    for clone in [*clones, iterator]:
+        assert list(itertools.islice(clone, 2)) == items[done : done + 2]
+        assert list(pickle.loads(pickle.dumps(clone))) == list(clone) == items[done + 2 :]
+
+
+def test_the_stored_pickle_of_an_iterator():
+    stored = (
+        b"\x80\x02c__builtin__\niter\nq\x00cndsift\nLazyPermutation\nq\x01)\x81q\x02"
+        b"(J\x00\xca\x9a;K*K\x01J\xff\xff\xff\xffK\x02tq\x03b\x85q\x04Rq\x05."
+    )
+    iterator = reversed(LazyPermutation(10**9, seed=42)[:3])
+    next(iterator)
+    assert pickle.dumps(iterator, 2) == stored
+    assert list(pickle.loads(stored)) == [752113119, 366137239]
+
+
 @pytest.mark.parametrize("dtype", ["u1", ">i2", "i4", "u8"])
 def test_index_arrays_keep_their_shape(rng, dtype):
     order = LazyPermutation(5000, seed=1)

@@ -1,8 +1,9 @@
 """A shuffled range that is never built."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Any, SupportsIndex
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, SupportsIndex, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -30,6 +31,29 @@ def _is_one_integer(value: Any) -> bool:
     return hasattr(value, "__index__") and (
         isinstance(value, np.integer) or not hasattr(value, "shape")
     )
+
+
+class _Iterator(itertools.chain[int]):
+    """A chain gives each item without running Python code. This one can also be pickled."""
+
+    _rest: Callable[[], "LazyPermutation"]
+
+    @classmethod
+    def over(cls, order: "LazyPermutation") -> "_Iterator":
+        end, current = 0, iter(list[int]())
+
+        def chunks() -> Iterator[Iterator[int]]:
+            nonlocal end, current
+            for chunk in order._chunks():
+                end, current = end + len(chunk), iter(chunk.tolist())
+                yield current
+
+        iterator = cast(_Iterator, cls.from_iterable(chunks()))
+        iterator._rest = lambda: order._slice(slice(end - operator.length_hint(current), None))
+        return iterator
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return iter, (self._rest(),)
 
 
 class LazyPermutation(Sequence[int]):
@@ -134,7 +158,7 @@ class LazyPermutation(Sequence[int]):
         return (self[first : first + _CHUNK]._items() for first in range(0, len(self), _CHUNK))
 
     def __iter__(self) -> Iterator[int]:
-        return itertools.chain.from_iterable(chunk.tolist() for chunk in self._chunks())
+        return _Iterator.over(self)
 
     def __reversed__(self) -> Iterator[int]:
         return iter(self._slice(slice(None, None, -1)))
