@@ -1,4 +1,5 @@
 cimport numpy as cnp
+from cpython.slice cimport PySlice_Unpack
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 cimport headers as c
@@ -8,69 +9,130 @@ cdef inline c.nds_rows rows_of(const int64_t[::1] offsets) noexcept nogil:
     return c.nds_rows(&offsets[0], offsets.shape[0] - 1)
 
 
-cdef inline const int64_t *first_or_null(const int64_t[::1] values) noexcept:
-    if values is None:
-        return NULL
-    return &values[0]
+cdef inline cnp.ndarray int64_vector(int64_t length):
+    return allocate(1, &length, INT64)
 
 
-def offsets_copy(cnp.ndarray offsets not None, int64_t items, int64_t[::1] out not None):
-    """Returns the first offset."""
+cdef inline int64_t *data_of(cnp.ndarray vector) noexcept:
+    return <int64_t *>cnp.PyArray_DATA(vector)
+
+
+def offsets_copy(cnp.ndarray offsets not None, int64_t items):
+    """Returns a checked copy that starts at 0, and the first offset."""
+    cdef cnp.ndarray copy = int64_vector(cnp.PyArray_SIZE(offsets))
+    cdef int64_t *out = data_of(copy)
     cdef c.nds_array source
     cdef int64_t base = 0
     cdef c.nds_fault fault
     cdef c.nds_status status
     describe(offsets, &source)
     with nogil:
-        status = c.nds_offsets_copy(&source, items, &out[0], &base, &fault)
+        status = c.nds_offsets_copy(&source, items, out, &base, &fault)
     check(status, &fault)
-    return base
+    return copy, base
 
 
-def offsets_of_spans(const int64_t[::1] starts, int64_t items, int64_t[::1] offsets not None):
-    cdef const int64_t *first = first_or_null(starts)
+def offsets_of_lengths(cnp.ndarray lengths not None):
+    cdef cnp.ndarray offsets = int64_vector(cnp.PyArray_SIZE(lengths) + 1)
+    cdef int64_t *out = data_of(offsets)
+    cdef c.nds_array source
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(lengths, &source)
+    with nogil:
+        status = c.nds_offsets_of_lengths(&source, out, &fault)
+    check(status, &fault)
+    return offsets
+
+
+def offsets_of_row_ids(cnp.ndarray ids not None, rows):
+    cdef cnp.ndarray offsets = int64_vector(rows + 1)
+    cdef int64_t *out = data_of(offsets)
+    cdef int64_t count = rows
+    cdef c.nds_array source
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(ids, &source)
+    with nogil:
+        status = c.nds_offsets_of_row_ids(&source, count, out, &fault)
+    check(status, &fault)
+    return offsets
+
+
+def offsets_of_spans(const int64_t[::1] starts not None, int64_t items,
+                     int64_t[::1] offsets not None):
     cdef c.nds_fault fault
     cdef c.nds_status status
     with nogil:
-        status = c.nds_offsets_of_spans(first, offsets.shape[0] - 1, items, &offsets[0], &fault)
+        status = c.nds_offsets_of_spans(&starts[0], offsets.shape[0] - 1, items, &offsets[0],
+                                        &fault)
     check(status, &fault)
 
 
-def pick_spans(cnp.ndarray offsets not None, cnp.ndarray rows not None, c.nds_mode mode,
-               int64_t[::1] starts not None, int64_t[::1] packed not None):
-    """Leaves `starts` and `packed` as offsets_of_spans takes them."""
+def pick_spans(cnp.ndarray offsets not None, cnp.ndarray rows not None, c.nds_mode mode):
+    """Returns the starts and the ends, as offsets_of_spans takes them."""
+    cdef int64_t count = cnp.PyArray_SIZE(rows)
+    cdef cnp.ndarray starts = int64_vector(count), ends = int64_vector(count + 1)
+    cdef int64_t *out_starts = data_of(starts)
+    cdef int64_t *out_ends = data_of(ends) + 1
     cdef c.nds_array source, indices
     cdef c.nds_fault fault
     cdef c.nds_status status
     describe(offsets, &source)
     describe(rows, &indices)
     with nogil:
-        status = c.nds_pick_spans(&source, &indices, mode, &starts[0], &packed[1], &fault)
+        status = c.nds_pick_spans(&source, &indices, mode, out_starts, out_ends, &fault)
     check(status, &fault)
+    return starts, ends
 
 
 def choose_spans(const uint8_t[::1] flags not None, const int64_t[::1] x not None,
-                 const int64_t[::1] y not None, int64_t[::1] starts not None,
-                 int64_t[::1] packed not None):
-    """Leaves `starts` and `packed` as offsets_of_spans takes them."""
+                 const int64_t[::1] y not None):
+    """Returns the starts and the ends, as offsets_of_spans takes them."""
+    cdef cnp.ndarray starts = int64_vector(flags.shape[0]), ends = int64_vector(flags.shape[0] + 1)
+    cdef int64_t *out_starts = data_of(starts)
+    cdef int64_t *out_ends = data_of(ends) + 1
     with nogil:
-        c.nds_choose_spans(&flags[0], rows_of(x), rows_of(y), &starts[0], &packed[1])
+        c.nds_choose_spans(&flags[0], rows_of(x), rows_of(y), out_starts, out_ends)
+    return starts, ends
 
 
 def slice_spans(const int64_t[::1] starts not None, const int64_t[::1] offsets not None,
-                int64_t start, int64_t stop, int64_t step, int64_t[::1] firsts not None,
-                int64_t[::1] packed not None):
+                slice key not None):
+    """Returns the starts and the offsets of the slices, and their step."""
+    cdef Py_ssize_t start, stop, step
+    PySlice_Unpack(key, &start, &stop, &step)
+    cdef cnp.ndarray firsts = int64_vector(starts.shape[0]), sliced = int64_vector(offsets.shape[0])
+    cdef int64_t *out_firsts = data_of(firsts)
+    cdef int64_t *out_offsets = data_of(sliced)
     with nogil:
-        c.nds_slice_spans(&starts[0], rows_of(offsets), c.nds_slice(start, stop, step), &firsts[0],
-                          &packed[0])
+        c.nds_slice_spans(&starts[0], rows_of(offsets), c.nds_slice(start, stop, step), out_firsts,
+                          out_offsets)
+    return firsts, sliced, step
+
+
+def index_spans(const int64_t[::1] starts not None, const int64_t[::1] offsets not None,
+                cnp.ndarray indices not None):
+    """Returns the positions of the items. There is an index for each span, or one for all."""
+    cdef cnp.ndarray positions = int64_vector(starts.shape[0])
+    cdef int64_t *out = data_of(positions)
+    cdef c.nds_array picks, target
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(positions, &target)
+    describe_as(indices, &target, &picks)
+    with nogil:
+        status = c.nds_index_spans(&starts[0], rows_of(offsets), &picks, out, &fault)
+    check(status, &fault)
+    return positions
 
 
 def join_rows(list arrays not None, list levels not None, int64_t width,
               int64_t[::1] offsets not None, cnp.ndarray out not None):
     """The arrays are contiguous, with items of `width` bytes that own no memory."""
     cdef Py_ssize_t k, count = len(arrays)
-    cdef bytearray room = bytearray(count * sizeof(c.nds_row_source))
-    cdef c.nds_row_source *sources = <c.nds_row_source *><char *>room
+    cdef bytearray memory = bytearray(count * sizeof(c.nds_row_source))
+    cdef c.nds_row_source *sources = <c.nds_row_source *><char *>memory
     for k in range(count):
         sources[k].items = cnp.PyArray_BYTES(<cnp.ndarray?>arrays[k])
         sources[k].offsets = rows_of(levels[k]).offsets
@@ -79,13 +141,15 @@ def join_rows(list arrays not None, list levels not None, int64_t width,
                         cnp.PyArray_BYTES(out))
 
 
-def kept_offsets(Hits hits not None, const int64_t[::1] offsets not None,
-                 int64_t[::1] out not None):
+def kept_offsets(Hits hits not None, const int64_t[::1] offsets not None):
+    cdef cnp.ndarray kept = int64_vector(offsets.shape[0])
+    cdef int64_t *out = data_of(kept)
     cdef c.nds_fault fault
     cdef c.nds_status status
     with nogil:
-        status = c.nds_ragged_kept_offsets(hits.hits, rows_of(offsets), &out[0], &fault)
+        status = c.nds_ragged_kept_offsets(hits.hits, rows_of(offsets), out, &fault)
     check(status, &fault)
+    return kept
 
 
 def copy_spans(tuple sources not None, const int64_t[::1] offsets not None,
@@ -94,7 +158,9 @@ def copy_spans(tuple sources not None, const int64_t[::1] offsets not None,
     cdef c.nds_array target
     cdef c.nds_spans spans
     spans.rows, spans.step = rows_of(offsets), step
-    spans.starts = first_or_null(starts)
+    spans.starts = NULL
+    if starts is not None:
+        spans.starts = &starts[0]
     cdef int k, count = min(len(sources), 2)
     for k in range(count):
         describe(sources[k], &described[k])

@@ -117,7 +117,7 @@ def test_assignment_writes_to_the_storage():
         (0, [[1], [2], [3]], ValueError, "row 0 has length 2"),
         (0, np.ones((2, 3, 1)), ValueError, "3 dimensions"),
         ((0, 0), [1, 2, 3], ValueError, "shape"),
-        ((0, 0), np.ma.array([1, 2]), TypeError, "masked"),
+        ((0, 0), np.ma.array([1, 2], mask=[0, 1]), TypeError, "mask|null"),
         (3, 0, IndexError, "row 3"),
         ([0, 2], 0, TypeError, "where"),
         (DEEP > 1, 0, TypeError, "where"),

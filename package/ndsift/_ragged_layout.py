@@ -1,4 +1,8 @@
-"""The layout of a ragged array: levels of offsets over one array of items."""
+"""The layout of a ragged array: levels of offsets over one array of items.
+
+Each ragged axis has a level. A level's offsets cut the entries of the next level, or else the
+items, into rows. Offsets may skip entries at either end, and those are not *visible*.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _core
-from ._types import INT64, INT64_MAX, Array, DType, Shape
+from ._types import Array, DType, Shape
+
+offsets_of_lengths = _core.offsets_of_lengths
 
 
 class Layout(NamedTuple):
-    """Unless `checked` or a kernel made them, the offsets are a user's and may hold anything."""
+    """Unless `checked` or a kernel made the offsets, they are a user's and may hold anything."""
 
     levels: tuple[Array, ...]  # the outermost first; none for a dense array
     values: Array
@@ -51,33 +57,30 @@ class Layout(NamedTuple):
         return Layout(self.levels[axis:], self.values, self.narrow, self.private)
 
     def grouped_by(self, *levels: Array) -> "Layout":
+        """Return the rows as the entries of further, outer levels."""
         return Layout((*levels, *self.levels), self.values, self.narrow)
-
-    around, below, under = with_values, from_axis, grouped_by  # the former names
 
 
 def offsets_error(offsets: Array, position: int, items: int) -> ValueError:
     value = offsets[position]
     if value < 0:
-        flaw = "is negative"
+        problem = "is negative"
     elif value > items:
-        flaw = f"is past the end of the {items} values"
+        problem = f"is past the end of the {items} values"
     else:
-        flaw = f"is less than the offset before it, {offsets[position - 1]}"
-    return ValueError(f"offsets[{position}] = {value} {flaw}")
+        problem = f"is less than the offset before it, {offsets[position - 1]}"
+    return ValueError(f"offsets[{position}] = {value} {problem}")
 
 
 def trusted_offsets(offsets: Array, items: int, first: int, end: int) -> tuple[Array, int]:
-    """Return a private copy of rows ``first:end``'s offsets, less the first one; and that one."""
-    part = offsets[first : end + 1]
-    copy = _core.empty(part.shape, INT64)
+    """Return a checked copy of the offsets of rows ``first:end``, shifted to 0; and the shift."""
     try:
-        return copy, _core.offsets_copy(part, items, copy)
+        return _core.offsets_copy(offsets[first : end + 1], items)
     except _core.OutOfBounds as fault:
         raise offsets_error(offsets, first + fault.position, items) from None
 
 
-def _hides_nothing(layout: Layout) -> bool:
+def _is_all_visible(layout: Layout) -> bool:
     items = len(layout.values)
     for offsets in reversed(layout.levels):
         if offsets.item(0) != 0 or offsets.item(-1) != items:
@@ -91,7 +94,7 @@ def checked(layout: Layout) -> Layout:
 
     Other layouts may share those offsets, so never write to them.
     """
-    if not layout.levels or (layout.private and _hides_nothing(layout)):
+    if not layout.levels or (layout.private and _is_all_visible(layout)):
         return layout
     levels, first, end = [], 0, layout.count(0)
     for axis, offsets in enumerate(layout.levels, 1):
@@ -103,24 +106,19 @@ def checked(layout: Layout) -> Layout:
 
 def checked_together(*layouts: Layout) -> list[Layout]:
     """Check layouts that may well have the same rows. Those that do then share one copy of them."""
-    leader = max(layouts, key=lambda layout: (layout.depth, layout.private))
-    model = checked(leader)
+    deepest = max(layouts, key=lambda layout: (layout.depth, layout.private))
+    model = checked(deepest)
 
-    def fits_model(layout: Layout) -> bool:
-        items = len(model.values)
-        if layout.depth != model.depth or not items == len(layout.values) == len(leader.values):
-            return False
-        levels = zip(layout.levels, leader.levels, model.levels, strict=True)
-        return all(own is led or np.array_equal(own, copy) for own, led, copy in levels)
+    def check(layout: Layout) -> Layout:
+        if layout.depth == model.depth > 0:
+            levels = zip(layout.levels, deepest.levels, model.levels, strict=True)
+            if len(layout.values) == len(model.values) == len(deepest.values) and all(
+                own is original or np.array_equal(own, copy) for own, original, copy in levels
+            ):
+                return Layout(model.levels, layout.values, layout.narrow, True)
+        return checked(layout)
 
-    return [
-        model
-        if layout is leader
-        else Layout(model.levels, layout.values, layout.narrow, True)
-        if layout.levels and fits_model(layout)
-        else checked(layout)
-        for layout in layouts
-    ]
+    return [model if layout is deepest else check(layout) for layout in layouts]
 
 
 def uniform_offsets(rows: int, length: int) -> Array:
@@ -132,20 +130,12 @@ def uniform_levels(shape: tuple[int, ...]) -> list[Array]:
 
 
 def deepened(layout: Layout, depth: int) -> Layout:
-    """Turn uniform inner dimensions into levels, until there are so many."""
+    """Turn uniform inner dimensions into levels, until there are ``depth`` levels."""
     if depth <= layout.depth:
         return layout
     shape, merged = layout.values.shape, depth - layout.depth + 1
     values = layout.values.reshape(math.prod(shape[:merged]), *shape[merged:])
     return Layout((*layout.levels, *uniform_levels(shape[:merged])), values, layout.narrow)
-
-
-def offsets_of_lengths(lengths: Array) -> Array:
-    """Raises `_core.OutOfBounds` for a negative length, or a sum beyond int64."""
-    offsets = _core.empty((len(lengths) + 1,), INT64)
-    offsets[1:] = lengths
-    _core.offsets_of_spans(None, INT64_MAX, offsets)
-    return offsets
 
 
 def joined_levels(layouts: list[Layout]) -> tuple[Array, ...]:
@@ -193,7 +183,7 @@ def require_same_level(
 
 
 def require_same_rows(a: Layout, b: Layout, depth: int, names: tuple[str, str]) -> None:
-    """Compare the row count and so many levels of two checked layouts."""
+    """Compare the row count and the first ``depth`` levels of two checked layouts."""
     if a.count(0) != b.count(0):
         raise ValueError(f"{names[0]} has {a.count(0)} rows, but {names[1]} has {b.count(0)}")
     for axis in range(depth):

@@ -11,9 +11,9 @@ typedef struct {
     const nds_rows *levels;
     int depth;
     nds_radix radix;
-    nds_grid out; /* rows are axes */
+    nds_grid out; /* one line for each axis */
     int64_t width;
-    bool in_pairs; /* of int64, which is the usual result */
+    bool in_pairs; /* the result is pairs of int64, which is the usual case */
     bool past_cache;
 } coords_job;
 

@@ -1,6 +1,6 @@
 /* Joining several arrays' rows end to end. Threads share out the items written. */
+#include "ragged/internal.h"
 #include "ragged/rows.h"
-#include "ragged/steps.h"
 
 enum { WINDOW = 64 };
 

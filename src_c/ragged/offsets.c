@@ -2,12 +2,12 @@
 #include "array/check.h"
 #include "array/indices.h"
 #include "find/hits.h"
+#include "ragged/internal.h"
 #include "ragged/rows.h"
-#include "ragged/steps.h"
 #include "simd/loops/rows.h"
 
-/* The first of offsets (first, end] that falls or passes `most`. */
-static int64_t first_flaw(const int64_t *offsets, int64_t first, int64_t end, int64_t most) {
+/* Returns the first of offsets (first, end] that is below the one before it, or above `most`. */
+static int64_t first_bad_offset(const int64_t *offsets, int64_t first, int64_t end, int64_t most) {
     if (offsets[first] >= 0 && nds_simd->rows->all_rising(offsets + first, end - first, most)) {
         return NDS_NO_FAULT;
     }
@@ -26,7 +26,7 @@ typedef struct {
 
 static int64_t check_offsets(const void *context, nds_range range) {
     const check_job *job = context;
-    return first_flaw(job->offsets, range.first, range.end, job->items);
+    return first_bad_offset(job->offsets, range.first, range.end, job->items);
 }
 
 nds_status nds_check_rows(nds_rows rows, int64_t items, nds_fault *fault) {
@@ -55,10 +55,11 @@ typedef struct {
     int64_t *out;
 } copy_job;
 
-/* Each pair is checked as it was stored, and not as it was read. */
+/* The copy is checked, and not the source, which another thread may change. Pairs that cross a
+ * boundary between batches are left to the caller. */
 static int64_t copy_batches(const void *context, nds_range batches) {
     const copy_job *job = context;
-    int64_t flaw = NDS_NO_FAULT;
+    int64_t bad = NDS_NO_FAULT;
     for (int64_t batch = batches.first; batch < batches.end; batch++) {
         int64_t first = batch * NDS_BATCH, n = nds_min(NDS_BATCH, job->source.walk.size - first);
         int64_t *out = job->out + first;
@@ -67,9 +68,9 @@ static int64_t copy_batches(const void *context, nds_range batches) {
             out[i] = (int64_t)((uint64_t)out[i] - (uint64_t)job->base);
         }
         *out = first == 0 ? 0 : *out;
-        flaw = nds_min(flaw, first_flaw(job->out, first, first + n - 1, job->most));
+        bad = nds_min(bad, first_bad_offset(job->out, first, first + n - 1, job->most));
     }
-    return flaw;
+    return bad;
 }
 
 nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *out, int64_t *base,
@@ -84,26 +85,113 @@ nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *ou
     *base = job.base;
     job.most = items - job.base;
     int64_t size = job.source.walk.size;
-    int64_t flaw =
+    int64_t bad =
         nds_parallel_for(nds_ceil_div(size, NDS_BATCH), 16 * NDS_BATCH, copy_batches, &job);
-    for (int64_t seam = NDS_BATCH; seam < size; seam += NDS_BATCH) {
-        flaw = nds_min(flaw, first_flaw(out, seam - 1, seam, job.most));
+    for (int64_t boundary = NDS_BATCH; boundary < size; boundary += NDS_BATCH) {
+        bad = nds_min(bad, first_bad_offset(out, boundary - 1, boundary, job.most));
     }
-    return nds_report(flaw, NDS_OUT_OF_BOUNDS, fault);
+    return nds_report(bad, NDS_OUT_OF_BOUNDS, fault);
+}
+
+typedef struct {
+    const int64_t *starts;
+    int64_t items;
+    int64_t *ends; /* each is replaced by the offset at which its span ends */
+} spans_job;
+
+static uint64_t total_of_spans(const void *context, int64_t first, int64_t end) {
+    const spans_job job = *(const spans_job *)context;
+    uint64_t total = 0;
+    for (int64_t row = first; row < end; row++) {
+        total += (uint64_t)job.ends[row] - (uint64_t)(job.starts ? job.starts[row] : 0);
+    }
+    return total;
+}
+
+static int64_t write_span_offsets(const void *context, int64_t first, int64_t end, int64_t offset) {
+    const spans_job job = *(const spans_job *)context;
+    for (int64_t row = first; row < end; row++) {
+        int64_t start = job.starts ? job.starts[row] : 0, stop = job.ends[row];
+        if (NDS_UNLIKELY(start < 0 || stop < start || stop > job.items ||
+                         stop - start > INT64_MAX - offset)) {
+            return row;
+        }
+        job.ends[row] = offset += stop - start;
+    }
+    return NDS_NO_FAULT;
 }
 
 nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t items,
                                 int64_t *offsets, nds_fault *fault) {
-    int64_t total = offsets[0] = 0;
-    for (int64_t row = 0; row < count; row++) {
-        int64_t start = starts ? starts[row] : 0, end = offsets[row + 1];
-        if (NDS_UNLIKELY(start < 0 || end < start || end > items ||
-                         end - start > INT64_MAX - total)) {
-            return nds_report(row, NDS_OUT_OF_BOUNDS, fault);
-        }
-        offsets[row + 1] = total += end - start;
+    static const nds_length_sums sums = {16, total_of_spans, write_span_offsets};
+    offsets[0] = 0;
+    return nds_report(nds_prefix_sum(count, &sums, &(spans_job){starts, items, offsets + 1}),
+                      NDS_OUT_OF_BOUNDS, fault);
+}
+
+typedef struct {
+    nds_view source;
+    int64_t rows;
+    int64_t *offsets;
+} rows_job;
+
+static int64_t load_lengths(const void *context, nds_range range) {
+    const rows_job *job = context;
+    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
+        nds_load_indices(&job->source, first, nds_min(NDS_BATCH, range.end - first),
+                         job->offsets + 1 + first);
     }
-    return NDS_OK;
+    return NDS_NO_FAULT;
+}
+
+nds_status nds_offsets_of_lengths(const nds_array *lengths, int64_t *offsets, nds_fault *fault) {
+    rows_job job;
+    nds_view_init(&job.source, lengths);
+    job.rows = job.source.walk.size, job.offsets = offsets;
+    nds_parallel_for(job.rows, 16, load_lengths, &job);
+    return nds_offsets_of_spans(NULL, job.rows, INT64_MAX, offsets, fault);
+}
+
+/* The item at which the ids rise starts every row after the last id, up to its own. */
+static int64_t mark_row_starts(const void *context, nds_range range) {
+    const rows_job *job = context;
+    int64_t row = 0, ids[NDS_BATCH], *offsets = job->offsets;
+    if (range.first > 0) {
+        nds_load_indices(&job->source, range.first - 1, 1, &row);
+        if (row < 0 || row >= job->rows) {
+            return range.first - 1;
+        }
+    }
+    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
+        int64_t n = nds_min(NDS_BATCH, range.end - first);
+        nds_load_indices(&job->source, first, n, ids);
+        for (int64_t i = 0; i < n; i++) {
+            if (ids[i] < row || ids[i] >= job->rows) {
+                return first + i;
+            }
+            while (row < ids[i]) {
+                offsets[++row] = first + i;
+            }
+        }
+    }
+    while (range.end == job->source.walk.size && row < job->rows) {
+        offsets[++row] = range.end;
+    }
+    return NDS_NO_FAULT;
+}
+
+nds_status nds_offsets_of_row_ids(const nds_array *ids, int64_t rows, int64_t *offsets,
+                                  nds_fault *fault) {
+    rows_job job;
+    nds_view_init(&job.source, ids);
+    job.rows = rows, job.offsets = offsets;
+    int64_t items = job.source.walk.size;
+    memset(offsets, 0, (size_t)(items > 0 ? 1 : rows + 1) * sizeof *offsets);
+    NDS_TRY(
+        nds_report(nds_parallel_for(items, 24, mark_row_starts, &job), NDS_OUT_OF_BOUNDS, fault));
+    /* Ids that another thread rewrote meanwhile can leave any offsets at all. */
+    bool valid = nds_check_rows((nds_rows){offsets, rows}, items, NULL) == NDS_OK;
+    return nds_report(valid ? NDS_NO_FAULT : 0, NDS_OUT_OF_BOUNDS, fault);
 }
 
 typedef struct {
@@ -168,33 +256,97 @@ void nds_choose_spans(const uint8_t *flags, nds_rows x, nds_rows y, int64_t *sta
     nds_parallel_for(x.count, 32, choose_spans, &(choose_job){flags, x, y, starts, ends});
 }
 
-/* Where a bound of a slice falls. Going backwards, that is from -1 to the last item. */
+/* Returns the index that a bound of a slice stands for. In a slice that goes backwards, it lies
+ * between -1 and the last item. */
 NDS_INLINE int64_t place_of(int64_t bound, int64_t length, bool backwards) {
     return bound < 0 ? nds_max(bound + length, -(int64_t)backwards)
                      : nds_min(bound, length - backwards);
 }
 
-NDS_INLINE void slice_spans(const int64_t *starts, nds_rows rows, nds_slice slice, int64_t *firsts,
-                            int64_t *offsets) {
-    bool backwards = slice.step < 0;
-    int64_t total = offsets[0] = 0, stride = nds_abs(slice.step);
-    for (int64_t i = 0; i < rows.count; i++) {
-        int64_t length = rows.offsets[i + 1] - rows.offsets[i];
-        int64_t from = place_of(slice.start, length, backwards);
-        int64_t to = place_of(slice.stop, length, backwards);
-        int64_t reach = nds_max(backwards ? from - to : to - from, 0);
-        firsts[i] = starts[i] + nds_max(from, 0);
-        offsets[i + 1] = total += stride == 1 ? reach : nds_ceil_div(reach, stride);
+typedef struct {
+    const int64_t *starts;
+    const int64_t *offsets;
+    nds_slice slice;
+    int64_t *firsts;
+    int64_t *new_offsets;
+} slice_job;
+
+/* Returns `total` plus the lengths of the slices. A constant `step` of 1 spares the division. */
+NDS_INLINE int64_t slice_spans(slice_job job, int64_t first, int64_t end, int64_t total,
+                               bool writes, int64_t step) {
+    bool backwards = step < 0;
+    for (int64_t i = first; i < end; i++) {
+        int64_t length = job.offsets[i + 1] - job.offsets[i];
+        int64_t from = place_of(job.slice.start, length, backwards);
+        int64_t to = place_of(job.slice.stop, length, backwards);
+        int64_t distance = nds_max(backwards ? from - to : to - from, 0);
+        total += nds_abs(step) == 1 ? distance : nds_ceil_div(distance, nds_abs(step));
+        if (writes) {
+            job.firsts[i] = job.starts[i] + nds_max(from, 0);
+            job.new_offsets[i + 1] = total;
+        }
     }
+    return total;
+}
+
+static uint64_t total_of_slices(const void *context, int64_t first, int64_t end) {
+    const slice_job *job = context;
+    return (uint64_t)(job->slice.step == 1
+                          ? slice_spans(*job, first, end, 0, false, 1)
+                          : slice_spans(*job, first, end, 0, false, job->slice.step));
+}
+
+static int64_t write_slices(const void *context, int64_t first, int64_t end, int64_t offset) {
+    const slice_job *job = context;
+    if (job->slice.step == 1) {
+        slice_spans(*job, first, end, offset, true, 1);
+    } else {
+        slice_spans(*job, first, end, offset, true, job->slice.step);
+    }
+    return NDS_NO_FAULT;
 }
 
 void nds_slice_spans(const int64_t *starts, nds_rows rows, nds_slice slice, int64_t *firsts,
                      int64_t *offsets) {
-    if (slice.step == 1) {
-        slice_spans(starts, rows, (nds_slice){slice.start, slice.stop, 1}, firsts, offsets);
-    } else {
-        slice_spans(starts, rows, slice, firsts, offsets);
+    static const nds_length_sums sums = {32, total_of_slices, write_slices};
+    offsets[0] = 0;
+    nds_prefix_sum(rows.count, &sums, &(slice_job){starts, rows.offsets, slice, firsts, offsets});
+}
+
+typedef struct {
+    const int64_t *starts;
+    const int64_t *offsets;
+    nds_view indices;
+    int64_t *positions;
+} index_job;
+
+static int64_t index_spans(const void *context, nds_range range) {
+    const index_job *job = context;
+    const int64_t *starts = job->starts, *offsets = job->offsets;
+    const bool is_signed = job->indices.kind == NDS_INT;
+    int64_t *positions = job->positions;
+    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
+        int64_t end = nds_min(first + NDS_BATCH, range.end);
+        nds_load_indices(&job->indices, first, end - first, positions + first);
+        for (int64_t i = first; i < end; i++) {
+            int64_t length = offsets[i + 1] - offsets[i];
+            int64_t index = positions[i] + (positions[i] < 0 && is_signed ? length : 0);
+            if (NDS_UNLIKELY((uint64_t)index >= (uint64_t)length)) {
+                return i;
+            }
+            positions[i] = starts[i] + index;
+        }
     }
+    return NDS_NO_FAULT;
+}
+
+nds_status nds_index_spans(const int64_t *starts, nds_rows rows, const nds_array *indices,
+                           int64_t *positions, nds_fault *fault) {
+    index_job job;
+    job.starts = starts, job.offsets = rows.offsets, job.positions = positions;
+    nds_view_init(&job.indices, indices);
+    return nds_report(nds_parallel_for(rows.count, 32, index_spans, &job), NDS_OUT_OF_BOUNDS,
+                      fault);
 }
 
 typedef struct {

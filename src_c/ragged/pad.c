@@ -42,12 +42,14 @@ static bool pad_part(const pad_job *job, int64_t row, int64_t first, int64_t end
     if (!is_span(start, stop, job->items)) {
         return false;
     }
-    int64_t n = nds_min(stop - start, job->width), lead = job->fill_first ? job->width - n : 0;
-    int64_t from = nds_clamp(lead, first, end), to = nds_clamp(lead + n, first, end);
+    int64_t n = nds_min(stop - start, job->width),
+            padding_before = job->fill_first ? job->width - n : 0;
+    int64_t from = nds_clamp(padding_before, first, end),
+            to = nds_clamp(padding_before + n, first, end);
     char *out = job->out + row * job->width * job->item_bytes;
     fill_items(job, out + first * job->item_bytes, from - first);
     if (to > from) {
-        nds_copy_items(&job->view, job->inner, start + from - lead, to - from,
+        nds_copy_items(&job->view, job->inner, start + from - padding_before, to - from,
                        out + from * job->item_bytes);
     }
     fill_items(job, out + to * job->item_bytes, end - to);
@@ -92,14 +94,15 @@ static int64_t pad_range(const void *context, nds_range range) {
     const pad_job *job = context;
     int64_t width = job->width, row_bytes = width * job->item_bytes;
     int64_t window = nds_ceil_div(nds_min(row_bytes, WIDEST_WINDOW), PIECE) * PIECE;
-    int64_t roomy_end = job->view.contiguous && row_bytes <= WIDEST_WINDOW
-                            ? (range.end * job->item_bytes - window) / row_bytes
-                            : 0;
+    /* Before this row, a window that overshoots its row still ends inside the range. */
+    int64_t windows_end = job->view.contiguous && row_bytes <= WIDEST_WINDOW
+                              ? (range.end * job->item_bytes - window) / row_bytes
+                              : 0;
     for (int64_t row = range.first / width; row * width < range.end; row++) {
-        if (row < roomy_end && row * width >= range.first) {
-            row = window == PIECE       ? pad_by_windows(job, row, roomy_end, PIECE)
-                  : window == 2 * PIECE ? pad_by_windows(job, row, roomy_end, 2 * PIECE)
-                                        : pad_by_windows(job, row, roomy_end, window);
+        if (row < windows_end && row * width >= range.first) {
+            row = window == PIECE       ? pad_by_windows(job, row, windows_end, PIECE)
+                  : window == 2 * PIECE ? pad_by_windows(job, row, windows_end, 2 * PIECE)
+                                        : pad_by_windows(job, row, windows_end, window);
         }
         if (!pad_part(job, row, nds_max(range.first - row * width, 0),
                       nds_min(range.end - row * width, width))) {

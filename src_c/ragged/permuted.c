@@ -1,4 +1,4 @@
-/* A shuffle of each row. A row's offset is the origin of its lane. */
+/* A shuffle of each row. A row is shuffled as the lane that starts at its offset would be. */
 #include "array/check.h"
 #include "array/view.h"
 #include "ragged/rows.h"
@@ -22,7 +22,7 @@ static nds_status shuffle_short_rows(const void *context, int64_t first, int64_t
     int64_t width = job->inner * job->view.width;
     nds_draws draws;
     nds_draws_init(&draws, job->stream, NDS_FOR_PARTNERS, offsets[end]);
-    /* Rows are copied a cacheful at a time, and shuffled where they land. */
+    /* As many rows as fit the cache are copied to the result, and then shuffled there. */
     for (nds_rows some; first < end; first += some.count) {
         some = (nds_rows){offsets + first, end - first};
         int64_t start = offsets[first], stop = start + PASS_BYTES / width;

@@ -1,7 +1,7 @@
 /* From indices that count within rows to positions among all items. */
 #include "array/indices.h"
+#include "ragged/internal.h"
 #include "ragged/rows.h"
-#include "ragged/steps.h"
 #include "select/gather.h"
 
 typedef struct {
@@ -13,16 +13,17 @@ typedef struct {
     int64_t *out;
 } positions_job;
 
-/* `turn` and `missing` are all ones if a negative index counts from the end, or gives -1. Returns
- * how many come before the first bad one. */
+/* Turns indices into positions, and returns how many come before the first bad one. All bits of
+ * `from_end` are set if a negative index counts from the end, and all of `missing` if it gives -1.
+ * `marks` holds a row's number where its indices start, and zero elsewhere. */
 NDS_INLINE int64_t resolve(int64_t *positions, int64_t n, const int64_t *offsets, int64_t row,
-                           const int64_t *marks, int64_t turn, int64_t missing) {
+                           const int64_t *marks, int64_t from_end, int64_t missing) {
 #pragma GCC unroll 2
     for (int64_t i = 0; i < n; i++) {
         row = nds_max(row, marks[i]);
         int64_t start = offsets[row], length = offsets[row + 1] - start, index = positions[i];
         int64_t negative = -(int64_t)(index < 0), none = negative & missing;
-        index = (index + (length & negative & turn)) & ~none;
+        index = (index + (length & negative & from_end)) & ~none;
         if (NDS_UNLIKELY((uint64_t)index >= (uint64_t)(length - none))) {
             return i;
         }

@@ -1,4 +1,4 @@
-/* The dense reducers, on each row. */
+/* Counts and searches of each row, by the reducers of dense arrays. */
 #include "array/check.h"
 #include "array/copy.h"
 #include "find/count.h"
@@ -34,7 +34,7 @@ NDS_INLINE void pick(nds_grid out, nds_grid items, const int64_t *offsets, const
     }
 }
 
-/* The general way: each row as an array of its own. */
+/* Reduces each row as an array of its own, which works for any shape. */
 static nds_status reduce_each(const void *context, int64_t first, int64_t end) {
     const reduce_job *job = context;
     const int64_t *offsets = job->rows.offsets, inner = job->inner.size, width = job->out->itemsize;
@@ -104,12 +104,13 @@ static void reduce_column(const reduce_job *job, int64_t first, int64_t count, i
     }
 }
 
-/* For items of few elements: many rows in one call. */
+/* Reduces many rows in one call, which suits items of few elements. */
 static nds_status reduce_in_batches(const void *context, int64_t first, int64_t end) {
     const reduce_job *job = context;
-    int64_t room = needs_staging(job) ? STAGING_BYTES / job->values->itemsize : INT64_MAX;
+    int64_t most_items = needs_staging(job) ? STAGING_BYTES / job->values->itemsize : INT64_MAX;
     for (int64_t count; first < end; first += nds_max(count, 1)) {
-        count = nds_rows_within(job->rows.offsets + first, nds_min(ROW_BATCH, end - first), room);
+        count =
+            nds_rows_within(job->rows.offsets + first, nds_min(ROW_BATCH, end - first), most_items);
         if (count == 0) {
             NDS_TRY(reduce_long_row(job, first));
         }
@@ -177,7 +178,8 @@ typedef struct {
     nds_ranking ranking;
 } initial_job;
 
-/* Ranks the results against `initial` as two rows, so by bits and in any floating-point mode. */
+/* Stacks the results on a line of copies of `initial`, and searches down each column. That compares
+ * bits, so the floating-point mode does not matter. */
 static int64_t apply_initial(const void *context, nds_range range) {
     const initial_job *job = context;
     int64_t width = job->ranking.width, pair[2][ROW_BATCH], keys[ROW_BATCH], found[ROW_BATCH];

@@ -26,9 +26,22 @@ typedef struct {
 /* Threads get equal shares of items, not of rows. The only failure is NDS_NO_MEMORY. */
 nds_status nds_for_rows(nds_rows rows, const nds_row_work *work, const void *job);
 
-/* How many of the next `count` rows to take at once, with at most `room` items in all. */
-NDS_INLINE int64_t nds_rows_within(const int64_t *offsets, int64_t count, int64_t room) {
-    while (offsets[count] - offsets[0] > room) {
+/* Two ways to add up the lengths of rows [first, end). */
+typedef struct {
+    int64_t row_cost;
+    /* Returns their sum, which may wrap, and writes nothing. */
+    uint64_t (*total)(const void *job, int64_t first, int64_t end);
+    /* Writes their offsets, given that of `first`. Returns the first bad row, or NDS_NO_FAULT. */
+    int64_t (*write)(const void *job, int64_t first, int64_t end, int64_t offset);
+} nds_length_sums;
+
+/* A parallel prefix sum over `count` rows, by the reduce-then-scan method. Returns the first bad
+ * row, or NDS_NO_FAULT. */
+int64_t nds_prefix_sum(int64_t count, const nds_length_sums *sums, const void *job);
+
+/* How many of the next `count` rows to take at once, with at most `most_items` in all. */
+NDS_INLINE int64_t nds_rows_within(const int64_t *offsets, int64_t count, int64_t most_items) {
+    while (offsets[count] - offsets[0] > most_items) {
         count /= 2;
     }
     return count;
@@ -50,11 +63,12 @@ NDS_INLINE void nds_copy_items(const nds_view *view, int64_t inner, int64_t firs
     }
 }
 
-/* Copies a short span as whole windows, so that few branches depend on its length. The caller then
- * overwrites the excess. Both arrays have `room` bytes from here on. */
-NDS_INLINE void nds_copy_span(char *out, const char *source, int64_t bytes, int64_t room,
+/* Copies a short span in whole windows (blocks of a constant size), so that few branches depend on
+ * its length. The caller then overwrites the excess. Both arrays have `available` bytes from here
+ * on. */
+NDS_INLINE void nds_copy_span(char *out, const char *source, int64_t bytes, int64_t available,
                               int64_t window) {
-    if (NDS_UNLIKELY(bytes > 2 * window || room < 2 * window)) {
+    if (NDS_UNLIKELY(bytes > 2 * window || available < 2 * window)) {
         memcpy(out, source, (size_t)bytes);
         return;
     }

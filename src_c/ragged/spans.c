@@ -2,10 +2,10 @@
 #include "array/copy.h"
 #include "array/items.h"
 #include "array/view.h"
+#include "ragged/internal.h"
 #include "ragged/rows.h"
-#include "ragged/steps.h"
 
-enum { ROWS_AHEAD = 16, REPEATS = 16 };
+enum { ROWS_AHEAD = 16, GROUP = 16 };
 
 typedef struct {
     nds_spans spans;
@@ -26,11 +26,7 @@ static void copy_items(const spans_job *job, char *out, int64_t item, int64_t n)
 
 static void fill_span(const spans_job *job, char *out, int64_t first, int64_t n) {
     const int64_t step = job->spans.step, width = job->width;
-    if (job->source_count == 0) {
-        for (int64_t i = 0; i < n; i++) {
-            nds_store_index(out, i, first + i * step, 8);
-        }
-    } else if (step == 1) {
+    if (step == 1) {
         copy_items(job, out, first, n);
     } else if (step == 0) {
         copy_items(job, out, first, 1);
@@ -66,7 +62,7 @@ NDS_INLINE void fill_by_windows(const spans_job *job, nds_range range, int64_t w
     }
 }
 
-/* The usual case. */
+/* This is the usual case: a step of 1 through contiguous sources. */
 static int64_t fill_from_contiguous(const void *context, nds_range range) {
     const spans_job *job = context;
     nds_rows rows = job->spans.rows;
@@ -81,7 +77,7 @@ static int64_t fill_from_contiguous(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-/* With one source whose items lie `item_step` bytes apart. */
+/* There is one source, whose items lie `item_step` bytes apart. */
 NDS_INLINE void fill_item_by_item(const spans_job *job, nds_range range, int64_t width) {
     const int64_t *offsets = job->spans.rows.offsets, *starts = job->spans.starts;
     const int64_t end = job->first + range.end, step = job->spans.step, item_step = job->item_step;
@@ -92,12 +88,12 @@ NDS_INLINE void fill_item_by_item(const spans_job *job, nds_range range, int64_t
          row++, item += n, out += n * width) {
         n = nds_min(offsets[row + 1], end) - item;
         int64_t first = (starts ? starts[row] : row) + (item - offsets[row]) * step;
-        if (step == 0 && width <= 8 && n > 0 && item + n + REPEATS <= end) {
-            /* Whole runs, so that few branches depend on the length. */
+        if (step == 0 && width <= 8 && n > 0 && item + n + GROUP <= end) {
+            /* Whole groups are written, so that few branches depend on the length. */
             char repeated[8];
             memcpy(repeated, data + first * item_step, (size_t)width);
-            for (int64_t i = 0; i < n; i += REPEATS) {
-                for (int64_t k = i; k < i + REPEATS; k++) {
+            for (int64_t i = 0; i < n; i += GROUP) {
+                for (int64_t k = i; k < i + GROUP; k++) {
                     memcpy(out + k * width, repeated, (size_t)width);
                 }
             }
@@ -112,6 +108,33 @@ NDS_INLINE void fill_item_by_item(const spans_job *job, nds_range range, int64_t
 static int64_t fill_from_evenly_spaced(const void *context, nds_range range) {
     const spans_job *job = context;
     NDS_BY_WIDTH(job->width, fill_item_by_item, job, range)
+    return NDS_NO_FAULT;
+}
+
+/* With no source, each item is its own position. Whole groups are written, so that few branches
+ * depend on a row's length, and the next row overwrites the excess. */
+static int64_t fill_with_positions(const void *context, nds_range range) {
+    const spans_job *job = context;
+    const int64_t *offsets = job->spans.rows.offsets, *starts = job->spans.starts;
+    const int64_t end = job->first + range.end;
+    const uint64_t step = (uint64_t)job->spans.step; /* unsigned, since the excess may overflow */
+    uint64_t *out = (uint64_t *)(void *)job->out + range.first;
+    int64_t item = job->first + range.first;
+    for (int64_t row = nds_row_of(job->spans.rows, item), n; item < end;
+         row++, item += n, out += n) {
+        n = nds_min(offsets[row + 1], end) - item;
+        uint64_t position =
+            (uint64_t)(starts ? starts[row] : row) + (uint64_t)(item - offsets[row]) * step;
+        int64_t i = 0;
+        for (; i < n && item + i + GROUP <= end; i += GROUP) {
+            for (int64_t k = i; k < i + GROUP; k++, position += step) {
+                out[k] = position;
+            }
+        }
+        for (; i < n; i++, position += step) {
+            out[i] = position;
+        }
+    }
     return NDS_NO_FAULT;
 }
 
@@ -149,9 +172,10 @@ void nds_copy_spans(const nds_array *sources, int source_count, nds_spans spans,
     job.item_step = evenly_spaced ? sources[0].strides[0] : 0;
     if (job.width > 0) {
         nds_parallel_for(out->shape[0], 2 * job.width + 4,
-                         contiguous      ? fill_from_contiguous
-                         : evenly_spaced ? fill_from_evenly_spaced
-                                         : fill_from_any,
+                         source_count == 0 ? fill_with_positions
+                         : contiguous      ? fill_from_contiguous
+                         : evenly_spaced   ? fill_from_evenly_spaced
+                                           : fill_from_any,
                          &job);
     }
 }

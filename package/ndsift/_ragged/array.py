@@ -1,4 +1,4 @@
-"""The `Ragged` class."""
+"""The `Ragged` class. Its storage, subscripts and computing methods are in its base classes."""
 
 import itertools
 from typing import Any
@@ -6,26 +6,25 @@ from typing import Any
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .. import _core
+from .._checks.dtypes import PYTHON_SCALARS
 from .._interop import labels, nested
 from .._interop.libraries import is_column
 from .._interop.read import as_array
 from .._ragged_layout import Layout, checked
 from .._types import ABSENT, INT64, Array
-from . import elementwise, export, text
+from . import elementwise, export, numpy_functions, text
 from .indexing import Indexing
 from .methods import Methods
 from .offsets import as_given, of_lengths, of_row_ids
-from .storage import Rows, scalar_or_operand, stored
+from .storage import Rows, operand, stored
 
 __all__ = ["Ragged", "asragged"]
 
 
 def _items(values: Any) -> "Array | Ragged":
-    if isinstance(values, Ragged):
-        return values
-    items: Array | Ragged = (
-        asragged(values) if nested.is_foreign(values) else as_array(values, "values")
-    )
+    if isinstance(values, Ragged) or nested.is_foreign(values):
+        return asragged(values)
+    items = as_array(values, "values")
     if items.ndim == 0:
         raise ValueError("values must have at least one dimension")
     return items
@@ -112,33 +111,32 @@ class Ragged(Indexing, Methods, NDArrayOperatorsMixin):
 
     def to_arrow(self) -> Any:
         """Return a pyarrow list array, which shares the values if they are contiguous numbers."""
-        return export.to_arrow(_portable(self))
+        return export.to_arrow(_visible(self))
 
     def to_awkward(self) -> Any:
         """Return an Awkward array, which shares the values if they are numbers."""
-        return export.to_awkward(_portable(self))
+        import awkward as ak
+
+        return ak.Array(export.to_awkward_content(_visible(self)))
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         if method != "__call__" or ufunc.signature or "where" in keywords:
             raise TypeError("a Ragged takes only element-wise ufunc calls; use its flat_values")
         outs = keywords.pop("out", ())
-        operands = [scalar_or_operand(each, f"operand {k}") for k, each in enumerate(inputs)]
-        any_ragged = any(type(each) is Layout and each.levels for each in operands)
-        if not any_ragged or not all(isinstance(out, Ragged) for out in outs):
+        given = {f"operand {k}": each for k, each in enumerate(inputs)}
+        arrays = {k: operand(x, k) for k, x in given.items() if type(x) not in PYTHON_SCALARS}
+        is_ragged = any(each.levels for each in arrays.values())
+        if not is_ragged or not all(isinstance(out, Ragged) for out in outs):
             raise TypeError("out must be a Ragged when an operand is, and only then")
         if any(map(is_column, inputs)):
-            pairs = enumerate(zip(inputs, operands, strict=True))
-            labels.require_broadcast_alike(
-                {f"operand {k}": pair for k, pair in pairs if type(pair[1]) is Layout}
-            )
-        results = elementwise.apply(ufunc, operands, list(map(stored, outs)), keywords)
+            labels.require_broadcast_alike({k: (given[k], each) for k, each in arrays.items()})
+        results = elementwise.apply(ufunc, given, arrays, list(map(stored, outs)), keywords)
         outs = outs or tuple(map(wrap, results))
         return outs if ufunc.nout > 1 else outs[0]
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        from .numpy_functions import call  # it builds on this class
-
-        return call(function, args, kwargs)
+        result = numpy_functions.call(function, args, kwargs)
+        return wrap(result) if type(result) is Layout else result
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
         raise TypeError("a Ragged is not a NumPy array; use its to_dense() or flat_values")
@@ -147,23 +145,19 @@ class Ragged(Indexing, Methods, NDArrayOperatorsMixin):
         raise ValueError("the truth of a Ragged is ambiguous; test len(r) or r.flat_values")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        visible = wrap(checked(stored(self)))
+        visible = _visible(self)
         return Ragged, (visible.values, visible.offsets)
 
     def __repr__(self) -> str:
-        return text.spelled(self)
+        return text.repr_of(self)
 
 
 wrap = Ragged._wrap
 
 
-def _portable(ragged: Ragged) -> Layout:
-    """Return what is visible, under offsets that can be given away."""
-    levels, entries = [], wrap(checked(stored(ragged)))
-    while isinstance(entries, Ragged):
-        levels.append(entries.offsets)
-        entries = entries.values
-    return Layout(tuple(levels), entries)
+def _visible(ragged: Ragged) -> Any:
+    """Return what is visible, as a new array whose offsets can be given away."""
+    return wrap(checked(stored(ragged)))
 
 
 def asragged(x: Any, *, fill_value: Any = ABSENT) -> Ragged:

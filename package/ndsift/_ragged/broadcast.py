@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
 from .._checks import shapes
+from .._checks.options import STRICT
 from .._ragged_layout import Layout, checked_together, require_same_level, uniform_offsets
-from .._types import INT64, Array
-from .spans import expand
+from .._types import Array
+from .spans import expand, spans_of
 
 
-@dataclass
+@dataclass(eq=False)
 class Operand:
-    """An array on its way through the result's axes, from the outermost in."""
+    """An array that is being aligned with the result, one axis at a time from the outermost."""
 
     name: str
     extents: list[Any]  # for each axis a length, or offsets
     values: Array
-    count: int = 1  # its own entries so far
-    # Which of them each of the result's entries is, as the arguments of `expand`. None while they
-    # pair up one to one.
+    count: int = 1  # how many entries it has on the axis that was aligned last
+    # Which of those entries each of the result's comes from, as the arguments of `expand`. It is
+    # None while they pair up one to one.
     spread: tuple[Array, Array | None, int] | None = None
 
     def sources(self) -> Array | None:
@@ -42,50 +42,45 @@ class Operand:
         return expand(offsets, starts, self.values, step=step, part=part)
 
 
-def _rows_along(operand: Operand, axis: int, rows: int) -> tuple[Array | None, Array]:
+def _rows_along(operand: Operand, axis: int) -> tuple[Array | None, Array]:
     """Return where the operand's row starts for each of the result's, and their offsets."""
     extent = operand.extents[axis]
     own = uniform_offsets(operand.count, extent) if type(extent) is int else extent
     sources = operand.sources()
-    if sources is None:
-        return None, own
-    starts, offsets = own[sources], _core.empty((rows + 1,), INT64)
-    offsets[1:] = own[sources + 1]
-    _core.offsets_of_spans(starts, int(own[-1]), offsets)
-    return starts, offsets
+    return (None, own) if sources is None else spans_of(own, sources, STRICT, int(own[-1]))
 
 
 def _require_one_extent(operands: list[Operand], axis: int) -> None:
-    """Hold the operands to any uniform length, where the result has no rows to compare."""
+    """Compare the operands' own lengths on an axis where the result has no rows to compare."""
     extents = [(each.name, each.extents[axis]) for each in operands]
-    uniform = [(name, extent) for name, extent in extents if type(extent) is int and extent != 1]
-    for leader, length in uniform[:1]:
-        for name, extent in [*uniform, *(x for x in extents if type(x[1]) is not int)]:
-            lengths = np.array([extent]) if type(extent) is int else np.diff(extent)
-            for other in lengths[lengths != length][:1]:
+    uniform = [(name, [extent]) for name, extent in extents if type(extent) is int and extent != 1]
+    ragged = [(name, np.diff(extent)) for name, extent in extents if type(extent) is not int]
+    for first, (length,) in uniform[:1]:
+        for name, lengths in [*uniform, *ragged]:
+            if other := np.setdiff1d(lengths, [length]).tolist():
                 raise ValueError(
-                    f"axis {axis} has length {length} in {leader}, but {other} in {name}"
+                    f"axis {axis} has length {length} in {first}, but {other[0]} in {name}"
                 )
 
 
-def _descend(operands: list[Operand], axis: int, levels: list[Array], rows: int) -> Array:
-    """Move the operands through an axis, and return the result's offsets on it."""
+def _align_axis(operands: list[Operand], axis: int, levels: list[Array], rows: int) -> Array:
+    """Align the operands on an axis, and return the result's offsets on it."""
     if rows == 0:
         _require_one_extent(operands, axis)
     stretched = [
         each for each in operands if type(each.extents[axis]) is int and each.extents[axis] == 1
     ]
-    result, leader = None, ""
+    result, first_name = None, ""
     for operand in operands:
-        if not any(operand is each for each in stretched):
-            starts, offsets = _rows_along(operand, axis, rows)
+        if operand not in stretched:
+            starts, offsets = _rows_along(operand, axis)
             if result is None:
-                result, leader = offsets, operand.name
+                result, first_name = offsets, operand.name
             elif axis == 0 and result[1] != offsets[1]:
                 raise ValueError(
-                    f"{leader} has {result[1]} rows, but {operand.name} has {offsets[1]}"
+                    f"{first_name} has {result[1]} rows, but {operand.name} has {offsets[1]}"
                 )
-            require_same_level(tuple(levels[1:]), result, offsets, (leader, operand.name))
+            require_same_level(tuple(levels[1:]), result, offsets, (first_name, operand.name))
             extent = operand.extents[axis]
             operand.count = operand.count * extent if type(extent) is int else int(extent[-1])
             operand.spread = None if starts is None else (result, starts, 1)
@@ -108,7 +103,7 @@ def _aligned(layouts: dict[str, Layout]) -> tuple[Layout, list[Operand]]:
         inner_shapes.append(tuple(extents[depth + 1 :]))
     levels: list[Array] = []
     for axis in range(depth + 1):
-        levels.append(_descend(operands, axis, levels, int(levels[-1][-1]) if levels else 1))
+        levels.append(_align_axis(operands, axis, levels, int(levels[-1][-1]) if levels else 1))
     for operand, inner in zip(operands, inner_shapes, strict=True):
         operand.values = operand.values.reshape(operand.count, *inner)
     inner = shapes.broadcast(inner_shapes, f"the items of {', '.join(layouts)}")
@@ -139,9 +134,7 @@ def _advice(layouts: dict[str, Layout]) -> str:
         raised, spellings = dict(layouts), []
         for name in names:
             layout, added = layouts[name], ndim - layouts[name].ndim
-            raised[name] = layout.with_values(
-                layout.values.reshape(layout.values.shape + (1,) * added)
-            )
+            raised[name] = layout.with_values(layout.values[(..., *[None] * added)])
             spellings.append(f"{name}[{', '.join([':'] * layout.ndim + ['None'] * added)}]")
         with contextlib.suppress(ValueError):
             _aligned(raised)

@@ -1,53 +1,66 @@
-"""Ufuncs and assignment, which hand NumPy the items of broadcast operands."""
+"""Ufuncs, which hand NumPy the items of broadcast operands."""
 
 from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._ragged_layout import Layout, checked, deepened, require_same_rows
-from .._types import Array
+from .._interop.times import as_numpy_time
+from .._ops.masks import compare
+from .._ragged_layout import Layout
+from .._types import Array, DType
+from .assignment import items_of_target, note_write
 from .broadcast import broadcast
 
-
-def _items_of_target(target: Layout, rows: Layout, name: str) -> Array:
-    target = checked(target)
-    if target.depth != rows.depth:
-        raise ValueError(f"{name} has {target.depth} ragged dimensions, not {rows.depth}")
-    require_same_rows(rows, target, rows.depth, ("the result", name))
-    return target.values
+# Each comparison's spelling, and its spelling with the operands swapped.
+_COMPARISONS: dict[Any, Any] = {
+    np.less: ("<", ">"),
+    np.less_equal: ("<=", ">="),
+    np.greater: (">", "<"),
+    np.greater_equal: (">=", "<="),
+    np.equal: ("==", "=="),
+    np.not_equal: ("!=", "!="),
+}
+# With fewer items than this, neither threads nor reused memory pay for the extra call.
+_LARGE = 2**17
 
 
 def pooled_if_large(size: int, function: Any, /, *args: Any, **keywords: Any) -> Any:
     """Have NumPy make a large result in memory that is reused, which spares it fresh pages."""
-    return (
-        _core.pooled(function, *args, **keywords) if size >= 2**17 else function(*args, **keywords)
-    )
+    if size < _LARGE:
+        return function(*args, **keywords)
+    return _core.pooled(function, *args, **keywords)
 
 
-def apply(ufunc: np.ufunc, inputs: list[Any], outs: list[Layout], keywords: Any) -> list[Layout]:
-    """Each input is a layout or a Python scalar."""
-    names = {k: f"operand {k}" for k, each in enumerate(inputs) if type(each) is Layout}
-    rows, operands = broadcast({name: inputs[k] for k, name in names.items()})
-    flat = list(inputs)
-    for k, operand in zip(names, operands, strict=True):
-        flat[k] = operand.items(range(len(rows.values)))
+def _with_numpy_times(items: Array, dtype: DType, name: str) -> Array:
+    """Beside Python's or pandas' times, NumPy would turn nanoseconds into plain integers."""
+    if items.dtype.kind != "O":
+        return items
+    times = [as_numpy_time(each, dtype, name) for each in items.flat]
+    return np.array(times, None if times else dtype).reshape(items.shape)
+
+
+def apply(
+    ufunc: Any, given: dict[str, Any], arrays: dict[str, Layout], outs: list[Layout], keywords: Any
+) -> list[Layout]:
+    """``given`` names all operands, and ``arrays`` holds those that are not Python scalars."""
+    rows, operands = broadcast(arrays)
+    items = {each.name: each.items(range(len(rows.values))) for each in operands}
+    times = [each.dtype for each in items.values() if each.dtype.kind in "Mm"]
+    if times:
+        items = {name: _with_numpy_times(each, times[0], name) for name, each in items.items()}
+    flat = list((given | items).values())
     if outs:
-        keywords["out"] = tuple(_items_of_target(out, rows, "out") for out in outs)
+        keywords["out"] = tuple(items_of_target(out, rows, "out") for out in outs)
+        for out in outs:
+            note_write(out.values)
+    # Our comparison is exact for times in any pair of units, and threaded beside a scalar.
+    is_ours = times or (rows.values.size >= _LARGE and 0 in map(np.ndim, flat))
+    if is_ours and ufunc in _COMPARISONS and not keywords:
+        swapped = np.ndim(flat[0]) == 0
+        a = np.broadcast_to(flat[swapped], rows.values.shape)
+        if a.dtype.kind in "biufMm":
+            mask = compare(a, _COMPARISONS[ufunc][swapped], flat[not swapped])
+            return [rows.with_values(np.asarray(mask))]
     results = pooled_if_large(rows.values.size, ufunc, *flat, **keywords)
-    return [rows.with_values(each) for each in (results if ufunc.nout > 1 else [results])]
-
-
-def assign(target: Layout, values: Any) -> None:
-    """``values`` is a layout or a Python scalar."""
-    if type(values) is not Layout:
-        checked(target).values[...] = values
-        return
-    if values.ndim > target.ndim:
-        raise ValueError(f"values has {values.ndim} dimensions, but the target has {target.ndim}")
-    target = checked(target)
-    rows, (_, source) = broadcast({"the target": target, "values": values})
-    # Nested lists are ragged even on the target's uniform axes.
-    shape = _items_of_target(deepened(target, rows.depth), rows, "the target").shape
-    items = np.broadcast_to(source.items(range(len(rows.values))), shape)
-    target.values[...] = items.reshape(target.values.shape)
+    return [rows.with_values(each) for each in (results if type(results) is tuple else [results])]

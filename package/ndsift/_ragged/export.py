@@ -1,24 +1,28 @@
-"""A layout as an Arrow or an Awkward array."""
+"""A ragged array as an Arrow or an Awkward array, which is given its offsets."""
 
-import math
+import contextlib
 from typing import Any
 
 import numpy as np
 
 from .._checks.dtypes import native
-from .._ragged_layout import Layout
+from .._interop.fitting import fitted
 from .._types import Array
+from .storage import Storage
 
 
-def _arrow_values(values: Array) -> Any:
+def to_arrow(values: Storage | Array) -> Any:
     import pyarrow as pa
 
+    if isinstance(values, Storage):
+        lists = pa.ListArray if values.offsets.itemsize == 4 else pa.LargeListArray
+        return lists.from_arrays(pa.array(values.offsets), to_arrow(values.values))
     if values.ndim > 1:
         rows, length, *inner = values.shape
-        items = _arrow_values(values.reshape(math.prod(values.shape[:2]), *inner))
+        items = to_arrow(values.reshape(rows * length, *inner))
         return pa.Array.from_buffers(pa.list_(items.type, length), rows, [None], children=[items])
     if (names := values.dtype.names) is not None:
-        fields = [_arrow_values(values[field]) for field in names]
+        fields = [to_arrow(values[field]) for field in names]
         kind = pa.struct([(name, each.type) for name, each in zip(names, fields, strict=True)])
         return pa.Array.from_buffers(kind, len(values), [None], children=fields)
     if values.dtype.kind in "STU":  # pyarrow's own conversion stops at the first NUL
@@ -38,45 +42,28 @@ def _in_arrow_units(times: Array) -> Array:
         unit = "D"
     elif unit in ("W", "D", "h", "m"):
         unit = "s"
-    cast = times.astype(f"{kind}8[{unit}]", copy=False)
-    known = ~np.isnat(times)
-    fits = cast is times or (cast.astype(times.dtype) == times)[known].all()
-    if not fits or (unit == "D" and (abs(cast[known].view(np.int64)) >= 2**31).any()):
-        raise OverflowError(f"a time of dtype {times.dtype} is too far off for Arrow")
-    return cast
+    with contextlib.suppress(ValueError):
+        cast = fitted(times, np.dtype(f"{kind}8[{unit}]"), "values")
+        if unit != "D" or (abs(cast[~np.isnat(cast)].view(np.int64)) < 2**31).all():
+            return cast
+    raise OverflowError(f"a time of dtype {times.dtype} is too far off for Arrow")
 
 
-def to_arrow(layout: Layout) -> Any:
-    import pyarrow as pa
-
-    array = _arrow_values(layout.values)
-    for offsets in reversed(layout.levels):
-        lists = pa.ListArray if offsets.itemsize == 4 else pa.LargeListArray
-        array = lists.from_arrays(pa.array(offsets), array)
-    return array
-
-
-def _awkward_values(values: Array) -> Any:
+def to_awkward_content(values: Storage | Array) -> Any:
     import awkward as ak
 
+    if isinstance(values, Storage):
+        items = to_awkward_content(values.values)
+        return ak.contents.ListOffsetArray(ak.index.Index(values.offsets), items)
     if values.ndim > 1:
         rows, length, *inner = values.shape
-        items = _awkward_values(values.reshape(math.prod(values.shape[:2]), *inner))
+        items = to_awkward_content(values.reshape(rows * length, *inner))
         return ak.contents.RegularArray(items, length, rows)
     if values.dtype.names is not None:
-        fields = [_awkward_values(values[field]) for field in values.dtype.names]
+        fields = [to_awkward_content(values[field]) for field in values.dtype.names]
         return ak.contents.RecordArray(fields, list(values.dtype.names), len(values))
     if values.dtype.hasobject:
         return ak.from_iter(values.tolist(), highlevel=False)
     if values.dtype.kind in "SU":
         values = np.ascontiguousarray(values)
     return ak.from_numpy(native(values), highlevel=False)
-
-
-def to_awkward(layout: Layout) -> Any:
-    import awkward as ak
-
-    content = _awkward_values(layout.values)
-    for offsets in reversed(layout.levels):
-        content = ak.contents.ListOffsetArray(ak.index.Index(offsets), content)
-    return ak.Array(content)

@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._checks import options
-from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.options import FROM_END
-from .._interop.read import as_array
-from .._nest import offsets_error
-from .._types import SEQUENCES
-from . import elementwise, subscripts
+from .._ragged_layout import offsets_error
+from . import assignment, subscripts
 from .spans import mask_rows, take_rows
-from .storage import Rows, Storage, operand, scalar_or_operand, stored
+from .storage import Rows, Storage, operand, stored
 
 
 class Indexing(Storage):
@@ -35,7 +32,7 @@ class Indexing(Storage):
             return self._new(self._values[key], self._rows)
         if isinstance(key, slice):
             rows = range(len(self))[key]
-            if rows.step == 1:
+            if key.step is None:
                 offsets, dtype, private = self._rows
                 offsets = offsets[rows.start : rows.start + len(rows) + 1]
                 return self._new(self._values, Rows(offsets, dtype, private))
@@ -73,16 +70,12 @@ class Indexing(Storage):
             first, *rest = keys = subscripts.per_axis(key, self.ndim)
             if subscripts.is_number(first):
                 row = self[first]
-                as_is = isinstance(row, Storage) or type(values) in (*PYTHON_SCALARS, *SEQUENCES)
-                row[tuple(rest)] = values if as_is else as_array(values, "values")
-                return
+                if isinstance(row, Indexing):
+                    return row.__setitem__(tuple(rest), values)
+                return assignment.assign_in_row(row, tuple(rest), values)
             if not subscripts.is_view(keys, self.shape.count(None)):
                 raise TypeError(
                     "that subscript gives a copy, so it cannot be assigned to; "
                     "assign to r[i], or make a new array with where"
                 )
-        target, source = stored(self[key]), scalar_or_operand(values, "values")
-        if isinstance(values, SEQUENCES) and target.dtype.kind in "iu":
-            # As in NumPy, Python's numbers must fit, where an array's would wrap.
-            source = source.around(source.values.astype(object).astype(target.dtype))
-        elementwise.assign(target, source)
+        return assignment.assign(stored(self[key]), values)

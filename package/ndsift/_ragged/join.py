@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._backend import owned
 from .._checks import options
 from .._checks.options import STRICT
+from .._ops.select import take
 from .._ragged_layout import Layout, checked, deepened, joined_levels, require_same_rows
 from .._types import INT64, Array, DType
 from .spans import take_rows
@@ -21,15 +21,13 @@ def _numbers(counts: list[int]) -> list[Array]:
 
 def _row_to_row(levels: list[Array], arrays: list[Array], dtype: DType) -> tuple[Array, Array]:
     """Return the offsets and the items of rows that are each array's own in turn."""
-    inner = arrays[0].shape[1:]
-    result = _core.empty((sum(map(len, arrays)), *inner), dtype)
     if dtype.hasobject:
         offsets, order = _row_to_row(levels, _numbers(list(map(len, arrays))), INT64)
-        owned.gather(np.concatenate(arrays, dtype=dtype, casting="unsafe"), 0, 1, order, result)
-    else:
-        offsets = _core.empty(levels[0].shape, INT64)
-        sources = [np.ascontiguousarray(each, dtype) for each in arrays]
-        _core.join_rows(sources, levels, math.prod(inner) * dtype.itemsize, offsets, result)
+        return offsets, take(np.concatenate(arrays, dtype=dtype, casting="unsafe"), order, 0)
+    inner, offsets = arrays[0].shape[1:], _core.empty(levels[0].shape, INT64)
+    result = _core.empty((sum(map(len, arrays)), *inner), dtype)
+    sources = [np.ascontiguousarray(each, dtype) for each in arrays]
+    _core.join_rows(sources, levels, math.prod(inner) * dtype.itemsize, offsets, result)
     return offsets, result
 
 
@@ -67,9 +65,8 @@ def concatenate(given: list[Layout], axis: Any, dtype: DType) -> Layout:
     if axis == 0:
         joined = _one_after_another(layouts, dtype)
     elif axis > depth:
-        joined = first.with_values(
-            np.concatenate(arrays, axis - depth, dtype=dtype, casting="unsafe")
-        )
+        values = np.concatenate(arrays, axis - depth, dtype=dtype, casting="unsafe")
+        joined = first.with_values(values)
     else:
         levels = [layout.levels[axis - 1] for layout in layouts]
         if axis == depth:
@@ -77,8 +74,7 @@ def concatenate(given: list[Layout], axis: Any, dtype: DType) -> Layout:
             entries = Layout((), values)
         else:
             offsets, order = _row_to_row(levels, _numbers([x.count(axis) for x in layouts]), INT64)
-            entries = take_rows(
-                _one_after_another([x.from_axis(axis) for x in layouts], dtype), order, STRICT
-            )
+            in_turn = _one_after_another([x.from_axis(axis) for x in layouts], dtype)
+            entries = take_rows(in_turn, order, STRICT)
         joined = entries.grouped_by(*first.levels[: axis - 1], offsets)
     return joined._replace(narrow=narrow)

@@ -1,18 +1,15 @@
 """The methods of a `Ragged` that compute."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
+from typing import Any, Literal, SupportsIndex
 
 from numpy.typing import DTypeLike
 
-from .._nest import checked
+from .._ragged_layout import checked
 from .._types import Array
 from . import elementwise, pad, reduce
+from .sort import sort
 from .storage import Storage, stored
-
-if TYPE_CHECKING:
-    from .array import Ragged
-
 
 Axis = SupportsIndex | None
 
@@ -20,20 +17,24 @@ Axis = SupportsIndex | None
 class Methods(Storage):
     __slots__ = ()
 
-    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> "Ragged":
+    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Any:
         """Return the visible values cast as `numpy.ndarray.astype` casts, in the same rows."""
-        nest = checked(stored(self))
-        values = elementwise.pooled_if_large(nest.values.size, nest.values.astype, dtype, copy=copy)
-        result: Ragged = self._wrap(nest.around(values))
-        return result
+        layout = checked(stored(self))
+        values = elementwise.pooled_if_large(
+            layout.values.size, layout.values.astype, dtype, copy=copy
+        )
+        return self._wrap(layout.with_values(values))
 
-    def copy(self) -> "Ragged":
+    def copy(self) -> Any:
         """Return a copy of what is visible."""
         return self.astype(self.dtype)
 
-    def _reduced(self, axis: Axis, keepdims: bool, *how: Any) -> Any:
-        result = self._wrap(reduce.reduced(stored(self), axis, keepdims, *how))
-        return result if result.ndim else result[()]
+    def _reduced(self, axis: Axis, keepdims: bool, per_row: Any, *arguments: Any) -> Any:
+        rows = reduce.rows_along(stored(self), axis)
+        results = per_row(rows, *arguments)
+        if axis is None:
+            return results.reshape((1,) * self.ndim if keepdims else ())[()]
+        return self._wrap(reduce.in_outer_rows(rows, results, keepdims))
 
     def sum(self, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
         """Add up all values, or with the innermost ragged ``axis`` each row. An empty one gives 0.
@@ -67,11 +68,13 @@ class Methods(Storage):
 
     def any(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """Return whether any value, or any in each row, is nonzero. An empty row gives False."""
-        return self._reduced(axis, keepdims, reduce.any_true)
+        return self._reduced(axis, keepdims, lambda rows: reduce.counts(rows) > 0)
 
     def all(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
         """Return whether all values, or all in each row, are nonzero. An empty row gives True."""
-        return self._reduced(axis, keepdims, reduce.all_true)
+        return self._reduced(
+            axis, keepdims, lambda rows: reduce.counts(rows) == reduce.lengths(rows)
+        )
 
     def argsort(self, axis: Axis = -1, *, descending: bool = False) -> Any:
         """Return the indices, for `take_along_axis`, that sort each row. None sorts all values.
@@ -83,9 +86,7 @@ class Methods(Storage):
         >>> ndsift.asragged([[3, 1, 4], [], [5, 5]]).argsort(descending=True)
         Ragged([[2, 0, 1], [], [0, 1]], dtype=int64)
         """
-        from .ops.sort import sort  # it builds on the whole class
-
-        return sort(stored(self), axis, descending, indices=True)
+        return self._wrap(sort(stored(self), axis, descending, indices=True))
 
     def to_dense(
         self,
@@ -99,7 +100,7 @@ class Methods(Storage):
         Parameters
         ----------
         fill_value
-            The padding, which must fit the dtype.
+            The padding, which must fit the dtype. Strings of a fixed width are widened to hold it.
         width
             The length of axis 1, or a tuple with one for each ragged axis. A longer row keeps its
             first items. None means that of the longest row.

@@ -8,19 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from .._ragged_layout import checked, deepened
+from .._ragged_layout import Layout, checked, deepened
 from .._types import SEQUENCES
 from . import join
-from .array import Ragged, wrap
-from .ops.sort import sort
-from .storage import operand, stored
+from .sort import sort
+from .storage import Storage, operand, stored
 
 _signature = functools.cache(inspect.signature)
 
 
 def _concatenate(
     arrays: Any, /, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
-) -> Any:
+) -> Layout:
     if out is not None:
         raise TypeError("out is not supported with ragged arguments")
     arrays = list(arrays)
@@ -31,9 +30,8 @@ def _concatenate(
         for layout, each in zip(layouts, arrays, strict=True)
         if layout.values.size or not isinstance(each, SEQUENCES)
     ]
-    return wrap(
-        join.concatenate(layouts, axis, np.concatenate(samples, dtype=dtype, casting=casting).dtype)
-    )
+    dtype = np.concatenate(samples, dtype=dtype, casting=casting).dtype
+    return join.concatenate(layouts, axis, dtype)
 
 
 def _array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
@@ -45,44 +43,37 @@ def _array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     return same_rows and np.array_equal(a.values, b.values, equal_nan)
 
 
-def _sort(
-    indices: bool,
-    /,
-    a: Ragged,
-    axis: Any = -1,
-    kind: Any = None,
-    order: Any = None,
-    *,
-    stable: Any = None,
-    descending: bool = False,
-) -> Any:
-    """A stable sort serves for every kind."""
+def _sort(a: Storage, axis: Any = -1, kind: Any = None, order: Any = None, **how: Any) -> Layout:
+    """A stable sort serves for every ``kind``, and whatever ``stable`` says."""
     if order is not None:
         raise TypeError("order is not supported with ragged arguments; use a[field].argsort()")
-    return sort(stored(a), axis, descending, indices=indices)
+    return sort(stored(a), axis, how.get("descending", False), indices=how.get("indices", False))
 
 
 _OWN: dict[str, Callable[..., Any]] = {
-    "argsort": functools.partial(_sort, True),
+    "argsort": functools.partial(_sort, indices=True),
     "array_equal": _array_equal,
     "concatenate": _concatenate,
-    "sort": functools.partial(_sort, False),
+    "sort": _sort,
 }
 
 
 def call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """Find the function of that name here or in ndsift, or else the method."""
+    """Find the function of that name here or in ndsift, or else the method.
+
+    A `Layout` is returned for the caller to wrap.
+    """
     name = function.__name__
     if getattr(np, name, None) is function:
-        public = sys.modules[Ragged.__module__]
+        public = sys.modules["ndsift"]
         if own := _OWN.get(name) or (name in public.__all__ and getattr(public, name)):
             return own(*args, **kwargs)
-        method = getattr(Ragged, {"amax": "max", "amin": "min"}.get(name, name), None)
+        method = getattr(public.Ragged, {"amax": "max", "amin": "min"}.get(name, name), None)
         if inspect.isfunction(method):
             signature = _signature(function)
             (_, array), *rest = signature.bind(*args, **kwargs).arguments.items()
             given = {k: v for k, v in rest if v is not signature.parameters[k].default}
-            if isinstance(array, Ragged):
+            if isinstance(array, Storage):
                 return method(array, **given)
     raise TypeError(
         f"{function.__module__}.{name} does not take a Ragged; pass its flat_values or to_dense()"

@@ -8,7 +8,8 @@ from .. import _core
 from .._checks import options, shapes
 from .._checks.faults import quote
 from .._interop.roles import as_indices
-from .._ragged_layout import offsets_of_lengths, trusted_offsets
+from .._ops.extremum import argmax
+from .._ragged_layout import trusted_offsets
 from .._types import INT32, INT64, Array
 
 
@@ -30,7 +31,7 @@ def as_given(offsets: Any, items: int) -> Array:
 def of_lengths(lengths: Any, items: int) -> Array:
     lengths = _vector(lengths, "lengths")
     try:
-        offsets = offsets_of_lengths(lengths)
+        offsets = _core.offsets_of_lengths(lengths)
     except _core.OutOfBounds as fault:
         bad = quote("lengths", lengths, fault.position)
         raise ValueError(f"{bad} is negative or too large") from None
@@ -43,16 +44,15 @@ def of_row_ids(row_ids: Any, nrows: Any, items: int) -> Array:
     ids = _vector(row_ids, "row_ids")
     if len(ids) != items:
         raise ValueError(f"there are {len(ids)} row_ids, but {items} values")
-    rows = max(int(ids.max()) + 1, 0) if len(ids) else 0
+    rows = max(int(ids[argmax(ids)]) + 1, 0) if len(ids) else 0
     rows = rows if nrows is None else options.integer(nrows, "nrows")
-    if rows < 0:
-        raise ValueError(f"nrows = {rows} is negative")
-    flawed = (ids < 0) | (ids >= rows)
-    flawed[1:] |= ids[1:] < ids[:-1]
-    if flawed.any():
-        bad = quote("row_ids", ids, int(flawed.argmax()))
+    if not 0 <= rows < 2**60:
+        raise ValueError(f"nrows = {rows} is negative or too large")
+    try:
+        return _core.offsets_of_row_ids(ids, rows)
+    except _core.OutOfBounds as fault:
+        bad = quote("row_ids", ids, fault.position)
         raise ValueError(
             f"{bad} is less than the one before it, or not in range({rows}); "
             "for ids in any order, use take(values, group_indices(row_ids), axis=0)"
-        )
-    return of_lengths(np.bincount(ids.astype(np.int64), minlength=rows), items)
+        ) from None

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._backend import owned
 from .._checks import options
 from .._interop.items import as_item
-from .._ragged_layout import Layout, checked, offsets_of_lengths
+from .._ragged_layout import Layout, checked
 from .._types import SEQUENCES, Array
 from .spans import expand
 
@@ -30,26 +29,26 @@ def _padded(
 ) -> Array:
     """Return a row for each span of the values, in the shape of ``starts``."""
     inner = values.shape[1:]
-    result = _core.empty((*starts.shape, width, *inner), values.dtype)
-    if not result.size:
-        return result
-    rows, starts, ends = result.reshape(starts.size, width, *inner), starts.ravel(), ends.ravel()
     if values.dtype.hasobject:
-        kept = offsets_of_lengths(np.minimum(ends - starts, width))
-        items = np.concatenate([expand(kept, starts, values), np.broadcast_to(fill, (1, *inner))])
+        kept = _core.offsets_of_lengths(np.minimum(ends - starts, width).ravel())
+        items = [expand(kept, starts.ravel(), values), np.broadcast_to(fill, (1, *inner))]
         places = _padded(np.arange(kept[-1]), kept[:-1], kept[1:], width, np.array(kept[-1]), left)
-        owned.gather(items, 0, 1, places, rows)
-    else:
-        _core.ragged_pad(values, starts, ends, fill, left, rows)
-    return result
+        return np.concatenate(items).take(places.reshape(*starts.shape, width), 0)
+    result = _core.empty((starts.size, width, *inner), values.dtype)
+    _core.ragged_pad(values, starts.ravel(), ends.ravel(), fill, left, result)
+    return result.reshape(*starts.shape, width, *inner)
 
 
 def to_dense(layout: Layout, fill_value: Any, width: Any, side: Any) -> Array:
     if not isinstance(side, str) or side not in ("left", "right"):
         raise ValueError(f"side must be 'left' or 'right', not {side!r}")
     widths, left = _widths(width, layout.depth), side == "left"
-    fill = as_item(fill_value, layout.dtype, "fill_value")
     layout = checked(layout)
+    if layout.dtype.kind in "SU" and isinstance(fill_value, str | bytes):
+        wide = np.promote_types(layout.dtype, np.array(fill_value, layout.dtype.kind).dtype)
+        if wide.itemsize > layout.dtype.itemsize:
+            layout = layout.with_values(layout.values.astype(wide))
+    fill = as_item(fill_value, layout.dtype, "fill_value")
     starts, ends = layout.levels[0][:-1], layout.levels[0][1:]
     for axis, wanted in enumerate(widths, 1):
         extent = int((ends - starts).max(initial=0)) if wanted is None else wanted

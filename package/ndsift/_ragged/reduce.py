@@ -1,12 +1,12 @@
 """Sums, means, extremes and truth, of each row or of all values."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .. import _core
 from .._checks import options
+from .._checks.dtypes import native
 from .._interop.items import as_item
 from .._interop.roles import as_testable
 from .._ragged_layout import Layout, checked, require_row_axis, row_name
@@ -24,30 +24,16 @@ def rows_along(layout: Layout, axis: Any) -> Layout:
     return checked(layout)
 
 
-def reduced(
-    layout: Layout, axis: Any, keepdims: bool, per_row: Callable[..., Array], *arguments: Any
-) -> Layout:
-    rows = rows_along(layout, axis)
-    results = per_row(rows, *arguments)
-    if axis is None:
-        return Layout((), results.reshape((1,) * layout.ndim if keepdims else ()))
-    return in_outer_rows(rows, results, keepdims)
-
-
 def in_outer_rows(layout: Layout, results: Array, keepdims: bool) -> Layout:
     return Layout(layout.levels[:-1], results[:, None] if keepdims else results, layout.narrow)
-
-
-def _native(dtype: DType) -> DType:
-    return dtype if dtype.isnative else dtype.newbyteorder("=")
 
 
 def one_per_row(layout: Layout, dtype: DType = INT64) -> Array:
     return _core.empty((len(layout.levels[-1]) - 1, *layout.values.shape[1:]), dtype)
 
 
-def _lengths(layout: Layout) -> Array:
-    """They broadcast against one result per row."""
+def lengths(layout: Layout) -> Array:
+    """Return the lengths of the rows, in a shape that broadcasts against one result per row."""
     return np.diff(layout.levels[-1]).reshape(-1, *(1,) * (layout.values.ndim - 1))
 
 
@@ -55,10 +41,10 @@ def _with_numpy(ufunc: np.ufunc, layout: Layout, for_empty: Any) -> Array:
     """Reduce a dtype that no kernel knows. NumPy's reduceat cannot be given an empty row."""
     starts, filled = layout.levels[-1][:-1], np.diff(layout.levels[-1]) > 0
     found = ufunc.reduceat(layout.values, starts[filled])
-    spare = np.zeros((1, *found.shape[1:]), found.dtype)
+    of_empty_row = np.zeros((1, *found.shape[1:]), found.dtype)
     if for_empty is not None:
-        spare[...] = for_empty
-    return np.concatenate([spare, found]).take(np.cumsum(filled) * filled, 0)
+        of_empty_row[...] = for_empty
+    return np.concatenate([of_empty_row, found]).take(np.cumsum(filled) * filled, 0)
 
 
 def counts(layout: Layout) -> Array:
@@ -67,22 +53,12 @@ def counts(layout: Layout) -> Array:
     return result
 
 
-def any_true(layout: Layout) -> Array:
-    return counts(layout) > 0
-
-
-def all_true(layout: Layout) -> Array:
-    everything: Array = counts(layout) == _lengths(layout)
-    return everything
-
-
 def _sums_with_numpy(layout: Layout, mean: bool) -> Array:
     totals = _with_numpy(np.add, layout, None)
     if not mean:
         return totals
-    lengths = _lengths(layout)
     means = np.full(totals.shape, np.nan).astype(totals.dtype)
-    np.divide(totals, lengths, out=means, where=lengths > 0, casting="unsafe")
+    np.divide(totals, lengths(layout), out=means, where=lengths(layout) > 0, casting="unsafe")
     return means
 
 
@@ -92,7 +68,7 @@ def sums(layout: Layout, mean: bool, dtype: Any = None) -> Array:
         return sums(layout.with_values(values.astype(dtype, copy=False)), mean).astype(
             dtype, copy=False
         )
-    kind, own = values.dtype.kind, _native(values.dtype)
+    kind, own = values.dtype.kind, native(values[:0]).dtype
     if kind == "b":
         return sums(layout.with_values(values.astype(np.uint8)), mean) if mean else counts(layout)
     if kind in "mM" or not _core.is_comparable(values):
@@ -109,7 +85,7 @@ def sums(layout: Layout, mean: bool, dtype: Any = None) -> Array:
 
 def extremes(layout: Layout, maximum: bool, initial: Any) -> Array:
     values = layout.values
-    dtype = _native(values.dtype)
+    dtype = native(values[:0]).dtype
     if dtype.kind in "SUT":  # reduceat does not take strings
         return extremes(layout.with_values(values.astype(object)), maximum, initial).astype(
             dtype if dtype.kind == "T" else dtype.kind
@@ -122,7 +98,7 @@ def extremes(layout: Layout, maximum: bool, initial: Any) -> Array:
         ufunc = np.maximum if maximum else np.minimum
         result, maybe_empty = _with_numpy(ufunc, layout, first), True
         result = result if first is None else ufunc(result, first)
-    if maybe_empty and first is None and len(empty := np.flatnonzero(_lengths(layout) == 0)):
+    if maybe_empty and first is None and len(empty := np.flatnonzero(lengths(layout) == 0)):
         which = row_name(layout.levels[:-1], int(empty[0]))
         raise ValueError(
             f"{which} is empty, so it has no {'maximum' if maximum else 'minimum'}; "

@@ -1,4 +1,7 @@
-"""Building rows out of other rows."""
+"""Building rows out of spans: runs of consecutive items, which may overlap and come in any order.
+
+Some spans are given by where each starts, and by the offsets that lay them end to end.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._backend import owned
 from .._backend.cpu import CPU
 from .._checks import faults
 from .._checks.options import STRICT, Mode
@@ -39,12 +41,11 @@ def expand(
     """
     part = range(offsets[-1]) if part is None else part
     like = sources[0] if sources else offsets
-    result = _core.empty((len(part), *like.shape[1:]), like.dtype)
     if like.dtype.hasobject:
         positions = expand(offsets, starts, step=step, part=part)
-        owned.gather(np.concatenate(sources) if sources[1:] else like, 0, 1, positions, result)
-    else:
-        _core.copy_spans(sources, offsets, starts, step, part.start, result)
+        return np.asarray(take(np.concatenate(sources) if sources[1:] else like, positions, 0))
+    result = _core.empty((len(part), *like.shape[1:]), like.dtype)
+    _core.copy_spans(sources, offsets, starts, step, part.start, result)
     return result
 
 
@@ -60,9 +61,8 @@ def blocks_by_length(values: Array, offsets: Array) -> Iterator[tuple[Array, Arr
 
 def spans_of(offsets: Array, rows: Array, mode: Mode, items: int) -> tuple[Array, Array]:
     """Return where some rows start, and their offsets when laid end to end."""
-    starts, packed = _core.empty((rows.size,), INT64), _core.empty((rows.size + 1,), INT64)
     try:
-        _core.pick_spans(offsets, rows, mode, starts, packed)
+        starts, packed = _core.pick_spans(offsets, rows, mode)
     except _core.OutOfBounds as fault:
         raise faults.in_take(fault, rows, 0, (len(offsets) - 1,)) from None
     try:
@@ -99,17 +99,10 @@ def take_rows(layout: Layout, rows: Any, mode: Mode) -> Layout:
 def choose_rows(condition: Array, x: Layout, y: Layout) -> Layout:
     """Take each row from one of two checked layouts of the same depth, dtype and inner shape."""
     flags = np.ascontiguousarray(condition, bool).view(np.uint8)
-    starts, offsets = _core.empty(flags.shape, INT64), _core.empty((len(flags) + 1,), INT64)
-    _core.choose_spans(flags, x.levels[0], y.levels[0], starts, offsets)
+    starts, offsets = _core.choose_spans(flags, x.levels[0], y.levels[0])
     _core.offsets_of_spans(starts, x.count(1) + y.count(1), offsets)
     inner = Layout(joined_levels([x.from_axis(1), y.from_axis(1)]), x.values, x.narrow and y.narrow)
     return _gather_spans(inner, starts, offsets, x.values, y.values)
-
-
-def kept_offsets(hits: _core.Hits, offsets: Array) -> Array:
-    kept = _core.empty(offsets.shape, INT64)
-    _core.kept_offsets(hits, offsets, kept)
-    return kept
 
 
 def mask_rows(layout: Layout, mask: Layout) -> Layout:
@@ -131,4 +124,6 @@ def mask_rows(layout: Layout, mask: Layout) -> Layout:
         kept = take_rows(layout.from_axis(axis), hits.flat(INT64), STRICT)
     if axis == 0:
         return kept
-    return kept.grouped_by(*layout.levels[: axis - 1], kept_offsets(hits, layout.levels[axis - 1]))
+    return kept.grouped_by(
+        *layout.levels[: axis - 1], _core.kept_offsets(hits, layout.levels[axis - 1])
+    )

@@ -1,11 +1,10 @@
-"""What a `Ragged` holds, and the ways between that and a layout."""
+"""What a `Ragged` holds, and how that becomes a `Layout` and back."""
 
 from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._checks.dtypes import PYTHON_SCALARS
 from .._interop import nested
 from .._interop.read import as_array
 from .._interop.roles import ARRAY, Role
@@ -108,7 +107,3 @@ def stored_or_nested(value: Any, name: str, role: Role = ARRAY) -> Layout | None
 
 def operand(value: Any, name: str) -> Layout:
     return stored_or_nested(value, name) or Layout((), as_array(value, name))
-
-
-def scalar_or_operand(value: Any, name: str) -> Any:
-    return value if type(value) in PYTHON_SCALARS else operand(value, name)

@@ -1,6 +1,9 @@
-"""Subscripts that reach inside the rows, such as ``r[rows, a:b]``."""
+"""Subscripts that reach inside the rows, such as ``r[rows, a:b]``.
 
-import operator
+Only the way a subscript is written decides whether it gives a view, and never the numbers in it.
+So ``r[:, k:]`` is a copy even when k is 0, and ``r[::step]`` even when the step is 1.
+"""
+
 from typing import Any
 
 import numpy as np
@@ -11,7 +14,7 @@ from .._checks.options import FROM_END
 from .._interop.roles import as_indices
 from .._ops.find import flatnonzero
 from .._ragged_layout import Layout, checked
-from .._types import INT64, INT64_MAX, Array
+from .._types import INT64, Array
 from .spans import expand, spans_of, take_rows
 from .storage import operand
 
@@ -29,10 +32,10 @@ def per_axis(subscript: Any, ndim: int) -> list[Any]:
     if given > ndim:
         raise IndexError(f"there are {given} subscripts for {ndim} dimensions")
     at = ellipses[0] if ellipses else len(keys)
-    spelled = [*keys[:at], *[ALL] * (ndim - given), *keys[at + 1 :]]
-    if spelled[0] is None:
+    filled = [*keys[:at], *[ALL] * (ndim - given), *keys[at + 1 :]]
+    if filled[0] is None:
         raise TypeError(_NEW_AXIS)
-    return spelled
+    return filled
 
 
 def is_number(key: Any) -> bool:
@@ -50,41 +53,21 @@ def rows_picked(key: Any, count: int) -> Array | None:
     picks = operand(key, "the subscript")
     if picks.ndim != 1:
         raise TypeError(f"beside other subscripts, the rows need one dimension, not {picks.ndim}")
-    if picks.dtype.kind in "iu":
-        return picks.values
-    if picks.dtype.kind != "b":  # no rows, ints beyond int64, or a mistake
-        return as_indices(key if len(picks.values) else [], "the subscript")
+    if picks.dtype.kind != "b":
+        return as_indices(key if isinstance(key, list) else picks.values, "the subscript")
     if len(picks.values) != count:
         raise ValueError(f"the array has {count} rows, but mask has {len(picks.values)}")
     return flatnonzero(picks.values)
 
 
 def takes_all(key: Any) -> bool:
-    return isinstance(key, slice) and _bounds(key) == (0, INT64_MAX, 1)
+    return isinstance(key, slice) and key.start is key.stop is key.step is None
 
 
 def is_view(keys: list[Any], depth: int) -> bool:
     """Whether the keys pick consecutive rows, and leave every ragged axis whole."""
-    first = keys[0]
-    return (
-        isinstance(first, slice)
-        and _bounds(first)[2] == 1
-        and all(map(takes_all, keys[1 : depth + 1]))
-    )
-
-
-def _bounds(key: slice) -> tuple[int, int, int]:
-    def bound(value: Any, absent: int) -> int:
-        return absent if value is None else max(-INT64_MAX, min(operator.index(value), INT64_MAX))
-
-    step = bound(key.step, 1)
-    if step == 0:
-        raise ValueError("slice step cannot be zero")
-    return (
-        bound(key.start, 0 if step > 0 else INT64_MAX),
-        bound(key.stop, INT64_MAX if step > 0 else -INT64_MAX),
-        step,
-    )
+    is_consecutive = isinstance(keys[0], slice) and keys[0].step is None
+    return is_consecutive and all(map(takes_all, keys[1 : depth + 1]))
 
 
 def _basic(key: Any, axis: int, depth: int) -> Any:
@@ -100,12 +83,6 @@ def _basic(key: Any, axis: int, depth: int) -> Any:
     return options.integer(key, "a subscript")
 
 
-def _sliced(starts: Array, offsets: Array, key: slice) -> tuple[Array, Array]:
-    firsts, packed = _core.empty(starts.shape, INT64), _core.empty(offsets.shape, INT64)
-    _core.slice_spans(starts, offsets, *_bounds(key), firsts, packed)
-    return firsts, packed
-
-
 def _inside(layout: Layout, rows: Array | None, keys: list[Any], axis: int) -> Layout:
     if not layout.levels:
         items = layout.with_values(layout.values[(ALL, *keys)])
@@ -119,24 +96,21 @@ def _inside(layout: Layout, rows: Array | None, keys: list[Any], axis: int) -> L
         (level[:-1], level) if rows is None else spans_of(level, rows, FROM_END, layout.count(1))
     )
     if isinstance(key, slice):
-        firsts, packed = _sliced(starts, offsets, key)
-        step = _bounds(key)[2]
+        firsts, packed, step = _core.slice_spans(starts, offsets, key)
         if below.levels:
-            return _inside(below, expand(packed, firsts, step=step), rest, axis + 1).grouped_by(
-                packed
-            )
-        parts = layout.values[(ALL, *rest)]
-        return below.with_values(expand(packed, firsts, parts, step=step)).grouped_by(packed)
-    firsts, packed = _sliced(starts, offsets, slice(key, key + 1 or None))
-    if packed[-1] < len(starts):
-        short = int(np.diff(packed).argmin())
-        row = (
-            f"row {short if rows is None else rows[short]}"
-            if axis == 1
-            else f"a row on axis {axis}"
-        )
-        length = offsets[short + 1] - offsets[short]
-        raise IndexError(f"the index {key} is out of bounds for {row} with length {length}")
+            entries = expand(packed, firsts, step=step)
+            return _inside(below, entries, rest, axis + 1).grouped_by(packed)
+        parts = expand(packed, firsts, below.values[(ALL, *rest)], step=step)
+        return below.with_values(parts).grouped_by(packed)
+    try:
+        firsts = _core.index_spans(starts, offsets, as_indices(key, "a subscript"))
+    except _core.OutOfBounds as fault:
+        bad = fault.position
+        row = f"row {bad if rows is None else rows[bad]}" if axis == 1 else f"a row on axis {axis}"
+        length = offsets[bad + 1] - offsets[bad]
+        raise IndexError(
+            f"the index {key} is out of bounds for {row} with length {length}"
+        ) from None
     return _inside(below, firsts, rest, axis + 1)
 
 

@@ -14,7 +14,7 @@ def _brief(entry: Any, ndim: int, separator: str = ", ", edge: int = 3) -> str:
     return f"[{separator.join(parts)}]"
 
 
-def spelled(ragged: Any) -> str:
+def repr_of(ragged: Any) -> str:
     rows = _brief(ragged, ragged.ndim)
     if len(rows) > 70 and len(ragged) > 1:
         rows = _brief(ragged, ragged.ndim, ",\n        ")

@@ -2,17 +2,16 @@
 
 from typing import Any
 
+from ..._interop.libraries import is_instance, is_tracked
 from ..._interop.roles import ARRAY, Role
 from ..._ragged_layout import Layout, checked
 from ..storage import stored_or_nested
 from .find import Find
 from .select import Select
 from .shuffle import Shuffle
-from .top_k import TopK
-from .where import Where
 
 
-class RaggedEngine(Find, TopK, Select, Where, Shuffle):
+class RaggedEngine(Find, Select, Shuffle):
     arrays, advice = "ragged arrays", "pass their items, asragged(x).flat_values"
 
     def __init__(self, operands: Any, out: Any) -> None:
@@ -20,6 +19,12 @@ class RaggedEngine(Find, TopK, Select, Where, Shuffle):
             raise TypeError("out is not supported with ragged arguments")
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Layout:
+        if is_instance(value, "torch", "Tensor") and is_tracked(value):
+            raise TypeError(
+                f"{name} needs a gradient, but ragged indices or any other ragged operand make the "
+                "result a Ragged, which cannot carry one; pass that operand's flat_values, and "
+                "split the result by its lengths"
+            )
         layout = stored_or_nested(value, name, role)
         if layout is None:
             return Layout((), role.convert(value, name))

@@ -1,10 +1,11 @@
-"""Searches in ragged arrays."""
+"""Searches in ragged arrays: for nonzero items, extremes and the best k."""
 
 from typing import Any
 
 import numpy as np
 
 from ... import _core
+from ..._backend import top_k as dense
 from ..._backend.base import Composite, Search
 from ..._backend.numpy_search import search_with_numpy
 from ..._checks import options
@@ -14,6 +15,7 @@ from ..._ragged_layout import Layout, checked, path_to, require_row_axis, row_na
 from ..._types import INT64, Array, DType, Shape
 from ..array import wrap
 from ..reduce import counts, in_outer_rows, one_per_row
+from ..sort import best_of_rows
 from ..spans import blocks_by_length
 
 
@@ -75,3 +77,14 @@ class Find(Composite):
         item, *inner = overall(layout.values, skipnan=skipnan, empty=None if empty is None else -1)
         coords = [empty] * layout.ndim if item < 0 else [*path_to(layout.levels, int(item)), *inner]
         return [_overall(layout, coord, keepdims) for coord in coords]
+
+    def top_k(self, a: Layout, k: int, axes: Shape | None, largest: bool) -> tuple[Any, Any]:
+        layout = checked(a)
+        if axes is None:
+            dense.require_enough(k, layout.values.size)
+            return dense.top_k(
+                layout.values, k, options.axis_bits(None, layout.values.ndim), largest
+            )
+        require_row_axis(layout, axes)
+        values, indices = best_of_rows(layout, k, largest)
+        return wrap(values), wrap(indices)

@@ -1,4 +1,4 @@
-"""Picking from ragged arrays by mask or by index."""
+"""Picking from ragged arrays by mask, by index or by a condition."""
 
 import math
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from ... import _core
 from ..._backend.base import Composite
 from ..._checks.options import Mode
-from ..._ops import along, select
+from ..._ops import along, select, where
 from ..._ragged_layout import (
     Layout,
     checked,
@@ -16,9 +16,10 @@ from ..._ragged_layout import (
     require_same_rows,
     row_name,
 )
-from ..._types import INT64, Array, Shape
+from ..._types import INT64, Array, DType, Shape
 from ..array import wrap
-from ..spans import mask_rows, take_rows
+from ..broadcast import broadcast, parts
+from ..spans import choose_rows, mask_rows, take_rows
 
 
 def _require_first_axis(axis: int, action: str) -> None:
@@ -71,11 +72,8 @@ class Select(Composite):
     def take_along_axis(self, arr: Layout, indices: Layout, axes: Shape | None, fill: Any) -> Any:
         layout, picks, fill_value = checked(arr), indices, None if fill is None else fill[()]
         if axes is None:
-            return wrap(
-                picks.with_values(
-                    along.take_along_axis(layout.values, picks.values, None, fill_value=fill_value)
-                )
-            )
+            taken = along.take_along_axis(layout.values, picks.values, None, fill_value=fill_value)
+            return wrap(picks.with_values(taken))
         if not layout.levels:
             layout = deepened(layout, max(axes, default=0))
         require_row_axis(layout, axes)
@@ -93,3 +91,31 @@ class Select(Composite):
         if not one_per_row and outer.depth < depth:
             taken = taken.reshape(*outer.values.shape[:2], *taken.shape[1:])
         return wrap(outer.with_values(taken))
+
+    def where(self, condition: Layout, x: Layout, y: Layout, dtype: DType) -> Any:
+        rows, operands = broadcast({"condition": condition, "x": x, "y": y})
+        result = _core.empty(rows.values.shape, dtype)
+        for part in parts(result, operands):
+            flags, if_true, if_false = (each.items(part) for each in operands)
+            where.where(flags, if_true, if_false, out=result[part.start : part.stop])
+        return wrap(rows.with_values(result))
+
+    def where_rows(self, condition: Layout, x: Layout, y: Layout, dtype: DType) -> Any:
+        flags = condition.values
+        for name, layout in (("x", x), ("y", y)):
+            if layout.ndim and layout.count(0) != len(flags):
+                raise ValueError(
+                    f"condition has {len(flags)} flags, but {name} has {layout.count(0)} rows"
+                )
+        if x.ndim == 0 or y.ndim == 0:
+            per_row = flags.reshape(-1, *(1,) * (x.ndim + y.ndim - 1))
+            return self.where(Layout((), per_row), x, y, dtype)
+        if x.ndim != y.ndim:
+            raise ValueError(f"x has {x.ndim} dimensions, but y has {y.ndim}")
+        # Inner dimensions that differ become ragged.
+        depth = max(x.depth, y.depth)
+        while x.values.shape[depth - x.depth + 1 :] != y.values.shape[depth - y.depth + 1 :]:
+            depth += 1
+        x, y = (deepened(checked(layout), depth) for layout in (x, y))
+        x, y = (layout.with_values(layout.values.astype(dtype, copy=False)) for layout in (x, y))
+        return wrap(choose_rows(flags, x, y))

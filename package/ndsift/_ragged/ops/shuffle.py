@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 
 from ... import _core
-from ..._backend import owned
 from ..._backend.base import Composite
 from ..._checks import options
 from ..._checks.options import STRICT
-from ..._ops import shuffle
+from ..._ops import select, shuffle
 from ..._ragged_layout import Layout, checked, require_row_axis
-from ..._types import INT64
 from ..array import wrap
 from ..spans import take_rows
 
@@ -23,10 +21,8 @@ class Shuffle(Composite):
                 f"axis = {axis} is not supported: ragged rows are reordered on axis 0, "
                 "and permuted shuffles within them"
             )
-        rows = x.count(0)
-        return wrap(
-            take_rows(x, _core.permutation(rows, key, options.narrowest_index(rows)), STRICT)
-        )
+        order = _core.permutation(x.count(0), key, options.narrowest_index(x.count(0)))
+        return wrap(take_rows(x, order, STRICT))
 
     def shuffle(self, x: Layout, axis: int, seed: Any) -> None:
         raise TypeError(
@@ -41,11 +37,9 @@ class Shuffle(Composite):
             return wrap(layout.with_values(shuffle.permuted(values, seed=key)))
         require_row_axis(layout, (axis,))
         options.lane_length(len(values))
-        result = _core.empty(values.shape, values.dtype)
         if values.dtype.hasobject:
-            positions = _core.empty((len(values),), INT64)
-            _core.ragged_permuted(np.arange(len(values)), layout.levels[-1], key, positions)
-            owned.gather(values, 0, 1, positions, result)
-        else:
-            _core.ragged_permuted(values, layout.levels[-1], key, result)
+            positions = self.permuted(layout.with_values(np.arange(len(values))), axis, key)
+            return wrap(layout.with_values(select.take(values, positions.flat_values, 0)))
+        result = _core.empty(values.shape, values.dtype)
+        _core.ragged_permuted(values, layout.levels[-1], key, result)
         return wrap(layout.with_values(result))

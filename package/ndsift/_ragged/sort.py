@@ -1,18 +1,16 @@
-"""The best k of each row, and with all of them, each row's stable order."""
+"""The best k items of each row, and stable sorts within rows."""
 
 from typing import Any
 
 import numpy as np
 
-from ... import _core
-from ..._backend import top_k as dense
-from ..._backend.base import Composite
-from ..._backend.cpu import CPU
-from ..._checks import options
-from ..._ragged_layout import Layout, checked, offsets_of_lengths, require_row_axis
-from ..._types import INT64, Array, Shape
-from ..array import wrap
-from ..spans import blocks_by_length, expand
+from .. import _core
+from .._backend import top_k as dense
+from .._backend.cpu import CPU
+from .._ragged_layout import Layout
+from .._types import INT64, Array
+from .reduce import rows_along
+from .spans import blocks_by_length, expand
 
 
 def _search_with_numpy(
@@ -34,30 +32,21 @@ def _search_rows(layout: Layout, best: Array, largest: bool, values: Array | Non
     return Layout((*layout.levels[:-1], best), indices, layout.narrow)
 
 
-def argsort_rows(layout: Layout, descending: bool) -> Layout:
-    """Return the stable order within each innermost row of a checked layout, with NaN last."""
-    return _search_rows(layout, layout.levels[-1], descending, None)
-
-
 def best_of_rows(layout: Layout, k: int, largest: bool) -> tuple[Layout, Layout]:
     """Return the best k values of each innermost row of a checked layout, and their indices."""
     best = layout.levels[-1]
     if k < len(layout.values):
-        lengths = np.diff(best)
-        best = offsets_of_lengths(np.minimum(lengths, k, out=lengths))
+        best = _core.slice_spans(best[:-1], best, slice(k))[1]
     values = _core.empty((int(best[-1]), *layout.values.shape[1:]), layout.dtype)
     indices = _search_rows(layout, best, largest, values)
     return indices.with_values(values), indices
 
 
-class TopK(Composite):
-    def top_k(self, a: Layout, k: int, axes: Shape | None, largest: bool) -> tuple[Any, Any]:
-        layout = checked(a)
-        if axes is None:
-            dense.require_enough(k, layout.values.size)
-            return dense.top_k(
-                layout.values, k, options.axis_bits(None, layout.values.ndim), largest
-            )
-        require_row_axis(layout, axes)
-        values, indices = best_of_rows(layout, k, largest)
-        return wrap(values), wrap(indices)
+def sort(layout: Layout, axis: Any, descending: bool, *, indices: bool) -> Layout:
+    """Sort stably, with NaN last. An ``axis`` of None gives a dense result."""
+    rows = rows_along(layout, axis)
+    if indices:
+        found = _search_rows(rows, rows.levels[-1], descending, None)
+    else:
+        found, _ = best_of_rows(rows, len(rows.values), descending)
+    return found.from_axis(1) if axis is None else found

@@ -1,7 +1,10 @@
-/* The steps from which the Python layer builds its ragged functions. They are not public, and trust
- * their arguments except where they say otherwise. */
-#ifndef NDS_STEPS_H
-#define NDS_STEPS_H
+/* The kernels from which the Python layer builds its ragged functions. They are not public, and
+ * trust their arguments except where they say otherwise.
+ *
+ * A span is a run of consecutive items. Unlike rows, spans may overlap and come in any order. Some
+ * spans are described by where each starts, and by the offsets that would lay them end to end. */
+#ifndef NDS_RAGGED_INTERNAL_H
+#define NDS_RAGGED_INTERNAL_H
 
 #include "ndsift.h"
 #include "runtime/compiler.h"
@@ -15,6 +18,15 @@ nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *ou
  * must lie within [0, items]. On return, `offsets` lays the spans end to end. */
 nds_status nds_offsets_of_spans(const int64_t *starts, int64_t count, int64_t items,
                                 int64_t *offsets, nds_fault *fault);
+
+/* Writes the offsets of rows with these untrusted lengths. A negative length is a fault, and so is
+ * the one with which the sum overflows. */
+nds_status nds_offsets_of_lengths(const nds_array *lengths, int64_t *offsets, nds_fault *fault);
+
+/* Writes `rows` + 1 offsets from the untrusted row number of each item. A number outside [0, rows),
+ * or below the one before it, is a fault. */
+nds_status nds_offsets_of_row_ids(const nds_array *ids, int64_t rows, int64_t *offsets,
+                                  nds_fault *fault);
 
 /* Writes the start and the end of each row that an untrusted index picks, reading only those of
  * the untrusted `offsets`, which are native int32 or int64. Nothing checks what it writes. */
@@ -36,6 +48,11 @@ typedef struct {
  * slice takes first, and the offsets that lay the slices end to end. */
 void nds_slice_spans(const int64_t *starts, nds_rows rows, nds_slice slice, int64_t *firsts,
                      int64_t *offsets);
+
+/* Writes the position of the item that each untrusted index picks in its own span. The spans begin
+ * at `starts` and are as long as `rows`. A negative index counts from the end. */
+nds_status nds_index_spans(const int64_t *starts, nds_rows rows, const nds_array *indices,
+                           int64_t *positions, nds_fault *fault);
 
 /* Contiguous items, in rows whose offsets rise from 0. */
 typedef struct {
