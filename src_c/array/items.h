@@ -82,7 +82,8 @@ NDS_INLINE void nds_copy_item(char *dst, const char *src, int64_t width) {
     }
 }
 
-/* Swaps a head and a tail that may overlap, by loading all before storing any. */
+/* Swaps `piece` to 2 * `piece` bytes as a head and a tail that may overlap. It loads everything
+ * first, and has written all of `a` before it starts on `b`. */
 NDS_INLINE void nds_swap_ends(char *a, char *b, int64_t width, int64_t piece) {
     char a_head[16], a_tail[16], b_head[16], b_tail[16];
     size_t bytes = (size_t)piece;
@@ -92,20 +93,43 @@ NDS_INLINE void nds_swap_ends(char *a, char *b, int64_t width, int64_t piece) {
     memcpy(a_tail, a + tail, bytes);
     memcpy(b_tail, b + tail, bytes);
     memcpy(a, b_head, bytes);
+    memcpy(a + tail, b_tail, bytes);
     memcpy(b, a_head, bytes);
-    if (tail != 0) {
-        memcpy(a + tail, b_tail, bytes);
-        memcpy(b + tail, a_tail, bytes);
+    memcpy(b + tail, a_tail, bytes);
+}
+
+/* The same for 32 to 64 bytes, in four pieces so that each fits a register. */
+NDS_INLINE void nds_swap_quarters(char *a, char *b, int64_t width) {
+    const int64_t offsets[4] = {0, 16, width - 32, width - 16};
+    char of_a[4][16], of_b[4][16];
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        memcpy(of_a[k], a + offsets[k], 16);
+        memcpy(of_b[k], b + offsets[k], 16);
+    }
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        memcpy(a + offsets[k], of_b[k], 16);
+    }
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        memcpy(b + offsets[k], of_a[k], 16);
     }
 }
 
+/* Up to this width, one of two items is whole in memory at every moment of their swap. Wider items
+ * are swapped in pieces. */
+enum { NDS_WHOLE_SWAP = 64 };
+
 /* `a` and `b` may be the same item. */
 NDS_INLINE void nds_swap_items(char *a, char *b, int64_t width) {
-    if (width >= 16) {
+    if (width > 32) {
 #pragma GCC unroll 4
-        for (; width > 32; a += 16, b += 16, width -= 16) {
+        for (; width > NDS_WHOLE_SWAP; a += 16, b += 16, width -= 16) {
             nds_swap_ends(a, b, 16, 16);
         }
+        nds_swap_quarters(a, b, width);
+    } else if (width >= 16) {
         nds_swap_ends(a, b, width, 16);
     } else if (width >= 8) {
         nds_swap_ends(a, b, width, 8);

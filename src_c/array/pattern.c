@@ -6,9 +6,9 @@ enum { FEWEST_ITEMS = 4 };
 
 bool nds_pattern_init(nds_pattern *pattern, int64_t step, const int64_t *positions, int64_t n,
                       int64_t scale, int64_t width) {
-    int64_t room = nds_simd->picked_bytes, reach = 0;
-    if (step < 1 || step > NDS_WIDEST_VECTOR || scale < 0 || width < 1 || n < 1 || width > room ||
-        n * width > room) {
+    int64_t capacity = nds_simd->picked_bytes, reach = 0;
+    if (step < 1 || step > NDS_WIDEST_VECTOR || scale < 0 || width < 1 || n < 1 ||
+        width > capacity || n * width > capacity) {
         return false;
     }
     for (int64_t i = 0; i < n; i++) {
@@ -17,10 +17,10 @@ bool nds_pattern_init(nds_pattern *pattern, int64_t step, const int64_t *positio
         }
         reach = nds_max(reach, positions[i] * scale + width);
     }
-    if (reach > room) {
+    if (reach > capacity) {
         return false;
     }
-    int64_t records = nds_min(room / (n * width), (room - reach) / step + 1);
+    int64_t records = nds_min(capacity / (n * width), (capacity - reach) / step + 1);
     if (records * n < FEWEST_ITEMS) {
         return false;
     }

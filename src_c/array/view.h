@@ -5,7 +5,7 @@
 
 #include "array/walk.h"
 
-/* Items per batch, and room past them for whole-vector stores. */
+/* The items in a batch, and the spare ones after them that a whole-vector store may overwrite. */
 enum { NDS_BATCH = 1024, NDS_BATCH_SLACK = 80 };
 
 typedef struct {

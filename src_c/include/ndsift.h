@@ -244,7 +244,8 @@ NDS_API nds_status nds_scatter(const nds_array *indices, const nds_array *values
 
 /* ---- Shuffle, in the order that docs/shuffle.md defines: `key` is Python's integer seed. `out`
  * has the shape of `array`, and may be the very same array. Nothing is written when a call fails.
- * ---- */
+ * If the process is killed during a shuffle in place, a mapped file or shared memory loses at most
+ * one slice for each thread. ---- */
 
 /* Fills `out` with a permutation of 0 .. n-1, as integers of `width` 4 or 8. */
 NDS_API nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width,

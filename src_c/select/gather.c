@@ -190,7 +190,7 @@ int64_t nds_gather_by_indices(const nds_transfer *transfer, nds_position_reader 
     int64_t width = nds_max(transfer->width, 1);
     gather_job job = {
         .transfer = transfer, .reader = reader, .group = lanes_per_group(transfer, width)};
-    /* Lanes that lie apart each take their own room in the cache, and their own prefetches. */
+    /* Lanes that lie apart share no cache lines, so each adds to the memory in use. */
     bool apart = !nds_lanes_interleave(transfer, NDS_SRC);
     int64_t span = nds_min(nds_walk_span(&transfer->from), INT32_MAX);
     job.prefetch_items = nds_needs_prefetch(span * (apart ? job.group : 1), width);

@@ -1,4 +1,6 @@
-/* A move of slices along an axis, from one array to another of the same other axes. */
+/* The layout of a move of slices, from one array to another that has the same other axes. A slice
+ * is `lanes.size` runs of `width` bytes. So the rows of a table in C order have one lane and a
+ * large width, while its columns have a lane for each row and the width of an item. */
 #ifndef NDS_TRANSFER_H
 #define NDS_TRANSFER_H
 

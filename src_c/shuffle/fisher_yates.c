@@ -3,7 +3,9 @@
 #include "array/items.h"
 #include "simd/loops/shuffle.h"
 
-enum { WINDOW = 32, AHEAD = 2048, WORTH_VECTORS = 64, LONG_BUCKET = 128 };
+/* There are three loops. shuffle_long() serves buckets of LONG_BUCKET items and more. Shorter ones
+ * that lie end to end share one loop in shuffle_packed(), and shuffle_strided() takes the rest. */
+enum { LONG_BUCKET = 128, WORTH_VECTORS = 64, WINDOW = 32 };
 
 /* Buckets that follow each other: of `length` items each, or between `offsets`. */
 typedef struct {
@@ -31,10 +33,11 @@ static void next_bounds(bucket_cursor *at, uint32_t *bounds, int64_t n) {
     }
 }
 
+/* Swaps each item with the one that lies `steps` before it. */
 NDS_INLINE void swap_back(char *items, const uint32_t *steps, int64_t n, int64_t width) {
     int64_t i = 0;
     for (; i + 4 <= n; i += 4) {
-        nds_prefetch_span(items + i * width, AHEAD, 1);
+        nds_prefetch_span(items + i * width, NDS_STREAM_AHEAD, 1);
         for (int64_t k = i; k < i + 4; k++) {
             nds_swap_items(items + k * width, items + (k - steps[k]) * width, width);
         }
@@ -90,12 +93,13 @@ int64_t nds_draw_partners(nds_draws *draws, int64_t address, int64_t p, int64_t 
     return n;
 }
 
+/* Swaps the `n` items from position `p` on with their partners. */
 NDS_INLINE void swap_with(char *items, int64_t step, int64_t p, const uint32_t *partners, int64_t n,
                           int64_t width) {
     char *own = items + p * step;
     int64_t i = 0;
     for (; i + 4 <= n; i += 4) {
-        nds_prefetch_span(own + i * step, AHEAD, 1);
+        nds_prefetch_span(own + i * step, NDS_STREAM_AHEAD, 1);
         for (int64_t k = i; k < i + 4; k++) {
             nds_swap_items(own + k * step, items + partners[k] * step, width);
         }

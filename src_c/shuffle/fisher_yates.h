@@ -1,4 +1,5 @@
-/* Step 2 of a shuffle: the swaps inside a bucket. */
+/* Step 2 of a shuffle: the swaps inside a bucket. Each position in ascending order is swapped with
+ * its *partner*, a random position of the bucket that is not after it. */
 #ifndef NDS_FISHER_YATES_H
 #define NDS_FISHER_YATES_H
 

@@ -31,7 +31,8 @@ NDS_INLINE uint32_t nds_word(nds_stream stream, int64_t i, uint32_t attempt, nds
     return i & 2 ? (i & 1 ? words[3] : words[2]) : (i & 1 ? words[1] : words[0]);
 }
 
-/* The uniform draw below `bound` for `address`, given its first word (Lemire, 2019). */
+/* The uniform draw below `bound` for `address`, given its first word. This is Lemire's method for
+ * bounded integers (2019). */
 NDS_INLINE uint32_t nds_finish_draw(nds_stream stream, int64_t address, uint32_t word,
                                     uint32_t bound) {
     uint64_t product = (uint64_t)word * bound;

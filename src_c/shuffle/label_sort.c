@@ -4,16 +4,18 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "runtime/touch.h"
-#include "shuffle/cells.h"
+#include "shuffle/blocks.h"
 #include "shuffle/fisher_yates.h"
 #include "shuffle/parts.h"
 
-enum { LABEL_BATCH = 2 * NDS_DRAW_WORDS };
-enum { ALL_TRAYS_BYTES = 2 << 20, SMALLEST_TRAY = 128, LARGEST_TRAY = 512, SPARE_TRAYS = 32 };
+enum { LABEL_BATCH = 2 * NDS_DRAW_WORDS, SPARE_ENTRIES = 32 };
 
-/* In place, trays and heads take at most this share of the lane, beyond ALL_TRAYS_BYTES for each
- * chunk. The `sources` of the smallest cells take as much again. */
-enum { SHARE_OF_LANE = 16, IN_PLACE_TRAY = 1024 };
+/* Sizes in bytes. A chunk's buffers should stay in the cache together. */
+enum { CHUNK_BUFFERS = 2 << 20, SMALLEST_BUFFER = 128, LARGEST_BUFFER = 512 };
+
+/* In place, buffers and heads take at most 1 / LANE_FRACTION of the lane's bytes, beyond
+ * CHUNK_BUFFERS for each chunk. The `sources` of the smallest blocks take as much again. */
+enum { LANE_FRACTION = 16, IN_PLACE_BUFFER = 1024 };
 
 typedef struct {
     const nds_label_sort *sort;
@@ -22,13 +24,14 @@ typedef struct {
     nds_grid src;
 } sort_job;
 
+/* A chunk starts where a block does. */
 static int64_t chunk_start(const nds_label_sort *sort, int64_t chunk) {
-    return chunk < sort->chunks ? sort->n * chunk / sort->chunks & -sort->cell : sort->n;
+    return chunk < sort->chunks ? sort->n * chunk / sort->chunks & -sort->block_length : sort->n;
 }
 
-/* Draws the labels from `position` on, and returns how many. They are drawn twice, to count and to
- * deal: that is cheaper than storing them. */
-static int64_t read_labels(const sort_job *job, int64_t position, int64_t end, uint16_t *labels) {
+/* Draws the labels from `position` on, and returns how many. Both passes draw them, since that is
+ * cheaper than storing them. */
+static int64_t draw_labels(const sort_job *job, int64_t position, int64_t end, uint16_t *labels) {
     int64_t address = job->origin + position;
     int64_t n = nds_min(LABEL_BATCH - address % LABEL_BATCH, end - position);
     nds_labels(job->sort->stream, address, n, nds_label_bits(job->sort->n), labels);
@@ -40,10 +43,11 @@ static int64_t count_labels(const void *context, nds_range chunks) {
     const nds_label_sort *sort = job->sort;
     uint16_t labels[LABEL_BATCH];
     for (int64_t chunk = chunks.first; chunk < chunks.end; chunk++) {
-        int64_t *counts = sort->cursors + chunk * sort->pitch, end = chunk_start(sort, chunk + 1);
+        int64_t *counts = sort->cursors + chunk * sort->chunk_stride;
+        int64_t end = chunk_start(sort, chunk + 1);
         memset(counts, 0, (size_t)sort->labels * sizeof *counts);
         for (int64_t position = chunk_start(sort, chunk), n; position < end; position += n) {
-            n = read_labels(job, position, end, labels);
+            n = draw_labels(job, position, end, labels);
 #pragma GCC unroll 4
             for (int64_t i = 0; i < n; i++) {
                 counts[labels[i]]++;
@@ -53,12 +57,12 @@ static int64_t count_labels(const void *context, nds_range chunks) {
     return NDS_NO_FAULT;
 }
 
-/* Turns counts into the position where each chunk's items of each label start. */
-static void place_chunks(const nds_label_sort *sort) {
+/* A prefix sum turns the counts into the position where each chunk's items of each label start. */
+static void counts_to_cursors(const nds_label_sort *sort) {
     int64_t position = 0;
     for (int64_t label = 0; label < sort->labels; label++) {
         for (int64_t chunk = 0; chunk < sort->chunks; chunk++) {
-            int64_t *cursor = sort->cursors + chunk * sort->pitch + label;
+            int64_t *cursor = sort->cursors + chunk * sort->chunk_stride + label;
             int64_t count = *cursor;
             *cursor = position;
             position += count;
@@ -66,103 +70,110 @@ static void place_chunks(const nds_label_sort *sort) {
     }
 }
 
-/* One chunk at work. */
+/* The state of a chunk whose items are being distributed. */
 typedef struct {
     const sort_job *job;
-    int64_t first_tray;
-    int64_t parked;
-} dealer;
+    int64_t first_buffer;
+    int64_t first_free; /* in place: the block that the next full buffer is flushed to */
+} chunk_state;
 
-static void empty_tray(dealer *self, int64_t label) {
-    const nds_label_sort *sort = self->job->sort;
-    int64_t tray = self->first_tray + label, cell = sort->cell, width = sort->width;
-    int64_t position = sort->cursors[tray], skipped = position & (cell - 1);
-    int64_t n = sort->slots[tray] - label * cell - skipped;
-    int64_t offset = (tray * cell + skipped) * width;
+static void flush_buffer(chunk_state *chunk, int64_t label) {
+    const nds_label_sort *sort = chunk->job->sort;
+    int64_t buffer = chunk->first_buffer + label, length = sort->block_length, width = sort->width;
+    /* Only a buffer's first items can start in the middle of a block. */
+    int64_t position = sort->cursors[buffer], skipped = position & (length - 1);
+    int64_t n = sort->next_slots[buffer] - label * length - skipped;
+    int64_t offset = (buffer * length + skipped) * width;
     if (!sort->heads) {
-        char *to = self->job->sorted.data + position * width;
-        memcpy(to, sort->trays + offset, (size_t)(n * width));
-        nds_prefetch_span(to, n * width, n * width); /* for the next trayful */
-    } else if (n == cell) {
-        nds_copy_grid(nds_items_from(self->job->sorted, self->parked * cell),
-                      (nds_grid){sort->trays + offset, 0, width}, 1, cell, width);
-        sort->sources[position >> nds_lowest_bit((uint64_t)cell)] = self->parked++;
-    } else if (skipped + n == cell) {
-        memcpy(sort->heads + offset, sort->trays + offset, (size_t)(n * width));
+        char *to = chunk->job->sorted.data + position * width;
+        memcpy(to, sort->buffers + offset, (size_t)(n * width));
+        nds_prefetch_span(to, n * width, n * width); /* for this buffer's next flush */
+    } else if (n == length) {
+        nds_copy_grid(nds_items_from(chunk->job->sorted, chunk->first_free * length),
+                      (nds_grid){sort->buffers + offset, 0, width}, 1, length, width);
+        sort->sources[position >> nds_lowest_bit((uint64_t)length)] = chunk->first_free++;
+    } else if (skipped + n == length) {
+        memcpy(sort->heads + offset, sort->buffers + offset, (size_t)(n * width));
     }
-    sort->cursors[tray] += n;
-    sort->slots[tray] = (uint32_t)(label * cell);
+    sort->cursors[buffer] += n;
+    sort->next_slots[buffer] = (uint32_t)(label * length);
 }
 
-NDS_INLINE void deal(dealer *self, const uint16_t *labels, int64_t n, int64_t position,
-                     bool integers, int64_t width) {
-    const nds_label_sort *sort = self->job->sort;
-    char *trays = sort->trays + self->first_tray * sort->cell * width;
-    uint32_t *slots = sort->slots + self->first_tray, last_slot = (uint32_t)sort->cell - 1;
-    nds_grid src = integers ? self->job->src : nds_items_from(self->job->src, position);
+/* Appends the `n` items from `position` on to their labels' buffers. With `integers`, each item is
+ * its own position. */
+NDS_INLINE void distribute(chunk_state *chunk, const uint16_t *labels, int64_t n, int64_t position,
+                           bool integers, int64_t width) {
+    const nds_label_sort *sort = chunk->job->sort;
+    char *slots = sort->buffers + chunk->first_buffer * sort->block_length * width;
+    uint32_t *next_slots = sort->next_slots + chunk->first_buffer;
+    uint32_t last_slot = (uint32_t)sort->block_length - 1;
+    nds_grid src = integers ? chunk->job->src : nds_items_from(chunk->job->src, position);
 #pragma GCC unroll 4
     for (int64_t i = 0; i < n; i++) {
-        uint32_t label = labels[i], slot = slots[label]++;
+        uint32_t label = labels[i], slot = next_slots[label]++;
         if (integers) {
-            nds_store_index(trays, slot, position + i, width);
+            nds_store_index(slots, slot, position + i, width);
         } else {
-            nds_copy_item(trays + slot * width, src.data + i * src.step, width);
+            nds_copy_item(slots + slot * width, src.data + i * src.step, width);
         }
         if (NDS_UNLIKELY((~slot & last_slot) == 0)) {
-            empty_tray(self, label);
+            flush_buffer(chunk, label);
         }
     }
 }
 
-static void deal_chunk(const sort_job *job, int64_t chunk) {
+static void distribute_chunk(const sort_job *job, int64_t index) {
     const nds_label_sort *sort = job->sort;
-    int64_t position = chunk_start(sort, chunk), end = chunk_start(sort, chunk + 1);
-    dealer self = {job, chunk * sort->pitch, position / sort->cell};
-    for (int64_t label = 0, tray = self.first_tray; label < sort->labels; label++, tray++) {
-        sort->slots[tray] = (uint32_t)(label * sort->cell + sort->cursors[tray] % sort->cell);
+    int64_t length = sort->block_length;
+    int64_t position = chunk_start(sort, index), end = chunk_start(sort, index + 1);
+    chunk_state chunk = {job, index * sort->chunk_stride, position / length};
+    for (int64_t label = 0, buffer = chunk.first_buffer; label < sort->labels; label++, buffer++) {
+        sort->next_slots[buffer] = (uint32_t)(label * length + sort->cursors[buffer] % length);
     }
     uint16_t labels[LABEL_BATCH];
     for (int64_t n; position < end; position += n) {
-        n = read_labels(job, position, end, labels);
+        n = draw_labels(job, position, end, labels);
         if (job->src.data) {
-            NDS_BY_WIDTH(sort->width, deal, &self, labels, n, position, false)
+            NDS_BY_WIDTH(sort->width, distribute, &chunk, labels, n, position, false)
         } else if (sort->width == 4) {
-            deal(&self, labels, n, position, true, 4);
+            distribute(&chunk, labels, n, position, true, 4);
         } else {
-            deal(&self, labels, n, position, true, 8);
+            distribute(&chunk, labels, n, position, true, 8);
         }
     }
     for (int64_t label = 0; label < sort->labels; label++) {
-        empty_tray(&self, label);
+        flush_buffer(&chunk, label);
     }
-    if (sort->parked) {
-        sort->parked[chunk] = self.parked;
+    if (sort->first_free) {
+        sort->first_free[index] = chunk.first_free;
     }
 }
 
-static int64_t deal_chunks(const void *job, nds_range chunks) {
+static int64_t distribute_chunks(const void *job, nds_range chunks) {
     for (int64_t chunk = chunks.first; chunk < chunks.end; chunk++) {
-        deal_chunk(job, chunk);
+        distribute_chunk(job, chunk);
     }
     return NDS_NO_FAULT;
 }
 
-static nds_cells cells_of(const sort_job *job) {
+static nds_blocks blocks_of(const sort_job *job) {
     const nds_label_sort *sort = job->sort;
-    nds_grid items = {job->sorted.data, sort->cell * job->sorted.step, job->sorted.step};
-    return (nds_cells){items, sort->cell, sort->width, sort->n / sort->cell, sort->sources};
+    int64_t length = sort->block_length;
+    nds_grid items = {job->sorted.data, length * job->sorted.step, job->sorted.step};
+    return (nds_blocks){items, length, sort->width, sort->n / length, sort->sources};
 }
 
-/* A unit of work is a cell that a chunk may have left vacant: at most two for each of its trays. */
+/* A unit of work is a block that a chunk may have left free. Each of its labels leaves at most two:
+ * one for the items in `heads`, and one for those in the buffer. */
 static int64_t fill_chains(const void *context, nds_range units) {
     const sort_job *job = context;
     const nds_label_sort *sort = job->sort;
-    nds_cells cells = cells_of(job);
+    nds_blocks blocks = blocks_of(job);
     for (int64_t unit = units.first; unit < units.end; unit++) {
         int64_t chunk = unit / (2 * sort->labels);
-        int64_t cell = sort->parked[chunk] + unit % (2 * sort->labels);
-        if (cell < chunk_start(sort, chunk + 1) / sort->cell) {
-            nds_fill_chain(&cells, cell);
+        int64_t block = sort->first_free[chunk] + unit % (2 * sort->labels);
+        if (block < chunk_start(sort, chunk + 1) / blocks.length) {
+            nds_fill_block_chain(&blocks, block);
         }
     }
     return NDS_NO_FAULT;
@@ -172,57 +183,60 @@ void nds_sort_by_label(const nds_label_sort *sort, int64_t origin, nds_grid sort
     sort_job job = {sort, origin, sorted, src};
     int64_t chunk_cost = sort->n * NDS_SHUFFLE_COST / sort->chunks;
     nds_parallel_for(sort->chunks, chunk_cost, count_labels, &job);
-    place_chunks(sort);
+    counts_to_cursors(sort);
     if (!sort->heads) {
         nds_touch_pages(sorted.data, sort->n * sort->width);
-        nds_parallel_for(sort->chunks, chunk_cost, deal_chunks, &job);
+        nds_parallel_for(sort->chunks, chunk_cost, distribute_chunks, &job);
         return;
     }
-    nds_cells cells = cells_of(&job);
-    for (int64_t cell = 0; cell < cells.count; cell++) {
-        cells.sources[cell] = NDS_NO_CELL;
+    nds_blocks blocks = blocks_of(&job);
+    for (int64_t block = 0; block < blocks.count; block++) {
+        blocks.sources[block] = NDS_NO_BLOCK;
     }
-    nds_parallel_for(sort->chunks, chunk_cost, deal_chunks, &job);
-    int64_t trays = sort->chunks * sort->labels;
-    nds_parallel_for(2 * trays, sort->n / trays * sort->width, fill_chains, &job);
-    nds_turn_cycles(&cells, sort->heads + sort->labels * sort->cell * sort->width);
+    nds_parallel_for(sort->chunks, chunk_cost, distribute_chunks, &job);
+    int64_t buffers = sort->chunks * sort->labels;
+    nds_parallel_for(2 * buffers, sort->n / buffers * sort->width, fill_chains, &job);
+    /* The first chunk's first spare head holds the block that is taken out of each cycle. */
+    nds_rotate_block_cycles(&blocks, sort->heads + sort->labels * blocks.length * sort->width);
+}
+
+/* Copies positions [first, end) of the sorted lane, which lie in one block, from `buffer`. */
+static void copy_in(const nds_label_sort *sort, nds_grid sorted, char *buffer, int64_t first,
+                    int64_t end) {
+    if (first < end) {
+        nds_grid from = {buffer + first % sort->block_length * sort->width, 0, sort->width};
+        nds_copy_grid(nds_items_from(sorted, first), from, 1, end - first, sort->width);
+    }
 }
 
 void nds_complete_bucket(const nds_label_sort *sort, int64_t label, nds_grid sorted) {
-    int64_t cell = sort->cell, width = sort->width, start = nds_bucket_start(sort, label);
+    int64_t length = sort->block_length, start = nds_bucket_start(sort, label);
     for (int64_t chunk = 0; sort->heads && chunk < sort->chunks; chunk++) {
-        int64_t tray = chunk * sort->pitch + label, end = sort->cursors[tray];
-        int64_t tail = nds_max(start, end & -cell);
-        const struct {
-            char *trays;
-            int64_t first, end;
-        } parts[] = {{sort->heads, start, nds_min(tail, (start + cell - 1) & -cell)},
-                     {sort->trays, tail, end}};
-        for (int i = 0; i < 2; i++) {
-            int64_t first = parts[i].first, n = parts[i].end - first;
-            if (n > 0) {
-                nds_grid from = {parts[i].trays + (tray * cell + first % cell) * width, 0, width};
-                nds_copy_grid(nds_items_from(sorted, first), from, 1, n, width);
-            }
-        }
+        int64_t buffer = chunk * sort->chunk_stride + label, end = sort->cursors[buffer];
+        int64_t offset = buffer * length * sort->width;
+        int64_t tail_start = nds_max(start, end & -length);
+        int64_t head_end = nds_min(tail_start, (start + length - 1) & -length);
+        copy_in(sort, sorted, sort->heads + offset, start, head_end);
+        copy_in(sort, sorted, sort->buffers + offset, tail_start, end);
         start = end;
     }
 }
 
-static int64_t items_for(int64_t tray_bytes, int64_t width) {
-    return INT64_C(1) << nds_ceil_log2((uint64_t)nds_ceil_div(tray_bytes, width));
+static int64_t block_length_for(int64_t buffer_bytes, int64_t width) {
+    return INT64_C(1) << nds_ceil_log2((uint64_t)nds_ceil_div(buffer_bytes, width));
 }
 
-/* Larger cells move faster. Smaller ones, and at last fewer chunks, take less room. */
-static void fit_in_place(nds_label_sort *sort) {
-    int64_t share = sort->n * sort->width / SHARE_OF_LANE;
-    for (sort->cell = items_for(IN_PLACE_TRAY, sort->width);; sort->cell /= 2) {
-        int64_t excess = 2 * sort->labels * sort->cell * sort->width - ALL_TRAYS_BYTES;
-        if (excess * sort->chunks <= share) {
+/* Longer blocks move faster. Shorter ones, and at last fewer chunks, take less scratch. */
+static void limit_in_place_scratch(nds_label_sort *sort) {
+    int64_t allowed = sort->n * sort->width / LANE_FRACTION;
+    sort->block_length = block_length_for(IN_PLACE_BUFFER, sort->width);
+    for (;; sort->block_length /= 2) {
+        int64_t excess = 2 * sort->labels * sort->block_length * sort->width - CHUNK_BUFFERS;
+        if (excess * sort->chunks <= allowed) {
             return;
         }
-        if (sort->cell == items_for(SMALLEST_TRAY, sort->width)) {
-            sort->chunks = nds_max(share / excess, 1);
+        if (sort->block_length == block_length_for(SMALLEST_BUFFER, sort->width)) {
+            sort->chunks = nds_max(allowed / excess, 1);
             return;
         }
     }
@@ -231,29 +245,30 @@ static void fit_in_place(nds_label_sort *sort) {
 nds_status nds_label_sort_init(nds_label_sort *sort, nds_stream stream, int64_t n, int64_t width,
                                bool in_place) {
     int64_t labels = INT64_C(1) << nds_label_bits(n);
+    int64_t buffer_bytes = nds_clamp(CHUNK_BUFFERS / labels, SMALLEST_BUFFER, LARGEST_BUFFER);
     *sort = (nds_label_sort){
         .stream = stream,
         .n = n,
         .width = width,
         .labels = labels,
-        .pitch = labels + SPARE_TRAYS,
         .chunks = nds_get_num_threads(),
-        .cell = items_for(nds_clamp(ALL_TRAYS_BYTES / labels, SMALLEST_TRAY, LARGEST_TRAY), width),
+        .chunk_stride = labels + SPARE_ENTRIES,
+        .block_length = block_length_for(buffer_bytes, width),
     };
     if (in_place) {
-        fit_in_place(sort);
+        limit_in_place_scratch(sort);
     }
-    int64_t trays = sort->chunks * sort->pitch;
-    sort->cursors = nds_allocate(trays, sizeof *sort->cursors);
-    sort->slots = nds_allocate(trays, sizeof *sort->slots);
-    sort->trays = nds_allocate(trays, sort->cell * width);
+    int64_t entries = sort->chunks * sort->chunk_stride;
+    sort->cursors = nds_allocate(entries, sizeof *sort->cursors);
+    sort->next_slots = nds_allocate(entries, sizeof *sort->next_slots);
+    sort->buffers = nds_allocate(entries, sort->block_length * width);
     if (in_place) {
-        sort->heads = nds_allocate(trays, sort->cell * width);
-        sort->sources = nds_allocate(n / sort->cell, sizeof *sort->sources);
-        sort->parked = nds_allocate(sort->chunks, sizeof *sort->parked);
+        sort->heads = nds_allocate(entries, sort->block_length * width);
+        sort->sources = nds_allocate(n / sort->block_length, sizeof *sort->sources);
+        sort->first_free = nds_allocate(sort->chunks, sizeof *sort->first_free);
     }
-    if (!sort->cursors || !sort->slots || !sort->trays ||
-        (in_place && (!sort->heads || !sort->sources || !sort->parked))) {
+    if (!sort->cursors || !sort->next_slots || !sort->buffers ||
+        (in_place && (!sort->heads || !sort->sources || !sort->first_free))) {
         nds_label_sort_free(sort);
         return NDS_NO_MEMORY;
     }
@@ -262,9 +277,10 @@ nds_status nds_label_sort_init(nds_label_sort *sort, nds_stream stream, int64_t 
 
 void nds_label_sort_free(nds_label_sort *sort) {
     nds_free(sort->cursors);
-    nds_free(sort->slots);
-    nds_free(sort->trays);
+    nds_free(sort->next_slots);
+    nds_free(sort->buffers);
     nds_free(sort->heads);
     nds_free(sort->sources);
-    nds_free(sort->parked);
+    nds_free(sort->first_free);
+    *sort = (nds_label_sort){0};
 }

@@ -4,7 +4,7 @@
 #include "runtime/parallel.h"
 #include "shuffle/fisher_yates.h"
 
-/* With so many lanes, room for one of them is a small share of the array. */
+/* With so many lanes, a copy of one of them is a small share of the array. */
 enum { MANY_LANES = 16 };
 
 typedef struct {
@@ -49,10 +49,11 @@ nds_status nds_shuffle_long_lanes(const nds_transfer *transfer, nds_stream strea
     int64_t n = transfer->from.size, width = transfer->width;
     int64_t src_step = transfer->from.dims[0].step[NDS_SRC];
     int64_t dst_step = transfer->to.dims[0].step[NDS_DST];
-    bool same = transfer->src == transfer->dst;
-    bool staged = dst_step != width && (!same || transfer->lanes.size >= MANY_LANES);
+    bool in_place = transfer->src == transfer->dst;
+    /* A strided lane is sorted into packed scratch, and each bucket is then copied to its place. */
+    bool staged = dst_step != width && (!in_place || transfer->lanes.size >= MANY_LANES);
     nds_label_sort sort;
-    NDS_TRY(nds_label_sort_init(&sort, stream, n, width, same && !staged));
+    NDS_TRY(nds_label_sort_init(&sort, stream, n, width, in_place && !staged));
     char *scratch = staged ? nds_allocate(n, width) : NULL;
     if (staged && !scratch) {
         nds_label_sort_free(&sort);

@@ -6,12 +6,12 @@
 #include "select/transfer.h"
 #include "shuffle/label_sort.h"
 
-/* The widest item that is copied directly, rather than through an order's index. In place, that
- * index would take over an eighth of the room of a small slice. */
+/* Items up to NDS_NARROW_ITEM bytes are faster to move directly than through an index. In place,
+ * slices under NDS_SMALL_SLICE bytes move directly too, since an index would be too large. */
 enum { NDS_NARROW_ITEM = 16, NDS_SMALL_SLICE = 64 };
 
 /* Lane i of `transfer`, whose axes are one-dimensional, takes the order at `origin` + i *
- * `origin_step`. Fails before it moves anything. */
+ * `origin_step`. In place, the memory must be private. Fails before it moves anything. */
 nds_status nds_shuffle_long_lanes(const nds_transfer *transfer, nds_stream stream, int64_t origin,
                                   int64_t origin_step);
 

@@ -5,11 +5,13 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "select/gather.h"
+#include "shuffle/bucket_order.h"
 #include "shuffle/fisher_yates.h"
+#include "shuffle/long_lane.h"
 #include "shuffle/parts.h"
 #include "shuffle/swaps.h"
 
-enum { AHEAD = 32 };
+enum { WIDE_SLICE = 512, HUGE_SLICE = 256 << 10, FEW_SLICES = 256, CACHED_GRAINS = 32 };
 
 nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nds_fault *fault) {
     NDS_REQUIRE(n >= 0 && n <= NDS_MAX_LANE, "n is not from 0 to NDS_MAX_LANE");
@@ -21,86 +23,101 @@ nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nd
         return NDS_OK;
     }
     nds_label_sort sort;
-    nds_status status = nds_label_sort_init(&sort, stream, n, width, false);
-    if (status == NDS_OK) {
-        nds_long_order(&sort, 0, out);
-        nds_label_sort_free(&sort);
+    NDS_TRY(nds_label_sort_init(&sort, stream, n, width, false));
+    nds_long_order(&sort, 0, out);
+    nds_label_sort_free(&sort);
+    return NDS_OK;
+}
+
+/* Cycles work for any slices in any memory, and copy each slice only once. Swaps need no order to
+ * be worked out first, so they are faster for narrow slices unless cycles can use more threads. */
+static nds_order_method choose_method(const nds_transfer *transfer, nds_target target) {
+    if (transfer->src != transfer->dst) {
+        return NDS_BY_GATHER;
+    }
+    int64_t n = transfer->from.size, width = transfer->width, lanes = transfer->lanes.size;
+    bool swaps_whole_slices = lanes == 1 && width <= NDS_WHOLE_SWAP;
+    if (n > NDS_ONE_BUCKET || target.fields.count > 0 ||
+        !(target.is_private || swaps_whole_slices)) {
+        return NDS_BY_CYCLES;
+    }
+    /* How many times the threads of swaps it takes for cycles to win. */
+    bool is_wide = lanes == 1 && width >= WIDE_SLICE && width <= HUGE_SLICE && n >= FEW_SLICES;
+    int64_t factor = is_wide ? 1 : lanes == 1 && width >= NDS_SMALL_SLICE ? 2 : 4;
+    if (!is_wide && n * lanes * width < CACHED_GRAINS * nds_grain()) {
+        return NDS_BY_SWAPS;
+    }
+    int64_t swap_threads = nds_min(nds_most_swap_threads(transfer), nds_get_num_threads());
+    return nds_cycles_team(transfer) >= factor * swap_threads ? NDS_BY_CYCLES : NDS_BY_SWAPS;
+}
+
+nds_status nds_order_init(nds_order *order, nds_stream stream, const nds_transfer *transfer,
+                          nds_target target) {
+    int64_t n = transfer->from.size;
+    *order = (nds_order){.method = choose_method(transfer, target),
+                         .stream = stream,
+                         .fields = target.fields,
+                         .n = n,
+                         .index_width = n <= INT32_MAX ? 4 : 8};
+    order->index = nds_allocate(n, order->index_width);
+    nds_status status = order->index ? NDS_OK : NDS_NO_MEMORY;
+    if (status == NDS_OK && n > NDS_ONE_BUCKET) {
+        status = nds_label_sort_init(&order->sort, stream, n, order->index_width, false);
+    }
+    if (status == NDS_OK && order->method == NDS_BY_CYCLES) {
+        status = nds_cycles_init(&order->cycles, transfer);
+    }
+    if (status != NDS_OK) {
+        nds_order_free(order);
     }
     return status;
 }
 
-nds_status nds_order_init(nds_order *order, nds_stream stream, int64_t n, bool in_place) {
-    *order = (nds_order){.stream = stream, .n = n, .width = n <= INT32_MAX ? 4 : 8};
-    bool is_long = n > NDS_ONE_BUCKET, needs_sources = is_long || !in_place;
-    if (is_long && nds_label_sort_init(&order->sort, stream, n, order->width, false) != NDS_OK) {
-        return NDS_NO_MEMORY;
-    }
-    order->sources = needs_sources ? nds_allocate(n, order->width) : NULL;
-    order->partners = in_place ? nds_allocate(n, order->width) : NULL;
-    if ((needs_sources && !order->sources) || (in_place && !order->partners)) {
-        nds_order_free(order);
-        return NDS_NO_MEMORY;
-    }
-    return NDS_OK;
-}
-
 void nds_order_free(nds_order *order) {
-    nds_free(order->sources);
-    nds_free(order->partners);
+    nds_free(order->index);
     nds_label_sort_free(&order->sort);
+    nds_cycles_free(&order->cycles);
 }
 
-static void draw_partners(const nds_order *order, int64_t origin) {
+static const uint32_t *draw_partners(const nds_order *order, int64_t origin) {
     nds_draws draws;
     nds_draws_init(&draws, order->stream, NDS_FOR_PARTNERS, origin + order->n);
-    uint32_t *partners = (uint32_t *)(void *)order->partners;
+    uint32_t *partners = (uint32_t *)(void *)order->index;
     for (int64_t p = 0; p < order->n;) {
         p += nds_draw_partners(&draws, origin, p, order->n - p, partners + p);
     }
+    return partners;
 }
 
-/* Any order is a Fisher-Yates run. Its last swap is the one that placed the last item, so undoing
- * swaps from the end finds them all, with none of the dependent loads of following cycles.
- * `places` starts as the inverse of `sources` and ends as the partners. */
-NDS_INLINE void derive_partners(char *sources, char *places, int64_t n, int64_t width) {
-    for (int64_t p = 0; p < n; p++) {
-        NDS_PREFETCH(places + nds_load_index(sources, nds_min(p + AHEAD, n - 1), width) * width);
-        nds_store_index(places, nds_load_index(sources, p, width), p, width);
-    }
-    for (int64_t p = n - 1; p > 0; p--) {
-        int64_t soon = nds_max(p - AHEAD, 0);
-        NDS_PREFETCH(sources + nds_load_index(places, soon, width) * width);
-        NDS_PREFETCH(places + nds_load_index(sources, soon, width) * width);
-        int64_t partner = nds_load_index(places, p, width);
-        int64_t displaced = nds_load_index(sources, p, width);
-        nds_store_index(sources, partner, displaced, width);
-        nds_store_index(places, displaced, partner, width);
+static void find_sources(const nds_order *order, int64_t origin) {
+    if (order->n > NDS_ONE_BUCKET) {
+        nds_long_order(&order->sort, origin, order->index);
+    } else {
+        nds_parallel_bucket_order(order->stream, origin, (int32_t *)(void *)order->index, order->n);
     }
 }
 
 static int64_t read_sources(const void *self, int64_t first, int64_t n, int64_t *positions) {
     const nds_order *order = self;
-    nds_simd->widen(positions, order->sources + first * order->width, n, true, order->width);
+    int64_t width = order->index_width;
+    nds_simd->widen(positions, order->index + first * width, n, true, width);
     return NDS_NO_FAULT;
 }
 
 void nds_order_apply(const nds_order *order, int64_t origin, const nds_transfer *transfer) {
-    bool is_long = order->n > NDS_ONE_BUCKET;
-    if (is_long) {
-        nds_long_order(&order->sort, origin, order->sources);
-    } else if (order->sources) {
-        nds_bucket_order(order->stream, origin, order->sources, order->n, order->width);
-    }
-    if (!order->partners) {
+    switch (order->method) {
+    case NDS_BY_GATHER:
+        find_sources(order, origin);
         nds_gather(transfer, (nds_position_reader){read_sources, order, 8});
-        return;
+        break;
+    case NDS_BY_SWAPS: nds_swap_slices(transfer, draw_partners(order, origin)); break;
+    case NDS_BY_CYCLES:
+        find_sources(order, origin);
+        if (order->n <= NDS_ONE_BUCKET) {
+            nds_find_cycle_starts(order->stream, origin, order->cycles.candidates, order->n);
+        }
+        nds_follow_cycles(&order->cycles, transfer, order->fields, order->index, order->index_width,
+                          order->n <= NDS_ONE_BUCKET);
+        break;
     }
-    if (!is_long) {
-        draw_partners(order, origin);
-    } else if (order->width == 4) {
-        derive_partners(order->sources, order->partners, order->n, 4);
-    } else {
-        derive_partners(order->sources, order->partners, order->n, 8);
-    }
-    nds_swap_slices(transfer, order->partners, order->width);
 }

@@ -1,47 +1,77 @@
-/* Picks the way to shuffle an array: move the items themselves, or build the order and apply it. */
+/* The entry points, and the choice of method.
+ *
+ * - Small items are shuffled directly, by lanes.c if a lane is one bucket and otherwise by
+ *   long_lane.c.
+ * - For all other slices, order.c works out the order as an index, and then moves each slice once.
+ *
+ * In place, some methods keep many items outside the array. target.h says when that is allowed. */
 #include "shuffle/shuffle.h"
 
 #include "array/check.h"
+#include "array/items.h"
+#include "runtime/private_memory.h"
 #include "shuffle/lanes.h"
 #include "shuffle/long_lane.h"
 #include "shuffle/order.h"
 #include "shuffle/parts.h"
 
-static bool moves_directly(const nds_transfer *transfer) {
-    if (transfer->from.ndim > 1 || transfer->to.ndim > 1) {
+/* Whether the transfer's items, `slice_items` of which are to move together, need no index. */
+static bool moves_directly(const nds_transfer *transfer, int64_t slice_items, nds_target target) {
+    int64_t width = transfer->width;
+    bool in_place = transfer->src == transfer->dst;
+    if (transfer->from.ndim > 1 || transfer->to.ndim > 1 || (in_place && target.fields.count > 0)) {
         return false;
     }
-    if (transfer->src == transfer->dst && transfer->from.size > NDS_ONE_BUCKET) {
-        return transfer->lanes.size * transfer->width < NDS_SMALL_SLICE;
+    if (in_place && transfer->from.size > NDS_ONE_BUCKET) {
+        /* Lanes go one after another, so a cache line is read once for each lane in it. */
+        int64_t sharing = nds_lanes_interleave(transfer, NDS_DST) ? slice_items : 1;
+        return target.is_private && sharing * width < NDS_SMALL_SLICE;
     }
-    return transfer->lanes.size == 1 && transfer->width <= NDS_NARROW_ITEM;
+    return slice_items == 1 && width <= NDS_NARROW_ITEM;
 }
 
-nds_status nds_shuffle_slices(const nds_array *array, nds_axes axes, nds_stream stream,
-                              int64_t origin, const nds_array *out) {
+/* Gives all lanes the one order at `origin`. */
+static nds_status shuffle_slices(const nds_array *array, nds_axes axes, nds_stream stream,
+                                 int64_t origin, const nds_array *out, nds_target target) {
     nds_transfer transfer;
     nds_transfer_init(&transfer, array, axes, out, axes);
     if (nds_transfer_is_empty(&transfer)) {
         return NDS_OK;
     }
-    if (moves_directly(&transfer)) {
+    if (moves_directly(&transfer, transfer.lanes.size, target)) {
         return transfer.from.size > NDS_ONE_BUCKET
                    ? nds_shuffle_long_lanes(&transfer, stream, origin, 0)
-                   : nds_shuffle_lanes(&transfer, stream, origin);
+                   : nds_shuffle_short_lanes(&transfer, stream, origin, target.is_private);
     }
     nds_order order;
-    nds_status status =
-        nds_order_init(&order, stream, transfer.from.size, array->data == out->data);
-    if (status == NDS_OK) {
-        nds_order_apply(&order, origin, &transfer);
-        nds_order_free(&order);
-    }
-    return status;
+    NDS_TRY(nds_order_init(&order, stream, &transfer, target));
+    nds_order_apply(&order, origin, &transfer);
+    nds_order_free(&order);
+    return NDS_OK;
 }
 
-nds_status nds_permuted_lanes(const nds_array *array, int axis, nds_stream stream, int64_t origin,
-                              const nds_array *out) {
-    /* Built by hand, because here the lanes' order matters and none may merge into an item. */
+/* Gives each lane in turn its own order, through an index. */
+static nds_status order_each_lane(const nds_transfer *transfer, nds_stream stream, int64_t origin,
+                                  nds_target target) {
+    nds_transfer lane = *transfer;
+    nds_walk_init(&lane.lanes);
+    nds_order order;
+    NDS_TRY(nds_order_init(&order, stream, &lane, target));
+    nds_cursor cursor;
+    nds_cursor_start(&cursor, &transfer->lanes, 0, transfer->lanes.size);
+    for (nds_tile run; nds_next_run(&cursor, 1, &run); origin += lane.from.size) {
+        lane.src = transfer->src + run.offset[NDS_SRC];
+        lane.dst = transfer->dst + run.offset[NDS_DST];
+        nds_order_apply(&order, origin, &lane);
+    }
+    nds_order_free(&order);
+    return NDS_OK;
+}
+
+/* Gives each lane its own order, the first of them the one at `origin`. */
+static nds_status shuffle_each_lane(const nds_array *array, int axis, nds_stream stream,
+                                    int64_t origin, const nds_array *out, nds_target target) {
+    /* nds_transfer_init() would reorder the lanes, and merge some into wider items. */
     nds_transfer transfer;
     transfer.src = array->data;
     transfer.dst = out->data;
@@ -55,7 +85,21 @@ nds_status nds_permuted_lanes(const nds_array *array, int axis, nds_stream strea
                           out->strides[other]);
         }
     }
-    return nds_transfer_is_empty(&transfer) ? NDS_OK : nds_shuffle_lanes(&transfer, stream, origin);
+    if (nds_transfer_is_empty(&transfer)) {
+        return NDS_OK;
+    }
+    int64_t n = transfer.from.size;
+    if (n > NDS_ONE_BUCKET) {
+        return moves_directly(&transfer, 1, target)
+                   ? nds_shuffle_long_lanes(&transfer, stream, origin, n)
+                   : order_each_lane(&transfer, stream, origin, target);
+    }
+    /* Short lanes are shared out among threads, so even wide items are best swapped directly. */
+    bool can_swap =
+        target.fields.count == 0 && (target.is_private || transfer.width <= NDS_WHOLE_SWAP);
+    return array->data != out->data || can_swap
+               ? nds_shuffle_short_lanes(&transfer, stream, origin, target.is_private)
+               : order_each_lane(&transfer, stream, origin, target);
 }
 
 static nds_status check_shuffle(const nds_array *array, nds_axes axes, const nds_array *out,
@@ -70,16 +114,53 @@ static nds_status check_shuffle(const nds_array *array, nds_axes axes, const nds
     return NDS_OK;
 }
 
-nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key, const nds_array *out,
-                       nds_fault *fault) {
+/* Asks the system about the memory of a shuffle in place, unless the caller knows. */
+static nds_target examine(const nds_array *array, const nds_array *out, nds_target target) {
+    if (array->data == out->data && !target.is_private &&
+        nds_shape_size(out->ndim, out->shape) > 0) {
+        int64_t before = 0, bytes = out->itemsize;
+        for (int axis = 0; axis < out->ndim; axis++) {
+            int64_t reach = (out->shape[axis] - 1) * out->strides[axis];
+            before += nds_max(-reach, 0);
+            bytes += nds_abs(reach);
+        }
+        target.is_private = nds_is_private_memory(out->data - before, bytes);
+    }
+    return target;
+}
+
+nds_status nds_shuffle_into(const nds_array *array, nds_axes axes, uint64_t key,
+                            const nds_array *out, nds_target target, nds_fault *fault) {
     NDS_TRY(check_shuffle(array, axes, out, fault));
     nds_stream stream = {key, nds_shape_size(axes.count, array->shape + axes.first)};
-    return nds_shuffle_slices(array, axes, stream, 0, out);
+    return shuffle_slices(array, axes, stream, 0, out, examine(array, out, target));
+}
+
+nds_status nds_permuted_into(const nds_array *array, int axis, uint64_t key, const nds_array *out,
+                             nds_target target, nds_fault *fault) {
+    NDS_TRY(check_shuffle(array, (nds_axes){axis, 1}, out, fault));
+    nds_stream stream = {key, nds_shape_size(array->ndim, array->shape)};
+    return shuffle_each_lane(array, axis, stream, 0, out, examine(array, out, target));
+}
+
+static const nds_target UNKNOWN_TARGET = {.is_private = false};
+
+nds_status nds_shuffle(const nds_array *array, nds_axes axes, uint64_t key, const nds_array *out,
+                       nds_fault *fault) {
+    return nds_shuffle_into(array, axes, key, out, UNKNOWN_TARGET, fault);
 }
 
 nds_status nds_permuted(const nds_array *array, int axis, uint64_t key, const nds_array *out,
                         nds_fault *fault) {
-    NDS_TRY(check_shuffle(array, (nds_axes){axis, 1}, out, fault));
-    nds_stream stream = {key, nds_shape_size(array->ndim, array->shape)};
-    return nds_permuted_lanes(array, axis, stream, 0, out);
+    return nds_permuted_into(array, axis, key, out, UNKNOWN_TARGET, fault);
+}
+
+nds_status nds_shuffle_slices(const nds_array *array, nds_axes axes, nds_stream stream,
+                              int64_t origin, const nds_array *out) {
+    return shuffle_slices(array, axes, stream, origin, out, UNKNOWN_TARGET);
+}
+
+nds_status nds_permuted_lanes(const nds_array *array, int axis, nds_stream stream, int64_t origin,
+                              const nds_array *out) {
+    return shuffle_each_lane(array, axis, stream, origin, out, UNKNOWN_TARGET);
 }

@@ -7,7 +7,8 @@
 
 enum { NDS_DRAW_WORDS = 1024 };
 
-/* A window on a stream's first-attempt words, for a reader that moves forward. */
+/* A buffer of a stream's words [first, end), for a reader that moves forward. They are those of
+ * attempt 0, which nearly every draw accepts. */
 typedef struct {
     nds_stream stream;
     nds_purpose purpose;

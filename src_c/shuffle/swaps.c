@@ -1,5 +1,3 @@
-/* The swaps of one lane depend on each other, so threads share out lanes, and strips of wide items.
- */
 #include "shuffle/swaps.h"
 
 #include "array/copy.h"
@@ -13,15 +11,15 @@ enum { NARROWEST_STRIP = 512, GROUP_BYTES = 128 << 10, AHEAD = 16, SHORT_LANE = 
 /* A unit of work is one strip of one group of lanes. */
 typedef struct {
     const nds_transfer *transfer;
-    const char *partners;
-    int64_t partner_width;
-    int64_t strip;
-    int64_t strips;
-    int64_t group;
-    bool lanes_innermost;
+    const uint32_t *partners;
+    int64_t strip;        /* in bytes */
+    int64_t strips;       /* in an item */
+    int64_t group;        /* how many lanes */
+    bool lanes_innermost; /* each swap is made in all the group's lanes before the next */
 } swap_job;
 
-/* Offsets along the axis in steps of `scale`, for one batch of swaps. */
+/* A batch of swaps. The two sides of each lie `own[i] * scale` and `partner[i] * scale` bytes along
+ * the axis. */
 typedef struct {
     int64_t n;
     int64_t scale;
@@ -55,8 +53,7 @@ NDS_INLINE void swap_lanes(const swap_job *job, const swap_batch *batch, char *d
 static void read_batch(const swap_job *job, int64_t first, swap_batch *batch) {
     const nds_walk *axis = &job->transfer->from;
     int64_t n = batch->n = nds_min(NDS_BATCH, axis->size - first);
-    nds_simd->widen(batch->partner, job->partners + first * job->partner_width, n, true,
-                    job->partner_width);
+    nds_simd->widen(batch->partner, (const char *)(job->partners + first), n, true, 4);
     for (int64_t i = 0; i < n; i++) {
         batch->own[i] = first + i;
     }
@@ -86,10 +83,16 @@ static int64_t swap_units(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-void nds_swap_slices(const nds_transfer *transfer, const char *partners, int64_t partner_width) {
+int64_t nds_most_swap_threads(const nds_transfer *transfer) {
+    int64_t width = transfer->width, lanes = transfer->lanes.size;
+    return nds_lanes_interleave(transfer, NDS_DST) ? nds_max(lanes * width / NARROWEST_STRIP, 1)
+                                                   : lanes * nds_max(width / NARROWEST_STRIP, 1);
+}
+
+void nds_swap_slices(const nds_transfer *transfer, const uint32_t *partners) {
     int64_t n = transfer->from.size, width = transfer->width, lanes = transfer->lanes.size;
     int threads = nds_team_size(n * lanes, 2 * width);
-    swap_job job = {.transfer = transfer, .partners = partners, .partner_width = partner_width};
+    swap_job job = {.transfer = transfer, .partners = partners};
     job.strip =
         nds_ceil_div(width, nds_clamp(width / NARROWEST_STRIP, 1, nds_ceil_div(threads, lanes)));
     job.strips = nds_ceil_div(width, job.strip);
