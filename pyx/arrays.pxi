@@ -1,7 +1,6 @@
 # Typed memoryviews carry arrays whose type and rank a kernel fixes. They refuse datetime64,
 # bfloat16, byte-swapped data and more than 8 dimensions, so other arrays cross as an nds_array.
 
-cimport cython
 cimport numpy as cnp
 from libc.stdint cimport int32_t, int64_t
 
@@ -57,14 +56,8 @@ cdef int describe_as(cnp.ndarray array, const c.nds_array *target, c.nds_array *
     return 0
 
 
-@cython.final
-cdef class Shortcut:
-    """Passes on an array that is ready for its role, in less time than a Python call takes."""
-
-    cdef object slow_read
-
-    def __cinit__(self, slow_read):
-        self.slow_read = slow_read
+cdef class ArrayReader:
+    """The base of the CPU backend, whose `read` is compiled since every operand goes through it."""
 
     def read(self, value, name, role=None, /):
         cdef Py_UCS4 code
@@ -72,4 +65,4 @@ cdef class Shortcut:
             code = <unsigned char>(<cnp.ndarray>value).descr.type
             if role is None or code in <str?>role.ready:
                 return value
-        return self.slow_read(value, name) if role is None else self.slow_read(value, name, role)
+        return self.convert(value, name) if role is None else self.convert(value, name, role)

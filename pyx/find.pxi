@@ -71,8 +71,8 @@ cpdef count_nonzero(array, uint64_t reduced, cnp.ndarray out):
     check(status, &fault)
 
 
-def count_at_once(cnp.ndarray array not None, axis):
-    """As `mask_at_once`, for a count over all axes or one."""
+def count_nonzero_shortcut(cnp.ndarray array not None, axis):
+    """As `boolean_mask_shortcut`, for a count over all axes or one."""
     cdef uint64_t reduced
     if kind_of(array.descr) == c.NDS_OPAQUE or not 0 < array.ndim < c.NDS_MAX_DIMS:
         return None

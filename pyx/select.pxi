@@ -16,7 +16,7 @@ cpdef boolean_mask(cnp.ndarray array, int first_axis, int axis_count, Hits hits,
     check(status, &fault)
 
 
-def mask_at_once(cnp.ndarray array not None, mask, axis):
+def boolean_mask_shortcut(cnp.ndarray array not None, mask, axis):
     """The whole of the commonest call, since each step in Python takes longer than a small kernel.
 
     Returns None for any other, and so for every mistake.

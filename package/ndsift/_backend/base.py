@@ -1,18 +1,21 @@
 """The protocol between a public function and the engine that runs it.
 
-A `Backend` has memory and kernels. A `Composite` builds a function out of calls on its parts.
+An engine handles one kind of array. A definition has it read the operands, checks them, and then
+branches once, on `has_kernels`:
+
+- A `Backend` has memory and kernels. The definition allocates, calls a kernel and delivers.
+- A `Composite` has a method for the whole function, which it builds out of calls on its parts.
 """
 
-import functools
-from typing import Any, ClassVar, Literal, NamedTuple, NoReturn, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS, promoted, type_of
 from .._checks.options import Mode
 from .._checks.seed import key_for
 from .._core import reduced_shape
-from .._interop.items import as_item, beside, scalar_as
-from .._interop.roles import ALTERNATIVE, ARRAY, Role
+from .._interop.items import as_item, as_items, beside
+from .._interop.roles import ALTERNATIVE, ARRAY, TESTABLE, Role
 from .._types import INT64, DType, Shape
 
 
@@ -28,7 +31,6 @@ class Kernels(Protocol):
 
     def find_hits(self, a: Any, limit: int, /) -> Hits: ...
     def count_nonzero(self, a: Any, reduced: int, out: Any, /) -> None: ...
-    def invert_permutation(self, p: Any, out: Any, /) -> None: ...
     def unravel_index(
         self, flat: Any, shape: Shape, fortran: bool, out: Any, trusted: bool = False, /
     ) -> None: ...
@@ -49,15 +51,34 @@ class Movers(Protocol):
 
 
 class Reader(Protocol):
+    """What every engine can do before a definition branches."""
+
     arrays: str  # what it works on, in words
+    advice: str = ""  # the way round a function that it lacks
+    instead: ClassVar[dict[str, str]] = {}  # better advice, for some functions
     # Whether no operand brings rules, such as labels, beyond those that the engine follows.
     plain: bool = False
+
+    def offers(self, function: str) -> bool:
+        return True
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
         """Return the engine's form of an array, which has a shape, ndim, size and NumPy dtype.
 
         An extent is None if it is ragged, and NaN if it is not yet known.
         """
+
+    def read_first_hits(self, a: Any, limit: int) -> Any:
+        """Read an array to test. What follows its first ``limit`` hits may be left out."""
+        return self.read(a, "a", TESTABLE)
+
+    def target(self, value: Any, name: str) -> Any:
+        """Read an array that will be written."""
+        return self.read(value, name)
+
+    def assigned(self, values: Any, target: Any, name: str) -> Any:
+        """Read values that will be written to a `target`."""
+        return self.read(values, name)
 
     def item(self, value: Any, dtype: DType, name: str) -> Any:
         return as_item(value, dtype, name)
@@ -74,7 +95,7 @@ class Reader(Protocol):
     def cast(self, operand: Any, dtype: DType, name: str) -> Any:
         """Turn a Python scalar into an operand. An operand may be left for `where` to cast."""
         is_scalar = type(operand) in PYTHON_SCALARS
-        return self.read(scalar_as(operand, dtype, name), name) if is_scalar else operand
+        return self.read(as_items(operand, dtype, name), name) if is_scalar else operand
 
     def key(self, seed: Any) -> int:
         return key_for(seed)
@@ -87,6 +108,7 @@ class Backend(Reader, Protocol):
     def kernels(self) -> Kernels: ...
     def movers(self, dtype: DType) -> Movers: ...
     def where(self, condition: Any, x: Any, y: Any, out: Any) -> None: ...
+    def inverse_of(self, permutations: Any, axis: int) -> Any: ...
     def arg_extremum(self, a: Any, reduced: int, maximum: bool, skipnan: bool, out: Any) -> Any:
         """Return flags for the slices with nothing to choose from, or None if there are none."""
 
@@ -96,14 +118,14 @@ class Backend(Reader, Protocol):
     def empty_reduced(self, a: Any, reduced: int, keepdims: bool, /) -> Any:
         return self.empty(reduced_shape(a.shape, reduced, keepdims), INT64)
 
-    def target(self, value: Any, name: str) -> Any:
-        """Read an array that will be written."""
-
     def can_fill(self, target: Any, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool: ...
     def prepare(
         self, out: Any, shape: Shape, dtype: DType, *inputs: Any, may_be: tuple[Any, ...] = ()
     ) -> Any:
-        """Return ``out``, or a temporary if it overlaps an input other than by being a `may_be`."""
+        """Return the array for a kernel to fill: ``out``, or a temporary that `deliver` copies.
+
+        ``out`` can be filled directly if it overlaps no input, other than by being one of `may_be`.
+        """
         if out is not None:
             target = self.target(out, "out")
             targets.require_like_result(target, shape, dtype)
@@ -125,7 +147,11 @@ class Search(NamedTuple):
 
 
 class Functions(Protocol):
-    """Each gets checked options. An ``axis`` or ``axes`` of None is the caller's own None."""
+    """The methods that a composite may have.
+
+    Each gets checked options, and operands whose shapes fit as far as they are known. An ``axis``
+    or ``axes`` of None is the caller's own None.
+    """
 
     def unravel_index(self, indices: Any, shape: Shape, fortran: bool, dtype: DType) -> Any: ...
     def ravel_multi_index(
@@ -145,25 +171,19 @@ class Functions(Protocol):
     def where(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any: ...
     def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any: ...
     def permutation(self, x: Any, axis: int, key: int) -> Any: ...
-    def shuffle(self, x: Any, axis: int, seed: Any) -> Any: ...
+    def shuffle(self, x: Any, axis: int, key: int) -> Any: ...
     def permuted(self, x: Any, axis: int | None, key: int) -> Any: ...
     def invert_permutation(self, p: Any, axis: int) -> Any: ...
-    def choice(self, n: int, shape: Shape, replace: bool, p: Any, seed: Any) -> Any:
-        """Draw the positions of a sample."""
+    def choice(self, a: Any, axis: int, shape: Shape, replace: bool, p: Any, key: int) -> Any: ...
 
 
 class Composite(Reader, Functions, Protocol):
     """Made for one call, from the operands that chose it and ``out``."""
 
     has_kernels: ClassVar[Literal[False]] = False
-    advice: str  # the way round a function that it lacks
-    has_operators: bool = False  # whether torch records each call, and so must see random draws too
 
-    def refuse(self, function: str, *_: Any) -> NoReturn:
-        raise TypeError(f"{function} does not take {self.arrays}; {self.advice}")
+    def offers(self, function: str) -> bool:
+        return getattr(type(self), function, None) is not getattr(Functions, function, None)
 
-
-for _name in filter(lambda name: name[0] != "_", vars(Functions)):
-    setattr(Composite, _name, functools.partialmethod(Composite.refuse, _name))
 
 Engine = Backend | Composite

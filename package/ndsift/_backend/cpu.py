@@ -1,5 +1,6 @@
 """The backend for NumPy arrays, and for whatever can be read as one."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,14 @@ from numpy import ndarray
 
 from .. import _core
 from .._checks import targets
-from .._checks.dtypes import native
+from .._checks.dtypes import PYTHON_SCALARS, native
 from .._checks.seed import key_for
 from .._interop.bits import packed
-from .._interop.items import scalar_as
+from .._interop.items import as_items
 from .._interop.read import as_writable
-from .._interop.roles import ARRAY, MASK, Role
-from .._types import Array, DType
-from . import owned
+from .._interop.roles import ALTERNATIVE, ARRAY, MASK, Role, first_hits
+from .._types import INT64, SEQUENCES, Array, DType
+from . import objects
 from .base import Backend, Kernels, Movers
 from .numpy_search import search_with_numpy
 
@@ -22,7 +23,9 @@ from .numpy_search import search_with_numpy
 _CAST_BYTES = 1 << 17
 
 
-class Cpu(Backend):
+class Cpu(_core.ArrayReader, Backend):
+    """Its `read` passes on an array that is ready for its role, and gives the rest to `convert`."""
+
     arrays = "NumPy arrays"
     kernels: Kernels = _core
     empty = staticmethod(_core.empty)
@@ -33,15 +36,22 @@ class Cpu(Backend):
     def __init__(self, plain: bool = False) -> None:
         self.plain = plain
 
-    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
-        if type(value) is ndarray and (role is ARRAY or value.dtype.char in role.ready):
-            return value
+    def convert(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
         if (role is MASK or role.purpose == "truth") and (found := packed(value)) is not None:
             return found
         return role.convert(value, name)
 
+    def read_first_hits(self, a: Any, limit: int) -> Any:
+        is_ready = type(a) is ndarray and _core.is_comparable(a)
+        return a if is_ready else self.read(a, "a", first_hits(limit))
+
+    def assigned(self, values: Any, target: Array, name: str) -> Array:
+        is_python = type(values) in PYTHON_SCALARS or isinstance(values, (*SEQUENCES, str, bytes))
+        items = values if is_python else self.read(values, name, ALTERNATIVE)
+        return as_items(items, target.dtype, name)
+
     def movers(self, dtype: DType) -> Movers:
-        return owned if dtype.hasobject else _core
+        return objects if dtype.hasobject else _core
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
         if type(x) is type(y) is ndarray and x.dtype is y.dtype and x.dtype.isbuiltin == 1:
@@ -49,8 +59,8 @@ class Cpu(Backend):
         return Backend.alternatives(self, x, y)
 
     def cast(self, operand: Any, dtype: DType, name: str) -> Array:
-        if type(operand) is not ndarray:
-            return scalar_as(operand, dtype, name)
+        if type(operand) is not ndarray or operand.dtype.kind == dtype.kind in "Mm":
+            return as_items(operand, dtype, name)
         # NumPy's cast to StringDType ignores the byte order.
         array: Array = native(operand) if dtype.kind == "T" else operand
         small = array.size * dtype.itemsize <= _CAST_BYTES
@@ -66,7 +76,20 @@ class Cpu(Backend):
     def can_fill(self, target: Array, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool:
         others = [each for each in may_be if not targets.same_view(each, target)]
         others += [each for each in inputs if type(each) is not _core.Bits]
-        return not any(targets.overlap(target, each) for each in others)
+        overlaps = any(targets.overlap(target, each) for each in others)
+        return not (overlaps or targets.hides_fields(target))
+
+    def inverse_of(self, permutations: Array, axis: int) -> Array:
+        # A transposed batch goes in its memory order. Only C order finds the first flaw, though.
+        if permutations.ndim > 1 and permutations.flags.fnc:
+            with contextlib.suppress(_core.Fault):
+                return self.inverse_of(permutations.T, permutations.ndim - 1 - axis).T
+        inverse = _core.empty(permutations.shape, INT64)
+        if permutations.ndim == 1:
+            _core.invert_permutation(permutations, inverse)
+        else:
+            _core.invert_permutations(permutations, axis, inverse.reshape(-1))
+        return inverse
 
     def arg_extremum(self, a: Array, reduced: int, maximum: bool, skipnan: bool, out: Array) -> Any:
         search = _core.arg_extremum if _core.is_comparable(a) else search_with_numpy
@@ -92,4 +115,3 @@ class Cpu(Backend):
 
 
 CPU = Cpu(plain=True)
-CPU.read = _core.Shortcut(CPU.read).read  # type: ignore[method-assign]

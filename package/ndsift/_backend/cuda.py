@@ -10,12 +10,16 @@ from .._checks import targets
 from .._checks.dtypes import stands_for
 from .._interop.items import as_item
 from .._interop.roles import ARRAY, Role
-from .._types import DType, Shape
+from .._types import INT64, DType, Shape
 from .base import Backend, Movers
 from .gpu_libraries import Library, View, c_strides, library_of
 
 if TYPE_CHECKING:
     from .._cuda import DeviceKernels
+
+_FUNCTIONS = {"unravel_index", "ravel_multi_index", "flatnonzero", "coords", "count_nonzero"}
+_FUNCTIONS |= {"arg_extremum", "boolean_mask", "take", "take_along_axis", "scatter", "where"}
+_FUNCTIONS |= {"permutation", "shuffle", "permuted", "invert_permutation"}
 
 
 def _extent(view: View) -> range:
@@ -31,10 +35,13 @@ def _require_supported(dtype: DType, name: str) -> None:
 
 
 class Cuda(Backend):
-    arrays = "arrays on a GPU"
+    arrays, advice = "arrays on a GPU", "move them to the host"
 
     def __init__(self, library: Library) -> None:
         self._library, self._placed = library, "another operand"
+
+    def offers(self, function: str) -> bool:
+        return function in _FUNCTIONS
 
     @functools.cached_property
     def kernels(self) -> "DeviceKernels":
@@ -102,6 +109,15 @@ class Cuda(Backend):
         if out is not None and (target := self.read(out, "out")).address != filled.address:
             target.assign(filled)
         return filled.array if out is None else out
+
+    def inverse_of(self, permutations: View, axis: int) -> View:
+        if permutations.ndim > 1:
+            raise TypeError(
+                f"invert_permutation of a batch does not take {self.arrays}; {self.advice}"
+            )
+        inverse = self.empty(permutations.shape, INT64)
+        self.kernels.invert_permutation(permutations, inverse)
+        return inverse
 
     def arg_extremum(self, a: View, reduced: int, maximum: bool, skipnan: bool, out: View) -> Any:
         self.kernels.arg_extremum(a, reduced, maximum, skipnan, out)

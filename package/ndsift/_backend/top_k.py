@@ -3,6 +3,7 @@
 import numpy as np
 
 from .. import _core
+from .._checks.options import exceeds
 from .._types import INT64, Array, Shape
 from .numpy_top_k import top_k_with_numpy
 
@@ -12,8 +13,7 @@ def has_kernel(a: Array) -> bool:
 
 
 def require_enough(k: int, length: int) -> None:
-    """A length of NaN, which Dask does not know yet, passes."""
-    if k > length:
+    if exceeds(k, length):
         raise ValueError(f"k = {k} is more than the {length} items that there are to choose from")
 
 

@@ -3,7 +3,7 @@
 import enum
 import math
 import operator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.exceptions import AxisError
@@ -30,13 +30,18 @@ def integer(value: Any, name: str) -> int:
     if type(value) is int:
         return value
     if type(value).__name__ == "SymInt":  # a size that torch is tracing, which must stay a symbol
-        return value  # type: ignore[no-any-return]
+        return cast(int, value)
     if isinstance(value, (bool, np.bool)) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r}")
     try:
         return operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be an integer, not {value!r}") from None
+
+
+def exceeds(a: Any, b: Any) -> bool:
+    """Whether ``a > b`` is known now. An extent may be ragged, unknown, or a symbol of torch's."""
+    return type(a) is int and type(b) is int and a > b
 
 
 def axis_index(axis: Any, ndim: int) -> int:
@@ -76,6 +81,11 @@ def axes_in(bits: int) -> Shape:
     return tuple([axis for axis in range(bits.bit_length()) if bits >> axis & 1])
 
 
+def named_axes(axis: Any, bits: int) -> Shape | None:
+    """Return the axes as a composite takes them: ascending, or None if the caller gave None."""
+    return None if axis is None else axes_in(bits)
+
+
 def empty_result(empty: Any) -> int:
     value = integer(empty, "empty")
     if not -INT64_MAX - 1 <= value <= INT64_MAX:
@@ -106,20 +116,21 @@ def narrowest_index(bound: int) -> DType:
     return INT32 if bound <= 2**31 else INT64
 
 
-def index_dtype(dtype: Any, bound: int = 0) -> DType:
-    """Return the dtype for results below ``bound``."""
+def index_dtype(dtype: Any, *bounds: int) -> DType:
+    """Return the dtype for results, each of which is below one of the ``bounds``."""
     if dtype is np.intp or dtype is None:
         return INT64
     wanted = np.dtype(str(dtype)[6:] if type(dtype).__module__ == "torch" else dtype)
     if wanted not in (INT32, INT64):
         raise TypeError(f"dtype must be int32 or int64, not {wanted}")
-    return require_fit(INT32, bound) if wanted == INT32 else INT64
+    return require_fit(INT32, *bounds) if wanted == INT32 else INT64
 
 
-def require_fit(dtype: DType, bound: int) -> DType:
-    """Refuse an index dtype that cannot hold every result below ``bound``."""
-    if dtype is INT32 and bound > 2**31:
-        raise OverflowError(f"results can reach {bound - 1}, which does not fit dtype int32")
+def require_fit(dtype: DType, *bounds: int) -> DType:
+    """Refuse an index dtype that cannot hold every result below the ``bounds``."""
+    for bound in bounds:
+        if dtype is INT32 and exceeds(bound, 2**31):
+            raise OverflowError(f"results can reach {bound - 1}, which does not fit dtype int32")
     return dtype
 
 
@@ -160,6 +171,6 @@ def hit_limit(limit: Any) -> int:
 
 
 def lane_length(n: int) -> int:
-    if n < 0 or n > _core.MAX_LANE:
+    if exceeds(0, n) or exceeds(n, _core.MAX_LANE):
         raise ValueError(f"cannot shuffle {n} items; the count must be from 0 to 2**47")
     return n

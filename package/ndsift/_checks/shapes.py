@@ -1,10 +1,24 @@
-"""Rules for the shapes of operands and results. Dask gives NaN for an extent not yet known."""
+"""Rules for the shapes of operands and results.
+
+An extent is NaN if it depends on values that are not computed yet. It then fits any other, and the
+kernel checks it later. An extent is None if it is ragged. Ragged operands pair up by their rows, so
+they pass these rules, and their engine applies its own.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 from .._types import Shape
 from .options import integer
+
+
+def _is_ragged(*shapes: Shape) -> bool:
+    return any(extent is None for shape in shapes for extent in shape)
+
+
+def _differ(a: Shape, b: Shape) -> bool:
+    """The lengths go first, so that torch's symbolic extents are not compared across axes."""
+    return len(a) != len(b) or any(n == n and m == m and n != m for n, m in zip(a, b, strict=True))
 
 
 def broadcast(operands: Sequence[Any], name: str) -> Shape:
@@ -23,7 +37,10 @@ def broadcast(operands: Sequence[Any], name: str) -> Shape:
                     merged[axis] = merged[axis] if extent == 1 else extent
                 # Dynamo answers `in` wrongly for symbolic extents.
                 elif extent != merged[axis] and extent != 1 and extent == extent:
-                    listed = ", ".join(str(getattr(each, "shape", each)) for each in operands)
+                    given = [getattr(each, "shape", each) for each in operands]
+                    if _is_ragged(*given):
+                        return (None,) * len(longer)  # type: ignore[return-value]
+                    listed = ", ".join(map(str, given))
                     raise ValueError(f"the shapes of {name} do not broadcast together: {listed}")
             result = tuple(merged)
     return result
@@ -50,7 +67,7 @@ def require_mask_fits(shape: Shape, mask: Shape, first: int) -> None:
     if not mask:
         raise ValueError("mask must have at least one dimension")
     covered = shape[first : first + len(mask)]
-    if covered != mask:
+    if covered != mask and _differ(covered, mask) and not _is_ragged(shape, mask):
         raise ValueError(
             f"mask has shape {mask}, but the array of shape {shape} has {covered} from axis {first}"
         )
@@ -58,8 +75,9 @@ def require_mask_fits(shape: Shape, mask: Shape, first: int) -> None:
 
 def flag_per_row(condition: Shape, x: Shape, y: Shape) -> Shape:
     """Return the shape at which a condition with one flag per row broadcasts."""
-    shape = x if x == y else broadcast([x, y], "x and y")
-    if shape and shape[0] != condition[0]:
+    shape = x if len(x) == len(y) and x == y else broadcast([x, y], "x and y")
+    rows = shape[:1]
+    if rows and rows != condition and _differ(rows, condition) and not _is_ragged(x, y):
         raise ValueError(f"condition has {condition[0]} flags, but x and y have {shape[0]} rows")
     return condition + (1,) * (len(shape) - 1)
 
@@ -67,6 +85,8 @@ def flag_per_row(condition: Shape, x: Shape, y: Shape) -> Shape:
 def along(shape: Shape, indices: Shape, axes: int) -> Shape:
     """Return the shape that `take_along_axis` gives."""
     if len(indices) != len(shape):
+        if _is_ragged(shape, indices):
+            return indices
         raise ValueError(
             f"indices has shape {indices}, but must have the {len(shape)} dimensions of arr; "
             "argmin and argmax give that with keepdims=True"
@@ -74,7 +94,9 @@ def along(shape: Shape, indices: Shape, axes: int) -> Shape:
     result = list(indices)
     for axis, extent in enumerate(shape):
         if not axes >> axis & 1 and extent != 1:
-            if indices[axis] not in (1, extent):
+            own = indices[axis]
+            is_odd = own != extent and own != 1
+            if is_odd and _differ((own,), (extent,)) and not _is_ragged(shape, indices):
                 raise IndexError(
                     f"indices of shape {indices} and arr of shape {shape} differ on axis {axis}"
                 )
@@ -83,7 +105,10 @@ def along(shape: Shape, indices: Shape, axes: int) -> Shape:
 
 
 def require_values_fit(values: Shape, indices: Shape) -> None:
-    if values != indices and broadcast([indices, values], "indices and values") != indices:
+    if not values or (len(values) == len(indices) and values == indices):
+        return
+    both = broadcast([indices, values], "indices and values")
+    if both != indices and _differ(both, indices) and not _is_ragged(indices, values):
         raise ValueError(f"values of shape {values} do not broadcast to indices of shape {indices}")
 
 
@@ -97,7 +122,8 @@ def scatter_batch_dims(batch_dims: object, indices: Shape, values: Shape, shape:
             )
         return 0
     count = integer(batch_dims, "batch_dims")
-    if not 0 <= count <= min(len(indices), len(shape)) or indices[:count] != shape[:count]:
+    own, shared = indices[:count], shape[:count]
+    if not 0 <= count <= min(len(indices), len(shape)) or (own != shared and _differ(own, shared)):
         raise ValueError(
             f"batch_dims = {count} is not a number of leading axes that indices of shape {indices} "
             f"share with shape {shape}"

@@ -8,6 +8,7 @@ from typing import Any
 import dask
 import dask.array as da
 import numpy as np
+from dask.base import tokenize
 
 from .._checks import shapes
 from .._types import Array, Shape
@@ -16,10 +17,17 @@ from .._types import Array, Shape
 _TASK_BYTES = 8 << 20
 
 
-def lazy(x: Array | Any) -> Any:
+def token_of(x: Array, *settings: Any) -> str:
+    """Dask's own token is the same for a matrix and its transpose, and for some sets of strings."""
+    items = x.tolist() if x.dtype.hasobject else x
+    return str(tokenize(items, x.shape, x.strides, x.dtype, settings))
+
+
+def lazy(x: Array | Any, chunks: Any = "auto") -> Any:
     if isinstance(x, da.Array):
         return x
-    return da.from_array(np.asarray(x), -1 if x.dtype.hasobject else "auto")
+    x = np.asarray(x)
+    return da.from_array(x, -1 if x.dtype.hasobject else chunks, f"array-{token_of(x, chunks)}")
 
 
 def is_known(extents: Sequence[int]) -> bool:

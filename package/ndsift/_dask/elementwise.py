@@ -78,13 +78,11 @@ class Elementwise(Composite):
     def ravel_multi_index(
         self, coords: list[Any], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
     ) -> Any:
-        shapes.broadcast(coords, "multi_index")
         order = "F" if fortran else "C"
         ravel = functools.partial(_ravel, dims=dims, mode=modes, order=order, dtype=dtype)
         return _map("ravel_multi_index", ravel, coords, dtype)
 
     def where(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
-        shapes.broadcast([condition, x, y], "condition, x and y")
         return _map("where", where, [condition, x, y], dtype)
 
     def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
@@ -92,7 +90,6 @@ class Elementwise(Composite):
         if is_known(condition.shape) or (shape and is_known(shape[:1])):
             for name, operand in ("condition", condition), ("x", x), ("y", y):
                 shapes.require_known(operand.shape[:1], name)
-            shapes.flag_per_row(condition.shape, x.shape, y.shape)
         ndim = len(shape)
         # Dask cannot reshape empty chunks.
         return self.where(condition[:, *[None] * (ndim - 1)], x, y, dtype)

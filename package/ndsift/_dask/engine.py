@@ -1,6 +1,6 @@
 """Reading the operands of a call that has a Dask array. The families add the functions."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import dask.array as da
 import numpy as np
@@ -18,8 +18,12 @@ from .top_k import TopK
 
 class DaskEngine(Elementwise, Find, Take, TopK, Extremum, Shuffle):
     arrays, advice = "Dask arrays", "compute them first, or call it on each chunk with map_blocks"
+    instead: ClassVar = {
+        "choice": "use take(a, choice(a.shape[axis], size), axis)",
+        "shuffle": "one cannot be shuffled in place, so use x = permutation(x)",
+    }
 
-    def __init__(self, operands: Any, out: Any) -> None:
+    def __init__(self, out: Any) -> None:
         if da.Array is not da.core.Array:
             raise TypeError(
                 "Dask arrays are not supported with the setting array.query-planning; "

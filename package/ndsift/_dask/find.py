@@ -7,11 +7,11 @@ import dask.array as da
 import numpy as np
 
 from .._backend.base import Composite
-from .._checks import options, shapes
+from .._checks import options
 from .._ops.find import argwhere, count_nonzero, flatnonzero
 from .._ops.select import boolean_mask
 from .._types import INT64_MAX, Array, DType, Shape
-from .chunks import flat_position, in_c_order, is_known, require_known
+from .chunks import flat_position, in_c_order, lazy, require_known
 from .graph import Graph, chunk
 from .layout import located
 
@@ -22,17 +22,12 @@ class Plan(NamedTuple):
     flat: bool
 
 
-def _require_fit(plan: Plan, shape: Shape) -> None:
-    bound = math.prod(shape) if plan.flat else max(shape, default=0)
-    options.index_dtype(plan.dtype, bound)
-
-
 def _find(plan: Plan, a: Array) -> Any:
     return (flatnonzero if plan.flat else argwhere)(a, limit=plan.limit, dtype=plan.dtype)
 
 
 def _in_whole(plan: Plan, found: Array, start: Shape, shape: Shape) -> Any:
-    _require_fit(plan, shape)
+    options.index_dtype(plan.dtype, *([math.prod(shape)] if plan.flat else shape))
     if not found.size:
         return found
     return found + np.array(flat_position(start, shape) if plan.flat else start, plan.dtype)
@@ -45,8 +40,6 @@ def _first_hits(limit: int, *parts: Array) -> Array:
 def _hits(a: Any, most: int, dtype: DType, flat: bool) -> Any:
     a = in_c_order(a, range(a.ndim), "a")
     plan = Plan(most, dtype, flat)
-    if is_known(a.shape):
-        _require_fit(plan, a.shape)
     graph = Graph("flatnonzero" if flat else "argwhere", [a], most, dtype)
     parts = list(located(graph, a, range(a.ndim), _find, _in_whole, plan).values())
     if most < INT64_MAX:
@@ -75,26 +68,22 @@ class Find(Composite):
 
     def boolean_mask(self, a: Any, mask: Any, axis: int) -> Any:
         first, end = axis, axis + mask.ndim
-        covered = range(first, min(end, a.ndim))
+        covered = range(first, end)
         # A mask made from the array itself has its chunks, even if their sizes are not known.
         if (
-            mask.ndim
-            and math.isnan(a.shape[first])
+            math.isnan(a.shape[first])
             and math.isnan(mask.shape[0])
             and mask.numblocks[0] == a.numblocks[first]
         ):
             require_known(mask, range(1, mask.ndim), "mask")
             require_known(a, covered[1:], "a")
-            if a.shape[first + 1 : end] != mask.shape[1:]:
-                shapes.require_mask_fits(a.shape, mask.shape, first)
             a, mask = in_c_order(a, covered, "a"), in_c_order(mask, range(mask.ndim), "mask")
         else:
             require_known(mask, range(mask.ndim), "mask")
             require_known(a, covered, "a")
             a = in_c_order(a, covered, "a")
-            shapes.require_mask_fits(a.shape, mask.shape, first)
             sizes = a.chunks[first:end]
-            mask = mask.rechunk(sizes) if isinstance(mask, da.Array) else da.from_array(mask, sizes)
+            mask = mask.rechunk(sizes) if isinstance(mask, da.Array) else lazy(mask, sizes)
         graph = Graph("boolean_mask", [a, mask], first)
         parts = [
             graph.task(boolean_mask, chunk(a, block), chunk(mask, block[first:end]), first)

@@ -56,7 +56,7 @@ class Graph:
     """``settings`` and ``inputs`` must together decide the result, since they name it."""
 
     def __init__(self, label: str, inputs: list[Any], *settings: Any) -> None:
-        self._token = tokenize(label, [each.name for each in inputs], settings)
+        self._token = tokenize(label, [(each.name, each.chunks) for each in inputs], settings)
         self._name = f"{label}-{self._token}"
         self._inputs = inputs
         self._tasks: dict[Any, Any] = {}

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._backend import owned
+from .._backend import objects
 from .._ops.invert import invert_permutation
 from .._ops.shuffle import permutation
 from .._types import Array
@@ -50,7 +50,7 @@ class Lane(NamedTuple):
 
 def permute_lanes(x: Array, key: int, total: int, origin: int) -> Array:
     """Shuffle whole lanes along the last axis."""
-    items = owned.numbered(x) if x.dtype.hasobject else x
+    items = objects.numbered(x) if x.dtype.hasobject else x
     result = _core.empty(x.shape, items.dtype)
     _core.permuted_lanes(items, key, total, origin, result)
     return x.take(result) if x.dtype.hasobject else result

@@ -8,7 +8,6 @@ import dask.array as da
 import numpy as np
 
 from .._backend.base import Composite
-from .._checks import options
 from .chunks import blocks, flat_position, in_c_order, require_known, slices_per_task
 from .graph import Graph, chunk, columns_of
 from .lane import Lane, permute_lanes, shuffle_lane
@@ -53,13 +52,9 @@ class Shuffle(Composite):
         results = [shuffled[b[:axis] + b[axis + 1 :]][b[axis]] for b in np.ndindex(x.numblocks)]
         return graph.array(results, x.chunks, x.dtype)
 
-    def shuffle(self, x: Any, axis: int, seed: Any) -> None:
-        raise TypeError("a Dask array cannot be shuffled in place; use x = permutation(x)")
-
     def permuted(self, x: Any, axis: int | None, key: int) -> Any:
         require_known(x, range(x.ndim), "x")
         if axis is None:
-            options.lane_length(x.size)
             return _permuted_whole(in_c_order(x, range(x.ndim), "x"), key)
         lanes = in_c_order(da.moveaxis(x, axis, -1), range(x.ndim), "x")
         return da.moveaxis(_permuted_last_axis(lanes, key), -1, axis)

@@ -23,6 +23,7 @@ from .chunks import (
     misaligned,
     require_known,
     slices_per_task,
+    token_of,
     without_empty_chunks,
 )
 from .gather import Plan, gather, position_bits
@@ -152,7 +153,7 @@ class _Indices:
 def _graph(label: str, rule: Rule, a: Any, indices: Any, *settings: Any) -> Graph:
     if isinstance(indices, da.Array):
         return Graph(label, [a, indices], *rule[:-1], *settings)
-    return Graph(label, [a], np.asarray(indices), *rule[:-1], *settings)
+    return Graph(label, [a], token_of(np.asarray(indices)), *rule[:-1], *settings)
 
 
 def _take(label: str, rule: Rule, a: Any, indices: Any, axis: int | None) -> Any:
@@ -277,9 +278,7 @@ class Take(Composite):
         rule = Rule(within, FROM_END, fill, functools.partial(_along_error, axes))
         if axes is None:
             return _take("take_along_axis", rule, arr, indices, None)
-        # An unknown extent is checked chunk by chunk. Until then it fits any other.
-        known = [tuple(n if n == n else 1 for n in x.shape) for x in (arr, indices)]
-        shape = shapes.along(known[0], known[1], options.axis_bits(axes, arr.ndim))
+        shape = shapes.along(arr.shape, indices.shape, options.axis_bits(axes, arr.ndim))
         if not math.prod(shape) and is_known(arr.shape + indices.shape):
             return da.from_array(np.empty(shape, arr.dtype), -1)
         return _take_along(rule, arr, indices)

@@ -70,7 +70,6 @@ class TopK(Composite):
         if len(axes) > 1:
             require_known(a, axes, "a")
         search = Plan(k, axes, tuple(a.shape[axis] for axis in axes), largest)
-        dense.require_enough(k, math.prod(search.extents))
         graph, groups = Graph("top-k", [a], *search), collections.defaultdict(list)
         for block, start in blocks(a):
             kept = tuple(number for axis, number in enumerate(block) if axis not in axes)

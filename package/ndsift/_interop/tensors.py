@@ -1,7 +1,6 @@
 """torch tensors as NumPy sees them, and back. Importing this module imports torch."""
 
 import functools
-import threading
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,11 +11,11 @@ from .. import _core
 from .._checks import dtypes, targets
 from .._checks.dtypes import stand_in, stands_for
 from .._types import Array, DType
-from .libraries import is_tracked
 from .read import as_array
 from .roles import ARRAY, Role
+from .torch_private import is_observed as is_observed
+from .torch_private import is_stand_in
 
-_PRE_DISPATCH = torch._C.DispatchKey.PreDispatch
 _SHARED = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
 _NUMPY_DTYPES = {
     getattr(torch, name): np.dtype(name) for name in [*_SHARED.split(), "complex64", "complex128"]
@@ -29,34 +28,6 @@ _ALL_DTYPES = {
 # The dtypes that all of torch's own operators take.
 COMPUTABLE = [torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64]
 COMPUTABLE += [torch.float16, torch.bfloat16, torch.float32, torch.float64]
-
-
-class _Thread(threading.local):
-    in_kernel = False  # whether it is inside one of ndsift's operators
-
-
-thread = _Thread()
-
-
-def is_observed(tensors: list[Any], gradients: bool = True) -> bool:
-    """Whether torch must see a call on these tensors, which then has to go through an operator."""
-    if thread.in_kernel:
-        return False
-    if torch._C._is_tracing():
-        raise TypeError("torch.jit.trace would record one input's result; use torch.export")
-    for each in tensors:
-        if _is_stand_in(each) or each.is_meta or (gradients and is_tracked(each)):
-            return True
-    return bool(
-        torch._C._are_functorch_transforms_active()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._dispatch_tls_is_dispatch_key_included(_PRE_DISPATCH)
-    )
-
-
-def _is_stand_in(tensor: Any) -> bool:
-    """Whether its class, such as that of fake tensors, runs operators in its own way."""
-    return type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
 
 
 def random_key() -> Any:
@@ -112,7 +83,7 @@ def require_dense(tensor: Any, name: str) -> None:
 
 def require_plain(tensor: Any, name: str) -> None:
     require_dense(tensor, name)
-    if _is_stand_in(tensor):
+    if is_stand_in(tensor):
         raise TypeError(f"{name} is a {type(tensor).__name__}; pass a plain tensor")
     if not (tensor.is_cpu or tensor.is_cuda):
         raise TypeError(f"{name} is on the device {tensor.device}; pass {name}.cpu()")
@@ -160,6 +131,17 @@ def from_numpy(array: Array) -> Any:
     return torch.from_numpy(array.view(f"u{array.itemsize}")).view(dtype)
 
 
+def in_class_of(given: list[Any], result: Any) -> Any:
+    """Let the subclasses among the operands choose a result's class, as for any torch function."""
+    if torch.overrides.has_torch_function(given):
+        return torch.overrides.handle_torch_function(_first, given, result, *given)
+    return result
+
+
+def _first(result: Any, *_: Any) -> Any:
+    return result
+
+
 def as_tensor(value: Any, name: str, device: Any) -> Any:
     """Return a tensor as it is, and anything else as a tensor on ``device``."""
     if isinstance(value, torch.Tensor):
@@ -194,5 +176,10 @@ def begin_write(value: Any, name: str) -> None:
     if isinstance(value, torch.Tensor):
         if value.is_conj() or value.is_neg():
             raise TypeError(f"{name} is a lazy conjugate or negative view, which would be copied")
+        if value.is_inference() and not torch.is_inference_mode_enabled():
+            raise RuntimeError(
+                f"{name} is an inference tensor, which cannot be changed in place outside "
+                "InferenceMode; pass a clone"
+            )
         # So that a backward pass that saved the old values raises.
         torch.autograd.graph.increment_version(value)

@@ -7,7 +7,7 @@ from .._checks import faults, options, shapes
 from .._interop import labels
 from .._interop.roles import INDICES, INDICES_OR_MISSING, PICKED
 from .._types import Axes, ShapeLike
-from .dispatch import engine_for
+from .dispatch import pick_engine
 
 __all__ = ["scatter", "take_along_axis"]
 
@@ -37,18 +37,16 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
     >>> ndsift.take_along_axis(images, peaks, axis=(1, 2)).ravel()
     array([9, 8])
     """
-    on = engine_for(arr, indices, fill=fill_value)
+    on = pick_engine("take_along_axis", arr, indices, fill=fill_value)
     source = on.read(arr, "arr", PICKED)
     picks = on.read(indices, "indices", INDICES if fill_value is None else INDICES_OR_MISSING)
     axes = options.axis_bits(axis, source.ndim)
     fill = None if fill_value is None else on.item(fill_value, source.dtype, "fill_value")
     if not on.plain and axis is not None:
         labels.require_lined_up({"arr": (arr, 0), "indices": (indices, 0)}, options.axes_in(axes))
-    if not on.has_kernels:
-        return on.take_along_axis(
-            source, picks, None if axis is None else options.axes_in(axes), fill
-        )
     shape = picks.shape if axis is None else shapes.along(source.shape, picks.shape, axes)
+    if not on.has_kernels:
+        return on.take_along_axis(source, picks, options.named_axes(axis, axes), fill)
     result = on.empty(shape, source.dtype)
     try:
         if axis is None:
@@ -105,7 +103,7 @@ def scatter(
             "indices must be flat positions, not a tuple of coordinates; "
             "pass ravel_multi_index(indices, shape)"
         )
-    on = engine_for(indices, values, out=out, fill=fill_value)
+    on = pick_engine("scatter", indices, values, out=out, fill=fill_value)
     places, items = on.read(indices, "indices", INDICES), on.read(values, "values")
     shape = options.shape_tuple(shape, "shape")
     batch = shapes.scatter_batch_dims(batch_dims, places.shape, items.shape, shape)

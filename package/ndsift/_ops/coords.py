@@ -10,13 +10,12 @@ from numpy.typing import DTypeLike
 
 from .. import _core
 from .._backend.base import Engine
-from .._backend.cpu import Cpu
 from .._checks import faults, options, shapes
 from .._checks.options import WRAP
 from .._interop import labels
 from .._interop.roles import INDICES, wrapping
 from .._types import INT64, SEQUENCES, ModeName, Order, ShapeLike
-from .dispatch import engine_for, engine_of
+from .dispatch import pick_engine, pick_index_engine
 
 __all__ = ["ravel_multi_index", "unravel_index"]
 
@@ -62,11 +61,11 @@ def unravel_index(
 
 def coordinate_block(indices: Any, shape: Any, order: Order, dtype: Any, out: Any = None) -> Any:
     """As `unravel_index`, but the coordinates stay in one array."""
-    on = engine_of(indices, out)
+    on = pick_index_engine("unravel_index", indices, out)
     flat = on.read(indices, "indices", INDICES)
     shape = options.shape_tuple(shape, "shape")
     fortran_order = order != "C" and options.is_fortran_order(order)
-    dtype = INT64 if dtype is intp else options.index_dtype(dtype, max(shape, default=0))
+    dtype = INT64 if dtype is intp else options.index_dtype(dtype, *shape)
     block_shape = shapes.coordinate_block(flat.shape, shape)
     if not on.has_kernels:
         return on.unravel_index(flat, shape, fortran_order, dtype)
@@ -87,7 +86,7 @@ def _per_axis(on: Engine, multi_index: Any) -> tuple[Any, ...]:
     if block.ndim == 0:
         raise ValueError("multi_index must be a sequence of coordinate arrays")
     shapes.require_known(block.shape[:1], "multi_index")
-    return _core.per_axis(block if isinstance(on, Cpu) else multi_index)
+    return _core.per_axis(block if isinstance(block, np.ndarray) else multi_index)
 
 
 def ravel_multi_index(
@@ -127,9 +126,9 @@ def ravel_multi_index(
     dims = options.shape_tuple(dims, "dims")
     if isinstance(multi_index, SEQUENCES):
         given = multi_index
-        on = engine_for(*given) if out is None else engine_for(*given, out=out)
+        on = pick_engine("ravel_multi_index", *given, out=out)
     else:
-        on = engine_of(multi_index, out)
+        on = pick_index_engine("ravel_multi_index", multi_index, out)
         given = _per_axis(on, multi_index)
     if len(given) != len(dims):
         raise ValueError(f"multi_index has {len(given)} coordinates, but dims has {len(dims)}")
@@ -144,9 +143,9 @@ def ravel_multi_index(
         labels.require_broadcast_alike(
             dict(zip(_NAMES, zip(given, coords, strict=True), strict=False))
         )
+    shape = shapes.broadcast(coords, "multi_index")
     if not on.has_kernels:
         return on.ravel_multi_index(coords, dims, modes, fortran_order, index)
-    shape = shapes.broadcast(coords, "multi_index")
     flat = (
         on.empty(shape, index, *coords) if out is None else on.prepare(out, shape, index, *coords)
     )

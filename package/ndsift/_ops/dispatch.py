@@ -1,10 +1,13 @@
-"""Picking the engine for a call, from the types of its operands."""
+"""Picking the engine for a call, from the types of its operands.
+
+`_backend/base.py` says what an engine is. Each picker takes the name of the function, and refuses
+by that name the arrays of an engine that lacks it.
+"""
 
 import functools
 import importlib
 import sys
-from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -25,79 +28,86 @@ def treat_as_plain(cls: type) -> None:
     _PLAIN[cls] = None
 
 
-@functools.cache
-def _load(module: str, name: str) -> Callable[..., Engine]:
-    """An engine is imported on first use, since it may import torch or Dask."""
-    return getattr(importlib.import_module(f"..{module}", __package__), name)  # type: ignore[no-any-return]
-
-
-def ragged_engine(out: Any = None) -> Engine:
-    return _load("_ragged.ops.engine", "RaggedEngine")((), out)
-
-
-def is_ragged(value: Any) -> bool:
-    return is_instance(value, "ndsift", "Ragged") or nested.is_foreign(value)
-
-
-def engine_for(*operands: Any, out: Any = None, fill: Any = None) -> Engine:
-    """``fill`` does not pick a library, but it may need a gradient."""
+def pick_engine(function: str, *operands: Any, out: Any = None, fill: Any = None) -> Engine:
+    """Pick for a function that moves items. ``fill`` picks no library, but may need a gradient."""
     for operand in operands:
         if type(operand) not in _PLAIN:
             break
     else:
         if (out is None or type(out) in _PLAIN) and (fill is None or type(fill) in _PLAIN):
             return CPU
-    return _look_closer(operands, out, fill, moves_items=True)
+    return _pick(function, operands, out, fill, True)
 
 
-def engine_of(operand: Any, out: Any = None) -> Engine:
-    """Pick for a function that gives positions or counts, which have no gradient."""
-    return CPU if type(operand) in _PLAIN and out is None else _look_closer((operand,), out)
+def pick_index_engine(function: str, operand: Any, out: Any = None) -> Engine:
+    """Pick for a function that gives indices or counts, which have no gradient."""
+    if type(operand) in _PLAIN and out is None:
+        return CPU
+    return _pick(function, (operand,), out, None, False)
 
 
-def _look_closer(
-    operands: tuple[Any, ...], out: Any, fill: Any = None, moves_items: bool = False
-) -> Engine:
-    """Each engine refuses, by name, the operands of a later one that it cannot read."""
+def cpu_for(function: str, *operands: Any, gradients: bool = True) -> Cpu:
+    """Pick for a function that only the CPU backends offer, and so needs no branch.
+
+    A tensor that needs a gradient is refused, unless the result can have no ``gradients``.
+    """
+    for operand in operands:
+        if type(operand) not in _PLAIN:
+            return cast(Cpu, _pick(function, operands, None, None, gradients))
+    return CPU
+
+
+def ragged_engine(out: Any = None) -> Engine:
+    return cast(Engine, _load("_ragged.ops.engine").RaggedEngine(out))
+
+
+def is_ragged(value: Any) -> bool:
+    return is_instance(value, "ndsift", "Ragged") or nested.is_foreign(value)
+
+
+@functools.cache
+def _load(module: str) -> Any:
+    """An engine is imported on first use, since it may import torch or Dask."""
+    return importlib.import_module(f"..{module}", __package__)
+
+
+def _pick(function: str, operands: tuple[Any, ...], out: Any, fill: Any, gradients: bool) -> Engine:
+    on: Engine = _engine_of_types(function, operands, out, fill, gradients)
+    if not on.offers(function):
+        advice = on.instead.get(function, on.advice)
+        raise TypeError(f"{function} does not take {on.arrays}; {advice}")
+    return on
+
+
+def _engine_of_types(
+    function: str, operands: tuple[Any, ...], out: Any, fill: Any, gradients: bool
+) -> Any:
+    """The first kind that is present wins. Its engine refuses the operands that it cannot read."""
     others = [each for each in (*operands, out) if type(each) not in _PLAIN]
     tensor = getattr(sys.modules.get("torch"), "Tensor", ())
     tensors = [each for each in others if isinstance(each, tensor)]
-    if len(tensors) < len(others):
-        if any(map(is_ragged, others)):
-            return ragged_engine(out)
-        if any(is_instance(each, "dask.array", "Array") for each in others):
-            return _load("_dask.engine", "DaskEngine")(others, out)
+    plain = len(tensors) == len(others)
+    if not plain and any(map(is_ragged, others)):
+        return ragged_engine(out)
+    if not plain and any(is_instance(each, "dask.array", "Array") for each in others):
+        return _load("_dask.engine").DaskEngine(out)
     if seen := [*tensors, fill] if isinstance(fill, tensor) else tensors:
-        plain = len(tensors) == len(others)
-        if _is_dynamo_tracing():
-            from .._torch.dynamo import TracedEngine  # Dynamo cannot follow `_load`
+        if sys.modules["torch"].compiler.is_dynamo_compiling():
+            from .._torch.dynamo import TracedEngine, outside_graph  # Dynamo cannot follow `_load`
 
-            return TracedEngine(seen, out, plain)
-        if _load("_interop.tensors", "is_observed")(seen, moves_items):
-            return _load("_torch.engine", "TorchEngine")(seen, out, plain)
+            if (traced := TracedEngine(seen, out, plain)).offers(function):
+                return traced
+            return outside_graph(_engine_of_types, function, operands, out, fill, gradients)
+        # A mode that only watches, such as a profiler's, is shown an operator if there is one.
+        state = _load("_interop.torch_private")
+        if (required := state.is_observed(seen, gradients)) or state.is_watched():
+            operators = _load("_torch.engine").TorchEngine(seen, out, plain)
+            if required or operators.offers(function):
+                return operators
     for each in others:
-        if not isinstance(each, tensor):
-            if library := library_of(each):
-                return _load("_backend.cuda", "Cuda")(library)
-        elif each.is_cuda:
-            return _load("_backend.tensor_rules", "TensorCuda")(library_of(each))
-    return _load("_backend.tensor_cpu", "TensorCpu")() if tensors else Cpu()
-
-
-def _is_dynamo_tracing() -> bool:
-    return sys.modules["torch"].compiler.is_dynamo_compiling()  # type: ignore[no-any-return]
-
-
-def cpu_for(function: str, *operands: Any) -> Cpu:
-    """Return the backend for a function that has only CPU kernels."""
-    on = engine_for(*operands)
-    if isinstance(on, Cpu):
-        return on
-    if on.has_kernels:
-        raise TypeError(f"{function} does not take {on.arrays}; move them to the host")
-    if on.has_operators and _is_dynamo_tracing():
-        from .._torch.dynamo import outside_graph
-
-        eager: Cpu = outside_graph(cpu_for, function, *operands)
-        return eager
-    on.refuse(function)
+        if isinstance(each, tensor):
+            if each.is_cuda:
+                return _load("_backend.tensors").TensorCuda(tensors, library_of(each))
+        elif library := library_of(each):
+            return _load("_backend.cuda").Cuda(library)
+    return _load("_backend.tensors").TensorCpu(tensors) if tensors else Cpu()

@@ -2,16 +2,13 @@
 
 from typing import Any, SupportsIndex
 
-import numpy as np
-
 from .. import _core
 from .._backend.base import Backend, Search
-from .._backend.cpu import CPU, Cpu
 from .._checks import faults, options
 from .._interop.libraries import skips_nan
 from .._interop.roles import ORDERED
 from .._types import INT64, Axes
-from .dispatch import engine_of
+from .dispatch import pick_index_engine
 
 __all__ = ["argmax", "argmax_coords", "argmin", "argmin_coords"]
 
@@ -24,7 +21,7 @@ def _fill_missing(on: Backend, missing: Any, empty: int | None, result: Any) -> 
         raise faults.in_search(int(first.flat(INT64)[0,]), missing.shape)
 
 
-def _position(
+def _search(
     given: Any,
     axis: Axes,
     out: Any,
@@ -32,57 +29,47 @@ def _position(
     maximum: bool,
     skipnan: bool | None,
     empty: Any,
+    as_coords: bool = False,
 ) -> Any:
-    on = CPU if type(given) is np.ndarray and out is None else engine_of(given, out)
+    on = pick_index_engine("arg_extremum", given, out)
     a = on.read(given, "a", ORDERED)
     reduced = options.axis_bits(axis, a.ndim)
     empty = empty if empty is None else options.empty_result(empty)
     if skipnan is None:
         skipnan = not on.plain and skips_nan(given)
+    if as_coords and not reduced:
+        return ()
     if not on.has_kernels:
-        axes = None if axis is None else options.axes_in(reduced)
-        return on.arg_extremum(a, axes, Search(keepdims, maximum, skipnan, empty))
+        search = on.arg_extremum_coords if as_coords else on.arg_extremum
+        return search(
+            a, options.named_axes(axis, reduced), Search(keepdims, maximum, skipnan, empty)
+        )
     if out is None:
         found = on.empty_reduced(a, reduced, keepdims)
     else:
         found = on.prepare(out, _core.reduced_shape(a.shape, reduced, keepdims), INT64, a)
     missing = on.arg_extremum(a, reduced, maximum, skipnan, found)
-    if missing is not None and empty != -1:
+    if as_coords:
+        extents = a.shape if axis is None else tuple([a.shape[k] for k in options.axes_in(reduced)])
+        if missing is not None:
+            _fill_missing(on, missing, empty if empty is None else 0, found)
+        positions, found = found, on.empty((len(extents), *found.shape), INT64)
+        if 0 not in extents:
+            on.kernels.unravel_index(positions, extents, False, found, True)
+    if missing is not None:
         _fill_missing(on, missing, empty, found)
     return on.deliver(found, out, True)
 
 
 def _coords(
-    given: Any, axis: Axes, keepdims: bool, maximum: bool, skipnan: bool | None, empty: Any
+    a: Any, axis: Axes, keepdims: bool, maximum: bool, skipnan: bool | None, empty: Any
 ) -> tuple[Any, ...]:
-    on = engine_of(given)
-    a = on.read(given, "a", ORDERED)
-    reduced = options.axis_bits(axis, a.ndim)
-    empty = empty if empty is None else options.empty_result(empty)
-    if skipnan is None:
-        skipnan = not on.plain and skips_nan(given)
-    if not reduced:
-        return ()
-    axes = None if axis is None else options.axes_in(reduced)
-    if on.has_kernels:
-        extents = a.shape if axes is None else tuple([a.shape[each] for each in axes])
-        block = on.empty((len(extents), *_core.reduced_shape(a.shape, reduced, keepdims)), INT64)
-        found = block[0, ...] if isinstance(on, Cpu) else on.empty_reduced(a, reduced, keepdims)
-        missing = on.arg_extremum(a, reduced, maximum, skipnan, found)
-        if missing is not None:
-            _fill_missing(on, missing, empty if empty is None else 0, found)
-        if 0 not in extents:
-            on.kernels.unravel_index(found, extents, False, block, True)
-        if missing is not None and empty is not None:
-            _fill_missing(on, missing, empty, block)
-        coords = _core.per_axis(on.deliver(block))
-    else:
-        coords = _core.per_axis(
-            on.arg_extremum_coords(a, axes, Search(keepdims, maximum, skipnan, empty))
-        )
-    if axes is None or len(axes) == 1:
+    coords = _core.per_axis(_search(a, axis, None, keepdims, maximum, skipnan, empty, True))
+    if axis is None or len(coords) < 2:
         return coords
-    return tuple([coords[axes.index(each)] for each in options.axis_indices(axis, a.ndim)])
+    # The search gave the axes in ascending order.
+    given = options.axis_indices(axis, coords[0].ndim + (0 if keepdims else len(coords)))
+    return tuple([coords[sorted(given).index(each)] for each in given])
 
 
 def argmin(
@@ -121,7 +108,7 @@ def argmin(
     >>> ndsift.argmin([[np.nan, 5], [np.nan, np.nan]], axis=1, skipnan=True, empty=-1)
     array([ 1, -1])
     """
-    return _position(a, axis, out, keepdims, False, skipnan, empty)
+    return _search(a, axis, out, keepdims, False, skipnan, empty)
 
 
 def argmax(
@@ -140,7 +127,7 @@ def argmax(
     >>> ndsift.argmax([[[1, 9], [3, 4]], [[5, 6], [8, 7]]], axis=(1, 2))
     array([1, 2])
     """
-    return _position(a, axis, out, keepdims, True, skipnan, empty)
+    return _search(a, axis, out, keepdims, True, skipnan, empty)
 
 
 def argmin_coords(

@@ -7,35 +7,25 @@ from numpy import intp, ndarray
 from numpy.typing import DTypeLike
 
 from .. import _core
-from .._backend.base import Engine
-from .._backend.cpu import CPU, Cpu
 from .._checks import options
-from .._interop.roles import TESTABLE, first_hits
+from .._interop.roles import TESTABLE
 from .._types import INT64, INT64_MAX, Axes
-from .dispatch import engine_of
+from .dispatch import pick_index_engine
 
 __all__ = ["argwhere", "count_nonzero", "flatnonzero", "nonzero"]
 
 
-def _read_as_far_as_needed(on: Engine, a: Any, limit: int) -> Any:
-    """Items that only NumPy can test may be cut off after the last hit that is wanted."""
-    cuts = type(on) is Cpu and not (type(a) is ndarray and _core.is_comparable(a))
-    return on.read(a, "a", first_hits(limit) if cuts else TESTABLE)
-
-
 def _coords(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
-    on = CPU if type(a) is ndarray else engine_of(a)
+    on = pick_index_engine("coords", a)
     most = INT64_MAX if limit is None else options.hit_limit(limit)
-    a = on.read(a, "a", TESTABLE) if limit is None else _read_as_far_as_needed(on, a, most)
+    a = on.read(a, "a", TESTABLE) if limit is None else on.read_first_hits(a, most)
     shape = a.shape
     if not (shape or interleaved):
         raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
-    dtype = INT64 if dtype is intp else options.index_dtype(dtype)
+    dtype = INT64 if dtype is intp else options.index_dtype(dtype, *shape)
     if not on.has_kernels:
         coords = on.coords(a, most, dtype, interleaved)
         return coords if interleaved else _core.per_axis(coords)
-    if dtype is not INT64:
-        options.require_fit(dtype, max(shape, default=0))
     if interleaved:
         return on.deliver(on.kernels.find_hits(a, most).coords(shape, True, dtype))
     if len(shape) == 1:
@@ -76,14 +66,12 @@ def flatnonzero(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike 
     >>> ndsift.flatnonzero([[3, 0, 0], [0, 4, 5]], limit=2)
     array([0, 4])
     """
-    on = CPU if type(a) is ndarray else engine_of(a)
+    on = pick_index_engine("flatnonzero", a)
     most = INT64_MAX if limit is None else options.hit_limit(limit)
-    a = on.read(a, "a", TESTABLE) if limit is None else _read_as_far_as_needed(on, a, most)
-    index = INT64 if dtype is intp else options.index_dtype(dtype)
+    a = on.read(a, "a", TESTABLE) if limit is None else on.read_first_hits(a, most)
+    index = INT64 if dtype is intp else options.index_dtype(dtype, a.size)
     if not on.has_kernels:
         return on.flatnonzero(a, most, index)
-    if index is not INT64:
-        options.require_fit(index, a.size)
     return on.deliver(on.kernels.find_hits(a, most).flat(index))
 
 
@@ -119,13 +107,15 @@ def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
     >>> ndsift.count_nonzero([[3, 0, 0], [0, 4, 5]], axis=1)
     array([1, 2])
     """
-    if type(a) is ndarray and not keepdims and (found := _core.count_at_once(a, axis)) is not None:
-        return found
-    on = engine_of(a)
+    if type(a) is ndarray and not keepdims:
+        found = _core.count_nonzero_shortcut(a, axis)
+        if found is not None:
+            return found
+    on = pick_index_engine("count_nonzero", a)
     a = on.read(a, "a", TESTABLE)
     reduced = (1 << a.ndim) - 1 if axis is None else options.axis_bits(axis, a.ndim)
     if not on.has_kernels:
-        return on.count_nonzero(a, None if axis is None else options.axes_in(reduced), keepdims)
+        return on.count_nonzero(a, options.named_axes(axis, reduced), keepdims)
     counts = on.empty_reduced(a, reduced, keepdims)
     on.kernels.count_nonzero(a, reduced, counts)
     return on.deliver(counts, None, True)

@@ -1,25 +1,13 @@
 """Undoing a permutation."""
 
-import contextlib
 from typing import Any, SupportsIndex
 
 from .. import _core
 from .._checks import faults, options
 from .._interop.roles import INDICES
-from .._types import INT64, Array
-from .dispatch import cpu_for, engine_of
+from .dispatch import pick_index_engine
 
 __all__ = ["invert_permutation"]
-
-
-def _invert_batch(orders: Array, axis: int) -> Array:
-    """A transposed batch goes in its memory order. Only C order finds the first flaw, though."""
-    if orders.flags.fnc:
-        with contextlib.suppress(_core.Fault):
-            return _invert_batch(orders.T, orders.ndim - 1 - axis).T
-    inverse = _core.empty(orders.shape, INT64)
-    _core.invert_permutations(orders, axis, inverse.reshape(-1))
-    return inverse
 
 
 def invert_permutation(p: Any, axis: SupportsIndex = -1) -> Any:
@@ -42,19 +30,13 @@ def invert_permutation(p: Any, axis: SupportsIndex = -1) -> Any:
     array([[2, 0, 1],
            [0, 2, 1]])
     """
-    on = engine_of(p)
+    on = pick_index_engine("invert_permutation", p)
     order = on.read(p, "p", INDICES)
     axis = options.axis_index(axis, order.ndim)
     if not on.has_kernels:
         return on.invert_permutation(order, axis)
-    if order.ndim > 1:
-        cpu_for("invert_permutation of a batch", p)
     try:
-        if order.ndim == 1:
-            inverse = on.empty(order.shape, INT64)
-            on.kernels.invert_permutation(order, inverse)
-        else:
-            inverse = _invert_batch(order, axis)
+        inverse = on.inverse_of(order, axis)
     except _core.Fault as fault:
         flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
         bad = faults.quote("p", order, fault.position)

@@ -16,7 +16,7 @@ from .._interop.items import compared_with
 from .._interop.libraries import has_ranks, is_instance
 from .._interop.roles import ALTERNATIVE, ARRAY, MASK, ORDERED, TESTABLE, Role
 from .._types import Packed, Shape
-from .dispatch import cpu_for, engine_of, treat_as_plain
+from .dispatch import cpu_for, treat_as_plain
 
 __all__ = ["Mask", "compare"]
 
@@ -26,12 +26,7 @@ _FLOAT32 = np.dtype(np.float32)
 
 def _reader(function: str, operand: Any) -> Cpu:
     """A mask has no gradient, so a tensor that needs one is read like any other."""
-    on = engine_of(operand)
-    if isinstance(on, Cpu):
-        return on
-    return cpu_for(
-        function, operand.detach() if is_instance(operand, "torch", "Tensor") else operand
-    )
+    return cpu_for(function, operand, gradients=False)
 
 
 def _holding(bits: _core.Bits) -> "Mask":

@@ -5,28 +5,14 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._backend import owned
-from .._backend.cpu import CPU, Cpu
+from .._backend import objects
 from .._checks import faults, options, shapes, targets
-from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._interop import labels
-from .._interop.roles import ALTERNATIVE, ARRAY, INDICES
-from .._types import SEQUENCES, Array, Axes, DType
-from .dispatch import cpu_for, engine_for
+from .._interop.roles import INDICES
+from .._types import Axes
+from .dispatch import pick_engine
 
 __all__ = ["put_along_axis"]
-
-
-def _cast(on: Cpu, values: Any, dtype: DType) -> Array:
-    """Convert as an assignment does: a Python number must fit, and an array is cast."""
-    if type(values) in PYTHON_SCALARS:
-        return on.cast(values, dtype, "values")
-    items = on.read(values, "values", ALTERNATIVE if dtype.kind == "O" else ARRAY)
-    if isinstance(values, SEQUENCES) and not stands_for(dtype):
-        return np.array(values, dtype)
-    return (
-        items if items.dtype == dtype else on.cast(items, dtype, "values").astype(dtype, copy=False)
-    )
 
 
 def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
@@ -57,32 +43,28 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
     array([[1, 0, 3, 4],
            [5, 6, 0, 7]])
     """
-    engine = engine_for(arr, indices, values)
-    if not engine.has_kernels:
-        target, picks = engine.read(arr, "arr"), engine.read(indices, "indices", INDICES)
-        named = None if axis is None else options.axes_in(options.axis_bits(axis, target.ndim))
-        return engine.put_along_axis(target, picks, values, named)
-    on = CPU if engine is CPU else cpu_for("put_along_axis", arr, indices, values)
+    on = pick_engine("put_along_axis", arr, indices, values)
     target, picks = on.target(arr, "arr"), on.read(indices, "indices", INDICES)
-    axes, items = options.axis_bits(axis, target.ndim), _cast(on, values, target.dtype)
+    axes, items = options.axis_bits(axis, target.ndim), on.assigned(values, target, "values")
     if not on.plain:
         labels.require_broadcast_alike({"indices": (indices, picks), "values": (values, items)})
     shape = picks.shape if axis is None else shapes.along(target.shape, picks.shape, axes)
-    while items.ndim > len(shape) and len(items) == 1:
-        items = items[0, ...]
+    while items.ndim > len(shape) and items.shape[0] == 1 and None not in items.shape:
+        items = items.reshape(items.shape[1:])  # as in an assignment
     shapes.require_values_fit(items.shape, shape)
-    places = picks.copy() if targets.overlap(picks, target) else picks
-    items = items.copy() if targets.overlap(items, target) else items
-    if axis is None or not target.ndim:
+    if not on.has_kernels:
+        return on.put_along_axis(target, picks, items, options.named_axes(axis, axes))
+    places, items = targets.apart_from(target, picks), targets.apart_from(target, items)
+    if axis is None or not target.ndim:  # all the indices then make one lane
         target, axes = (target, axes) if target.ndim else (target[None], 1)
         lane = (1,) * (target.ndim - 1) + (picks.size,)
         places = places.reshape(lane)
         items = np.broadcast_to(items, shape).reshape(lane) if items.ndim else items
     elif places.shape != shape:
         places = np.broadcast_to(places, shape)
+    write = objects.put_along if target.dtype.hasobject else _core.put_along
     try:
-        (owned.put_along if target.dtype.hasobject else _core.put_along)(
-            target, axes, places, items
-        )
+        for part, own in targets.field_parts(target, items):
+            write(part, axes, places, own)
     except _core.OutOfBounds as fault:
         raise faults.in_take_along(fault, picks, shape, target.shape, axis) from None

@@ -8,23 +8,20 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from .. import _core
+from .._backend import objects
 from .._backend.base import Engine
-from .._backend.cpu import Cpu
 from .._checks import options
+from .._checks.options import exceeds
 from .._interop import labels
 from .._interop.libraries import is_instance
 from .._interop.roles import PICKED
-from .._types import INT64, INT64_MAX, Array, Seed, ShapeLike
-from .dispatch import cpu_for, engine_for, is_ragged
+from .._types import INT64, INT64_MAX, Array, Seed, Shape, ShapeLike
+from .dispatch import pick_engine
 from .find import count_nonzero
 from .lazy_permutation import LazyPermutation, population_size
 from .select import take
 
 __all__ = ["LazyPermutation", "choice"]
-
-
-def _detached(value: Any) -> Any:
-    return value.detach() if is_instance(value, "torch", "Tensor") else value
 
 
 def _range_length(a: range) -> int:
@@ -48,13 +45,9 @@ def _range_items(a: range, positions: Array) -> Array:
 def _population(on: Engine, a: Any, axis: Any) -> tuple[Any, int, int]:
     """Return what to pick from (None for an integer), its axis and that axis's length."""
     if type(a) is not int:
-        if type(a) in (range, LazyPermutation):  # their items follow from their positions
-            return a, options.axis_index(axis, 1), _range_length(a) if type(a) is range else len(a)
         source = on.read(a, "a", PICKED)
         if source.ndim:
             along = options.axis_index(axis, source.ndim)
-            if along and is_ragged(a):
-                raise ValueError(f"choice picks a ragged array's rows, along axis 0, not {axis}")
             return source, along, source.shape[along]
         a = a.item() if hasattr(a, "item") else a
         if not hasattr(a, "__index__"):
@@ -63,13 +56,20 @@ def _population(on: Engine, a: Any, axis: Any) -> tuple[Any, int, int]:
 
 
 def _require_enough(n: int, size: int, replace: bool) -> None:
-    """The tests are spelled and ordered so that torch need not fix a symbolic ``n``."""
-    if size > _core.MAX_LANE:
+    if exceeds(size, _core.MAX_LANE):
         raise ValueError(f"size asks for {size} draws; the most is 2**47")
-    if n == 0 and size != 0:
-        raise ValueError("cannot draw from an empty population")
-    if not replace and size > n:
-        raise ValueError(f"cannot draw {size} items from {n} without replacement")
+    if exceeds(size, n):
+        if n == 0:
+            raise ValueError("cannot draw from an empty population")
+        if not replace:
+            raise ValueError(f"cannot draw {size} items from {n} without replacement")
+
+
+def _require_one_each(weights: Shape, n: int) -> None:
+    if len(weights) != 1 or exceeds(weights[0], n) or exceeds(n, weights[0]):
+        raise ValueError(f"p has shape {weights}, but needs one weight for each of {n} items")
+    if exceeds(n, _core.MAX_LANE):
+        raise ValueError(f"p has {n} weights; the most is 2**47")
 
 
 def _as_float64(p: Array) -> Array:
@@ -91,12 +91,7 @@ def _as_float64(p: Array) -> Array:
     raise ValueError("p has a weight outside the range of float64; scale the weights first")
 
 
-def _weights(on: Cpu, p: Any, n: int) -> Array:
-    weights = on.read(p, "p")
-    if weights.shape != (n,):
-        raise ValueError(f"p has shape {weights.shape}, but needs one weight for each of {n} items")
-    if n > _core.MAX_LANE:
-        raise ValueError(f"p has {n} weights; the most is 2**47")
+def _readable(weights: Array) -> Array:
     is_readable = _core.is_ordered(weights) and weights.dtype.kind not in "mM"
     return weights if is_readable else _as_float64(weights)
 
@@ -109,26 +104,18 @@ def _bad_weight(weights: Array, position: int) -> ValueError:
     return ValueError(f"p[{position}] = {weight} is {flaw}")
 
 
-def _draw(
-    source: Array | int, weights: Any, replace: bool, key: int, out: Array, axis: int = 0
-) -> Array:
-    """Fill ``out`` with slices of an array, or with integers below one."""
-    try:
-        if isinstance(source, int):
-            _core.choice(source, replace, weights, key, out)
-        else:
-            _core.choice_slices(source, axis, replace, weights, key, out)
-    except _core.OutOfBounds as fault:
-        raise _bad_weight(weights, fault.position) from None
-    except ValueError:
-        # Only the kernel counts the weights; all else has been checked.
-        positive = count_nonzero(weights)
-        raise ValueError(
+def _too_few_weights(weights: Array) -> ValueError:
+    if positive := count_nonzero(weights):
+        return ValueError(
             f"size asks for more draws without replacement than the {positive} positive weights"
-            if positive
-            else "the weights in p are all zero"
-        ) from None
-    return out
+        )
+    return ValueError("the weights in p are all zero")
+
+
+def _items_at(a: range | LazyPermutation, positions: Any) -> Any:
+    if type(positions) is not np.ndarray:  # the weights were a tensor, so ``a`` is no larger
+        return take(a, positions)
+    return _range_items(a, positions) if isinstance(a, range) else np.asarray(a[positions])
 
 
 def choice(
@@ -173,42 +160,39 @@ def choice(
            ['a', 'c', 'a', 'a']], dtype='<U1')
     """
     shape = () if size is None else options.shape_tuple(size, "size")
-    on, replace = engine_for(a, p), bool(replace)
-    if isinstance(on, Cpu):
-        host = on
-    elif not on.has_kernels and on.has_operators:
-        source, along, n = _population(on, a, axis)
-        _require_enough(n, math.prod(shape), replace)
-        drawn = on.choice(n, shape, replace, p, seed)
-        return drawn if source is None else take(a, drawn, along)
-    elif is_instance(a, "dask.array", "Array"):
-        raise TypeError(
-            "choice does not take Dask arrays; use take(a, choice(a.shape[axis], size), axis)"
-        )
-    else:
-        # Ragged rows, and tensors with a gradient, go through `take`.
-        host = cpu_for("choice", None if is_ragged(a) else _detached(a), _detached(p))
+    if type(a) is range or type(a) is LazyPermutation:  # their items follow from their positions
+        options.axis_index(axis, 1)
+        n = _range_length(a) if type(a) is range else len(a)
+        items = _items_at(a, choice(n, shape, replace, p, seed=seed))
+        return items[()] if size is None else items
+    if p is not None and is_instance(p, "torch", "Tensor"):
+        p = p.detach()
+    on, replace = pick_engine("choice", a, p), bool(replace)
     source, along, n = _population(on, a, axis)
     _require_enough(n, math.prod(shape), replace)
-    weights = None if p is None else _weights(host, _detached(p), n)
-    if p is not None and not on.plain:
-        labels.require_lined_up({"a": (a, -along), "p": (p, 0)})
-
-    if on is host and type(source) is np.ndarray:
-        result = host.empty(source.shape[:along] + shape + source.shape[along + 1 :], source.dtype)
-        if source.dtype.hasobject:
-            indices = _draw(n, weights, replace, host.key(seed), host.empty(shape, INT64))
-            host.movers(source.dtype).take(source, along, 1, indices, options.STRICT, result)
+    weights: Any = None
+    if p is not None:
+        weights = on.read(p, "p")
+        _require_one_each(weights.shape, n)
+        if not on.plain:
+            labels.require_lined_up({"a": (a, -along), "p": (p, 0)})
+    if not on.has_kernels:
+        population = n if source is None else source
+        return on.choice(population, along, shape, replace, weights, on.key(seed))
+    if source is None:
+        result = on.empty(shape, INT64)
+    else:
+        result = on.empty(source.shape[:along] + shape + source.shape[along + 1 :], source.dtype)
+    weights, key = None if p is None else _readable(weights), on.key(seed)
+    try:
+        if source is None:
+            _core.choice(n, replace, weights, key, result)
         else:
-            _draw(source, weights, replace, host.key(seed), result, along)
-        return host.deliver(result, None, size is None)
-
-    indices = _draw(n, weights, replace, host.key(seed), host.empty(shape, INT64))
-    if type(source) is range:
-        indices = _range_items(source, indices)
-    elif type(source) is LazyPermutation:
-        indices = np.asarray(source[indices])
-    elif source is not None:
-        return take(a, indices, along)
-    result = host.deliver(indices, None, size is None)
-    return int(result) if source is None and isinstance(result, np.integer) else result
+            draw = objects.choice_slices if source.dtype.hasobject else _core.choice_slices
+            draw(source, along, replace, weights, key, result)
+    except _core.OutOfBounds as fault:
+        raise _bad_weight(weights, fault.position) from None
+    except ValueError:  # only the kernel counts the weights, and all else has been checked
+        raise _too_few_weights(weights) from None
+    drawn = on.deliver(result, None, size is None)
+    return int(drawn) if source is None and isinstance(drawn, np.integer) else drawn

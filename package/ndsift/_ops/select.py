@@ -5,13 +5,12 @@ from typing import Any, SupportsIndex
 from numpy import ndarray
 
 from .. import _core
-from .._backend.cpu import CPU
 from .._checks import faults, options, shapes, targets
 from .._checks.options import FROM_END, WRAP, Mode
 from .._interop import labels
 from .._interop.roles import INDICES, MASK, PICKED, wrapping
 from .._types import INT64_MAX, ModeName
-from .dispatch import engine_for, ragged_engine
+from .dispatch import pick_engine, ragged_engine
 from .masks import Mask
 
 __all__ = ["boolean_mask", "take"]
@@ -49,25 +48,23 @@ def boolean_mask(
     Ragged([[2], [3]], dtype=int64)
     """
     if type(a) is ndarray and out is None and not keep_rows:
-        kept = _core.mask_at_once(a, mask._bits if type(mask) is Mask else mask, axis)
+        kept = _core.boolean_mask_shortcut(a, mask._bits if type(mask) is Mask else mask, axis)
         if kept is not None:
             return kept
-    on = engine_for(a, mask, out=out)
+    on = pick_engine("boolean_mask", a, mask, out=out)
     source, flags = on.read(a, "a"), on.read(mask, "mask", MASK)
     first = options.axis_index(axis, source.ndim)
     if not on.plain:
         labels.require_lined_up({"a": (a, 0), "mask": (mask, first)})
     if keep_rows and first != 0:
         raise ValueError(f"keep_rows needs axis 0, not {axis}")
-    if keep_rows and flags.ndim > 1 and None not in source.shape + flags.shape:
-        source, flags = CPU.read(a, "a"), CPU.read(mask, "mask", MASK)
-        shapes.require_mask_fits(source.shape, flags.shape, 0)
-        on = ragged_engine(out)
-        source, flags = on.read(source, "a"), on.read(flags, "mask", MASK)
-    if not on.has_kernels:
-        return on.boolean_mask(source, flags, first)
     shape, count = source.shape, flags.ndim
     shapes.require_mask_fits(shape, flags.shape, first)
+    if keep_rows and count > 1 and None not in shape + flags.shape:  # dense, with a ragged result
+        on = ragged_engine(out)
+        source, flags = on.read(a, "a"), on.read(mask, "mask", MASK)
+    if not on.has_kernels:
+        return on.boolean_mask(source, flags, first)
     hits = on.kernels.find_hits(flags, INT64_MAX)
     shape = shape[:first] + (hits.count,) + shape[first + count :]  # noqa: RUF005 (it is slower)
     if out is None:
@@ -108,7 +105,7 @@ def take(
     array([[3, 1],
            [6, 4]])
     """
-    on = engine_for(a, indices, out=out)
+    on = pick_engine("take", a, indices, out=out)
     source = on.read(a, "a", PICKED)
     checked_mode = options.index_mode(mode, FROM_END)
     # As in NumPy, a 0-d array may be picked from along axis 0.

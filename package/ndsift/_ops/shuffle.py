@@ -10,14 +10,15 @@ from numpy.typing import DTypeLike
 
 from .. import _core
 from .._backend.base import Engine
-from .._backend.cpu import CPU
 from .._checks import options, shapes
+from .._checks.options import exceeds
 from .._checks.seed import key_for
+from .._core import MAX_LANE
 from .._interop import labels
 from .._interop.libraries import is_instance
 from .._interop.nested import is_nested_list
 from .._types import INT64, Seed
-from .dispatch import engine_for, is_ragged, ragged_engine
+from .dispatch import is_ragged, pick_engine, ragged_engine
 
 __all__ = ["permutation", "permute_together", "permuted", "shuffle"]
 
@@ -26,23 +27,17 @@ _MUTABLE = (list, deque, bytearray, array.array)
 _INTEGERS = (int, np.integer)
 
 
-def lane_axis(shape: tuple[Any, ...], axis: Any) -> int:
-    if (
-        type(axis) is int
-        and 0 <= axis < len(shape)
-        and type(shape[axis]) is int
-        and shape[axis] <= _core.MAX_LANE
-    ):
-        return axis
-    try:
-        index = options.axis_index(axis, len(shape))
-    except AxisError as error:
-        if abs(axis) <= len(shape) + 1:
-            raise
-        raise AxisError(f"{error}; if {axis} is a seed, pass seed={axis}") from None
-    if type(shape[index]) is int:
-        options.lane_length(shape[index])
-    return index
+def _lane_axis(shape: tuple[Any, ...], axis: Any) -> Any:
+    if type(axis) is not int or not 0 <= axis < len(shape):
+        try:
+            axis = options.axis_index(axis, len(shape))
+        except AxisError as error:
+            if abs(axis) <= len(shape) + 1:
+                raise
+            raise AxisError(f"{error}; if {axis} is a seed, pass seed={axis}") from None
+    if exceeds(shape[axis], MAX_LANE):
+        options.lane_length(shape[axis])
+    return axis
 
 
 def _reordered(on: Engine, x: Any, axis: int, key: int) -> Any:
@@ -84,14 +79,14 @@ def permutation(
     """
     if type(x) is not np.ndarray and isinstance(x, _INTEGERS):
         n = options.lane_length(options.integer(x, "x"))
-        lane_axis((n,), axis)
+        _lane_axis((n,), axis)
         index = options.index_dtype(dtype, n)
         return _core.permutation(n, key_for(seed), index)
     if dtype is not None:
         raise TypeError("dtype applies only when x is an integer; an array keeps its own")
-    on = CPU if type(x) is np.ndarray else engine_for(x)
+    on = pick_engine("permutation", x)
     x = on.read(x, "x")
-    return _reordered(on, x, lane_axis(x.shape, axis), on.key(seed))
+    return _reordered(on, x, _lane_axis(x.shape, axis), on.key(seed))
 
 
 def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
@@ -111,13 +106,13 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
             )
         _shuffle_sequence(x, key_for(seed))
         return
-    on = CPU if type(x) is np.ndarray else engine_for(x)
+    on = pick_engine("shuffle", x)
+    items = on.target(x, "x")
+    along = _lane_axis(items.shape, axis)
     if not on.has_kernels:
-        x = on.read(x, "x")
-        on.shuffle(x, lane_axis(x.shape, axis), seed)
+        on.shuffle(items, along, on.key(seed))
     else:
-        x = on.target(x, "x")
-        on.movers(x.dtype).shuffle(x, lane_axis(x.shape, axis), 1, on.key(seed), x)
+        on.movers(items.dtype).shuffle(items, along, 1, on.key(seed), items)
 
 
 def _shuffle_sequence(x: Any, key: int) -> None:
@@ -154,15 +149,16 @@ def permuted(
            [2, 0, 3, 4, 1],
            [1, 2, 3, 4, 0]])
     """
-    on = engine_for(x, out=out)
+    on = pick_engine("permuted", x, out=out)
     x = on.read(x, "x")
-    along = None if axis is None else lane_axis(x.shape, axis)
+    along = None if axis is None else _lane_axis(x.shape, axis)
+    if along is None:
+        options.lane_length(x.size)
     if not on.has_kernels:
         return on.permuted(x, along, on.key(seed))
     if out is None and along is not None:
         result = on.empty(x.shape, x.dtype, x)
     else:
-        options.lane_length(x.size if along is None else 0)
         result = on.prepare(out, x.shape, x.dtype, may_be=(x,))
     if along is None:
         on.movers(x.dtype).shuffle(x, 0, x.ndim, on.key(seed), result)
@@ -183,9 +179,10 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     beside_ragged = not is_plain and any(map(is_ragged, arrays))
     lanes: list[tuple[Engine, Any, int]] = []
     for i, given in enumerate(arrays):
-        on = ragged_engine() if beside_ragged and is_nested_list(given) else engine_for(given)
+        is_rows = beside_ragged and is_nested_list(given)
+        on = ragged_engine() if is_rows else pick_engine("permutation", given)
         x = on.read(given, f"arrays[{i}]")
-        along = lane_axis(x.shape, axis)
+        along = _lane_axis(x.shape, axis)
         shapes.require_known(x.shape[along : along + 1], f"arrays[{i}]")
         lanes.append((on, x, along))
         length, first = x.shape[along], lanes[0][1].shape[lanes[0][2]]
@@ -197,19 +194,7 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
         # Only the shuffled axis is paired, and it stands at place 0.
         places = {f"arrays[{i}]": (x, -lanes[i][2]) for i, x in enumerate(arrays)}
         labels.require_lined_up(places, {*range(-_core.MAX_DIMS, _core.MAX_DIMS)} - {0})
-    if is_plain:
-        key = key_for(seed)
-        return tuple([_reordered(*lane, key) for lane in lanes])
-    # Any tensor brings torch's generator. An operator's key is a tensor, and the others' a number.
-    drawn = engine_for(*[x for x in arrays if is_instance(x, "torch", "Tensor")]).key(seed)
-    return tuple(
-        [
-            _reordered(
-                on,
-                x,
-                along,
-                drawn if not on.has_kernels and on.has_operators else int(drawn) % 2**64,
-            )
-            for on, x, along in lanes
-        ]
-    )
+    # Any tensor brings torch's generator. Each engine then takes the one key in its own form.
+    tensors = [] if is_plain else [x for x in arrays if is_instance(x, "torch", "Tensor")]
+    key = pick_engine("permutation", *tensors).key(seed)
+    return tuple([_reordered(on, x, along, on.key(key)) for on, x, along in lanes])

@@ -9,7 +9,6 @@ __all__ = ["permutation", "permute_together", "permuted", "shuffle"]
 _Same = TypeVar("_Same", bound=Array | Ragged | TensorLike[Any])
 _Other = TypeVar("_Other", bound=Array | Ragged | TensorLike[Any])
 
-def lane_axis(shape: tuple[Any, ...], axis: Any) -> int: ...
 @overload
 def permutation(
     x: Integer, axis: SupportsIndex = ..., *, seed: Seed = ..., dtype: DTypeLike | None = ...

@@ -7,10 +7,11 @@ import numpy as np
 
 from .._backend import top_k as dense
 from .._checks import options, targets
-from .._interop.roles import INDICES, ORDERED
-from .._nest import Nest
+from .._interop.libraries import has_ranks
+from .._interop.roles import ORDERED
 from .._types import Axes
-from .dispatch import cpu_for, engine_for
+from .along import take_along_axis
+from .dispatch import pick_engine
 
 __all__ = ["TopKResult", "top_k"]
 
@@ -72,31 +73,31 @@ def top_k(
         raise ValueError(f"k = {count} is negative")
     if not largest and mode != "smallest":
         raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
-    on = engine_for(a)
-    # What is ranked may only stand for the items, as a category's rank does. The values are then
-    # picked from the items themselves.
+    on = pick_engine("top_k", a)
     keys = on.read(a, "a", ORDERED)
+    if axis is None and not keys.ndim:
+        keys = keys.reshape((1,))
     axes = options.axis_bits(axis, keys.ndim)
     if not axes:
         raise ValueError(
             f"top_k needs an axis to search, but a has shape {keys.shape} and axis = {axis}"
         )
+    searched = options.axes_in(axes)
+    # A ragged row that is too short gives all that it has, so its extent counts as unknown.
+    extents: list[Any] = [
+        math.nan if keys.shape[each] is None else keys.shape[each] for each in searched
+    ]
+    dense.require_enough(count, math.prod(extents))
+    # What is ranked may only stand for the items, as a category's rank does. The values are then
+    # picked from the items themselves.
     if not on.has_kernels:
-        searched = None if axis is None else options.axes_in(axes)
-        values, indices = on.top_k(keys, count, searched, largest)
-        if isinstance(keys, Nest):
-            rows = on.read(a, "a")
-            if not targets.same_view(keys.values, rows.values):
-                picks = on.read(indices, "indices", INDICES)
-                values = on.take_along_axis(rows, picks, searched, None)
+        values, indices = on.top_k(keys, count, options.named_axes(axis, axes), largest)
+        if not on.plain and has_ranks(a):
+            values = take_along_axis(a, indices, axis)
         return TopKResult(values, indices)
-    if not on.plain:
-        cpu_for("top_k", a)
-    dense.require_enough(count, math.prod([keys.shape[each] for each in options.axes_in(axes)]))
     values, indices = dense.top_k(keys, count, axes, largest)
-    if not on.plain and not targets.same_view(keys, items := on.read(a, "a")):
-        values = on.empty(indices.shape, items.dtype)
-        others = options.axes_in(axes)[1:]
+    if not on.plain and not targets.same_view(keys, items := np.atleast_1d(on.read(a, "a"))):
+        values, others = on.empty(indices.shape, items.dtype), searched[1:]
         on.movers(items.dtype).take_along(
             items, axes, np.expand_dims(indices, others), None, np.expand_dims(values, others)
         )

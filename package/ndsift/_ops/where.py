@@ -2,15 +2,12 @@
 
 from typing import Any
 
-from numpy import ndarray
-
 from .._backend.base import Backend
-from .._backend.cpu import CPU
 from .._checks import shapes
 from .._interop import labels
 from .._interop.roles import TESTABLE
-from .._types import ABSENT, DType
-from .dispatch import engine_for
+from .._types import ABSENT, DType, Shape
+from .dispatch import pick_engine
 from .find import nonzero
 
 __all__ = ["where", "where_rows"]
@@ -19,10 +16,9 @@ __all__ = ["where", "where_rows"]
 _ABSENT = type(ABSENT)
 
 
-def _choose(on: Backend, condition: Any, x: Any, y: Any, dtype: DType, out: Any) -> Any:
-    shape = condition.shape
-    if x.shape != shape or y.shape != shape:
-        shape = shapes.broadcast([condition, x, y], "condition, x and y")
+def _choose(
+    on: Backend, condition: Any, x: Any, y: Any, shape: Shape, dtype: DType, out: Any
+) -> Any:
     if out is None:
         result = on.empty(shape, dtype, x, y, condition)
     elif x.dtype == y.dtype == dtype:
@@ -59,17 +55,17 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
         if out is not None:
             raise ValueError("out needs x and y")
         return nonzero(condition)
-    all_numpy = type(condition) is type(x) is type(y) is ndarray and out is None
-    on = CPU if all_numpy else engine_for(condition, x, y, out=out)
+    on = pick_engine("where", condition, x, y, out=out)
     flags = on.read(condition, "condition", TESTABLE)
     if_true, if_false, dtype = on.alternatives(x, y)
     if not on.plain:
         labels.require_broadcast_alike(
             {"condition": (condition, flags), "x": (x, if_true), "y": (y, if_false)}
         )
+    shape = shapes.broadcast([flags, if_true, if_false], "condition, x and y")
     if not on.has_kernels:
         return on.where(flags, if_true, if_false, dtype)
-    return _choose(on, flags, if_true, if_false, dtype, out)
+    return _choose(on, flags, if_true, if_false, shape, dtype, out)
 
 
 def where_rows(condition: Any, x: Any, y: Any) -> Any:
@@ -84,7 +80,7 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     array([[1, 2],
            [0, 0]])
     """
-    on = CPU if type(condition) is type(x) is type(y) is ndarray else engine_for(condition, x, y)
+    on = pick_engine("where", condition, x, y)
     flags = on.read(condition, "condition", TESTABLE)
     if_true, if_false, dtype = on.alternatives(x, y)
     shapes.require_vector(flags.shape, "condition")
@@ -92,7 +88,8 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
         ndim = max(if_true.ndim, if_false.ndim, 1)
         places = {"x": (x, ndim - if_true.ndim), "y": (y, ndim - if_false.ndim)}
         labels.require_lined_up({"condition": (condition, 0), **places})
+    column = shapes.flag_per_row(flags.shape, if_true.shape, if_false.shape)
     if not on.has_kernels:
         return on.where_rows(flags, if_true, if_false, dtype)
-    shape = shapes.flag_per_row(flags.shape, if_true.shape, if_false.shape)
-    return _choose(on, flags.reshape(shape), if_true, if_false, dtype, None)
+    shape = shapes.broadcast([column, if_true, if_false], "condition, x and y")
+    return _choose(on, flags.reshape(column), if_true, if_false, shape, dtype, None)

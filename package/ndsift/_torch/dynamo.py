@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from .. import _core
 from .._checks import options
 from .._checks.dtypes import PYTHON_SCALARS
 from .._interop import tensors
 from .._interop.roles import INDICES, MASK, Clamped, Role, wrapping
-from .._ops import shuffle
 from .._types import SEQUENCES
 from . import operands
-from .engine import Held, TorchEngine
+from .engine import Operand, TorchEngine, takes_indices
 
 # Dynamo would take NumPy calls for torch's. It runs these functions instead of reading them.
 for _function in operands.as_operand, operands.as_fill, operands.as_dtype, operands.as_key:
@@ -35,10 +35,10 @@ def _wrapping(bound: int | None) -> Role:
     return INDICES
 
 
-@torch.compiler.substitute_in_graph(shuffle.lane_axis)
-def _lane_axis(shape: tuple[Any, ...], axis: Any) -> int:
-    """A length may be unknown here, so the kernel checks it."""
-    return options.axis_index(axis, len(shape))
+@torch.compiler.substitute_in_graph(options.exceeds)
+def _exceeds(a: Any, b: Any) -> bool:
+    """Dynamo passes a symbol off as an int, and a comparison would tie the graph to its value."""
+    return bool(statically_known_true(a > b))
 
 
 @torch.compiler.allow_in_graph
@@ -70,14 +70,14 @@ class TracedEngine(TorchEngine):
             return function(value, *rest)
         return outside_graph(function, value, *rest)
 
-    def read(self, value: Any, name: str, role: Role | None = None, /) -> Held:
+    def read(self, value: Any, name: str, role: Role | None = None, /) -> Operand:
         if isinstance(value, np.ndarray):
-            return Held(torch.as_tensor(value, device=self._device).clone(), False)
+            return Operand(torch.as_tensor(value, device=self._device).clone())
         if isinstance(value, torch.Tensor) or not _fits_graph(value):
             return super().read(value, name, role)
-        is_indices = role is not None and role.ready == INDICES.ready
+        is_indices = takes_indices(role)
         convert = _as_mask if role is MASK else _as_indices if is_indices else operands.as_operand
-        return Held(convert(value, name, self._device), False)
+        return Operand(convert(value, name, self._device))
 
 
 def _holds_tensors(seed: Any) -> bool:

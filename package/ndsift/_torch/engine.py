@@ -1,28 +1,30 @@
 """The engine that calls the operators. Dynamo traces it, so it leaves NumPy to `operands`."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 
 from .._backend.base import Composite, Search
-from .._checks import shapes, targets
+from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.options import FROM_END, Mode
 from .._interop import tensors
-from .._interop.roles import Role
+from .._interop.roles import INDICES, MASK, Role
 from .._types import SEQUENCES, DType, Shape
 from . import draws, gathers, layout, operands, positions, writes  # noqa: F401 (they register)
 from .library import ops
 
 
-class Held:
+class Operand:
     """A tensor, with the shape and dtype that the checks expect."""
 
-    def __init__(self, tensor: Any, is_given: bool = True) -> None:
-        self.tensor, self.shape, self.ndim = tensor, tuple(tensor.shape), tensor.ndim
+    def __init__(self, tensor: Any) -> None:
+        self.tensor, self.shape, self.ndim = tensor, layout.known_shape(tensor), tensor.ndim
         self.size = tensor.numel()
-        self.is_given = is_given  # false for the copy of an operand that was no tensor
+
+    def reshape(self, shape: Shape) -> "Operand":
+        return Operand(self.tensor.reshape(shape))
 
     @property
     def dtype(self) -> DType:
@@ -40,45 +42,77 @@ def _options(search: Search) -> tuple[Any, ...]:
     return bool(search.keepdims), search.maximum, bool(search.skipnan), search.empty
 
 
+def takes_indices(role: Role | None) -> bool:
+    return role is not None and role.ready == INDICES.ready
+
+
 def _listed(axes: Shape | None) -> list[int] | None:
     return None if axes is None else list(axes)
 
 
-def _write(result: Any, target: Any, name: str) -> Any:
-    if not isinstance(target, torch.Tensor):
-        raise TypeError(
-            f"{name} must be a tensor, or a gradient would be lost or a graph would miss the write"
-        )
-    targets.require_like_result(target, tuple(result.shape), result.dtype)
-    if not torch.compiler.is_compiling():
-        tensors.require_writable(target, name)
-    return target.copy_(result)
+class Key:
+    """A key in a tensor, as the operators take it. Any other engine reads it as an integer."""
+
+    def __init__(self, tensor: Any) -> None:
+        self.tensor = tensor
+
+    def __index__(self) -> int:
+        return tensors.key_of(self.tensor)
 
 
 class TorchEngine(Composite):
     arrays = "tensors that need a gradient, or that torch is tracing or transforming"
     advice = "detach them, or make the call outside"
-    has_operators = True
+    instead: ClassVar = {
+        "bincount": "use torch.bincount, or Tensor.index_add for a gradient",
+        "unique": "use torch.unique",
+        "repeat": "use torch.repeat_interleave",
+        "choice_along_axis": "use torch.multinomial, and then take_along_axis",
+    }
 
     def __init__(self, given: list[Any], out: Any, plain: bool) -> None:
         self._device, self._out, self.plain = layout.device_of(*given), out, plain
 
     def convert(self, function: Callable[..., Any], value: Any, *options: Any) -> Any:
-        """Call one of `operands`."""
+        """Call a function that Dynamo cannot trace."""
         return function(value, *options)
 
     def _deliver(self, result: Any) -> Any:
-        return result if self._out is None else _write(result, self._out, "out")
+        if self._out is None:
+            return result
+        out = self.target(self._out, "out")
+        if result.dtype != out.tensor.dtype or result.shape != out.tensor.shape:
+            targets.require_like_result(out, tuple(result.shape), Operand(result).dtype)
+        return out.tensor.copy_(result)
 
-    def _write_back(self, result: Any, target: Held, name: str) -> None:
-        _write(result, target.tensor if target.is_given else None, name)
+    def read(self, value: Any, name: str, role: Role | None = None, /) -> Operand:
+        if not isinstance(value, torch.Tensor):
+            return Operand(self.convert(operands.as_operand, value, name, self._device, role))
+        tensors.require_dense(value, name)
+        is_bool = value.dtype == torch.bool
+        is_integer = not (is_bool or value.is_floating_point() or value.is_complex())
+        if (role is MASK and not is_bool) or (takes_indices(role) and not is_integer):
+            self.convert(operands.require_role, value, name, role)
+        return Operand(value)
 
-    def read(self, value: Any, name: str, role: Role | None = None, /) -> Held:
-        """A tensor's dtype is checked when the kernel runs."""
-        if isinstance(value, torch.Tensor):
-            tensors.require_dense(value, name)
-            return Held(value)
-        return Held(self.convert(operands.as_operand, value, name, self._device, role), False)
+    def target(self, value: Any, name: str) -> Operand:
+        if not isinstance(value, torch.Tensor):
+            raise TypeError(
+                f"{name} must be a tensor, or a gradient would be lost or a graph would miss the "
+                "write"
+            )
+        target = self.read(value, name)
+        if not value.is_contiguous() and targets.may_overlap_itself(value.shape, value.stride(), 1):
+            self.convert(tensors.require_writable, value, name)
+        return target
+
+    def assigned(self, values: Any, target: Operand, name: str) -> Operand:
+        """What might not fit the target is left for the kernel to convert and check."""
+        wanted = target.tensor.dtype
+        if isinstance(values, torch.Tensor):
+            rounds = wanted.is_complex or (wanted.is_floating_point and not values.is_complex())
+            return self.read(values.to(wanted) if rounds else values, name)
+        return Operand(self._cast(values, wanted, name))
 
     def item(self, value: Any, dtype: DType, name: str) -> Any:
         """This waits for `_fill`, which knows torch's dtype."""
@@ -106,25 +140,25 @@ class TorchEngine(Composite):
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, Any]:
         dtype = tensors.promoted(self._kind(x, "x"), self._kind(y, "y"), torch.get_default_dtype())
-        return Held(self._cast(x, dtype, "x")), Held(self._cast(y, dtype, "y")), dtype
+        return Operand(self._cast(x, dtype, "x")), Operand(self._cast(y, dtype, "y")), dtype
 
     def key(self, seed: Any) -> Any:
-        return self.convert(operands.as_key, seed)
+        return seed if isinstance(seed, Key) else Key(self.convert(operands.as_key, seed))
 
-    def unravel_index(self, indices: Held, shape: Shape, fortran: bool, dtype: DType) -> Any:
+    def unravel_index(self, indices: Operand, shape: Shape, fortran: bool, dtype: DType) -> Any:
         return self._deliver(ops.unravel_index(indices.tensor, shape, fortran, _index_dtype(dtype)))
 
     def ravel_multi_index(
-        self, coords: list[Held], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
+        self, coords: list[Operand], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
     ) -> Any:
         parts, numbers = [each.tensor for each in coords], [mode.value for mode in modes]
         flat = ops.ravel_multi_index(parts, dims, numbers, fortran, _index_dtype(dtype))
         return self._deliver(flat)
 
-    def flatnonzero(self, a: Held, limit: int, dtype: DType) -> Any:
+    def flatnonzero(self, a: Operand, limit: int, dtype: DType) -> Any:
         return ops.flatnonzero(a.tensor, limit, _index_dtype(dtype))
 
-    def coords(self, a: Held, limit: int, dtype: DType, interleaved: bool) -> Any:
+    def coords(self, a: Operand, limit: int, dtype: DType, interleaved: bool) -> Any:
         found = ops.argwhere(a.tensor, limit, _index_dtype(dtype))
         if interleaved:
             return found
@@ -132,72 +166,82 @@ class TorchEngine(Composite):
         axes = [found.new_full((), axis) for axis in range(a.ndim)]
         return [ops.take(found, axis, 1, FROM_END.value) for axis in axes]
 
-    def count_nonzero(self, a: Held, axes: Shape | None, keepdims: bool) -> Any:
+    def count_nonzero(self, a: Operand, axes: Shape | None, keepdims: bool) -> Any:
         return ops.count_nonzero(a.tensor, a.axes(axes), bool(keepdims))
 
-    def arg_extremum(self, a: Held, axes: Shape | None, search: Search) -> Any:
+    def arg_extremum(self, a: Operand, axes: Shape | None, search: Search) -> Any:
         return self._deliver(ops.arg_extremum(a.tensor, a.axes(axes), *_options(search)))
 
-    def arg_extremum_coords(self, a: Held, axes: Shape | None, search: Search) -> Any:
+    def arg_extremum_coords(self, a: Operand, axes: Shape | None, search: Search) -> Any:
         return ops.arg_extremum_coords(a.tensor, a.axes(axes), *_options(search))
 
-    def top_k(self, a: Held, k: int, axes: Shape | None, largest: bool) -> Any:
+    def top_k(self, a: Operand, k: int, axes: Shape | None, largest: bool) -> Any:
         searched = a.axes(axes)
         indices = places = ops.top_k_indices(a.tensor, k, searched, largest)
         for axis in searched[1:]:
             places = places.unsqueeze(axis)
         return ops.take_along_axis(a.tensor, places, searched, None).reshape(indices.shape), indices
 
-    def boolean_mask(self, a: Held, mask: Held, axis: int) -> Any:
-        result = ops.boolean_mask(a.tensor, mask.tensor, axis)
+    def boolean_mask(self, a: Operand, mask: Operand, axis: int) -> Any:
+        result = layout.laid_out_as(a.tensor, ops.boolean_mask(a.tensor, mask.tensor, axis))
         if isinstance(self._out, torch.Tensor):
             part = targets.filled_part(tuple(self._out.shape), tuple(result.shape), axis)
-            return _write(result, self._out[part], "out")
+            self._out = self._out[part]
         return self._deliver(result)
 
-    def take(self, a: Held, indices: Held, axis: int | None, mode: Mode) -> Any:
+    def take(self, a: Operand, indices: Operand, axis: int | None, mode: Mode) -> Any:
         return self._deliver(ops.take(a.tensor, indices.tensor, axis, mode.value))
 
-    def take_along_axis(self, arr: Held, indices: Held, axes: Shape | None, fill: Any) -> Any:
+    def take_along_axis(self, arr: Operand, indices: Operand, axes: Shape | None, fill: Any) -> Any:
         fill = None if fill is None else self._fill(fill, arr.tensor)
         return ops.take_along_axis(arr.tensor, indices.tensor, _listed(axes), fill)
 
-    def put_along_axis(self, arr: Held, indices: Held, values: Any, axes: Shape | None) -> None:
-        items = self._cast(values, arr.tensor.dtype, "values")
-        while items.ndim > indices.ndim and items.shape[0] == 1:
-            items = items[0]
-        changed = ops.put_along_axis(arr.tensor, indices.tensor, items, _listed(axes))
-        self._write_back(changed, arr, "arr")
+    def put_along_axis(
+        self, arr: Operand, indices: Operand, values: Operand, axes: Shape | None
+    ) -> None:
+        arr.tensor.copy_(
+            ops.put_along_axis(arr.tensor, indices.tensor, values.tensor, _listed(axes))
+        )
 
-    def scatter(self, indices: Held, values: Held, shape: Shape, batch: int, fill: Any) -> Any:
+    def scatter(
+        self, indices: Operand, values: Operand, shape: Shape, batch: int, fill: Any
+    ) -> Any:
         fill = self._fill(fill, values.tensor)
         return self._deliver(ops.scatter(indices.tensor, values.tensor, shape, batch, fill))
 
-    def where(self, condition: Held, x: Held, y: Held, dtype: DType) -> Any:
+    def where(self, condition: Operand, x: Operand, y: Operand, dtype: DType) -> Any:
         flags = condition.tensor.detach()
         if torch.compiler.is_compiling() and x.tensor.dtype in tensors.COMPUTABLE:
             # A compiler can fuse its own operator with the ones around it.
             return self._deliver(torch.where(flags.bool(), x.tensor, y.tensor))
-        return self._deliver(ops.where(flags, x.tensor, y.tensor))
+        parts = flags, x.tensor, y.tensor
+        ndim = max(each.ndim for each in parts)
+        if (order := layout.memory_order(ndim, x.tensor, y.tensor, flags)) is None:
+            return self._deliver(ops.where(*parts))
+        # An operator gives C order, so it gets the axes as they lie in memory.
+        moved = [each[(None,) * (ndim - each.ndim)].permute(order) for each in parts]
+        return self._deliver(layout.unpermuted(ops.where(*moved), order))
 
-    def where_rows(self, condition: Held, x: Held, y: Held, dtype: DType) -> Any:
-        shape = shapes.flag_per_row(condition.shape, x.shape, y.shape)
-        return self.where(Held(condition.tensor.reshape(shape)), x, y, dtype)
+    def where_rows(self, condition: Operand, x: Operand, y: Operand, dtype: DType) -> Any:
+        column = condition.tensor[(slice(None), *[None] * (max(x.ndim, y.ndim) - 1))]
+        return self.where(Operand(column), x, y, dtype)
 
-    def permutation(self, x: Held, axis: int, key: Any) -> Any:
-        return ops.permutation(x.tensor, axis, key)
+    def permutation(self, x: Operand, axis: int, key: Any) -> Any:
+        return layout.laid_out_as(x.tensor, ops.permutation(x.tensor, axis, key.tensor))
 
-    def shuffle(self, x: Held, axis: int, seed: Any) -> None:
-        self._write_back(self.permutation(x, axis, self.key(seed)), x, "x")
+    def shuffle(self, x: Operand, axis: int, key: Any) -> None:
+        x.tensor.copy_(ops.permutation(x.tensor, axis, key.tensor))
 
-    def permuted(self, x: Held, axis: int | None, key: Any) -> Any:
-        return self._deliver(ops.permuted(x.tensor, axis, key))
+    def permuted(self, x: Operand, axis: int | None, key: Any) -> Any:
+        result = ops.permuted(x.tensor, axis, key.tensor)
+        return self._deliver(result if axis is None else layout.laid_out_as(x.tensor, result))
 
-    def invert_permutation(self, p: Held, axis: int) -> Any:
+    def invert_permutation(self, p: Operand, axis: int) -> Any:
         return ops.invert_permutation(p.tensor, axis)
 
-    def choice(self, n: int, shape: Shape, replace: bool, p: Any, seed: Any) -> Any:
+    def choice(self, a: Any, axis: int, shape: Shape, replace: bool, p: Any, key: Any) -> Any:
         if self._device.type == "cuda":
             raise TypeError("choice does not take arrays on a GPU; move them to the host")
-        weights = None if p is None else self.read(p, "p").tensor.detach()
-        return ops.choice(n, shape, bool(replace), weights, self.key(seed))
+        n = a.tensor.shape[axis] if isinstance(a, Operand) else a
+        drawn = ops.choice(n, shape, replace, None if p is None else p.tensor, key.tensor)
+        return ops.take(a.tensor, drawn, axis, FROM_END.value) if isinstance(a, Operand) else drawn

@@ -21,6 +21,39 @@ def unknown_count() -> Any:
     return torch.library.get_ctx().new_dynamic_size()
 
 
+def known_shape(tensor: Any) -> tuple[Any, ...]:
+    """Return its shape, with NaN for each count that depends on values, as the checks expect."""
+    if type(tensor.numel()) is int and not torch.compiler.is_compiling():
+        return tuple(tensor.shape)
+    from torch.fx.experimental.symbolic_shapes import statically_known_true as is_true
+
+    # Of any other extent, torch knows whether it is 1.
+    return tuple([n if is_true(n == 1) or is_true(n != 1) else math.nan for n in tensor.shape])
+
+
+def memory_order(ndim: int, *models: Any) -> list[int] | None:
+    """Return the axes from the outermost in, as a plain call would lay out a result.
+
+    None stands for C order. A compiler chooses its own layouts.
+    """
+    if torch.compiler.is_compiling() or any(type(each.numel()) is not int for each in models):
+        return None
+    most = max(each.numel() for each in models)
+    whole = [x for x in models if (x.ndim, x.numel()) == (ndim, most) and 0 not in x.stride()]
+    if not whole or any(each.is_contiguous() for each in whole):
+        return None
+    return sorted(range(ndim), key=lambda axis: -whole[0].stride(axis))
+
+
+def unpermuted(tensor: Any, order: list[int]) -> Any:
+    return tensor.movedim(tuple(range(tensor.ndim)), order)
+
+
+def laid_out_as(model: Any, result: Any) -> Any:
+    order = memory_order(result.ndim, model)
+    return result if order is None else unpermuted(result.permute(order).contiguous(), order)
+
+
 def same_or_one(shape: Sequence[int], other: Sequence[int]) -> tuple[int, ...]:
     """Put 1 where ``other`` is known to have the same extent, counting from the last axis.
 

@@ -6,11 +6,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import torch
-from torch._functorch.utils import enable_single_level_autograd_function
-from torch.autograd.forward_ad import _set_fwd_grad_enabled
-from torch.utils._pytree import tree_flatten, tree_leaves
 
-from .._interop import tensors
+from .._interop import torch_private as private
 
 _LIBRARY = torch.library.Library("ndsift", "DEF")
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
@@ -29,11 +26,11 @@ class Outline(NamedTuple):
 
 def _run(kernel: Callable[..., Any], *args: Any) -> Any:
     """A kernel calls the public function, which must now compute and not call the operator."""
-    before, tensors.thread.in_kernel = tensors.thread.in_kernel, True
+    before, private.thread.in_kernel = private.thread.in_kernel, True
     try:
         return kernel(*args).contiguous()  # as the fake kernels promise
     finally:
-        tensors.thread.in_kernel = before
+        private.thread.in_kernel = before
 
 
 @functools.cache
@@ -47,16 +44,16 @@ def _has_derivative(tensor: Any) -> bool:
     if tensor.requires_grad and torch.is_grad_enabled():
         return True
     # A graph enters the forward mode without telling `forward_ad`. A tracer would record the test.
-    return torch._C._len_torch_dispatch_stack() > 0 or torch._unpack_dual(tensor, 0)[1] is not None
+    return private.count_modes() > 0 or private.unpack_dual(tensor, 0)[1] is not None
 
 
 def _each_entry(overload: Any, size: int, dims: Any, args: Any) -> Any:
     """Batch a call by making it once for each entry."""
-    leaves, structure = tree_flatten(args)
+    leaves, structure = private.tree_flatten(args)
     places = [
         place
         for arg, dim in zip(args, dims, strict=True)
-        for place in (dim if isinstance(dim, list) else [dim] * len(tree_leaves(arg)))
+        for place in (dim if isinstance(dim, list) else [dim] * len(private.tree_leaves(arg)))
     ]
     pairs = list(zip(leaves, places, strict=True))
     entries = ([x if dim is None else x.select(dim, i) for x, dim in pairs] for i in range(size))
@@ -73,10 +70,10 @@ class Operator:
     """``linear`` names the arguments whose items it moves or adds, and which so get gradients."""
 
     def __init__(self, kernel: Callable[..., Any], signature: str, linear: str) -> None:
-        name = kernel.__name__
+        self._name = name = kernel.__name__
         _LIBRARY.define(f"{name}({signature}) -> Tensor", tags=[torch.Tag.pt2_compliant_tag])
         self._overload = getattr(ops, name).default
-        self._names = [each.name for each in self._overload._schema.arguments]
+        self._names = [each.split()[-1] for each in signature.split(",")]
         self._linear = [self._names.index(each) for each in linear.split()]
 
         def run(*args: Any) -> Any:
@@ -102,7 +99,7 @@ class Operator:
 
         def register(rule: _Rule) -> _Rule:
             def batch(info: Any, dims: Any, *args: Any) -> tuple[Any, int]:
-                if any(dim is not None for i in fixed for dim in tree_leaves(dims[i])):
+                if any(dim is not None for i in fixed for dim in private.tree_leaves(dims[i])):
                     return _each_entry(self._overload, info.batch_size, dims, args), 0
                 moved = [x if i in fixed else _batch_first(x, dims[i]) for i, x in enumerate(args)]
                 return rule(info.batch_size, *moved), 0
@@ -156,30 +153,30 @@ class Operator:
                     args[i] = tangents[i]
                     if args[i] is None:
                         args[i] = torch.zeros(like.shape, dtype=like.dtype, device=like.device)
-            with _set_fwd_grad_enabled(True):  # for an outer transform
+            with private.set_forward_mode(True):  # for an outer transform
                 return overload(*args)
 
         steps: list[Any] = [forward, backward, jvp]
         methods = {each.__name__: staticmethod(each) for each in steps}
-        title = "Ndsift" + overload._opname.title().replace("_", "")
-        function: Any = type(title, (torch.autograd.function._SingleLevelFunction,), methods)
+        title = "Ndsift" + self._name.title().replace("_", "")
+        function: Any = type(title, (private.SingleLevelFunction,), methods)
 
         def record(keys: Any, *args: Any) -> Any:
             def pass_on() -> Any:
-                with torch._C._AutoDispatchBelowAutograd():
-                    return overload.redispatch(keys & torch._C._after_autograd_keyset, *args)
+                with private.below_autograd():
+                    return overload.redispatch(keys & private.KEYS_AFTER_AUTOGRAD, *args)
 
-            if not torch._C._are_functorch_transforms_active():
+            if not private.is_transforming():
                 needed = any(_has_derivative(args[i]) for i in linear)
                 return function.apply(pass_on, *args) if needed else pass_on()
-            modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
+            modes = torch.is_grad_enabled(), private.is_forward_mode_on()
 
             def pass_outwards() -> Any:
                 # `apply` turns both modes off, but outer transforms have yet to record the call.
-                with torch.set_grad_enabled(modes[0]), _set_fwd_grad_enabled(modes[1]):
+                with torch.set_grad_enabled(modes[0]), private.set_forward_mode(modes[1]):
                     return pass_on()
 
-            with enable_single_level_autograd_function():
+            with private.allow_single_level():
                 return function.apply(pass_outwards, *args)
 
         _LIBRARY.impl(overload, record, "Autograd", with_keyset=True)

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.utils._pytree import tree_leaves
 
 from .._checks.dtypes import stands_for
 from .._checks.seed import key_for
 from .._interop import tensors
-from .._interop.items import as_item, scalar_as
+from .._interop.items import as_item, as_items
 from .._interop.roles import ARRAY, Role
+from .._interop.torch_private import tree_leaves
 from . import draws
 
 SYMBOLS = {torch.SymBool: torch.bool, torch.SymInt: torch.int64, torch.SymFloat: torch.float64}
@@ -31,6 +31,10 @@ def as_operand(value: Any, name: str, device: Any, role: Role | None = None) -> 
     return _constant((role or ARRAY).convert(value, name), name, device)
 
 
+def require_role(tensor: Any, name: str, role: Role) -> None:
+    role.convert(np.empty(0, tensors.numpy_dtype(tensor.dtype)), name)
+
+
 def as_fill(value: Any, dtype: Any, name: str, device: Any) -> Any:
     """Whether a symbol fits ``dtype`` is left for the kernel to check."""
     if type(value) in SYMBOLS:
@@ -48,7 +52,7 @@ def as_dtype(value: Any, dtype: Any, name: str, device: Any) -> Any:
     wanted = tensors.numpy_dtype(dtype)
     if stands_for(wanted):
         return _constant(value, name, device).to(dtype)
-    return _constant(scalar_as(value, wanted, name), name, device)
+    return _constant(as_items(value, wanted, name), name, device)
 
 
 def as_key(seed: Any) -> Any:

@@ -4,8 +4,8 @@ from typing import Any
 
 import torch
 
-from .._checks import shapes
-from .._checks.options import Mode
+from .._checks import faults, shapes
+from .._checks.options import Mode, exceeds
 from .._ops import coords, extremum, find, invert
 from .._ops import top_k as best
 from . import layout
@@ -99,9 +99,16 @@ def arg_extremum(
 
 
 @count_nonzero.fake
-@arg_extremum.fake
-def _(a: Any, axes: list[int], keepdims: bool, *options: Any) -> Any:
+def _(a: Any, axes: list[int], keepdims: bool) -> Any:
     return a.new_empty(_reduced(a, axes, keepdims), dtype=torch.int64)
+
+
+@arg_extremum.fake
+def _found(a: Any, axes: list[int], keepdims: bool, *options: Any) -> Any:
+    found = a.new_empty(_reduced(a, axes, keepdims), dtype=torch.int64)
+    if options[-1] is None and exceeds(1, a.numel()) and exceeds(found.numel(), 0):
+        raise faults.in_search(0, tuple(found.shape))
+    return found
 
 
 @arg_extremum.batched()
@@ -118,8 +125,8 @@ def arg_extremum_coords(
 
 
 @arg_extremum_coords.fake
-def _(a: Any, axes: list[int], keepdims: bool, *options: Any) -> Any:
-    return a.new_empty((len(axes), *_reduced(a, axes, keepdims)), dtype=torch.int64)
+def _(a: Any, axes: list[int], *options: Any) -> Any:
+    return torch.stack([_found(a, axes, *options)] * len(axes))
 
 
 @arg_extremum_coords.batched()

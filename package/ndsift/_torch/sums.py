@@ -9,6 +9,7 @@ import torch
 from .. import _core
 from .._interop import tensors
 from .._types import Shape
+from .layout import unpermuted
 
 
 class _Plan(NamedTuple):
@@ -85,4 +86,4 @@ def add_along_axis(
         shape = [shape[axis] for axis in plan.order]
     add = _on_gpu if values.is_cuda else _on_cpu
     sums = add(values, indices, plan, shape, skip_negative)
-    return sums.movedim(tuple(range(len(shape))), plan.order) if plan.order else sums
+    return unpermuted(sums, plan.order) if plan.order else sums

@@ -11,7 +11,7 @@ from .._checks import options
 from .._interop.roles import INDICES, PICKED, TESTABLE
 from .._ops import coords, find, select
 from .._ops import where as choose
-from .._ops.dispatch import engine_for
+from .._ops.dispatch import pick_engine
 from .._ragged_layout import Layout, checked, require_same_rows
 from .._types import ShapeLike
 from . import _gather
@@ -33,7 +33,7 @@ def unravel_index(indices: Any, dims: ShapeLike, name: str | None = None) -> Any
     """
     if isinstance(indices, list | tuple | range | int) and indices not in ([], (), range(0)):
         (indices,) = of_one_dtype({"indices": indices})
-    given = engine_for(indices).read(indices, "indices", INDICES)
+    given = pick_engine("unravel_index", indices).read(indices, "indices", INDICES)
     if given.ndim > 1:
         raise ValueError(f"indices must be a scalar or a vector, not of shape {given.shape}")
     shape = options.shape_tuple(dims, "dims")
@@ -68,7 +68,7 @@ def where_v1(condition: Any, x: Any = None, y: Any = None, name: str | None = No
     """
     if x is None or y is None:
         return where(condition, x, y)
-    on = engine_for(condition, x, y)
+    on = pick_engine("where", condition, x, y)
     read = {"condition": on.read(condition, "condition", TESTABLE)}
     read |= {"x": on.read(x, "x"), "y": on.read(y, "y")}
     x, y = of_one_dtype({"x": x, "y": y}, condition)
@@ -134,7 +134,7 @@ def gather(
     """
     (params,) = of_one_dtype({"params": params}, indices)
     batch = options.integer(batch_dims, "batch_dims")
-    on = engine_for(params, indices)
+    on = pick_engine("take", params, indices)
     source, picks = on.read(params, "params", PICKED), on.read(indices, "indices", INDICES)
     along = options.axis_index(batch if axis is None else axis, source.ndim)
     batch += picks.ndim if batch < 0 else 0

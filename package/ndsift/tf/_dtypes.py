@@ -8,7 +8,7 @@ from .._backend.cuda import Cuda
 from .._checks.dtypes import stands_for
 from .._interop.libraries import is_pandas, is_tensorflow
 from .._interop.read import as_array
-from .._ops.dispatch import engine_for
+from .._ops.dispatch import pick_engine
 from .._ragged.array import asragged
 from .._ragged.ops.engine import RaggedEngine
 from .._types import Array, DType
@@ -82,7 +82,7 @@ def of_one_dtype(operands: dict[str, Any], *others: Any) -> list[Any]:
     """The first tensor sets the dtype, or else the first operand. ``others`` join in the call."""
     if all(map(_is_tensor, operands.values())) and len(operands) == 1:
         return list(operands.values())
-    on = engine_for(*operands.values(), *others)
+    on = pick_engine("where", *operands.values(), *others)
     dtypes = {k: on.read(v, k).dtype for k, v in operands.items() if _is_tensor(v)}
     if len(set(dtypes.values())) > 1:
         listed = " and ".join(f"{name} has dtype {dtype}" for name, dtype in dtypes.items())

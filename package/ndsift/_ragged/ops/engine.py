@@ -1,6 +1,6 @@
 """Reading the operands of a call that has a ragged one. The families add the functions."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from ..._interop.libraries import is_instance, is_tracked
 from ..._interop.roles import ARRAY, Role
@@ -13,8 +13,12 @@ from .shuffle import Shuffle
 
 class RaggedEngine(Find, Select, Shuffle):
     arrays, advice = "ragged arrays", "pass their items, asragged(x).flat_values"
+    instead: ClassVar = {
+        "shuffle": "use r = permutation(r) to reorder the rows, "
+        "or r = permuted(r, axis=-1) to shuffle within them"
+    }
 
-    def __init__(self, operands: Any, out: Any) -> None:
+    def __init__(self, out: Any) -> None:
         if out is not None:
             raise TypeError("out is not supported with ragged arguments")
 

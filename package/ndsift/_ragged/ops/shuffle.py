@@ -8,8 +8,9 @@ from ... import _core
 from ..._backend.base import Composite
 from ..._checks import options
 from ..._checks.options import STRICT
-from ..._ops import select, shuffle
+from ..._ops import sample, select, shuffle
 from ..._ragged_layout import Layout, checked, require_row_axis
+from ..._types import Shape
 from ..array import wrap
 from ..spans import take_rows
 
@@ -24,11 +25,11 @@ class Shuffle(Composite):
         order = _core.permutation(x.count(0), key, options.narrowest_index(x.count(0)))
         return wrap(take_rows(x, order, STRICT))
 
-    def shuffle(self, x: Layout, axis: int, seed: Any) -> None:
-        raise TypeError(
-            "shuffle does not take ragged arrays; use r = permutation(r) to reorder the rows, "
-            "or r = permuted(r, axis=-1) to shuffle within them"
-        )
+    def choice(self, a: Layout, axis: int, shape: Shape, replace: bool, p: Any, key: int) -> Any:
+        if axis != 0:
+            raise ValueError(f"choice picks a ragged array's rows, along axis 0, not {axis}")
+        rows = sample.choice(a.count(0), shape, replace, None if p is None else p.values, seed=key)
+        return self.take(a, Layout((), rows), 0, STRICT)
 
     def permuted(self, x: Layout, axis: int | None, key: int) -> Any:
         layout = checked(x)

@@ -1,4 +1,4 @@
-"""Moving items that own memory, such as objects.
+"""Moving items that own memory, such as objects and StringDType strings.
 
 The kernels work out positions, and NumPy moves the items, because only it can count references.
 """
@@ -71,7 +71,7 @@ def take_along(a: Array, axes: int, indices: Array, fill: Array | None, out: Arr
 
 
 def put_along(arr: Array, axes: int, indices: Array, values: Array) -> None:
-    """The kernels find each cell's coordinates, and NumPy moves the items, in order."""
+    """The kernels find each item's coordinates, and NumPy moves the items, in order."""
     coords = []
     for grid in np.ix_(*map(np.arange, arr.shape)):
         found = _core.empty(indices.shape, INT64)
@@ -79,8 +79,8 @@ def put_along(arr: Array, axes: int, indices: Array, values: Array) -> None:
         coords.append(found.ravel())
     items = np.broadcast_to(values, indices.shape).copy().ravel()
     if not _can_index(arr):
-        for item, *cell in zip(items.tolist(), *coords, strict=True):
-            arr[tuple(cell)] = item
+        for item, *place in zip(items.tolist(), *coords, strict=True):
+            arr[tuple(place)] = item
     else:
         arr[tuple(coords)] = items
 
@@ -89,6 +89,14 @@ def scatter(indices: Array, values: Array, batch_dims: int, fill: Array, out: Ar
     positions = _core.empty(out.shape, INT64)
     _core.scatter(indices, numbered(values), batch_dims, _NONE, positions)
     gather(np.concatenate([values.ravel(), fill.ravel()]), 0, 1, positions, out)  # -1 is the fill
+
+
+def choice_slices(
+    a: Array, axis: int, replace: bool, weights: Array | None, key: int, out: Array
+) -> None:
+    positions = _core.empty(out.shape[axis : axis + out.ndim - a.ndim + 1], INT64)
+    _core.choice(a.shape[axis], replace, weights, key, positions)
+    gather(a, axis, 1, positions, out)
 
 
 def shuffle(a: Array, first: int, count: int, key: int, out: Array) -> None:
