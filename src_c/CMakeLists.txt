@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/simd/[^/]*$")
-add_library(ndsift ${sources} simd/dispatch.c simd/tables.c)
+add_library(ndsift ${sources} simd/tiers/dispatch.c simd/tiers/tables.c simd/tiers/flat_table.c)
 add_library(ndsift::ndsift ALIAS ndsift)
 target_include_directories(ndsift PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE .)
@@ -28,15 +28,17 @@ else()
     -mavx512vbmi2 -mprefer-vector-width=512)
 endif()
 
-# Only a tier's own files get its flags, so the library loads on any CPU.
-file(GLOB loops CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} simd/loops/*.c)
-function(add_tier tier vector_bytes)
-  foreach(source simd/${tier}.c ${loops})
+# Each topic of simd/ is compiled once for each tier. No other file gets a tier's flags, so the
+# library loads on any CPU.
+file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} simd/*.c)
+function(add_tier tier register_bytes)
+  string(TOUPPER ${tier} capitals)
+  foreach(source ${topics})
     set(unit ${CMAKE_CURRENT_BINARY_DIR}/${tier}/${source})
     file(CONFIGURE OUTPUT ${unit} CONTENT "#include \"${source}\"\n")
     target_sources(ndsift PRIVATE ${unit})
     set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS "${${tier}_flags}"
-      COMPILE_DEFINITIONS "NDS_TIER_NAME=${tier};VECTOR_BYTES=${vector_bytes}")
+      COMPILE_DEFINITIONS "TIER_${capitals}=1;TIER_NAME=${tier};REGISTER_BYTES=${register_bytes}")
   endforeach()
 endfunction()
 

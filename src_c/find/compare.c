@@ -1,8 +1,9 @@
 /* The hits of a comparison with one value, found without a byte for each item. */
-#include "simd/loops/compare.h"
+#include "simd/compare.h"
 #include "array/check.h"
 #include "array/items.h"
 #include "find/scan.h"
+#include "simd/ranking.h"
 
 /* Keys are signed, and rise with the items. Several can stand for one value, as for zero. */
 typedef struct {
@@ -72,7 +73,7 @@ static nds_key_range range_for(const nds_array *array, nds_comparison comparison
 
 static int64_t pack_passing(const void *range, uint64_t *words, const char *items, int64_t n,
                             int64_t width) {
-    return nds_simd->compare->pack_in_range(words, items, n, range, width);
+    return NDS_SIMD(compare)->pack_in_range(words, items, n, range, width);
 }
 
 nds_status nds_hits_compare(const nds_array *array, nds_comparison comparison, const void *value,

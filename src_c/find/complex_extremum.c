@@ -1,7 +1,7 @@
 /* Complex numbers are ordered as in NumPy: by the real part, and then by the imaginary part. */
 #include "find/extremum.h"
 #include "runtime/float_mode.h"
-#include "simd/simd.h"
+#include "simd/extremum.h"
 
 enum { FEW_COLUMNS = 8, COLUMNS = 16, LONG_LANE = 512 };
 
@@ -23,8 +23,8 @@ static void search_lane(const nds_ranking *by, nds_partials result, const char *
     for (int64_t first = 0, lines; first < n; first += lines * columns) {
         first = nds_min(first, n - columns);
         lines = nds_clamp((n - first) / columns, 1, NDS_ACROSS_LINES);
-        nds_simd->lowest_complex(reals, imaginaries, found, items + first * width, columns, lines,
-                                 columns * width, by);
+        NDS_SIMD(extremum)->lowest_complex(reals, imaginaries, found, items + first * width,
+                                           columns, lines, columns * width, by);
         int64_t lowest = *result.values;
         for (int64_t i = 0; i < columns; i++) {
             lowest = nds_min(reals[i], lowest);
@@ -56,8 +56,8 @@ static void search_across(nds_reducer *reducer, nds_partials results, const char
     nds_float_mode mode = nds_default_float_mode();
     for (int64_t first = 0; first < n; first += NDS_COMPLEX_LENGTH) {
         int64_t count = nds_min(NDS_COMPLEX_LENGTH, n - first);
-        nds_simd->lowest_complex(reals, imaginaries, found, items + first * 2 * by->width, count,
-                                 lines, line_step, by);
+        NDS_SIMD(extremum)->lowest_complex(reals, imaginaries, found, items + first * 2 * by->width,
+                                           count, lines, line_step, by);
         for (int64_t i = 0; i < count; i++) {
             keep_lower(results, first + i, reals[i], imaginaries[i],
                        series.first + found[i] * series.step);

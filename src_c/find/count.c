@@ -2,6 +2,11 @@
 
 #include "array/check.h"
 #include "find/truth.h"
+#include "simd/extremum.h"
+#include "simd/masks.h"
+
+_Static_assert((int)NDS_COUNTED_COLUMNS >= (int)NDS_ACROSS_LENGTH,
+               "a line of a fold can be counted");
 
 static void count_along(nds_reducer *reducer, nds_partials results, const nds_lanes *lanes,
                         nds_series series) {
@@ -11,8 +16,8 @@ static void count_along(nds_reducer *reducer, nds_partials results, const nds_la
         const char *items = lanes->items + lane * lanes->step;
         for (int64_t first = 0; first < lanes->length; first += NDS_LONGEST_COUNT) {
             int64_t n = nds_min(NDS_LONGEST_COUNT, lanes->length - first);
-            results.values[lanes->shared ? 0 : lane] +=
-                nds_simd->count_true(items + first * self->width, n, self->truth_bits, self->width);
+            results.values[lanes->shared ? 0 : lane] += NDS_SIMD(masks)->count_true(
+                items + first * self->width, n, self->truth_bits, self->width);
         }
     }
 }
@@ -21,7 +26,8 @@ static void count_across(nds_reducer *reducer, nds_partials results, const char 
                          int64_t lines, int64_t line_step, nds_series series) {
     (void)series;
     const nds_counter *self = (const nds_counter *)reducer;
-    nds_simd->tally(results.values, items, n, lines, line_step, self->truth_bits, self->width);
+    NDS_SIMD(masks)->count_true_across(results.values, items, n, lines, line_step, self->truth_bits,
+                                       self->width);
 }
 
 static void count_rows(nds_reducer *reducer, nds_partials results, const char *items,
@@ -38,7 +44,8 @@ static void count_rows(nds_reducer *reducer, nds_partials results, const char *i
         while (end < count && offsets[end + 1] <= first + n) {
             end++;
         }
-        nds_simd->rank(results.values + row, offsets + row + 1, end - row, words, first, seen);
+        NDS_SIMD(masks)->rank(results.values + row, offsets + row + 1, end - row, words, first,
+                              seen);
         seen += hits;
         row = end;
     }

@@ -2,7 +2,8 @@
 
 #include "array/check.h"
 #include "runtime/float_mode.h"
-#include "simd/simd.h"
+#include "simd/extremum.h"
+#include "simd/integers.h"
 
 enum { PROBED_FLAGS = 1024 };
 
@@ -37,7 +38,7 @@ static void search_lane(nds_reducer *reducer, nds_partials result, const char *i
         const char *block = items + first * ranking->width;
         int64_t bytes = NDS_LONGEST_LANE - (int64_t)((uintptr_t)block % NDS_CACHE_LINE);
         count = nds_min(bytes >> narrowing, n - first);
-        nds_simd->lowest_of_lanes(&key, &found, block, count, 1, 0, ranking);
+        NDS_SIMD(extremum)->lowest_of_lanes(&key, &found, block, count, 1, 0, ranking);
         keep_lower(result, 0, key, position + found * series.step);
     }
     if (self->one_result && *result.values == ranking->unbeatable) {
@@ -57,14 +58,14 @@ static void search_lanes(nds_reducer *reducer, nds_partials results, const nds_l
         return;
     }
     if (own && *results.positions == INT64_MAX) {
-        nds_simd->lowest_of_lanes(results.values, results.positions, lanes->items, lanes->length,
-                                  lanes->count, lanes->step, ranking);
+        NDS_SIMD(extremum)->lowest_of_lanes(results.values, results.positions, lanes->items,
+                                            lanes->length, lanes->count, lanes->step, ranking);
         renumber(results.positions, lanes->count, series);
         return;
     }
     int64_t keys[NDS_ALONG_LANES], found[NDS_ALONG_LANES];
-    nds_simd->lowest_of_lanes(keys, found, lanes->items, lanes->length, lanes->count, lanes->step,
-                              ranking);
+    NDS_SIMD(extremum)->lowest_of_lanes(keys, found, lanes->items, lanes->length, lanes->count,
+                                        lanes->step, ranking);
     for (int64_t i = 0; i < lanes->count; i++, series.first += lanes->position_step) {
         if (own || keys[i] <= *results.values) {
             keep_lower(results, i * own, keys[i], series.first + found[i] * series.step);
@@ -83,13 +84,13 @@ static void search_across(nds_reducer *reducer, nds_partials results, const char
                           int64_t lines, int64_t line_step, nds_series series) {
     const nds_extremum *self = (const nds_extremum *)reducer;
     if (*results.positions == INT64_MAX) {
-        nds_simd->lowest_across(results.values, results.positions, items, n, lines, line_step,
-                                &self->ranking);
+        NDS_SIMD(extremum)->lowest_across(results.values, results.positions, items, n, lines,
+                                          line_step, &self->ranking);
         renumber(results.positions, n, series);
         return;
     }
-    int64_t keys[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
-    nds_simd->lowest_across(keys, found, items, n, lines, line_step, &self->ranking);
+    _Alignas(NDS_CACHE_LINE) int64_t keys[NDS_ACROSS_LENGTH], found[NDS_ACROSS_LENGTH];
+    NDS_SIMD(extremum)->lowest_across(keys, found, items, n, lines, line_step, &self->ranking);
     for (int64_t i = 0; i < n; i++) {
         keep_lower(results, i, keys[i], series.first + found[i] * series.step);
     }
@@ -98,8 +99,10 @@ static void search_across(nds_reducer *reducer, nds_partials results, const char
 static void search_rows(nds_reducer *reducer, nds_partials results, const char *items,
                         const int64_t *offsets, int64_t count) {
     const nds_ranking *ranking = &((const nds_extremum *)reducer)->ranking;
-    nds_simd->lowest_of_short_rows(results.values, results.positions, items, offsets, count,
-                                   ranking);
+    if (!NDS_SIMD(extremum)->lowest_of_short_rows(results.values, results.positions, items, offsets,
+                                                  count, ranking)) {
+        return;
+    }
     nds_float_mode mode = nds_default_float_mode();
     for (int64_t row = 0; row < count; row++) {
         if (NDS_UNLIKELY(results.positions[row] < 0)) {
@@ -120,7 +123,7 @@ static void merge_searches(nds_partials results, nds_partials others, int64_t n)
 
 static const int64_t *finish_searches(nds_reducer *reducer, nds_partials results, int64_t n) {
     nds_extremum *self = (nds_extremum *)reducer;
-    if (!self->ranking.skips && nds_simd->all_below(results.positions, n, INT64_MAX)) {
+    if (!self->ranking.skips && NDS_SIMD(integers)->all_below(results.positions, n, INT64_MAX)) {
         return results.positions;
     }
     bool any_empty = false, skips = self->ranking.skips;

@@ -1,6 +1,8 @@
 #include "find/fold.h"
 
 #include "array/copy.h"
+#include "simd/copy.h"
+#include "simd/extremum.h"
 
 enum { PADDED_TO = 32, SHORT_LINE_BYTES = 256 };
 enum { SHORT_RUN = 64, LARGEST_WINDOW = 256 };
@@ -11,7 +13,7 @@ static const char *stage(const nds_fold_plan *plan, nds_grid items, int64_t line
                          int64_t pitch, void *buffer) {
     nds_copy_grid((nds_grid){buffer, pitch, plan->width}, items, lines, length, plan->width);
     if (plan->swap) {
-        nds_simd->swap_bytes(buffer, buffer, lines * pitch / plan->swap, plan->swap);
+        NDS_SIMD(copy)->swap_bytes(buffer, buffer, lines * pitch / plan->swap, plan->swap);
     }
     return buffer;
 }

@@ -4,7 +4,7 @@
 
 #include "array/walk.h"
 #include "find/reducer.h"
-#include "simd/simd.h"
+#include "simd/extremum.h"
 
 /* The most results in one fold whose items are staged. */
 enum { NDS_STAGED_RESULTS = 256 };

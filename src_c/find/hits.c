@@ -4,7 +4,7 @@
 #include "array/offsets.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
-#include "simd/simd.h"
+#include "simd/masks.h"
 
 typedef struct {
     nds_block_source source;
@@ -106,8 +106,9 @@ void nds_hits_read(const nds_hits *hits, int64_t first, int64_t n, int64_t *posi
         if (wanted > 0) {
             int64_t base = block * NDS_BLOCK_ITEMS;
             int64_t items = nds_min(NDS_BLOCK_ITEMS, hits->size - base);
-            nds_simd->decode(positions, hits->words + block * NDS_BLOCK_WORDS, first - before[0],
-                             wanted, base, (before[1] - before[0]) * 1000 / items);
+            NDS_SIMD(masks)->decode(positions, hits->words + block * NDS_BLOCK_WORDS,
+                                    first - before[0], wanted, base,
+                                    (before[1] - before[0]) * 1000 / items);
             positions += wanted;
             first += wanted;
         }

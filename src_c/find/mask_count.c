@@ -4,7 +4,7 @@
 #include "find/hits.h"
 #include "find/reduce.h"
 #include "runtime/parallel.h"
-#include "simd/loops/compare.h"
+#include "simd/masks.h"
 
 /* The mask's steps are in bits. One of the walks has its innermost axis, whose step is 1. */
 typedef struct {
@@ -22,11 +22,11 @@ static void count_run(const count_job *job, nds_tile results, int64_t *counts) {
     for (nds_tile run; nds_next_run(&cursor, INT64_MAX, &run);) {
         int64_t first = results.offset[NDS_SRC] + run.offset[NDS_SRC];
         if (reduced_step == 1) {
-            nds_simd->compare->count_along(counts, job->words, first, results.length, kept_step,
-                                           run.length);
+            NDS_SIMD(masks)->count_along(counts, job->words, first, results.length, kept_step,
+                                         run.length);
         } else {
-            nds_simd->compare->count_across(counts, job->words, first, run.length, reduced_step,
-                                            results.length);
+            NDS_SIMD(masks)->count_across(counts, job->words, first, run.length, reduced_step,
+                                          results.length);
         }
     }
 }
@@ -34,11 +34,11 @@ static void count_run(const count_job *job, nds_tile results, int64_t *counts) {
 /* A unit of work is 64 results, so that no thread gets less than a word of each line. */
 static int64_t count_results(const void *context, nds_range range) {
     const count_job *job = context;
-    int64_t counts[NDS_ACROSS_LENGTH];
+    int64_t counts[NDS_BATCH];
     nds_cursor cursor;
     nds_cursor_start(&cursor, &job->kept, 64 * range.first,
                      nds_min(64 * range.end, job->kept.size));
-    for (nds_tile run; nds_next_run(&cursor, NDS_ACROSS_LENGTH, &run);) {
+    for (nds_tile run; nds_next_run(&cursor, NDS_BATCH, &run);) {
         memset(counts, 0, (size_t)run.length * sizeof *counts);
         count_run(job, run, counts);
         nds_grid out = {job->out + run.offset[NDS_DST], 0,

@@ -4,7 +4,7 @@
 
 #include "find/hits.h"
 #include "runtime/parallel.h"
-#include "simd/loops/compare.h"
+#include "simd/masks.h"
 
 enum { COPY_COST = NDS_BLOCK_ITEMS / 2 };
 
@@ -15,7 +15,7 @@ typedef struct {
 
 static int64_t shift_block(const void *context, uint64_t *words, int64_t first, int64_t n) {
     const bit_source *source = context;
-    return nds_simd->compare->shift(words, source->bytes + first / 8, source->skip, n);
+    return NDS_SIMD(masks)->shift(words, source->bytes + first / 8, source->skip, n);
 }
 
 nds_status nds_hits_from_bits(const void *bits, int64_t offset, int64_t size, nds_hits **hits,
@@ -44,8 +44,8 @@ typedef struct {
 
 static int64_t combine_block(const void *context, uint64_t *words, int64_t first, int64_t n) {
     const operands *from = context;
-    return nds_simd->compare->combine(words, from->a + first / 64, from->b + first / 64, n,
-                                      from->table);
+    return NDS_SIMD(masks)->combine(words, from->a + first / 64, from->b + first / 64, n,
+                                    from->table);
 }
 
 static nds_status combine(const nds_hits *a, const nds_hits *b, nds_truth_table table,
@@ -77,8 +77,8 @@ typedef struct {
 
 static int64_t spread_items(const void *context, nds_range items) {
     const spread_job *job = context;
-    nds_simd->compare->spread(job->out + items.first, job->words, items.first, 1, 0,
-                              items.end - items.first, 1);
+    NDS_SIMD(masks)->unpack(job->out + items.first, job->words, items.first, 1, 0,
+                            items.end - items.first, 1);
     return NDS_NO_FAULT;
 }
 

@@ -7,7 +7,7 @@
 #include "find/fold.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
-#include "simd/simd.h"
+#include "simd/extremum.h"
 
 enum { LONG_ENOUGH = 16, SIDE_BY_SIDE = 32, UNITS_PER_THREAD = 4 };
 

@@ -4,7 +4,8 @@
 #include "array/items.h"
 #include "find/truth.h"
 #include "runtime/parallel.h"
-#include "simd/loops/compare.h"
+#include "simd/copy.h"
+#include "simd/masks.h"
 
 enum {
     STAGING_BYTES = 16 << 10,
@@ -27,7 +28,7 @@ typedef struct {
 static int64_t pack(const scan_job *job, uint64_t *words, const char *items, int64_t n,
                     void *staging) {
     if (job->items.swapped && job->test.needs_native_order) {
-        nds_simd->swap_bytes(staging, items, n, job->items.width);
+        NDS_SIMD(copy)->swap_bytes(staging, items, n, job->items.width);
         items = staging;
     }
     return job->test.pack(job->test.context, words, items, n, job->items.width);
@@ -68,9 +69,9 @@ static void scan_strip(const transpose_job *job, const char *data, int64_t first
             pack(scan, packed[i], data + offsets[i] * scale, lines, staging);
         }
         for (int64_t line = 0; line < lines; line += 64) {
-            nds_simd->compare->add_transposed(job->words, first + line * length + column,
-                                              nds_min(64, lines - line), length,
-                                              &packed[0][line / 64], STRIP / 64);
+            NDS_SIMD(masks)->add_transposed(job->words, first + line * length + column,
+                                            nds_min(64, lines - line), length,
+                                            &packed[0][line / 64], STRIP / 64);
         }
     }
 }
@@ -106,7 +107,7 @@ static void scan_columns(const void *context, uint64_t *words, int64_t count) {
 static int64_t count_block(const void *context, uint64_t *words, int64_t first, int64_t n) {
     (void)context, (void)first;
     int64_t count = 0;
-    nds_simd->compare->count_along(&count, words, 0, 1, 0, n);
+    NDS_SIMD(masks)->count_along(&count, words, 0, 1, 0, n);
     return count;
 }
 

@@ -1,10 +1,11 @@
 #include "order/batch.h"
 
 #include "array/items.h"
+#include "simd/integers.h"
 
 nds_batcher nds_claim_batcher(nds_room *room, const nds_keying *keying, int64_t items,
                               int64_t longest) {
-    char *keys = nds_claim(room, items + NDS_SIFTED_KEYS, keying->loops->width);
+    char *keys = nds_claim(room, items + NDS_FILTERED_KEYS, keying->loops->width);
     return (nds_batcher){keying, keys, nds_claim_sorter(room, keying->loops, longest)};
 }
 
@@ -28,7 +29,7 @@ static void order_row(const nds_batcher *batcher, int64_t *indices, const char *
         nds_sieve_offer(&sieve, batcher->keying, keys, n, 0);
     }
     nds_sort_first(sorter, sieve.count, k);
-    nds_simd->widen(indices, sorter->entries.positions, k, true, sorter->loops->width);
+    NDS_SIMD(integers)->widen(indices, sorter->entries.positions, k, true, sorter->loops->width);
 }
 
 NDS_INLINE void fetch_values(char *values, const int64_t *indices, const int64_t *best,

@@ -37,7 +37,7 @@ static candidates claim_candidates(nds_room *room, const search_plan *plan) {
     own.imags = nds_claim(room, plan->room, sizeof *own.imags);
     own.positions = nds_claim(room, plan->room, sizeof *own.positions);
     own.items = nds_claim(room, nds_min(plan->job->items.size, BATCH), WIDTH);
-    own.keys = nds_claim(room, nds_min(plan->job->items.size, BATCH) + NDS_SIFTED_KEYS, WIDTH);
+    own.keys = nds_claim(room, nds_min(plan->job->items.size, BATCH) + NDS_FILTERED_KEYS, WIDTH);
     return own;
 }
 

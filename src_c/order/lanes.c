@@ -1,5 +1,7 @@
 #include "order/lanes.h"
 
+#include "simd/copy.h"
+
 enum { FEW_LANES = 16, WORTH_TRANSPOSING = 8 };
 
 /* Short lanes are taken many at a time, so the innermost of their dimensions must be long. */
@@ -49,9 +51,9 @@ static void copy_tile(nds_grid dst, nds_grid src, int64_t lines, int64_t length,
     if (dst.line_step == width && src.line_step == width) {
         nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, lines, width);
     } else if (gathers && src.step != width && length >= WORTH_TRANSPOSING && lines > 1) {
-        nds_simd->top_k->transpose(dst, src, lines, length, width);
+        NDS_SIMD(copy)->transpose(dst, src, lines, length, width);
     } else if (spreads && dst.step != width && lines >= WORTH_TRANSPOSING) {
-        nds_simd->top_k->transpose(nds_transposed(dst), nds_transposed(src), length, lines, width);
+        NDS_SIMD(copy)->transpose(nds_transposed(dst), nds_transposed(src), length, lines, width);
     } else if (lines >= WORTH_TRANSPOSING &&
                (dst.line_step == width || nds_abs(src.line_step) < nds_abs(src.step))) {
         nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, lines, width);

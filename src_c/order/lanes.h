@@ -2,6 +2,7 @@
 #ifndef NDS_ORDER_LANES_H
 #define NDS_ORDER_LANES_H
 
+#include "array/copy.h"
 #include "array/walk.h"
 #include "order/sieve.h"
 #include "runtime/parallel.h"

@@ -5,6 +5,7 @@
 #include "order/lanes.h"
 #include "order/room.h"
 #include "runtime/memory.h"
+#include "simd/integers.h"
 
 enum { MOST_LANES = 64, TILE_BYTES = 256 << 10, GROUP_ENTRIES = 1 << 20 };
 enum { PARTS_PER_THREAD = 2, GROUPS_PER_THREAD = 4, RESULT_BATCH = 512, RESULT_COST = 32 };
@@ -45,7 +46,7 @@ static group claim_group(nds_room *room, const grouping *plan) {
     own.entries = nds_claim_entries(room, sieves * plan->room, loops->width);
     own.spare = nds_claim_entries(room, parts * plan->room, loops->width);
     own.counts = nds_claim(room, parts * nds_sort_counts(plan->room), sizeof *own.counts);
-    own.keys = nds_claim(room, parts * (plan->batch + NDS_SIFTED_KEYS), loops->width);
+    own.keys = nds_claim(room, parts * (plan->batch + NDS_FILTERED_KEYS), loops->width);
     own.tile =
         nds_claim(room, nds_lanes_are_packed(plan->job) ? 0 : sieves * tile_row_bytes(plan), 1);
     own.sampler = nds_claim_sorter(room, loops, plan->sample.size);
@@ -105,7 +106,7 @@ static void sift_part(const group *own, int64_t part) {
     const grouping *plan = own->plan;
     const nds_lanes_job *job = plan->job;
     int64_t width = job->keying.width, row_bytes = tile_row_bytes(plan);
-    char *keys = own->keys + part * (plan->batch + NDS_SIFTED_KEYS) * job->keying.loops->width;
+    char *keys = own->keys + part * (plan->batch + NDS_FILTERED_KEYS) * job->keying.loops->width;
     int64_t first = part * plan->part_size;
     int64_t end = first + nds_min(plan->part_size, job->items.size - first);
     for (int64_t n, open = own->lanes; first < end && open > 0; first += n) {
@@ -170,7 +171,8 @@ static int64_t write_results(const void *context, nds_range range) {
     for (int64_t first = range.first; first < range.end; first += RESULT_BATCH) {
         int64_t n = nds_min(RESULT_BATCH, range.end - first);
         int64_t at = results->first_result + first * job->result_step;
-        nds_simd->widen(positions, results->positions + first * key_width, n, true, key_width);
+        NDS_SIMD(integers)->widen(positions, results->positions + first * key_width, n, true,
+                                  key_width);
         nds_copy_grid((nds_grid){job->indices + at * 8, 0, job->result_step * 8},
                       (nds_grid){(char *)positions, 0, 8}, 1, n, 8);
         if (job->values) {

@@ -1,6 +1,10 @@
 #include "order/sieve.h"
 
 #include "array/items.h"
+#include "simd/copy.h"
+#include "simd/keys.h"
+#include "simd/order.h"
+#include "simd/ranking.h"
 
 enum { SHORTEST_SAMPLED = 256, FEWEST_SPARE = 32, GENEROUS_SPARE = 512 };
 
@@ -11,21 +15,21 @@ nds_keying nds_keying_for(const nds_array *array, bool largest, int64_t longest)
                               ? nds_ranking_for(NDS_FLOAT, array->itemsize / 2, options)
                               : nds_ranking_for(array->kind, array->itemsize, options);
     ranking.unbeatable = array->kind == NDS_COMPLEX ? INT64_MIN : ranking.unbeatable;
-    return (nds_keying){narrow ? &nds_simd->top_k->narrow : &nds_simd->top_k->wide, array->itemsize,
+    return (nds_keying){narrow ? &NDS_SIMD(order)->narrow : &NDS_SIMD(order)->wide, array->itemsize,
                         ranking, array->swapped};
 }
 
 int64_t nds_make_keys(const nds_keying *keying, char *keys, const char *items, int64_t n) {
     int64_t native[NDS_KEY_BATCH], parts = keying->width > keying->ranking.width ? 2 : 1;
     if (keying->swapped) {
-        nds_simd->swap_bytes((char *)native, items, parts * n, keying->ranking.width);
+        NDS_SIMD(copy)->swap_bytes((char *)native, items, parts * n, keying->ranking.width);
         items = (const char *)native;
     }
     if (parts == 1) {
-        return keying->loops->make_keys(keys, items, n, &keying->ranking);
+        return NDS_SIMD(keys)->make(keys, keying->loops->width, items, n, &keying->ranking);
     }
-    nds_simd->top_k->narrow.make_keys(keys, items, parts * n, &keying->ranking);
-    return nds_simd->top_k->join_parts(keys, n);
+    NDS_SIMD(keys)->make(keys, 4, items, parts * n, &keying->ranking);
+    return NDS_SIMD(keys)->join_complex(keys, n);
 }
 
 /* Each cut back to k entries is paid for by at least k that came since the last. */
@@ -34,7 +38,7 @@ static int64_t full_at(int64_t k) {
 }
 
 int64_t nds_sieve_room(int64_t n, int64_t k) {
-    return k >= n / 2 ? n : nds_min(n, full_at(k) + NDS_SIFTED_KEYS);
+    return k >= n / 2 ? n : nds_min(n, full_at(k) + NDS_FILTERED_KEYS);
 }
 
 void nds_sieve_offer(nds_sieve *sieve, const nds_keying *keying, const char *keys, int64_t n,
@@ -53,8 +57,8 @@ void nds_sieve_offer(nds_sieve *sieve, const nds_keying *keying, const char *key
             sieve->closed = last == keying->ranking.unbeatable;
             sieve->limit = last - !sieve->closed;
         } else {
-            done += loops->sift(sieve->sorter.entries, &sieve->count, full,
-                                keys + done * loops->width, n - done, sieve->limit, first + done);
+            done += loops->filter(sieve->sorter.entries, &sieve->count, full,
+                                  keys + done * loops->width, n - done, sieve->limit, first + done);
         }
     }
 }

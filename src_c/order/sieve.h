@@ -3,6 +3,7 @@
 #define NDS_SIEVE_H
 
 #include "order/sort.h"
+#include "simd/ranking.h"
 
 /* The most keys that are made at once, and the most that a sample has. */
 enum { NDS_KEY_BATCH = 2048 };
@@ -18,8 +19,8 @@ typedef struct {
 /* For lanes that have up to `longest` items. NaN and NaT come last. */
 nds_keying nds_keying_for(const nds_array *array, bool largest, int64_t longest);
 
-/* For up to NDS_KEY_BATCH contiguous items. `keys` needs room for NDS_SIFTED_KEYS more. Returns the
- * lowest. */
+/* For up to NDS_KEY_BATCH contiguous items. `keys` needs room for NDS_FILTERED_KEYS more. Returns
+ * the lowest. */
 int64_t nds_make_keys(const nds_keying *keying, char *keys, const char *items, int64_t n);
 
 /* Entries with equal keys are always in the order of their positions. */

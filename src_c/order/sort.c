@@ -46,7 +46,8 @@ static void bring_home(const nds_sorter *sorter, stretch some, int64_t k) {
 }
 
 /* Finishes entries that are in order already, or in the opposite one. */
-static bool finish_monotonic(const nds_sorter *sorter, stretch some, int64_t k, nds_survey survey) {
+static bool finish_monotonic(const nds_sorter *sorter, stretch some, int64_t k,
+                             nds_key_summary survey) {
     if (survey.descents > 0 && survey.ascents > 0) {
         return false;
     }
@@ -59,7 +60,7 @@ static bool finish_monotonic(const nds_sorter *sorter, stretch some, int64_t k, 
 }
 
 /* Returns the number of buckets. */
-static int64_t choose_digits(nds_digits *digits, nds_survey survey, int64_t n) {
+static int64_t choose_digits(nds_digits *digits, nds_key_summary survey, int64_t n) {
     uint64_t range = (uint64_t)survey.highest - (uint64_t)survey.lowest;
     int shift = (int)nds_max(nds_highest_bit(range) + 1 - digit_bits(n), 0);
     *digits = (nds_digits){survey.lowest, shift};
@@ -90,7 +91,7 @@ static void sort_stretch(const nds_sorter *sorter, stretch some, int64_t k, int6
         loops->sort_few(entries_at(sorter, some.first, false), from, some.n);
         return;
     }
-    nds_survey survey = loops->survey(from.keys, some.n);
+    nds_key_summary survey = loops->summarize(from.keys, some.n);
     if (finish_monotonic(sorter, some, k, survey)) {
         return;
     }
@@ -103,7 +104,7 @@ static void sort_stretch(const nds_sorter *sorter, stretch some, int64_t k, int6
         counts[i] = start += counts[i];
     }
     some.moved = !some.moved;
-    loops->deal(entries_at(sorter, 0, some.moved), from, some.n, digits, counts + 1);
+    loops->distribute(entries_at(sorter, 0, some.moved), from, some.n, digits, counts + 1);
     if (digits.shift == 0) {
         bring_home(sorter, some, k);
     } else {
@@ -117,7 +118,7 @@ void nds_sort_first(const nds_sorter *sorter, int64_t n, int64_t k) {
 
 /* One round on every thread. Each part of the entries has its own place in each bucket. */
 typedef struct {
-    nds_survey survey;
+    nds_key_summary survey;
     int64_t next[MOST_BUCKETS];
 } part_state;
 
@@ -142,13 +143,13 @@ static int64_t step_parts(const void *context, nds_range range) {
         nds_entries from = entries_at(&job->sorter, first, job->moved);
         if (job->step == SURVEY) {
             /* With the next part's first key, which may rise or fall. */
-            state->survey = loops->survey(from.keys, n + (first + n < job->n));
+            state->survey = loops->summarize(from.keys, n + (first + n < job->n));
         } else if (job->step == COUNT) {
             memset(state->next, 0, sizeof state->next);
             loops->count_digits(state->next, from.keys, n, job->digits);
         } else {
-            loops->deal(entries_at(&job->sorter, 0, !job->moved), from, n, job->digits,
-                        state->next);
+            loops->distribute(entries_at(&job->sorter, 0, !job->moved), from, n, job->digits,
+                              state->next);
         }
     }
     return NDS_NO_FAULT;
@@ -184,11 +185,12 @@ static nds_status run_round(round_job *job, int64_t parts) {
     int64_t cost = job->part_size * NDS_SORT_COST / 4;
     job->step = SURVEY;
     nds_parallel_for(parts, cost, step_parts, &job);
-    nds_survey all = job->parts[0].survey;
+    nds_key_summary all = job->parts[0].survey;
     for (int64_t part = 1; part < parts; part++) {
-        nds_survey some = job->parts[part].survey;
-        all = (nds_survey){nds_min(all.lowest, some.lowest), nds_max(all.highest, some.highest),
-                           all.descents + some.descents, all.ascents + some.ascents};
+        nds_key_summary some = job->parts[part].survey;
+        all =
+            (nds_key_summary){nds_min(all.lowest, some.lowest), nds_max(all.highest, some.highest),
+                              all.descents + some.descents, all.ascents + some.ascents};
     }
     if (finish_monotonic(&job->sorter, (stretch){0, job->n, job->moved}, job->k, all)) {
         return NDS_OK;

@@ -2,7 +2,7 @@
 #ifndef NDS_SORT_H
 #define NDS_SORT_H
 
-#include "simd/loops/top_k.h"
+#include "simd/order.h"
 
 /* What sorting one entry costs, for nds_parallel_for(). */
 enum { NDS_SORT_COST = 64 };

@@ -1,5 +1,5 @@
-/* Every extremum is the search for the lowest signed integer key, so one set of loops serves all
- * types, both directions and both treatments of NaN. */
+/* A ranking turns each item into a key: a signed integer that is lower for a better item. So one
+ * set of loops finds minima, maxima and the best k, for all types and both treatments of NaN. */
 #ifndef NDS_RANKING_H
 #define NDS_RANKING_H
 
@@ -47,5 +47,30 @@ NDS_INLINE nds_ranking nds_ranking_for(nds_kind kind, int64_t width, unsigned op
     }
     return by;
 }
+
+/* The same ranking, with a kind and a width that the compiler knows. */
+NDS_INLINE nds_ranking nds_ranking_as(nds_ranking by, nds_key_kind kind, int64_t width) {
+    by.kind = kind;
+    by.width = width;
+    return by;
+}
+
+/* nds_key_of8() to nds_key_of64() turn an item's bits into its key. An item that is narrower than
+ * its key must be sign-extended. They have no branch on the item, so loops over them vectorise. */
+#define NDS_DEFINE_KEY_OF(bits, key, unsigned_key)                                                 \
+    NDS_INLINE key nds_key_of##bits(key item, nds_ranking by) {                                    \
+        key flipped = (key)((by.kind == NDS_KEY_BOOL ? item != 0 : item) ^ (key)by.flip);          \
+        if (by.kind != NDS_KEY_FLOAT) {                                                            \
+            return by.width == 8 ? (key)((unsigned_key)flipped + (unsigned_key)by.shift)           \
+                                 : flipped;                                                        \
+        }                                                                                          \
+        key magnitude = (key)(item & (key)(INT64_MAX >> (64 - 8 * by.width)));                     \
+        key sign = (key)(flipped >> (bits - 1)), number = (key)((magnitude ^ sign) - sign);        \
+        return magnitude > (key)by.infinity ? (key)by.nan_key : number;                            \
+    }
+NDS_DEFINE_KEY_OF(8, int8_t, uint8_t)
+NDS_DEFINE_KEY_OF(16, int16_t, uint16_t)
+NDS_DEFINE_KEY_OF(32, int32_t, uint32_t)
+NDS_DEFINE_KEY_OF(64, int64_t, uint64_t)
 
 #endif

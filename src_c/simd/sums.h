@@ -1,0 +1,35 @@
+/* The sums of ragged rows. All their arithmetic on floats is behind this table, so a compiler
+ * cannot move it across the caller's change of floating-point mode. There is no product for it to
+ * fuse with a sum. */
+#ifndef NDS_SIMD_SUMS_H
+#define NDS_SIMD_SUMS_H
+
+#include "simd/tiers/tiers.h"
+
+/* What the sums can read. Floats are added as doubles, and integers wrap. */
+typedef enum { NDS_ADD_FLOATS, NDS_ADD_DOUBLES, NDS_ADD_INTEGERS } nds_addend;
+
+typedef union {
+    double real;
+    uint64_t integer;
+} nds_total;
+
+struct nds_sums_loops {
+    /* Converts integers, or floats of two bytes. */
+    void (*to_doubles)(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width);
+    /* Sets the total of each row; `items` starts at offsets[0]. Item j of a row is added to slot
+     * j % 8, which starts as +0. The total is ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). */
+    void (*sum_rows)(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
+                     nds_addend type);
+    /* Adds element i of each of `lines` lines, in order, to total i. */
+    void (*add_across)(nds_total *totals, const char *items, int64_t n, int64_t lines,
+                       int64_t line_step, nds_addend type);
+    /* Writes `count` runs of `n` doubles as floats of any kind, with one pattern for NaN.
+     * Unless `offsets` is NULL, run i is first divided by the length of row i. */
+    void (*store_reals)(char *out, nds_total *totals, const int64_t *offsets, int64_t count,
+                        int64_t n, nds_kind kind, int64_t width);
+};
+
+NDS_DECLARE_TOPIC(sums);
+
+#endif

@@ -1,0 +1,52 @@
+#include "simd/simd.h"
+
+struct nds_flat_table nds_simd[1];
+
+void nds_fill_flat_table(void) {
+    nds_simd->widen = NDS_SIMD(integers)->widen;
+    nds_simd->narrow = NDS_SIMD(integers)->narrow;
+    nds_simd->all_below = NDS_SIMD(integers)->all_below;
+    nds_simd->picked_bytes = NDS_SIMD(copy)->picked_bytes;
+    nds_simd->pick_bytes = NDS_SIMD(copy)->pick_bytes;
+    nds_simd->pack_strided = NDS_SIMD(copy)->pack_strided;
+    nds_simd->swap_bytes = NDS_SIMD(copy)->swap_bytes;
+    nds_simd->rows->interleave = NDS_SIMD(copy)->interleave;
+    nds_simd->locate_narrow = NDS_SIMD(coords)->locate_narrow;
+    nds_simd->ravel_narrow = NDS_SIMD(coords)->ravel_narrow;
+    nds_simd->append_digits = NDS_SIMD(coords)->append_digits;
+    nds_simd->divide_narrow = NDS_SIMD(coords)->divide_narrow;
+    nds_simd->truth = NDS_SIMD(masks)->truth;
+    nds_simd->count_true = NDS_SIMD(masks)->count_true;
+    nds_simd->tally = NDS_SIMD(masks)->count_true_across;
+    nds_simd->pack = NDS_SIMD(masks)->pack;
+    nds_simd->decode = NDS_SIMD(masks)->decode;
+    nds_simd->rank = NDS_SIMD(masks)->rank;
+    nds_simd->compare->shift = NDS_SIMD(masks)->shift;
+    nds_simd->compare->combine = NDS_SIMD(masks)->combine;
+    nds_simd->compare->add_transposed = NDS_SIMD(masks)->add_transposed;
+    nds_simd->compare->spread = NDS_SIMD(masks)->unpack;
+    nds_simd->compare->count_along = NDS_SIMD(masks)->count_along;
+    nds_simd->compare->count_across = NDS_SIMD(masks)->count_across;
+    nds_simd->compare->pack_in_range = NDS_SIMD(compare)->pack_in_range;
+    nds_simd->compress = NDS_SIMD(select)->compress;
+    nds_simd->compress_past_cache = NDS_SIMD(select)->compress_past_cache;
+    nds_simd->blend = NDS_SIMD(select)->blend;
+    nds_simd->compare->blend_past_cache = NDS_SIMD(select)->blend_past_cache;
+    nds_simd->compare->end_past_cache = NDS_SIMD(select)->end_past_cache;
+    nds_simd->philox = NDS_SIMD(random)->philox;
+    nds_simd->steps_back = NDS_SIMD(random)->steps_back;
+    nds_simd->shuffle->partners = NDS_SIMD(random)->partners;
+    nds_simd->sample->scale_words = NDS_SIMD(random)->scale_words;
+    nds_simd->sample->run_network = NDS_SIMD(random)->run_network;
+    nds_simd->rows->all_rising = NDS_SIMD(rows)->all_rising;
+    nds_simd->split_by_row = NDS_SIMD(rows)->split_by_row;
+    nds_simd->rows->match_keys = NDS_SIMD(rows)->match_keys;
+    nds_simd->rows->to_doubles = NDS_SIMD(sums)->to_doubles;
+    nds_simd->rows->sum_rows = NDS_SIMD(sums)->sum_rows;
+    nds_simd->rows->add_across = NDS_SIMD(sums)->add_across;
+    nds_simd->rows->store_reals = NDS_SIMD(sums)->store_reals;
+    nds_simd->lowest_across = NDS_SIMD(extremum)->lowest_across;
+    nds_simd->lowest_complex = NDS_SIMD(extremum)->lowest_complex;
+    nds_simd->lowest_of_lanes = NDS_SIMD(extremum)->lowest_of_lanes;
+    nds_simd->lowest_of_short_rows = NDS_SIMD(extremum)->lowest_of_short_rows;
+}
