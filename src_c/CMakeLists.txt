@@ -16,6 +16,7 @@ if(MSVC)
   set(avx512_flags /arch:AVX512)
 else()
   target_compile_options(ndsift PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+    $<$<CONFIG:Release>:-Wframe-larger-than=28672> # a call must fit a thread with a 64 KiB stack
     -fno-fast-math # NaN must compare as NaN, whatever CFLAGS say
     $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed> # a loop hint is only a hint
     $<$<C_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>) # it can stop a loop from being vectorised

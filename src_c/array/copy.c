@@ -2,6 +2,7 @@
 
 #include "array/items.h"
 #include "array/pattern.h"
+#include "simd/copy.h"
 
 enum { SHORT_LINE = 8, LINES_PER_PASS = 256, LINES_AHEAD = 8, FAR_APART = 512 };
 enum { WORTH_VECTORS = 48, WORTH_A_PATTERN = 128, FILLED_BY_HAND = 64, LONGEST_REFILL = 8192 };
@@ -51,8 +52,8 @@ static void copy_in_order(nds_grid dst, nds_grid src, int64_t lines, int64_t len
     if (dst.step == width && length >= WORTH_VECTORS && width <= 8 && (width & (width - 1)) == 0) {
         for (int64_t apart = 2; apart <= 4 && width > 0; apart++) {
             if (src.step == apart * width) {
-                nds_simd->pack_strided(dst.data, dst.line_step, src.data, src.line_step, lines,
-                                       length, apart, width);
+                NDS_SIMD(copy)->pack_strided(dst.data, dst.line_step, src.data, src.line_step,
+                                             lines, length, apart, width);
                 return;
             }
         }

@@ -1,7 +1,7 @@
 #include "array/divisor.h"
 
 #include "array/items.h"
-#include "simd/simd.h"
+#include "simd/coords.h"
 
 NDS_INLINE void divide_wide(int64_t *values, int64_t n, nds_divisor divisor, char *remainders,
                             int64_t width) {
@@ -16,7 +16,7 @@ NDS_INLINE void divide_wide(int64_t *values, int64_t n, nds_divisor divisor, cha
 void nds_divide(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,
                 int64_t width) {
     if (divisor->narrow) {
-        nds_simd->divide_narrow(values, n, divisor, remainders, width);
+        NDS_SIMD(coords)->divide_narrow(values, n, divisor, remainders, width);
     } else if (width == 4) {
         divide_wide(values, n, *divisor, remainders, 4);
     } else {

@@ -2,7 +2,8 @@
 
 #include "array/items.h"
 #include "runtime/parallel.h"
-#include "simd/simd.h"
+#include "simd/copy.h"
+#include "simd/integers.h"
 
 static void wrap(int64_t *values, int64_t n, int64_t bound, bool is_signed) {
     for (int64_t i = 0; i < n; i++) {
@@ -35,10 +36,10 @@ void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t
     int64_t staged[NDS_BATCH];
     const char *items = nds_view_read(indices, first, n, staged);
     if (indices->swapped) {
-        nds_simd->swap_bytes((char *)staged, items, n, indices->width);
+        NDS_SIMD(copy)->swap_bytes((char *)staged, items, n, indices->width);
         items = (const char *)staged;
     }
-    nds_simd->widen(out, items, n, indices->kind == NDS_INT, indices->width);
+    NDS_SIMD(integers)->widen(out, items, n, indices->kind == NDS_INT, indices->width);
     if (indices->contiguous && (indices->walk.size - first) * indices->width > nds_grain()) {
         /* The next batch arrives while the caller works on this one. */
         nds_prefetch_span(indices->data + first * indices->width, n * indices->width,
@@ -49,7 +50,7 @@ void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t
 /* Returns how many values come before the first bad one. */
 static int64_t apply_mode(int64_t *values, int64_t n, bool is_signed, int64_t bound,
                           nds_mode mode) {
-    if (nds_simd->all_below(values, n, bound)) {
+    if (NDS_SIMD(integers)->all_below(values, n, bound)) {
         return n;
     }
     if (mode == NDS_WRAP && bound > 0) {
@@ -59,7 +60,7 @@ static int64_t apply_mode(int64_t *values, int64_t n, bool is_signed, int64_t bo
     } else if (mode == NDS_FROM_END && is_signed) {
         count_from_end(values, n, bound);
     }
-    if (nds_simd->all_below(values, n, bound)) {
+    if (NDS_SIMD(integers)->all_below(values, n, bound)) {
         return n;
     }
     int64_t i = 0, least = mode == NDS_MISSING && is_signed ? INT64_MIN : 0;

@@ -1,12 +1,14 @@
 #include "array/pattern.h"
 
+#include "simd/copy.h"
+
 #include <string.h>
 
 enum { FEWEST_ITEMS = 4 };
 
 bool nds_pattern_init(nds_pattern *pattern, int64_t step, const int64_t *positions, int64_t n,
                       int64_t scale, int64_t width) {
-    int64_t capacity = nds_simd->picked_bytes, reach = 0;
+    int64_t capacity = NDS_SIMD(copy)->picked_bytes, reach = 0;
     if (step < 1 || step > NDS_WIDEST_VECTOR || scale < 0 || width < 1 || n < 1 ||
         width > capacity || n * width > capacity) {
         return false;

@@ -3,7 +3,7 @@
 #ifndef NDS_PATTERN_H
 #define NDS_PATTERN_H
 
-#include "simd/simd.h"
+#include "simd/copy.h"
 
 typedef struct {
     nds_byte_picks picks;
@@ -20,7 +20,7 @@ bool nds_pattern_init(nds_pattern *pattern, int64_t step, const int64_t *positio
 NDS_INLINE int64_t nds_pattern_apply(const nds_pattern *pattern, char *dst, const char *src,
                                      int64_t records) {
     return pattern->records *
-           nds_simd->pick_bytes(dst, src, &pattern->picks, records / pattern->records);
+           NDS_SIMD(copy)->pick_bytes(dst, src, &pattern->picks, records / pattern->records);
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "array/walk.h"
 
 #include "array/divisor.h"
-#include "simd/simd.h"
+#include "simd/coords.h"
 
 void nds_walk_init(nds_walk *walk) {
     walk->ndim = 1;
@@ -67,7 +67,8 @@ int64_t nds_walk_locate(const nds_walk *walk, int64_t *positions, int64_t n) {
                                  walk->dims[d].step[NDS_SRC] - inner.extent * inner.step[NDS_SRC]};
         narrow &= carries[d].step == (int32_t)carries[d].step;
     }
-    int64_t i = narrow ? nds_simd->locate_narrow(positions, n, step, carries, walk->ndim - 1) : 0;
+    int64_t i =
+        narrow ? NDS_SIMD(coords)->locate_narrow(positions, n, step, carries, walk->ndim - 1) : 0;
     for (; i < n; i++) {
         uint64_t position = (uint64_t)positions[i], offset = position * (uint64_t)step;
         for (int d = 0; d < walk->ndim - 1; d++) {

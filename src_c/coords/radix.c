@@ -1,7 +1,7 @@
 #include "coords/radix.h"
 
 #include "array/walk.h"
-#include "simd/simd.h"
+#include "simd/integers.h"
 
 void nds_radix_init(nds_radix *radix, int ndim, const int64_t *shape, bool fortran_order) {
     radix->ndim = ndim;
@@ -21,6 +21,6 @@ void nds_radix_peel(const nds_radix *radix, int digit, int64_t *positions, int64
     if (digit < radix->ndim - 1) {
         nds_divide(positions, n, &radix->divisors[digit], out, width);
     } else {
-        nds_simd->narrow(out, positions, n, width);
+        NDS_SIMD(integers)->narrow(out, positions, n, width);
     }
 }

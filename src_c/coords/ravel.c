@@ -4,7 +4,8 @@
 #include "array/indices.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
-#include "simd/simd.h"
+#include "simd/coords.h"
+#include "simd/integers.h"
 
 /* Small, so that the next batch of every axis can be fetched into L1 while this one is summed. */
 enum { BATCH = 256 };
@@ -39,9 +40,9 @@ static int64_t ravel_narrow(const ravel_job *job, nds_range range) {
         digits[rank] = (nds_coordinate){job->coords[axis].data, job->shape[axis]};
         slower *= (uint64_t)job->shape[axis];
     }
-    return is_plain(&job->out)
-               ? nds_simd->ravel_narrow(job->out.data, digits, job->ndim, range.first, range.end)
-               : range.first;
+    return is_plain(&job->out) ? NDS_SIMD(coords)->ravel_narrow(job->out.data, digits, job->ndim,
+                                                                range.first, range.end)
+                               : range.first;
 }
 
 /* One pass over each axis, for plain coordinates that are all in range. */
@@ -50,7 +51,7 @@ static bool ravel_directly(const ravel_job *job, int64_t first, int64_t n, int64
         int axis = axis_from_slowest(job, rank);
         const nds_view *coords = &job->coords[axis];
         if (!is_plain(coords) ||
-            !nds_simd->append_digits(flat, coords->data + 8 * first, n, job->shape[axis])) {
+            !NDS_SIMD(coords)->append_digits(flat, coords->data + 8 * first, n, job->shape[axis])) {
             return false;
         }
     }
@@ -69,7 +70,7 @@ static int64_t ravel_with_modes(const ravel_job *job, int64_t first, int64_t n, 
         if (fault != NDS_NO_FAULT) {
             lowest = nds_min(lowest, fault * NDS_MAX_DIMS + axis);
         }
-        nds_simd->append_digits(flat, (const char *)coords, n, extent);
+        NDS_SIMD(coords)->append_digits(flat, (const char *)coords, n, extent);
     }
     return lowest;
 }
@@ -89,7 +90,8 @@ static int64_t ravel_range(const void *context, nds_range range) {
         if (fault != NDS_NO_FAULT) {
             return fault;
         }
-        nds_simd->narrow(nds_view_target(&job->out, 0, first, staged), flat, n, job->out.width);
+        NDS_SIMD(integers)->narrow(nds_view_target(&job->out, 0, first, staged), flat, n,
+                                   job->out.width);
         nds_view_commit(&job->out, 0, first, n, staged);
     }
     return NDS_NO_FAULT;

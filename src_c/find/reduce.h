@@ -4,7 +4,6 @@
 
 #include "array/walk.h"
 #include "find/reducer.h"
-#include "simd/simd.h"
 
 /* Checks `reduced` and `out` as nds_count_nonzero() describes them, for a valid array. */
 nds_status nds_check_reduction(const nds_array *array, uint64_t reduced, const nds_array *out,

@@ -4,7 +4,8 @@
 #include "coords/radix.h"
 #include "find/hits.h"
 #include "ragged/rows.h"
-#include "simd/loops/rows.h"
+#include "simd/copy.h"
+#include "simd/rows.h"
 
 typedef struct {
     const nds_hits *hits;
@@ -36,14 +37,14 @@ static int64_t write_coords(const void *context, nds_range range) {
         }
         for (int axis = job->depth; axis > 0; axis--) {
             int64_t *rows = buffers[(axis - 1) % 2];
-            nds_simd->split_by_row(rows, coords, positions, n, job->levels[axis - 1]);
+            NDS_SIMD(rows)->split_by_row(rows, coords, positions, n, job->levels[axis - 1]);
             if (!job->in_pairs) {
                 write_axis(job, axis, first, n, coords);
             }
             positions = rows;
         }
         if (job->in_pairs) {
-            nds_simd->rows->interleave(job->out.data + first * job->out.step, positions, coords, n,
+            NDS_SIMD(copy)->interleave(job->out.data + first * job->out.step, positions, coords, n,
                                        job->past_cache);
         } else {
             write_axis(job, 0, first, n, positions);

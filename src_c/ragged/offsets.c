@@ -4,11 +4,12 @@
 #include "find/hits.h"
 #include "ragged/internal.h"
 #include "ragged/rows.h"
-#include "simd/loops/rows.h"
+#include "simd/masks.h"
+#include "simd/rows.h"
 
 /* Returns the first of offsets (first, end] that is below the one before it, or above `most`. */
 static int64_t first_bad_offset(const int64_t *offsets, int64_t first, int64_t end, int64_t most) {
-    if (offsets[first] >= 0 && nds_simd->rows->all_rising(offsets + first, end - first, most)) {
+    if (offsets[first] >= 0 && NDS_SIMD(rows)->all_rising(offsets + first, end - first, most)) {
         return NDS_NO_FAULT;
     }
     for (int64_t i = first + 1; i <= end; i++) {
@@ -367,8 +368,8 @@ static int64_t rank_offsets(const void *context, nds_range range) {
         if (end == i) {
             job->out[end++] = hits->count; /* the end of the mask, where there is no word to read */
         } else {
-            nds_simd->rank(job->out + i, job->offsets + i, end - i,
-                           hits->words + block * NDS_BLOCK_WORDS, base, hits->before[block]);
+            NDS_SIMD(masks)->rank(job->out + i, job->offsets + i, end - i,
+                                  hits->words + block * NDS_BLOCK_WORDS, base, hits->before[block]);
         }
     }
     return NDS_NO_FAULT;

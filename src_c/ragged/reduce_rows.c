@@ -5,16 +5,17 @@
 #include "find/extremum.h"
 #include "ragged/rows.h"
 #include "runtime/memory.h"
-#include "simd/loops/rows.h"
+#include "simd/copy.h"
+#include "simd/extremum.h"
+#include "simd/select.h"
 
-enum { STAGING_BYTES = 16384, ROW_BATCH = 512, FEW_COLUMNS = 8, SHORT_ROW = 192 };
+enum { STAGING_BYTES = 16384, ROW_BATCH = 512, FEW_COLUMNS = 8 };
 
 typedef struct {
     const nds_array *values;
     nds_walk inner; /* over the elements of an item */
     nds_rows rows;
     nds_reducer *reducer;
-    const nds_ranking *ranking; /* if it is a search that the tier has a loop of its own for */
     const nds_array *out;
     const char *fallback; /* unless NULL, `out` gets the elements found, or else this one */
 } reduce_job;
@@ -86,14 +87,10 @@ static void reduce_column(const reduce_job *job, int64_t first, int64_t count, i
         items = (const char *)staging;
     }
     if (needs_swap(job)) {
-        nds_simd->swap_bytes((char *)staging, items, n, width);
+        NDS_SIMD(copy)->swap_bytes((char *)staging, items, n, width);
     }
     nds_partials results = {.values = values, .positions = positions};
-    if (job->ranking && n <= count * SHORT_ROW) {
-        nds_simd->rows->lowest_of_rows(values, positions, items, offsets, count, job->ranking);
-    } else {
-        job->reducer->rows(job->reducer, results, items, offsets, count);
-    }
+    job->reducer->rows(job->reducer, results, items, offsets, count);
     const int64_t *answers = job->reducer->finish(job->reducer, results, count);
     nds_grid out = {job->out->data + (first * job->inner.size + column) * out_width, 0,
                     job->inner.size * out_width};
@@ -158,8 +155,6 @@ static nds_status search_rows(const nds_array *values, nds_rows rows, unsigned o
                       .reducer = &extremum.base,
                       .out = out,
                       .fallback = fallback};
-    job.ranking =
-        nds_simd->rows->lowest_of_rows && values->itemsize >= 4 ? &extremum.ranking : NULL;
     nds_status status = reduce_rows(&job, fault);
     if (any_empty) {
         *any_empty = extremum.any_empty;
@@ -190,11 +185,12 @@ static int64_t apply_initial(const void *context, nds_range range) {
         char *out = job->out + first * width;
         uint8_t beaten[ROW_BATCH];
         memcpy(pair[0], out, (size_t)(n * width));
-        nds_simd->lowest_across(keys, found, (const char *)pair, n, 2, sizeof *pair, &job->ranking);
+        NDS_SIMD(extremum)->lowest_across(keys, found, (const char *)pair, n, 2, sizeof *pair,
+                                          &job->ranking);
         for (int64_t i = 0; i < n; i++) {
             beaten[i] = (uint8_t)found[i];
         }
-        nds_simd->blend(out, beaten, (const char *)pair[1], out, n, width);
+        NDS_SIMD(select)->blend(out, beaten, (const char *)pair[1], out, n, width);
     }
     return NDS_NO_FAULT;
 }
@@ -209,12 +205,12 @@ nds_status nds_ragged_extremum(const nds_array *values, nds_rows rows, unsigned 
         memcpy(fallback, initial, (size_t)width);
     }
     if (values->swapped) {
-        nds_simd->swap_bytes(fallback, fallback, 1, width);
+        NDS_SIMD(copy)->swap_bytes(fallback, fallback, 1, width);
     }
     NDS_TRY(search_rows(values, rows, options, fallback, out, any_empty, fault));
     int64_t size = nds_shape_size(out->ndim, out->shape);
     if (values->swapped) {
-        nds_simd->swap_bytes(out->data, out->data, size, width);
+        NDS_SIMD(copy)->swap_bytes(out->data, out->data, size, width);
     }
     if (initial) {
         initial_job job = {out->data, initial, nds_ranking_for(values->kind, width, options)};

@@ -4,7 +4,9 @@
 #include "ragged/rows.h"
 #include "runtime/float_mode.h"
 #include "runtime/memory.h"
-#include "simd/loops/rows.h"
+#include "simd/copy.h"
+#include "simd/integers.h"
+#include "simd/sums.h"
 
 enum { BLOCK = 512, STAGED = 2048, ROW_BATCH = 512, TILE = 256, ITEMS_AT_ONCE = 16 };
 enum { MOST_CHUNKS = 512 };
@@ -44,13 +46,14 @@ static const char *read_addends(const sum_job *job, int64_t first, int64_t n, st
     const nds_view *view = &job->view;
     const char *items = nds_view_read(view, first, n, room->raw);
     if (view->swapped) {
-        nds_simd->swap_bytes((char *)room->raw, items, n, view->width);
+        NDS_SIMD(copy)->swap_bytes((char *)room->raw, items, n, view->width);
         items = (const char *)room->raw;
     }
     if (job->type == NDS_ADD_INTEGERS && view->width < 8) {
-        nds_simd->widen((int64_t *)room->converted, items, n, view->kind == NDS_INT, view->width);
+        NDS_SIMD(integers)->widen((int64_t *)room->converted, items, n, view->kind == NDS_INT,
+                                  view->width);
     } else if (job->type == NDS_ADD_DOUBLES && (view->kind != NDS_FLOAT || view->width < 8)) {
-        nds_simd->rows->to_doubles(room->converted, items, n, view->kind, view->width);
+        NDS_SIMD(sums)->to_doubles(room->converted, items, n, view->kind, view->width);
     } else {
         return items;
     }
@@ -59,7 +62,7 @@ static const char *read_addends(const sum_job *job, int64_t first, int64_t n, st
 
 static void sum_block(const sum_job *job, patch part, nds_total *totals, staging *room) {
     if (job->inner == 1) {
-        nds_simd->rows->sum_rows(totals, read_addends(job, part.first, part.count, room),
+        NDS_SIMD(sums)->sum_rows(totals, read_addends(job, part.first, part.count, room),
                                  (int64_t[]){0, part.count}, 1, job->type);
         return;
     }
@@ -71,13 +74,13 @@ static void sum_block(const sum_job *job, patch part, nds_total *totals, staging
         int64_t n = nds_min(step, part.count - done);
         const char *items = read_addends(job, (part.first + done) * job->inner + part.column,
                                          n * part.columns, room);
-        nds_simd->rows->add_across(totals, items, part.columns, n,
+        NDS_SIMD(sums)->add_across(totals, items, part.columns, n,
                                    job->inner * (job->type == NDS_ADD_FLOATS ? 4 : 8), job->type);
     }
 }
 
 static void add_totals(const sum_job *job, nds_total *totals, const nds_total *more, int64_t n) {
-    nds_simd->rows->add_across(totals, (const char *)more, n, 1, 0,
+    NDS_SIMD(sums)->add_across(totals, (const char *)more, n, 1, 0,
                                job->type == NDS_ADD_FLOATS ? NDS_ADD_DOUBLES : job->type);
 }
 
@@ -104,7 +107,7 @@ static void store(const sum_job *job, nds_total *totals, int64_t row, int64_t co
     if (job->type == NDS_ADD_INTEGERS) {
         memcpy(out, totals, (size_t)(count * columns) * sizeof *totals);
     } else {
-        nds_simd->rows->store_reals(out, totals, job->mean ? job->rows.offsets + row : NULL, count,
+        NDS_SIMD(sums)->store_reals(out, totals, job->mean ? job->rows.offsets + row : NULL, count,
                                     columns, job->out->kind, job->out->itemsize);
     }
 }
@@ -129,12 +132,12 @@ static void sum_batch(const sum_job *job, int64_t row, int64_t count, staging *r
         read_addends(job, offsets[0] * inner, (offsets[count] - offsets[0]) * inner, room);
     nds_total totals[ROW_BATCH];
     if (inner == 1) {
-        nds_simd->rows->sum_rows(totals, items, offsets, count, job->type);
+        NDS_SIMD(sums)->sum_rows(totals, items, offsets, count, job->type);
     } else {
         int64_t step = inner * (job->type == NDS_ADD_FLOATS ? 4 : 8);
         memset(totals, 0, (size_t)(count * inner) * sizeof *totals);
         for (int64_t i = 0; i < count; i++) {
-            nds_simd->rows->add_across(totals + i * inner, items + (offsets[i] - offsets[0]) * step,
+            NDS_SIMD(sums)->add_across(totals + i * inner, items + (offsets[i] - offsets[0]) * step,
                                        inner, offsets[i + 1] - offsets[i], step, job->type);
         }
     }

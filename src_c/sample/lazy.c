@@ -6,7 +6,8 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "sample/distinct.h"
-#include "simd/loops/sample.h"
+#include "simd/integers.h"
+#include "simd/random.h"
 
 enum { LONGEST_TABLE = 4096, ITEM_COST = 64 };
 
@@ -44,13 +45,13 @@ static nds_status fill_table(int64_t *table, nds_lazy_slice slice, bool inverse)
 
 /* Cycle walking: the few values that land past `n` go through the network again. */
 static void walk_network(const lazy_job *job, int64_t *values, int64_t count) {
-    nds_simd->sample->run_network(values, count, &job->network, job->inverse);
-    if (nds_simd->all_below(values, count, job->slice.n)) {
+    NDS_SIMD(random)->run_network(values, count, &job->network, job->inverse);
+    if (NDS_SIMD(integers)->all_below(values, count, job->slice.n)) {
         return;
     }
     for (int64_t i = 0; i < count; i++) {
         while (values[i] >= job->slice.n) {
-            nds_simd->sample->run_network(values + i, 1, &job->network, job->inverse);
+            NDS_SIMD(random)->run_network(values + i, 1, &job->network, job->inverse);
         }
     }
 }
@@ -105,7 +106,7 @@ static int64_t look_up_batches(const void *context, nds_range range) {
         if (fault != NDS_NO_FAULT) {
             return fault;
         }
-        nds_simd->narrow((char *)(job->out + first), values, count, 8);
+        NDS_SIMD(integers)->narrow((char *)(job->out + first), values, count, 8);
     }
     return NDS_NO_FAULT;
 }

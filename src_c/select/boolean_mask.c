@@ -4,7 +4,8 @@
 #include "find/hits.h"
 #include "runtime/parallel.h"
 #include "select/gather.h"
-#include "simd/loops/compare.h"
+#include "simd/masks.h"
+#include "simd/select.h"
 
 /* Below one hit in so many bytes, skipping cache lines beats streaming them. */
 enum { DENSE_BYTES_PER_HIT = 64, SHORTEST_STREAM = 128, STAGING_BYTES = 16 << 10 };
@@ -32,10 +33,10 @@ static void compress_strided(const mask_job *job, char *out, char *lane, int64_t
     for (int64_t n; first < end; first += n) {
         int64_t count = 0;
         n = nds_min(batch, end - first);
-        nds_simd->compare->count_along(&count, job->hits->words, first, 1, 0, n);
+        NDS_SIMD(masks)->count_along(&count, job->hits->words, first, 1, 0, n);
         if (count > 0) {
-            nds_simd->compress(out, nds_view_read(&items, first, n, staging),
-                               job->hits->words + first / 64, count, width);
+            NDS_SIMD(select)->compress(out, nds_view_read(&items, first, n, staging),
+                                       job->hits->words + first / 64, count, width);
             out += count * width;
         }
     }
@@ -59,9 +60,9 @@ static int64_t compress_blocks(const void *context, nds_range range) {
         char *out = transfer->dst + lane.offset[NDS_DST] + *before * width;
         char *items = transfer->src + lane.offset[NDS_SRC];
         if (is_contiguous(transfer)) {
-            (past_cache ? nds_simd->compress_past_cache
-                        : nds_simd->compress)(out, items + first * width, hits->words + first / 64,
-                                              before[blocks] - *before, width);
+            (past_cache ? NDS_SIMD(select)->compress_past_cache : NDS_SIMD(select)->compress)(
+                out, items + first * width, hits->words + first / 64, before[blocks] - *before,
+                width);
         } else {
             compress_strided(job, out, items, first,
                              nds_min(first + blocks * NDS_BLOCK_ITEMS, hits->size));

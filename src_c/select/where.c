@@ -4,7 +4,8 @@
 #include "find/hits.h"
 #include "find/truth.h"
 #include "runtime/parallel.h"
-#include "simd/loops/compare.h"
+#include "simd/masks.h"
+#include "simd/select.h"
 
 enum { CONDITION, X, Y, OUT, OPERANDS };
 enum { STAGING_BYTES = 6144, WIDEST_STAGED = 64, SHORT_LINE = 32, AHEAD = 8 };
@@ -51,8 +52,8 @@ static bool blends(int64_t width) {
 static void choose(series out, const uint8_t *flags, series x, series y, int64_t n, int64_t width,
                    bool past_cache) {
     if (blends(width) && out.step == width && x.step == width && y.step == width) {
-        (past_cache ? nds_simd->compare->blend_past_cache
-                    : nds_simd->blend)(out.data, flags, x.data, y.data, n, width);
+        (past_cache ? NDS_SIMD(select)->blend_past_cache
+                    : NDS_SIMD(select)->blend)(out.data, flags, x.data, y.data, n, width);
     } else {
         NDS_BY_WIDTH(width, choose_items, out, flags, x, y, n)
     }
@@ -63,9 +64,9 @@ static void spread_bits(const where_job *job, int64_t first, int64_t n, uint8_t 
     nds_cursor cursor;
     nds_cursor_start(&cursor, walk, first, first + n);
     for (nds_tile tile; nds_next_tile(&cursor, &tile); flags += tile.lines * tile.length) {
-        nds_simd->compare->spread(flags, job->words, tile.offset[NDS_SRC], tile.lines,
-                                  nds_walk_line_step(walk, NDS_SRC), tile.length,
-                                  nds_walk_inner(walk).step[NDS_SRC]);
+        NDS_SIMD(masks)->unpack(flags, job->words, tile.offset[NDS_SRC], tile.lines,
+                                nds_walk_line_step(walk, NDS_SRC), tile.length,
+                                nds_walk_inner(walk).step[NDS_SRC]);
     }
 }
 
@@ -80,7 +81,7 @@ static const uint8_t *read_flags(const where_job *job, int64_t first, int64_t n,
         return (const uint8_t *)nds_view_read(condition, first, n, flags);
     }
     const char *items = nds_view_read(condition, first, n, staging);
-    nds_simd->truth(flags, items, n, job->truth_bits, condition->width);
+    NDS_SIMD(masks)->truth(flags, items, n, job->truth_bits, condition->width);
     return flags;
 }
 
@@ -91,9 +92,9 @@ static bool is_scalar(const nds_view *view) {
 /* Returns the operand that all the flags name, or CONDITION if they differ. */
 static int sole_choice(const uint8_t *flags, int64_t n) {
     uint64_t words[STAGING_BYTES / 64];
-    int64_t sampled = nds_min(n, 64), count = nds_simd->pack(words, flags, sampled);
+    int64_t sampled = nds_min(n, 64), count = NDS_SIMD(masks)->pack(words, flags, sampled);
     if (count == 0 || count == sampled) {
-        count = nds_simd->pack(words, flags, n);
+        count = NDS_SIMD(masks)->pack(words, flags, n);
     }
     return count == 0 ? Y : count == n ? X : CONDITION;
 }
@@ -139,7 +140,7 @@ static int64_t choose_staged(const void *context, nds_range range) {
         nds_view_commit(out, 0, first, n, staging[OUT]);
     }
     if (job->past_cache) {
-        nds_simd->compare->end_past_cache();
+        NDS_SIMD(select)->end_past_cache();
     }
     return NDS_NO_FAULT;
 }

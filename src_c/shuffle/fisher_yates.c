@@ -1,7 +1,7 @@
 #include "shuffle/fisher_yates.h"
 
 #include "array/items.h"
-#include "simd/loops/shuffle.h"
+#include "simd/random.h"
 
 /* There are three loops. shuffle_long() serves buckets of LONG_BUCKET items and more. Shorter ones
  * that lie end to end share one loop in shuffle_packed(), and shuffle_strided() takes the rest. */
@@ -55,7 +55,7 @@ static void shuffle_packed(nds_draws *draws, int64_t address, char *items, int64
         n = end - address;
         const uint32_t *words = nds_draws_at(draws, address, &n);
         next_bounds(&at, bounds, n);
-        if (!nds_simd->steps_back(steps, words, bounds, n)) {
+        if (!NDS_SIMD(random)->steps_back(steps, words, bounds, n)) {
             for (int64_t i = 0; i < n; i++) {
                 steps[i] = bounds[i] - 1 -
                            nds_draw_below(&draws->stream, address + i, words[i], bounds[i]);
@@ -84,7 +84,7 @@ NDS_INLINE void shuffle_strided(nds_draws *draws, int64_t address, nds_grid buck
 int64_t nds_draw_partners(nds_draws *draws, int64_t address, int64_t p, int64_t n,
                           uint32_t *partners) {
     const uint32_t *words = nds_draws_at(draws, address + p, &n);
-    if (!nds_simd->shuffle->partners(partners, words, (uint32_t)p + 1, n)) {
+    if (!NDS_SIMD(random)->partners(partners, words, (uint32_t)p + 1, n)) {
         for (int64_t i = 0; i < n; i++) {
             partners[i] =
                 nds_draw_below(&draws->stream, address + p + i, words[i], (uint32_t)(p + i + 1));

@@ -5,7 +5,7 @@
 #include "array/check.h"
 #include "array/indices.h"
 #include "runtime/parallel.h"
-#include "simd/simd.h"
+#include "simd/integers.h"
 
 enum { UNSET = -1, AHEAD = 32, COST = 32, CACHED_ITEMS = 1 << 15 };
 enum { SLABS_PER_THREAD = 4, SHARED_GRAINS = 8 };
@@ -80,7 +80,8 @@ static int64_t invert(const void *job, nds_range range) {
 
 static int64_t find_gap(const void *context, nds_range range) {
     const invert_job *job = context;
-    bool full = nds_simd->all_below(job->out + range.first, range.end - range.first, job->n);
+    bool full =
+        NDS_SIMD(integers)->all_below(job->out + range.first, range.end - range.first, job->n);
     return full ? NDS_NO_FAULT : range.first;
 }
 

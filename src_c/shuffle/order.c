@@ -10,6 +10,7 @@
 #include "shuffle/long_lane.h"
 #include "shuffle/parts.h"
 #include "shuffle/swaps.h"
+#include "simd/integers.h"
 
 enum { WIDE_SLICE = 512, HUGE_SLICE = 256 << 10, FEW_SLICES = 256, CACHED_GRAINS = 32 };
 
@@ -100,7 +101,7 @@ static void find_sources(const nds_order *order, int64_t origin) {
 static int64_t read_sources(const void *self, int64_t first, int64_t n, int64_t *positions) {
     const nds_order *order = self;
     int64_t width = order->index_width;
-    nds_simd->widen(positions, order->index + first * width, n, true, width);
+    NDS_SIMD(integers)->widen(positions, order->index + first * width, n, true, width);
     return NDS_NO_FAULT;
 }
 

@@ -3,7 +3,7 @@
 #define NDS_STREAM_H
 
 #include "shuffle/format.h"
-#include "simd/simd.h"
+#include "simd/random.h"
 
 enum { NDS_DRAW_WORDS = 1024 };
 

@@ -4,7 +4,7 @@
 #include "array/items.h"
 #include "array/view.h"
 #include "runtime/parallel.h"
-#include "simd/simd.h"
+#include "simd/integers.h"
 
 enum { NARROWEST_STRIP = 512, GROUP_BYTES = 128 << 10, AHEAD = 16, SHORT_LANE = 32 };
 
@@ -53,7 +53,7 @@ NDS_INLINE void swap_lanes(const swap_job *job, const swap_batch *batch, char *d
 static void read_batch(const swap_job *job, int64_t first, swap_batch *batch) {
     const nds_walk *axis = &job->transfer->from;
     int64_t n = batch->n = nds_min(NDS_BATCH, axis->size - first);
-    nds_simd->widen(batch->partner, (const char *)(job->partners + first), n, true, 4);
+    NDS_SIMD(integers)->widen(batch->partner, (const char *)(job->partners + first), n, true, 4);
     for (int64_t i = 0; i < n; i++) {
         batch->own[i] = first + i;
     }

@@ -49,7 +49,6 @@ struct nds_flat_table {
         __typeof__(((struct nds_sums_loops *)0)->sum_rows) sum_rows;
         __typeof__(((struct nds_sums_loops *)0)->add_across) add_across;
         __typeof__(((struct nds_sums_loops *)0)->store_reals) store_reals;
-        __typeof__(((struct nds_extremum_loops *)0)->lowest_of_short_rows) lowest_of_rows;
     } rows[1];
     struct {
         __typeof__(((struct nds_masks_loops *)0)->shift) shift;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "simd/simd.h"
+#include "simd/tiers/tiers.h"
 
 #define CHECK(condition)                                                                           \
     do {                                                                                           \

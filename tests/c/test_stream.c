@@ -4,11 +4,12 @@
 #include "check.h"
 #include "shuffle/stream.h"
 #include "simd/philox.h"
+#include "simd/random.h"
 
 static void known_answer(void) {
     uint32_t words[4 * NDS_PHILOX_GROUP];
     const uint32_t expected[] = {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8};
-    nds_simd->philox(words, 0, 0, 0, 0, 1);
+    NDS_SIMD(random)->philox(words, 0, 0, 0, 0, 1);
     CHECK(memcmp(words, expected, sizeof expected) == 0);
 }
 
@@ -16,7 +17,7 @@ static void counter_carries_into_its_second_word(void) {
     enum { BLOCKS = 2 * NDS_PHILOX_GROUP };
     const uint64_t key = UINT64_C(0xFEDCBA9876543210), first = (UINT64_C(3) << 32) - 13;
     uint32_t words[4 * BLOCKS], expected[4];
-    nds_simd->philox(words, key, first, 5, 0xFFFFFFFF, BLOCKS);
+    NDS_SIMD(random)->philox(words, key, first, 5, 0xFFFFFFFF, BLOCKS);
     for (unsigned block = 0; block < BLOCKS; block++) {
         nds_philox_block(expected, key, first + block, 5, 0xFFFFFFFF);
         CHECK(memcmp(words + 4 * block, expected, sizeof expected) == 0);
