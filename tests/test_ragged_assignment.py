@@ -53,11 +53,17 @@ def described(base):
 
 
 def drawn_key(rng, rows, length, inner):
+    """Return a key for the dense array, and one that means the same to a Ragged."""
+    if rng.random() < 0.3:
+        mask = rng.random((rows, length, *inner)[: rng.integers(1, 3 + len(inner))]) < 0.6
+        return mask, asragged(mask) if mask.ndim > 1 and rng.random() < 0.7 else mask
     row, column = int(rng.integers(-rows, rows)), int(rng.integers(-length, length))
     some = slice(int(rng.integers(rows)), None)
     keys = [row, (row, column), (row, slice(1, None)), (row, slice(None, None, -1)), (row, ...)]
+    keys += [([row, 0], [column, column - 1 if column > 0 else column + 1]), ([row], column)]
     keys += [(row, [1, 0]), ALL, ..., some, (some, ALL)]
-    return pick(rng, keys + ([(row, column, 1), (some, ALL, 0), (..., slice(1))] if inner else []))
+    key = pick(rng, keys + ([(row, column, 1), (some, ALL, 0), (..., slice(1))] if inner else []))
+    return key, key
 
 
 @pytest.mark.parametrize("dtype", VALUES, ids=str)
@@ -72,8 +78,11 @@ def test_assignment_agrees_with_numpy(rng, dtype):
         (items, base), (twin, twin_base) = twins(rng, dtype, (rows * length, *inner))
         r = Ragged.from_lengths(items, [length] * rows)
         left_out = base["b"].copy() if dtype == RECORD else None
-        dense, key = twin.reshape(rows, length, *inner), drawn_key(rng, rows, length, inner)
+        dense = twin.reshape(rows, length, *inner)
+        key, ragged_key = drawn_key(rng, rows, length, inner)
         shape = np.zeros(dense.shape)[key].shape
+        if 0 in shape:
+            continue
         shape = shape[rng.integers(len(shape) + 1) :]
         is_misfit = misfits and rng.random() < 0.25
         values = filled(rng, fits, shape)
@@ -82,7 +91,7 @@ def test_assignment_agrees_with_numpy(rng, dtype):
                 [*values[:-1], filled(rng, misfits, shape[1:])] if shape else pick(rng, misfits)
             )
             with pytest.raises((OverflowError, ValueError, TypeError)):
-                r[key] = values
+                r[ragged_key] = values
             refused += 1
         else:
             with warnings.catch_warnings(action="ignore"):
@@ -90,13 +99,32 @@ def test_assignment_agrees_with_numpy(rng, dtype):
             if shape and rng.random() < 0.3:
                 values = np.array(values, dtype)
                 dense[key] = values
-            r[key] = values
+            r[ragged_key] = values
             done += 1
         if dtype == RECORD:  # NumPy itself overwrites the field that the view leaves out
             twin_base["b"] = left_out
         assert described(base) == described(twin_base), (key, values)
-    assert done > 90
+    assert done > 80
     assert refused > 20 or not misfits
+
+
+def test_values_under_a_mask_may_have_rows():
+    r = asragged([[3, 1, 4], [], [1, 5]])
+    r[r > 1] += 10
+    assert r.to_list() == [[13, 1, 14], [], [1, 15]]
+    r[r == 1] = np.array([[7], [8], [9]])
+    assert r.to_list() == [[13, 7, 14], [], [9, 15]]
+    r[r > 9] = [[0, 1], [], [2]]
+    assert r.to_list() == [[0, 7, 1], [], [9, 2]]
+    r[r < 9] = r.flat_values[:0:-1]
+    assert r.to_list() == [[2, 9, 1], [], [9, 7]]
+    r[[False, True, True]] = [[], [5, 6]]
+    r[ndsift.Mask([True, False, False])] *= 2
+    assert r.to_list() == [[4, 18, 2], [], [5, 6]]
+    deep = Ragged(r, [0, 1, 3])
+    deep[asragged([[False], [True, True]])] = -1
+    deep[deep == 18] = 0
+    assert deep.to_list() == [[[4, 0, 2]], [[], [-1, -1]]]
 
 
 def test_objects_take_a_list_or_an_array_as_one_item():
@@ -169,6 +197,9 @@ def test_a_slice_of_each_row_is_never_assigned_to(k):
         lambda r: r.__setitem__((1, 0), 9),
         lambda r: r.__setitem__(ALL, 9),
         lambda r: r[1:].__iadd__(1),
+        lambda r: r.__setitem__(r > 0, 9),
+        lambda r: r.__setitem__(([1], [0]), 9),
+        lambda r: np.clip(r, 2, 3, out=r),
         lambda r: np.negative(r, out=r),
     ],
 )
@@ -181,3 +212,73 @@ def test_a_write_invalidates_a_tensor_that_backward_has_saved(write, over):
     assert not torch.equal(tensor, torch.ones(2, 2))
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+@pytest.mark.parametrize("dtype", ["i2", "O", RECORD], ids=str)
+def test_put_along_axis_with_ragged_indices(every_runtime, rng, dtype):
+    for _ in range(25):
+        outer, inner = pick(rng, [(30,), (4, 3), (0,)]), pick(rng, [(), (), (2,)])
+        (arr, base), (twin, twin_base) = twins(rng, np.dtype(dtype), (*outer, 5, *inner))
+        counts = rng.integers(7, size=outer).ravel()
+        flat = rng.integers(-5, 5, (counts.sum(), *pick(rng, [(), inner])))
+        indices = Ragged.from_lengths(flat, counts)
+        if outer[1:]:
+            indices = Ragged.from_lengths(indices, [3] * 4)
+        items = rng.integers(99, size=(len(flat), *inner))
+        values = pick(rng, [7, indices.with_flat_values(items)])
+        ndsift.put_along_axis(arr, indices, values, len(outer))
+        for k, row in enumerate(np.repeat(np.arange(len(counts)), counts)):
+            for at in np.ndindex(inner):
+                column = np.broadcast_to(flat[k], inner)[at]
+                place = (*np.unravel_index(row, outer), column, *at)
+                twin[(*place, ...)] = 7 if type(values) is int else int(items[(k, *at)])
+        assert described(base) == described(twin_base)
+
+
+def test_put_along_axis_takes_what_take_along_axis_takes():
+    scores, seen = np.zeros((3, 4), order="F"), asragged([[0, -1], [], [2]])
+    ndsift.put_along_axis(scores, seen, np.array([[1], [2], [3]]), 1)
+    assert scores.tolist() == [[1, 0, 0, 1], [0, 0, 0, 0], [0, 0, 3, 0]]
+    ndsift.put_along_axis(scores, seen, [[4, 5], [], [6]], -1)
+    assert ndsift.take_along_axis(scores, seen, 1).to_list() == [[4, 5], [], [6]]
+    ndsift.put_along_axis(scores, seen, seen + 9, None)
+    assert ndsift.take(scores, seen).to_list() == [[9, 8], [], [11]]
+
+    r = asragged([[3, 1, 4], [9], [1, 5]])
+    ndsift.put_along_axis(r, ndsift.argmax(r, 1), [-1, -2, -3], 1)
+    assert r.to_list() == [[3, 1, -1], [-2], [1, -3]]
+    ndsift.put_along_axis(r, r.argsort(), r, 1)
+    assert r.to_list() == [[-1, 1, 3], [-2], [-3, 1]]
+
+
+@pytest.mark.parametrize(
+    ("indices", "values", "error", "message"),
+    [
+        ([[0], [], [1, 4]], 1, IndexError, "index 4 is out of bounds for row 2 with length 4"),
+        ([[0], []], 1, ValueError, "3 rows, but indices has 2"),
+        ([[0], [], [1, 2]], [[1], [], [2]], ValueError, "row 2 has length 2"),
+        ([[0], [], [1, 2]], [[1], [], [2, 300]], OverflowError, "300"),
+    ],
+)
+def test_a_refused_put_changes_nothing(indices, values, error, message):
+    arr = np.zeros((3, 4), "i1")
+    with pytest.raises(error, match=message):
+        ndsift.put_along_axis(arr, asragged(indices), values, 1)
+    assert not arr.any()
+    with pytest.raises(TypeError, match="writable NumPy array"):
+        ndsift.put_along_axis(arr.tolist(), asragged(indices), values, 1)
+
+
+def test_ragged_indices_put_into_a_tensor():
+    torch = pytest.importorskip("torch")
+    weights, seen = torch.ones(2, 2, requires_grad=True), asragged([[1], []])
+    for dtype in torch.float32, torch.bfloat16:
+        scores = torch.ones(2, 2, dtype=dtype)
+        loss = (weights * scores).sum()
+        ndsift.put_along_axis(scores, seen, -np.inf, 1)
+        assert scores.tolist() == [[1, -np.inf], [1, 1]]
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            loss.backward()
+    for arr, values in (weights, 0), (torch.ones(2, 2), weights[0, 0]):
+        with pytest.raises(TypeError, match="ragged indices"):
+            ndsift.put_along_axis(arr, seen, values, 1)

@@ -78,6 +78,73 @@ def test_other_subscripts():
     assert R[[2, 0], ...].to_list() == [[1, 5], [3, 1, 4]]
 
 
+def test_rows_and_columns_pick_in_pairs(every_runtime, rng):
+    done = 0
+    for _ in range(60):
+        r, rows = drawn(rng)
+        if not (filled := [i for i, row in enumerate(rows) if row]):
+            continue
+        picks = rng.choice(filled, [(7,), (0,), (3, 4)][rng.integers(3)])
+        lengths = r.lengths[picks].astype(int)
+        columns = rng.integers(-lengths, lengths).astype(rng.choice(["i1", ">i4", "i8"]))
+        expected = at_depth(
+            picks.ndim, lambda i, j, x=rows: x[i][j], picks.tolist(), columns.tolist()
+        )
+        assert listed(r[picks - len(r), columns]) == expected
+        done += 1
+    assert done > 25
+    assert R[[[0], [2]], [0, -1]].tolist() == [[3, 4], [1, 5]]
+    assert R[R.lengths > 0, [2, 0]].tolist() == [4, 1]
+    assert DEEP[[0, 2], [0, 0], -1].tolist() == [2, 6]
+    assert DEEP[[0, 2], [0, 0], 1:].to_list() == [[2], [5, 6]]
+
+
+def test_row_ids(every_runtime, rng):
+    for _ in range(30):
+        r, rows = drawn(rng)
+        assert r.row_ids.dtype == np.int64
+        assert r.row_ids.tolist() == [i for i, row in enumerate(rows) for _ in row]
+    assert np.array_equal(Ragged.from_row_ids(R.flat_values, R.row_ids, len(R)), R)
+    lengths = np.r_[np.ones(999, int), 50_000, 0, 3]
+    huge = Ragged.from_lengths(np.empty((lengths.sum(), 0)), lengths)
+    assert np.array_equal(huge.row_ids, np.repeat(np.arange(len(lengths)), lengths))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda a: np.clip(a, 1, 3),
+        lambda a: np.clip(a, None, a / 2),
+        lambda a: np.clip(2, a_min=a, a_max=4),
+        lambda a: np.clip(a, np.array([[1], [2], [3]]), 4),
+        lambda a: np.round(a, 1),
+        lambda a: np.around(a),
+        lambda a: np.isin(a, [1.25, 5], invert=True),
+        lambda a: np.isin(a, a[1:]),
+        lambda a: np.nan_to_num(a, nan=-1, posinf=9),
+        lambda a: np.zeros_like(a, "i1"),
+        lambda a: np.ones_like(a),
+        lambda a: np.full_like(a, 7, dtype="u2"),
+        lambda a: np.full_like(a, np.array([[1], [2], [3]])),
+        lambda a: np.empty_like(a, bool) & False,
+    ],
+)
+def test_elementwise_functions_that_are_not_ufuncs(call):
+    dense = np.array([[1.25, np.nan], [5, -2.57], [np.inf, 5]])
+    result, expected = call(Ragged(np.r_[0, dense.ravel()], [1, 3, 5, 7])), call(dense)
+    assert (result.lengths.tolist(), result.dtype) == ([2, 2, 2], expected.dtype)
+    np.testing.assert_array_equal(result.to_dense(), expected)
+
+
+def test_elementwise_functions_in_place_and_with_fills():
+    r = asragged([[1.26, np.nan], [], [7]])
+    assert np.nan_to_num(r, copy=False).to_list() == r.to_list() == [[1.26, 0], [], [7]]
+    assert np.clip(r, 1, 5, out=r) is np.round(r, 1, r) is r
+    assert r.to_list() == [[1.3, 1], [], [5]]
+    with pytest.raises(OverflowError, match="fill_value = 300"):
+        np.full_like(R, 300, "i1")
+
+
 def test_assignment_writes_to_the_storage():
     values = np.arange(6)
     r = Ragged(values, [1, 3, 3, 6])
@@ -120,7 +187,10 @@ def test_assignment_writes_to_the_storage():
         ((0, 0), np.ma.array([1, 2], mask=[0, 1]), TypeError, "mask|null"),
         (3, 0, IndexError, "row 3"),
         ([0, 2], 0, TypeError, "where"),
-        (DEEP > 1, 0, TypeError, "where"),
+        (DEEP > 1, [1, 2], ValueError, "5"),
+        (DEEP[::-1] > 1, 0, ValueError, "row 0 has length 3"),
+        (DEEP > 1, DEEP, ValueError, "has length"),
+        (([0], [0]), 0, TypeError, "where"),
         ((slice(None), slice(1)), 0, TypeError, "where"),
     ],
 )
@@ -289,7 +359,8 @@ def test_numpy_functions_that_ndsift_has():
         np.size,
         np.unique,
         np.flatnonzero,
-        np.zeros_like,
+        lambda r: np.zeros_like(r, shape=3),
+        lambda r: np.clip(r, 0, 1, where=r > 1),
         np.linalg.norm,
         lambda r: np.array_equiv(r, r),
         lambda r: np.allclose(r, r),
@@ -315,6 +386,10 @@ def test_other_numpy_functions_refuse(call):
         (lambda: R[:, ::0], ValueError, "zero"),
         (lambda: R[:, 1.0], TypeError, "integer"),
         (lambda: R[:, [0]], TypeError, "take_along_axis"),
+        (lambda: R[[0, 2], [0, 2]], IndexError, "index 2 is out of bounds for row 2 with length 2"),
+        (lambda: R[[0, 3], [0, 0]], IndexError, "3 is out of bounds"),
+        (lambda: R[[0, 2], [0, 0, 0]], IndexError, "do not pair up"),
+        (lambda: R[[0], [0.5]], TypeError, "integers"),
         (lambda: R[:, None], TypeError, "after the ragged"),
         (lambda: R[R > 1, 0], TypeError, "one dimension"),
         (lambda: R.to_dense(width=-1), ValueError, "negative"),

@@ -52,6 +52,10 @@ class Layout(NamedTuple):
     def with_values(self, values: Array) -> "Layout":
         return Layout(self.levels, values, self.narrow, self.private)
 
+    def reshape(self, shape: Shape) -> "Layout":
+        """Reshape a dense layout, as a definition may reshape any engine's dense array."""
+        return self.with_values(self.values.reshape(shape))
+
     def from_axis(self, axis: int) -> "Layout":
         """Return the entries along an axis, as the rows of a shallower layout."""
         return Layout(self.levels[axis:], self.values, self.narrow, self.private)

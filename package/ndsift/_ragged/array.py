@@ -6,9 +6,7 @@ from typing import Any
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .. import _core
-from .._checks.dtypes import PYTHON_SCALARS
-from .._interop import labels, nested
-from .._interop.libraries import is_column
+from .._interop import nested
 from .._interop.read import as_array
 from .._ragged_layout import Layout, checked
 from .._types import ABSENT, INT64, Array
@@ -16,7 +14,7 @@ from . import elementwise, export, numpy_functions, text
 from .indexing import Indexing
 from .methods import Methods
 from .offsets import as_given, of_lengths, of_row_ids
-from .storage import Rows, operand, stored
+from .storage import Rows, stored
 
 __all__ = ["Ragged", "asragged"]
 
@@ -124,15 +122,9 @@ class Ragged(Indexing, Methods, NDArrayOperatorsMixin):
             raise TypeError("a Ragged takes only element-wise ufunc calls; use its flat_values")
         outs = keywords.pop("out", ())
         given = {f"operand {k}": each for k, each in enumerate(inputs)}
-        arrays = {k: operand(x, k) for k, x in given.items() if type(x) not in PYTHON_SCALARS}
-        is_ragged = any(each.levels for each in arrays.values())
-        if not is_ragged or not all(isinstance(out, Ragged) for out in outs):
-            raise TypeError("out must be a Ragged when an operand is, and only then")
-        if any(map(is_column, inputs)):
-            labels.require_broadcast_alike({k: (given[k], each) for k, each in arrays.items()})
-        results = elementwise.apply(ufunc, given, arrays, list(map(stored, outs)), keywords)
-        outs = outs or tuple(map(wrap, results))
-        return outs if ufunc.nout > 1 else outs[0]
+        layouts = elementwise.apply(ufunc, given, outs, keywords)
+        results = outs or tuple(map(wrap, layouts))
+        return results if ufunc.nout > 1 else results[0]
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         result = numpy_functions.call(function, args, kwargs)

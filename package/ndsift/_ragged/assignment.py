@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._checks.targets import apart_from
 from .._interop import nested
 from .._interop.items import as_items
 from .._interop.libraries import is_instance
 from .._ragged_layout import Layout, checked, deepened, require_same_rows
 from .._types import INT64, SEQUENCES, Array, DType
 from .broadcast import broadcast
+from .spans import checked_with_mask, expand, mask_rows
 from .storage import Storage, operand
 
 
@@ -89,11 +91,29 @@ def _write(target: Array, key: tuple[Any, ...], items: Array) -> None:
         _write(target[field], key, items[field])
 
 
-def assign_in_row(row: Array, key: tuple[Any, ...], values: Any) -> None:
-    """Write part of a row that is a NumPy array."""
+def assign_dense(target: Array, key: tuple[Any, ...], values: Any) -> None:
+    """Write part of a NumPy array, such as one row."""
     # Any value fits among objects, and only NumPy knows how much of a list makes one item there.
-    is_one = row.dtype.kind == "O" and np.ndim(np.broadcast_to(0, row.shape)[key]) == 0
-    if is_one or (row.dtype.kind == "O" and isinstance(values, SEQUENCES)):
-        row[key] = values
+    is_one = target.dtype.kind == "O" and np.ndim(np.broadcast_to(0, target.shape)[key]) == 0
+    if is_one or (target.dtype.kind == "O" and isinstance(values, SEQUENCES)):
+        target[key] = values
     else:
-        _write(row, key, as_items(values, row.dtype, "values"))
+        _write(target, key, as_items(values, target.dtype, "values"))
+
+
+def assign_masked(target: Layout, mask: Layout, values: Any) -> None:
+    """Write what ``target[mask]`` reads, from values that broadcast to it or to its flat items."""
+    target = checked(target)
+    _, mask = checked_with_mask(target, mask)
+    flags = mask.values
+    for offsets in target.levels[mask.depth :]:  # a flag for a whole row holds for each item
+        flags = expand(offsets, None, flags, step=0)
+    flags = flags.reshape(target.values.shape[: max(mask.ndim - target.depth, 1)])
+    # As in NumPy, only a mask that covers the ragged axes takes its values as one flat list.
+    flat_ndim = target.values.ndim - flags.ndim + (mask.depth >= target.depth)
+    source = read_values(values, target.dtype, target.ndim, flat_ndim)
+    items = source.values
+    if source.levels or source.ndim > flat_ndim:
+        selected = mask_rows(target.with_values(np.broadcast_to(False, target.values.shape)), mask)
+        items = broadcast_items(source, selected)
+    _write(target.values, (flags,), apart_from(target.values, items))

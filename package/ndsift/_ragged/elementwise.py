@@ -1,16 +1,20 @@
-"""Ufuncs, which hand NumPy the items of broadcast operands."""
+"""Element-wise functions, which hand NumPy the items of broadcast operands."""
 
 from typing import Any
 
 import numpy as np
 
 from .. import _core
+from .._checks.dtypes import PYTHON_SCALARS
+from .._interop import labels
+from .._interop.libraries import is_column
 from .._interop.times import as_numpy_time
 from .._ops.masks import compare
 from .._ragged_layout import Layout
 from .._types import Array, DType
 from .assignment import items_of_target, note_write
 from .broadcast import broadcast
+from .storage import Storage, operand, stored
 
 # Each comparison's spelling, and its spelling with the operands swapped.
 _COMPARISONS: dict[Any, Any] = {
@@ -32,35 +36,42 @@ def pooled_if_large(size: int, function: Any, /, *args: Any, **keywords: Any) ->
     return _core.pooled(function, *args, **keywords)
 
 
-def _with_numpy_times(items: Array, dtype: DType, name: str) -> Array:
+def with_numpy_times(items: Array, dtype: DType, name: str) -> Array:
     """Beside Python's or pandas' times, NumPy would turn nanoseconds into plain integers."""
-    if items.dtype.kind != "O":
+    if items.dtype.kind != "O" or dtype.kind not in "Mm":
         return items
     times = [as_numpy_time(each, dtype, name) for each in items.flat]
     return np.array(times, None if times else dtype).reshape(items.shape)
 
 
 def apply(
-    ufunc: Any, given: dict[str, Any], arrays: dict[str, Layout], outs: list[Layout], keywords: Any
+    function: Any, given: dict[str, Any], outs: tuple[Any, ...], keywords: Any
 ) -> list[Layout]:
-    """``given`` names all operands, and ``arrays`` holds those that are not Python scalars."""
+    """Call a function on the items of named operands. Python's scalars are passed as they are."""
+    arrays = {name: operand(x, name) for name, x in given.items() if type(x) not in PYTHON_SCALARS}
+    if not any(x.levels for x in arrays.values()) or not all(isinstance(x, Storage) for x in outs):
+        raise TypeError(
+            "a Ragged must be among the operands that broadcast, and any out must be one"
+        )
+    if any(map(is_column, given.values())):
+        labels.require_broadcast_alike({name: (given[name], x) for name, x in arrays.items()})
     rows, operands = broadcast(arrays)
     items = {each.name: each.items(range(len(rows.values))) for each in operands}
     times = [each.dtype for each in items.values() if each.dtype.kind in "Mm"]
     if times:
-        items = {name: _with_numpy_times(each, times[0], name) for name, each in items.items()}
+        items = {name: with_numpy_times(each, times[0], name) for name, each in items.items()}
     flat = list((given | items).values())
     if outs:
-        keywords["out"] = tuple(items_of_target(out, rows, "out") for out in outs)
-        for out in outs:
-            note_write(out.values)
+        keywords["out"] = tuple(items_of_target(stored(out), rows, "out") for out in outs)
+        for out in keywords["out"]:
+            note_write(out)
     # Our comparison is exact for times in any pair of units, and threaded beside a scalar.
     is_ours = times or (rows.values.size >= _LARGE and 0 in map(np.ndim, flat))
-    if is_ours and ufunc in _COMPARISONS and not keywords:
+    if is_ours and function in _COMPARISONS and not keywords:
         swapped = np.ndim(flat[0]) == 0
         a = np.broadcast_to(flat[swapped], rows.values.shape)
         if a.dtype.kind in "biufMm":
-            mask = compare(a, _COMPARISONS[ufunc][swapped], flat[not swapped])
+            mask = compare(a, _COMPARISONS[function][swapped], flat[not swapped])
             return [rows.with_values(np.asarray(mask))]
-    results = pooled_if_large(rows.values.size, ufunc, *flat, **keywords)
+    results = pooled_if_large(rows.values.size, function, *flat, **keywords)
     return [rows.with_values(each) for each in (results if type(results) is tuple else [results])]

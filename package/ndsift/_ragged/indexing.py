@@ -30,13 +30,12 @@ class Indexing(Storage):
             return self._row(key)
         if isinstance(key, str):
             return self._new(self._values[key], self._rows)
+        if isinstance(key, slice) and key.step is None:
+            rows, (offsets, dtype, private) = range(len(self))[key], self._rows
+            offsets = offsets[rows.start : rows.start + len(rows) + 1]
+            return self._new(self._values, Rows(offsets, dtype, private))
         if isinstance(key, slice):
-            rows = range(len(self))[key]
-            if key.step is None:
-                offsets, dtype, private = self._rows
-                offsets = offsets[rows.start : rows.start + len(rows) + 1]
-                return self._new(self._values, Rows(offsets, dtype, private))
-            key = subscripts.numbers_in(rows)
+            key = subscripts.rows_picked(key, len(self))
         if isinstance(key, tuple) or key is ... or key is None:
             return self._inside(subscripts.per_axis(key, self.ndim))
         picks = operand(key, "the subscript")
@@ -59,23 +58,32 @@ class Indexing(Storage):
             return self[first][tuple(rest)]
         if all(map(subscripts.takes_all, rest)):
             return self[first]
+        if subscripts.is_paired(keys):
+            return self._wrap(subscripts.at_pairs(stored(self), keys))
         if subscripts.is_view(keys, self.shape.count(None)):
             return self._wrap(subscripts.inside_rows(stored(self[first]), None, rest))
-        rows = subscripts.rows_picked(first, len(self))
+        rows = None if subscripts.takes_all(first) else subscripts.rows_picked(first, len(self))
         return self._wrap(subscripts.inside_rows(stored(self), rows, rest))
 
     def __setitem__(self, key: Any, values: Any) -> None:
-        """Write to a row, or to any other part that a subscript gives as a view."""
-        if not isinstance(key, str):
-            first, *rest = keys = subscripts.per_axis(key, self.ndim)
-            if subscripts.is_number(first):
-                row = self[first]
-                if isinstance(row, Indexing):
-                    return row.__setitem__(tuple(rest), values)
-                return assignment.assign_in_row(row, tuple(rest), values)
-            if not subscripts.is_view(keys, self.shape.count(None)):
-                raise TypeError(
-                    "that subscript gives a copy, so it cannot be assigned to; "
-                    "assign to r[i], or make a new array with where"
-                )
-        return assignment.assign(stored(self[key]), values)
+        """Write to any part that is a view, under a mask, or at pairs of indices."""
+        first, *rest = keys = subscripts.per_axis(key, self.ndim)
+        if subscripts.is_number(first):
+            row = self[first]
+            if isinstance(row, Indexing):
+                return row.__setitem__(tuple(rest), values)
+            return assignment.assign_dense(row, tuple(rest), values)
+        layout = stored(self)
+        if isinstance(key, str) or subscripts.is_view(keys, layout.depth):
+            return assignment.assign(stored(self[key]), values)
+        if subscripts.is_paired(keys) and layout.depth == 1:
+            positions = subscripts.paired_positions(layout, *keys[:2])
+            return assignment.assign_dense(layout.values, (positions, *keys[2:]), values)
+        if not isinstance(first, slice) and all(map(subscripts.takes_all, rest)):
+            mask = operand(first, "the subscript")
+            if mask.dtype.kind == "b":
+                return assignment.assign_masked(layout, mask, values)
+        raise TypeError(
+            "that subscript gives a copy, so it cannot be assigned to; "
+            "assign to r[i] or r[mask], or make a new array with where"
+        )

@@ -8,9 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from .._interop.items import as_items
 from .._ragged_layout import Layout, checked, deepened
-from .._types import SEQUENCES
+from .._types import SEQUENCES, Array
 from . import join
+from .assignment import note_write
+from .elementwise import apply, with_numpy_times
 from .sort import sort
 from .storage import Storage, operand, stored
 
@@ -50,6 +53,39 @@ def _sort(a: Storage, axis: Any = -1, kind: Any = None, order: Any = None, **how
     return sort(stored(a), axis, how.get("descending", False), indices=how.get("indices", False))
 
 
+# For each element-wise function that is not a ufunc, the other parameters that broadcast.
+_ELEMENTWISE = {"clip": ["a_min", "a_max", "min", "max"], "full_like": ["fill_value"]}
+_ELEMENTWISE |= {name: [] for name in ["round", "around", "isin", "nan_to_num"]}
+_ELEMENTWISE |= {name: [] for name in ["zeros_like", "ones_like", "empty_like"]}
+
+
+def _elementwise(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Call the function on the items, as for a ufunc."""
+    signature = _signature(np.zeros_like if function is np.empty_like else function)
+    (first, a), *rest = signature.bind(*args, **kwargs).arguments.items()
+    options = dict(rest)
+    out, names = options.pop("out", None), _ELEMENTWISE[function.__name__]
+    options |= options.pop("kwargs", {})
+    if "where" in options or options.get("shape") is not None:
+        raise TypeError("where and shape are not supported with a Ragged; use its flat_values")
+    given = {first: a} | {k: options.pop(k) for k in names if options.get(k) is not None}
+    if "test_elements" in options:
+        tests = checked(operand(options["test_elements"], "test_elements")).values
+        options["test_elements"] = with_numpy_times(tests, operand(a, first).dtype, "test_elements")
+
+    def on_items(a: Array, *others: Any, out: tuple[Array, ...] = ()) -> Any:
+        named = dict(zip(list(given)[1:], others, strict=True)) | ({"out": out[0]} if out else {})
+        if "fill_value" in named:
+            dtype = np.dtype(options.get("dtype") or a.dtype)
+            named["fill_value"] = as_items(named["fill_value"], dtype, "fill_value")
+        if not options.get("copy", True):
+            note_write(a)
+        return function(a, **named, **options)
+
+    (result,) = apply(on_items, given, () if out is None else (out,), {})
+    return result if out is None else out
+
+
 _OWN: dict[str, Callable[..., Any]] = {
     "argsort": functools.partial(_sort, indices=True),
     "array_equal": _array_equal,
@@ -65,6 +101,8 @@ def call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """
     name = function.__name__
     if getattr(np, name, None) is function:
+        if name in _ELEMENTWISE:
+            return _elementwise(function, args, kwargs)
         public = sys.modules["ndsift"]
         if own := _OWN.get(name) or (name in public.__all__ and getattr(public, name)):
             return own(*args, **kwargs)

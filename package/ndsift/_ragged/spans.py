@@ -105,16 +105,23 @@ def choose_rows(condition: Array, x: Layout, y: Layout) -> Layout:
     return _gather_spans(inner, starts, offsets, x.values, y.values)
 
 
-def mask_rows(layout: Layout, mask: Layout) -> Layout:
-    """Shrink the last axis that a mask covers. Either may be dense."""
+def checked_with_mask(layout: Layout, mask: Layout) -> tuple[Layout, Layout]:
+    """Check that a mask has the rows of a layout, and give both a level for each axis it covers."""
     if not 1 <= mask.ndim <= layout.ndim:
         raise ValueError(f"mask has {mask.ndim} dimensions, but needs from 1 to {layout.ndim}")
     for axis, (own, given) in enumerate(zip(layout.shape[1:], mask.shape[1:], strict=False), 1):
         if own != given and None not in (own, given):
             raise ValueError(f"axis {axis} has length {own} in the array, but {given} in mask")
-    axis = mask.ndim - 1
-    layout, mask = (deepened(each, axis) for each in checked_together(layout, mask))
-    require_same_rows(layout, mask, axis, ("the array", "mask"))
+    layout, mask = checked_together(layout, mask)
+    layout, mask = deepened(layout, mask.ndim - 1), deepened(mask, mask.ndim - 1)
+    require_same_rows(layout, mask, mask.depth, ("the array", "mask"))
+    return layout, mask
+
+
+def mask_rows(layout: Layout, mask: Layout) -> Layout:
+    """Shrink the last axis that a mask covers. Either may be dense."""
+    layout, mask = checked_with_mask(layout, mask)
+    axis = mask.depth
     hits = _core.find_hits(mask.values, mask.values.size)
     if axis == layout.depth:
         items = _core.empty((hits.count, *layout.values.shape[1:]), layout.dtype, layout.values)

@@ -10,6 +10,7 @@ from .._interop.read import as_array
 from .._interop.roles import ARRAY, Role
 from .._ragged_layout import Layout, checked
 from .._types import INT32, INT64, Array, DType
+from .spans import expand
 
 if TYPE_CHECKING:
     from .array import Ragged
@@ -65,6 +66,17 @@ class Storage:
     @property
     def lengths(self) -> Array:
         return np.diff(self._rows.offsets).astype(self._rows.dtype, copy=False)
+
+    @property
+    def row_ids(self) -> Array:
+        """The row number of each visible entry of `values`: the inverse of `from_row_ids`.
+
+        Examples
+        --------
+        >>> ndsift.asragged([[3], [], [1, 4]]).row_ids
+        array([0, 2, 2])
+        """
+        return expand(checked(stored(self)).levels[0], None, step=0)
 
     @property
     def shape(self) -> tuple[int | None, ...]:

@@ -13,7 +13,7 @@ from .._checks import options
 from .._checks.options import FROM_END
 from .._interop.roles import as_indices
 from .._ops.find import flatnonzero
-from .._ragged_layout import Layout, checked
+from .._ragged_layout import Layout, checked, uniform_levels
 from .._types import INT64, Array
 from .spans import expand, spans_of, take_rows
 from .storage import operand
@@ -42,19 +42,18 @@ def is_number(key: Any) -> bool:
     return hasattr(key, "__index__") and not getattr(key, "ndim", 0)
 
 
-def numbers_in(rows: range) -> Array:
-    return np.arange(rows.start, rows.stop, rows.step) if len(rows) > 1 else np.array(rows, INT64)
-
-
-def rows_picked(key: Any, count: int) -> Array | None:
-    """Return the numbers of the rows that the first of several keys picks, or None for all."""
+def rows_picked(key: Any, count: int, any_shape: bool = False) -> Array:
+    """Return the numbers of the rows that the first of several keys picks."""
     if isinstance(key, slice):
-        return None if takes_all(key) else numbers_in(range(count)[key])
+        rows = range(count)[key]
+        return np.arange(rows.start, rows.stop, rows.step) if rows[1:] else np.array(rows, INT64)
     picks = operand(key, "the subscript")
-    if picks.ndim != 1:
+    if picks.ndim != 1 and (picks.dtype.kind == "b" or not any_shape):
         raise TypeError(f"beside other subscripts, the rows need one dimension, not {picks.ndim}")
     if picks.dtype.kind != "b":
-        return as_indices(key if isinstance(key, list) else picks.values, "the subscript")
+        return as_indices(
+            key if isinstance(key, list) or picks.levels else picks.values, "the subscript"
+        )
     if len(picks.values) != count:
         raise ValueError(f"the array has {count} rows, but mask has {len(picks.values)}")
     return flatnonzero(picks.values)
@@ -77,8 +76,8 @@ def _basic(key: Any, axis: int, depth: int) -> Any:
         raise TypeError(_NEW_AXIS)
     if getattr(key, "ndim", 0) or isinstance(key, list | tuple):
         raise TypeError(
-            "after the first, a subscript must be an integer or a slice; "
-            "for indices within rows use take_along_axis, and for a mask r[mask]"
+            "after the first, a subscript must be an integer or a slice, unless it is the columns "
+            "of r[rows, columns]; for indices within rows use take_along_axis"
         )
     return options.integer(key, "a subscript")
 
@@ -102,16 +101,48 @@ def _inside(layout: Layout, rows: Array | None, keys: list[Any], axis: int) -> L
             return _inside(below, entries, rest, axis + 1).grouped_by(packed)
         parts = expand(packed, firsts, below.values[(ALL, *rest)], step=step)
         return below.with_values(parts).grouped_by(packed)
+    positions = _positions(starts, offsets, as_indices(key, "a subscript"), rows, axis)
+    return _inside(below, positions, rest, axis + 1)
+
+
+def _positions(
+    starts: Array, offsets: Array, indices: Array, rows: Array | None, axis: int
+) -> Array:
+    """Return where an index into each of some rows leads. ``rows`` and ``axis`` serve the error."""
     try:
-        firsts = _core.index_spans(starts, offsets, as_indices(key, "a subscript"))
+        return _core.index_spans(starts, offsets, indices)
     except _core.OutOfBounds as fault:
         bad = fault.position
         row = f"row {bad if rows is None else rows[bad]}" if axis == 1 else f"a row on axis {axis}"
-        length = offsets[bad + 1] - offsets[bad]
+        index, length = indices.flat[bad % indices.size], offsets[bad + 1] - offsets[bad]
         raise IndexError(
-            f"the index {key} is out of bounds for {row} with length {length}"
+            f"the index {index} is out of bounds for {row} with length {length}"
         ) from None
-    return _inside(below, firsts, rest, axis + 1)
+
+
+def is_paired(keys: list[Any]) -> bool:
+    """Whether the first two keys pick entries in pairs, as in ``r[rows, columns]``."""
+    return not any(key is None or isinstance(key, slice) for key in keys[:2])
+
+
+def paired_positions(layout: Layout, rows: Any, columns: Any) -> Array:
+    """Return the position of each pair among all entries of axis 1, in the pairs' shape."""
+    picks = rows_picked(rows, layout.count(0), any_shape=True), as_indices(columns, "the columns")
+    try:
+        rows, columns = np.broadcast_arrays(*picks)
+    except ValueError as error:
+        raise IndexError(f"the rows and the columns do not pair up: {error}") from None
+    starts, offsets = spans_of(layout.levels[0], rows, FROM_END, layout.count(1))
+    return _positions(starts, offsets, columns.ravel(), rows.ravel(), 1).reshape(rows.shape)
+
+
+def at_pairs(layout: Layout, keys: list[Any]) -> Layout:
+    positions = paired_positions(layout, *keys[:2])
+    rest = [_basic(key, axis, layout.depth) for axis, key in enumerate(keys[2:], 2)]
+    picked = _inside(layout.from_axis(1), positions.ravel(), rest, 2)
+    if picked.levels:
+        return picked.grouped_by(*uniform_levels(positions.shape))
+    return picked.with_values(picked.values.reshape(positions.shape + picked.values.shape[1:]))
 
 
 def inside_rows(layout: Layout, rows: Array | None, keys: list[Any]) -> Layout:

@@ -2,13 +2,24 @@
 
 from typing import Any, ClassVar
 
+from ..._backend.cpu import CPU
 from ..._interop.libraries import is_instance, is_tracked
 from ..._interop.roles import ARRAY, Role
+from ..._ops.dispatch import cpu_for
 from ..._ragged_layout import Layout, checked
-from ..storage import stored_or_nested
+from ..assignment import note_write, read_values
+from ..storage import Storage, stored, stored_or_nested
 from .find import Find
 from .select import Select
 from .shuffle import Shuffle
+
+
+def _require_no_gradient(value: Any, name: str) -> None:
+    if is_instance(value, "torch", "Tensor") and is_tracked(value):
+        raise TypeError(
+            f"{name} needs a gradient, which a call with ragged indices or another ragged operand "
+            "cannot carry; pass that operand's flat_values, and keep its lengths beside them"
+        )
 
 
 class RaggedEngine(Find, Select, Shuffle):
@@ -23,12 +34,7 @@ class RaggedEngine(Find, Select, Shuffle):
             raise TypeError("out is not supported with ragged arguments")
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Layout:
-        if is_instance(value, "torch", "Tensor") and is_tracked(value):
-            raise TypeError(
-                f"{name} needs a gradient, but ragged indices or any other ragged operand make the "
-                "result a Ragged, which cannot carry one; pass that operand's flat_values, and "
-                "split the result by its lengths"
-            )
+        _require_no_gradient(value, name)
         layout = stored_or_nested(value, name, role)
         if layout is None:
             return Layout((), role.convert(value, name))
@@ -38,3 +44,16 @@ class RaggedEngine(Find, Select, Shuffle):
         # Rows that are all empty have no dtype of their own.
         values = role.convert(layout.values if layout.values.size else [], name)
         return layout.with_values(values.reshape(layout.values.shape))
+
+    def target(self, value: Any, name: str) -> Layout:
+        _require_no_gradient(value, name)
+        if isinstance(value, Storage):
+            layout = checked(stored(value))
+            note_write(layout.values)
+            return layout
+        on = cpu_for("put_along_axis", value) if is_instance(value, "torch", "Tensor") else CPU
+        return Layout((), on.target(value, name))
+
+    def assigned(self, values: Any, target: Layout, name: str) -> Layout:
+        _require_no_gradient(values, name)
+        return read_values(values, target.dtype, max(target.ndim, 2), 1)

@@ -1,12 +1,14 @@
-"""Picking from ragged arrays by mask, by index or by a condition."""
+"""Picking from ragged arrays by mask, by index or by a condition, and putting back by index."""
 
 import math
 from typing import Any
 
+import numpy as np
+
 from ... import _core
 from ..._backend.base import Composite
 from ..._checks.options import Mode
-from ..._ops import along, select, where
+from ..._ops import along, put, select, where
 from ..._ragged_layout import (
     Layout,
     checked,
@@ -18,6 +20,7 @@ from ..._ragged_layout import (
 )
 from ..._types import INT64, Array, DType, Shape
 from ..array import wrap
+from ..assignment import broadcast_items
 from ..broadcast import broadcast, parts
 from ..spans import choose_rows, mask_rows, take_rows
 
@@ -27,24 +30,52 @@ def _require_first_axis(axis: int, action: str) -> None:
         raise ValueError(f"axis = {axis} is not supported: with ragged rows, {action} on axis 0")
 
 
-def _within_rows(layout: Layout, picks: Layout, fill_value: Any) -> Array:
-    indices, offsets, index_offsets = picks.values, layout.levels[-1], picks.levels[-1]
+def _index_rows(arr: Layout, indices: Layout, axes: Shape) -> tuple[Layout, Layout]:
+    """Give a checked array, and the indices into its rows, the same levels down to the axis."""
+    layout = arr if arr.levels else deepened(arr, max(axes, default=0))
+    require_row_axis(layout, axes)
+    depth = layout.depth
+    # As a search without keepdims gives them, the indices lack the axis.
+    one_per_row = indices.depth < depth and indices.ndim in (depth, layout.ndim - 1)
+    if not one_per_row and (indices.depth > depth or indices.ndim not in (depth + 1, layout.ndim)):
+        raise ValueError(f"indices must have one entry or one row for each row along axis {depth}")
+    outer = deepened(indices, depth - 1)
+    rows = deepened(outer.with_values(outer.values[:, None]) if one_per_row else outer, depth)
+    require_same_rows(layout, rows, depth - 1, ("arr", "indices"))
+    return layout, rows
+
+
+def _index_error(position: int, layout: Layout, picks: Layout) -> IndexError:
+    indices, offsets = picks.values, layout.levels[-1]
+    row, _ = path_to(picks.levels[-1:], position // math.prod(indices.shape[1:]))
+    return IndexError(
+        f"the index {getattr(indices, 'given', indices).flat[position]} is out of bounds for "
+        f"{row_name(picks.levels[:-1], row)} with length {offsets[row + 1] - offsets[row]}"
+    )
+
+
+def _positions(layout: Layout, picks: Layout, allow_missing: bool) -> Array:
+    """Return where indices within rows lead among all items, with the dimensions of the items."""
+    indices, positions = picks.values, _core.empty((picks.values.size,), INT64)
     try:
-        if fill_value is None and indices.ndim == 1 and not layout.dtype.hasobject:
-            taken = _core.empty((len(indices), *layout.values.shape[1:]), layout.dtype)
-            _core.ragged_take(layout.values, offsets, indices, index_offsets, taken)
-            return taken
-        positions = _core.empty((indices.size,), INT64)
-        _core.ragged_positions(offsets, indices, index_offsets, fill_value is not None, positions)
+        _core.ragged_positions(
+            layout.levels[-1], indices, picks.levels[-1], allow_missing, positions
+        )
     except _core.OutOfBounds as fault:
-        row, _ = path_to((index_offsets,), fault.position // math.prod(indices.shape[1:]))
-        bad = getattr(indices, "given", indices).flat[fault.position]
-        raise IndexError(
-            f"the index {bad} is out of bounds for {row_name(picks.levels[:-1], row)} "
-            f"with length {offsets[row + 1] - offsets[row]}"
-        ) from None
-    positions = positions.reshape(indices.shape + (1,) * (layout.values.ndim - indices.ndim))
-    return along.take_along_axis(layout.values, positions, 0, fill_value=fill_value)
+        raise _index_error(fault.position, layout, picks) from None
+    return positions.reshape(indices.shape + (1,) * (layout.values.ndim - indices.ndim))
+
+
+def _take_in_rows(layout: Layout, picks: Layout, fill_value: Any) -> Array:
+    if fill_value is not None or picks.values.ndim > 1 or layout.dtype.hasobject:
+        positions = _positions(layout, picks, fill_value is not None)
+        return along.take_along_axis(layout.values, positions, 0, fill_value=fill_value)
+    taken = _core.empty((len(picks.values), *layout.values.shape[1:]), layout.dtype)
+    try:
+        _core.ragged_take(layout.values, layout.levels[-1], picks.values, picks.levels[-1], taken)
+    except _core.OutOfBounds as fault:
+        raise _index_error(fault.position, layout, picks) from None
+    return taken
 
 
 class Select(Composite):
@@ -74,23 +105,30 @@ class Select(Composite):
         if axes is None:
             taken = along.take_along_axis(layout.values, picks.values, None, fill_value=fill_value)
             return wrap(picks.with_values(taken))
-        if not layout.levels:
-            layout = deepened(layout, max(axes, default=0))
-        require_row_axis(layout, axes)
-        depth = layout.depth
-        # As a search without keepdims gives them, the indices lack the axis.
-        one_per_row = picks.depth < depth and picks.ndim in (depth, layout.ndim - 1)
-        if not one_per_row and (picks.depth > depth or picks.ndim not in (depth + 1, layout.ndim)):
-            raise ValueError(
-                f"indices must have one entry or one row for each row along axis {depth}"
-            )
-        outer = deepened(picks, depth - 1)
-        rows = deepened(outer.with_values(outer.values[:, None]) if one_per_row else outer, depth)
-        require_same_rows(layout, rows, depth - 1, ("arr", "indices"))
-        taken = _within_rows(layout, rows, fill_value)
-        if not one_per_row and outer.depth < depth:
-            taken = taken.reshape(*outer.values.shape[:2], *taken.shape[1:])
-        return wrap(outer.with_values(taken))
+        layout, rows = _index_rows(layout, picks, axes)
+        taken = _take_in_rows(layout, rows, fill_value)
+        outer = deepened(picks, layout.depth - 1)
+        places = outer.values.shape[: outer.values.ndim - rows.values.ndim + 1]
+        return wrap(outer.with_values(taken.reshape(places + taken.shape[1:])))
+
+    def put_along_axis(
+        self, arr: Layout, indices: Layout, values: Layout, axes: Shape | None
+    ) -> None:
+        if axes is None:
+            items = broadcast_items(values, indices)
+            return put.put_along_axis(arr.values, indices.values, items, None)
+        # Only the shape is needed, and merging the axes of the real array could copy it.
+        blank = arr.with_values(np.broadcast_to(False, arr.values.shape))
+        layout, rows = _index_rows(blank, indices, axes)
+        positions = _positions(layout, rows, False)
+        inner = np.broadcast_shapes(positions.shape[1:], layout.values.shape[1:])
+        places = indices.values.shape[: indices.values.ndim - rows.values.ndim + 1]
+        items = broadcast_items(values, indices.with_values(np.broadcast_to(False, places + inner)))
+        items = np.broadcast_to(items, places + inner).reshape(len(positions), *inner)
+        # A position counts within all the axes of a dense array that its rows were made from.
+        merged = tuple(range(layout.depth - arr.depth + 1))
+        positions, items = (np.expand_dims(each, merged[1:]) for each in (positions, items))
+        return put.put_along_axis(arr.values, positions, items, merged)
 
     def where(self, condition: Layout, x: Layout, y: Layout, dtype: DType) -> Any:
         rows, operands = broadcast({"condition": condition, "x": x, "y": y})
