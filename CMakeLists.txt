@@ -10,6 +10,7 @@ option(NDSIFT_OPENMP "Take the threads from OpenMP where the compiler has it" ON
 set(NDSIFT_CUDA OFF CACHE STRING "Build the CUDA extension: ON, OFF, or HOST to test it on the CPU")
 option(NDSIFT_WERROR "Treat compiler warnings as errors" OFF)
 option(NDSIFT_C_TESTS "Build the C tests" OFF)
+option(NDSIFT_EMULATE_X86 "For the C tests: build the x86 tiers on SIMDe, to run on any CPU" OFF)
 option(NDSIFT_FUZZ "Build the libFuzzer harness among the C tests (clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND PROJECT_IS_TOP_LEVEL)

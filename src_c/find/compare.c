@@ -5,53 +5,55 @@
 #include "find/scan.h"
 #include "simd/ranking.h"
 
-/* Keys are signed, and rise with the items. Several can stand for one value, as for zero. */
+/* An interval of keys. Here a key is a signed integer that rises with its item. Several keys can
+ * stand for one value, as those of -0 and +0 do. */
 typedef struct {
     int64_t low;
     int64_t high;
-} keys;
+} interval;
 
 typedef struct {
-    keys ordered; /* all but NaN and NaT */
-    keys value;
-    uint64_t bias; /* turns a key back into an item */
+    interval ordered; /* the keys of all items but NaN and NaT */
+    interval value;   /* those that equal the value compared with */
+    uint64_t bias;    /* turns a key back into an item */
     bool is_float;
-} scale;
+} key_layout;
 
-static scale scale_for(nds_kind kind, int64_t width, const char *value) {
+static key_layout layout_for(nds_kind kind, int64_t width, const char *value) {
     int unused_bits = (int)(64 - 8 * width);
     int64_t highest = INT64_MAX >> unused_bits, lowest = ~highest;
-    scale found = {.ordered = {lowest + (kind == NDS_TIME), highest},
-                   .bias = kind == NDS_UINT || kind == NDS_BOOL ? (uint64_t)lowest : 0,
-                   .is_float = kind == NDS_FLOAT || kind == NDS_BFLOAT};
+    key_layout found = {.ordered = {lowest + (kind == NDS_TIME), highest},
+                        .bias = kind == NDS_UINT || kind == NDS_BOOL ? (uint64_t)lowest : 0,
+                        .is_float = kind == NDS_FLOAT || kind == NDS_BFLOAT};
     uint64_t bits = 0;
     memcpy(&bits, value, (size_t)width);
     int64_t key = (int64_t)((bits ^ found.bias) << unused_bits) >> unused_bits;
-    found.value = (keys){key, key};
+    found.value = (interval){key, key};
     if (kind == NDS_BOOL && bits != 0) {
-        found.value = (keys){lowest + 1, highest};
+        found.value = (interval){lowest + 1, highest};
     } else if (found.is_float) {
         int64_t infinity = nds_ranking_for(kind, width, 0).infinity;
-        found.ordered = (keys){~infinity, infinity};
+        found.ordered = (interval){~infinity, infinity};
         key = key < 0 ? key ^ highest : key;
-        found.value = key == 0 || key == -1 ? (keys){-1, 0} : (keys){key, key};
+        found.value = key == 0 || key == -1 ? (interval){-1, 0} : (interval){key, key};
     }
     return found;
 }
 
-/* The keys that pass, where NDS_NOT_EQUAL counts as NDS_EQUAL. False if there are none. */
-static bool passing_keys(const scale *by, nds_comparison comparison, keys *passing) {
-    keys all = by->ordered, value = by->value;
+/* Finds the keys that pass, where NDS_NOT_EQUAL counts as NDS_EQUAL. Returns false if there are
+ * none. */
+static bool passing_keys(const key_layout *by, nds_comparison comparison, interval *passing) {
+    interval all = by->ordered, value = by->value;
     if (value.low < all.low || value.high > all.high ||
         (comparison == NDS_LESS && value.low == all.low) ||
         (comparison == NDS_GREATER && value.high == all.high)) {
         return false;
     }
     switch (comparison) {
-    case NDS_LESS: *passing = (keys){all.low, value.low - 1}; break;
-    case NDS_LESS_EQUAL: *passing = (keys){all.low, value.high}; break;
-    case NDS_GREATER: *passing = (keys){value.high + 1, all.high}; break;
-    case NDS_GREATER_EQUAL: *passing = (keys){value.low, all.high}; break;
+    case NDS_LESS: *passing = (interval){all.low, value.low - 1}; break;
+    case NDS_LESS_EQUAL: *passing = (interval){all.low, value.high}; break;
+    case NDS_GREATER: *passing = (interval){value.high + 1, all.high}; break;
+    case NDS_GREATER_EQUAL: *passing = (interval){value.low, all.high}; break;
     default: *passing = value;
     }
     return true;
@@ -59,9 +61,9 @@ static bool passing_keys(const scale *by, nds_comparison comparison, keys *passi
 
 static nds_key_range range_for(const nds_array *array, nds_comparison comparison,
                                const char *value) {
-    scale by = scale_for(array->kind, array->itemsize, value);
+    key_layout by = layout_for(array->kind, array->itemsize, value);
     bool negated = comparison == NDS_NOT_EQUAL;
-    keys passing;
+    interval passing;
     if (!passing_keys(&by, comparison, &passing)) {
         return (nds_key_range){.span = UINT64_MAX, .outside = !negated};
     }

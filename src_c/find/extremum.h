@@ -9,7 +9,8 @@ typedef struct {
     nds_reducer base;
     nds_ranking ranking;
     bool one_result;
-    /* Threads share these two. Whichever store wins is right, so they need no lock. */
+    /* Any thread may write these two while the reduction runs. Whichever store wins is right, so
+     * they need no lock. */
     volatile int64_t settled_at; /* with `one_result`, a position that holds the unbeatable key */
     volatile bool any_empty;
 } nds_extremum;

@@ -1,4 +1,5 @@
-/* Feeding a reducer with contiguous items, along or across the reduced axes. */
+/* Feeding a reducer with contiguous items. Its vectors run either along the reduced axes, over the
+ * items of one result, or across the kept axes, with one result in each slot. */
 #ifndef NDS_FOLD_H
 #define NDS_FOLD_H
 
@@ -16,7 +17,7 @@ typedef struct {
     nds_walk reduced; /* offsets in the array, and positions */
     bool across;      /* vectors span results, not the items of one result */
     int64_t swap;     /* how many bytes to reverse at a time, or 0 */
-    bool staged;
+    bool staged;      /* the items are copied to a buffer first, to pack them or swap their bytes */
 } nds_fold_plan;
 
 enum { NDS_FOLD_STAGING_BYTES = 16384, NDS_LONGEST_JOINED = 512 };
@@ -30,8 +31,9 @@ typedef struct {
 /* Whether the results are few, and their items so interleaved that many lines read as one. */
 bool nds_lines_join(const nds_fold_plan *plan);
 
-/* If the plan reduces small windows, which nds_fold_windows() does better, prepares it for that and
- * returns how many results one call may take. Otherwise returns 0. */
+/* If each result reduces a small window of items, as in pooling, which nds_fold_windows() does
+ * better, prepares it for that and returns how many results one call may take. Otherwise returns 0.
+ */
 int64_t nds_plan_windows(nds_fold_plan *plan);
 
 /* Folds whole windows into a tile of results, which have seen no items yet. */

@@ -24,7 +24,7 @@ static int64_t pack_blocks(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-static nds_status pack_wave(const pack_job *job, int64_t blocks) {
+static nds_status pack_more_blocks(const pack_job *job, int64_t blocks) {
     nds_hits *hits = job->hits;
     int64_t end = hits->blocks + blocks;
     int64_t word_count = nds_min(end * NDS_BLOCK_WORDS, nds_ceil_div(hits->size, 64));
@@ -60,9 +60,10 @@ nds_status nds_hits_build(nds_block_source source, int64_t size, int64_t limit, 
     pack_job job = {source, hits};
     int64_t all_blocks = nds_ceil_div(hits->size, NDS_BLOCK_ITEMS);
     while (hits->blocks < all_blocks && hits->count < limit) {
-        /* Under a limit, each wave reads a quarter as much again, so little is read in vain. */
-        int64_t wave = limit < hits->size ? hits->blocks / 4 + 1 : all_blocks;
-        if (pack_wave(&job, nds_min(wave, all_blocks - hits->blocks)) != NDS_OK) {
+        /* Under a limit, each round reads a quarter as much again as all before it, so little is
+         * read in vain. */
+        int64_t more = limit < hits->size ? hits->blocks / 4 + 1 : all_blocks;
+        if (pack_more_blocks(&job, nds_min(more, all_blocks - hits->blocks)) != NDS_OK) {
             nds_hits_free(hits);
             return NDS_NO_MEMORY;
         }

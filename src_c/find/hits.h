@@ -12,7 +12,7 @@ struct nds_hits {
     int64_t size;  /* items in the mask */
     int64_t count; /* hits, up to the limit */
     int64_t blocks;
-    uint64_t *words; /* zeros fill the last, and one more word follows it */
+    uint64_t *words; /* the last is padded with zeros, and followed by a spare word */
     int64_t *before; /* the hits before each block, and after the last the total */
 };
 

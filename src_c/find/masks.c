@@ -73,10 +73,10 @@ nds_status nds_hits_invert(const nds_hits *a, nds_hits **hits, nds_fault *fault)
 typedef struct {
     const uint64_t *words;
     uint8_t *out;
-} spread_job;
+} unpack_job;
 
-static int64_t spread_items(const void *context, nds_range items) {
-    const spread_job *job = context;
+static int64_t unpack_items(const void *context, nds_range items) {
+    const unpack_job *job = context;
     NDS_SIMD(masks)->unpack(job->out + items.first, job->words, items.first, 1, 0,
                             items.end - items.first, 1);
     return NDS_NO_FAULT;
@@ -89,7 +89,7 @@ nds_status nds_hits_store(const nds_hits *hits, int64_t size, bool packed, void 
     if (packed && size > 0) {
         memcpy(out, hits->words, (size_t)nds_ceil_div(size, 8));
     } else {
-        nds_parallel_for(size, 1, spread_items, &(spread_job){hits->words, out});
+        nds_parallel_for(size, 1, unpack_items, &(unpack_job){hits->words, out});
     }
     return NDS_OK;
 }

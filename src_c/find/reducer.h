@@ -7,7 +7,8 @@
 #include "ndsift.h"
 #include "runtime/compiler.h"
 
-/* What is known so far of consecutive results. */
+/* Partial results: what is known so far of consecutive results. To fold items into them is to
+ * update them with those items. */
 typedef struct {
     int64_t *values;
     int64_t *positions;
@@ -42,11 +43,11 @@ enum { NDS_ALONG_LANES = 256 };
 typedef struct nds_reducer nds_reducer;
 struct nds_reducer {
     int64_t initial_value;
-    bool uses_positions;     /* they start as INT64_MAX */
-    bool uses_tiebreaks;     /* so do these */
-    bool reads_repeats_once; /* of a reduced axis that is broadcast, only the first index */
+    bool uses_positions;     /* positions start as INT64_MAX */
+    bool uses_tiebreaks;     /* tiebreaks start as INT64_MAX too */
+    bool reads_repeats_once; /* it needs only index 0 of a reduced axis that is broadcast */
     bool needs_native_order;
-    bool is_quick;          /* it will pass over most items, so threads would not pay */
+    bool is_quick;          /* it will skip most items, so threads would not pay */
     int64_t shortest_along; /* shorter lanes are better folded across */
     /* Folds each lane into its result. The series numbers the first lane's items. */
     void (*along)(nds_reducer *self, nds_partials results, const nds_lanes *lanes,

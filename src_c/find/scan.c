@@ -90,7 +90,8 @@ static int64_t scan_strips(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-/* Reads the items as they lie, and transposes their bits instead. */
+/* Reads the items in memory order, and transposes their bits, which costs less than transposing
+ * them. */
 static void scan_columns(const void *context, uint64_t *words, int64_t count) {
     const scan_job *scan = context;
     memset(words, 0, (size_t)count * sizeof *words);

@@ -3,10 +3,10 @@
 #include "array/items.h"
 #include "simd/integers.h"
 
-nds_batcher nds_claim_batcher(nds_room *room, const nds_keying *keying, int64_t items,
+nds_batcher nds_claim_batcher(nds_arena *arena, const nds_keying *keying, int64_t items,
                               int64_t longest) {
-    char *keys = nds_claim(room, items + NDS_FILTERED_KEYS, keying->loops->width);
-    return (nds_batcher){keying, keys, nds_claim_sorter(room, keying->loops, longest)};
+    char *keys = nds_claim(arena, items + NDS_FILTERED_KEYS, keying->loops->width);
+    return (nds_batcher){keying, keys, nds_claim_sorter(arena, keying->loops, longest)};
 }
 
 static int64_t guess_limit(const nds_sorter *sorter, const char *keys, int64_t n, int64_t k) {
@@ -22,13 +22,13 @@ static int64_t guess_limit(const nds_sorter *sorter, const char *keys, int64_t n
 static void order_row(const nds_batcher *batcher, int64_t *indices, const char *keys, int64_t n,
                       int64_t k) {
     const nds_sorter *sorter = &batcher->sorter;
-    nds_sieve sieve = {*sorter, k, 0, guess_limit(sorter, keys, n, k), false};
-    nds_sieve_offer(&sieve, batcher->keying, keys, n, 0);
-    if (sieve.count < k) {
-        sieve = (nds_sieve){*sorter, k, 0, sorter->loops->highest_key, false};
-        nds_sieve_offer(&sieve, batcher->keying, keys, n, 0);
+    nds_candidates list = {*sorter, k, 0, guess_limit(sorter, keys, n, k), false};
+    nds_add_candidates(&list, batcher->keying, keys, n, 0);
+    if (list.count < k) {
+        list = (nds_candidates){*sorter, k, 0, sorter->loops->highest_key, false};
+        nds_add_candidates(&list, batcher->keying, keys, n, 0);
     }
-    nds_sort_first(sorter, sieve.count, k);
+    nds_sort_first(sorter, list.count, k);
     NDS_SIMD(integers)->widen(indices, sorter->entries.positions, k, true, sorter->loops->width);
 }
 

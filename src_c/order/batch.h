@@ -2,8 +2,8 @@
 #ifndef NDS_ORDER_BATCH_H
 #define NDS_ORDER_BATCH_H
 
-#include "order/room.h"
-#include "order/sieve.h"
+#include "order/arena.h"
+#include "order/candidates.h"
 
 typedef struct {
     const nds_keying *keying;
@@ -11,12 +11,14 @@ typedef struct {
     nds_sorter sorter;
 } nds_batcher;
 
-/* For batches of up to `items` items, in rows of up to `longest`. Neither passes NDS_KEY_BATCH. */
-nds_batcher nds_claim_batcher(nds_room *room, const nds_keying *keying, int64_t items,
+/* For batches of up to `items` items, in rows of up to `longest`. Neither may exceed NDS_KEY_BATCH.
+ */
+nds_batcher nds_claim_batcher(nds_arena *arena, const nds_keying *keying, int64_t items,
                               int64_t longest);
 
 /* Row i of `best` gets the best of row i of `items`, in order. Each array is contiguous, and starts
- * at its first offset. `indices` needs room for NDS_FEW_KEYS more, and `values` may be NULL. */
+ * at its first offset. `indices` must be able to hold NDS_FEW_KEYS more, and `values` may be NULL.
+ */
 void nds_best_of_batch(const nds_batcher *batcher, const char *items, nds_rows rows,
                        const int64_t *best, char *values, int64_t *indices);
 

@@ -1,8 +1,8 @@
 /* A few results from each of many short lanes. The lanes become the columns of a table, so that a
  * vector holds one item from each of several, and no branch depends on the items. */
 #include "array/items.h"
+#include "order/arena.h"
 #include "order/lanes.h"
-#include "order/room.h"
 
 enum { MOST_STEPS = 1024, LONGEST = 256, MOST_COLUMNS = 512, INTERLEAVED_BYTES = 512 };
 enum { TABLE_ITEMS = 32768 };
@@ -19,13 +19,13 @@ typedef struct {
     int64_t *indices;
 } tables;
 
-static tables claim_tables(nds_room *room, const table_plan *plan) {
+static tables claim_tables(nds_arena *arena, const table_plan *plan) {
     const nds_lanes_job *job = plan->job;
     int64_t items = job->items.size * plan->columns, results = job->k * plan->columns;
-    tables own = {.items = nds_claim(room, items, job->keying.width)};
-    own.keys = nds_claim(room, items, job->keying.loops->width);
-    own.values = nds_claim(room, results, job->keying.width);
-    own.indices = nds_claim(room, results, sizeof *own.indices);
+    tables own = {.items = nds_claim(arena, items, job->keying.width)};
+    own.keys = nds_claim(arena, items, job->keying.loops->width);
+    own.values = nds_claim(arena, results, job->keying.width);
+    own.indices = nds_claim(arena, results, sizeof *own.indices);
     return own;
 }
 
@@ -47,7 +47,7 @@ static int64_t search_tables(const void *context, nds_range range) {
     const table_plan *plan = context;
     const nds_lanes_job *job = plan->job;
     const nds_key_loops *loops = job->keying.loops;
-    tables own = claim_tables(&(nds_room){range.scratch, 0}, plan);
+    tables own = claim_tables(&(nds_arena){range.scratch, 0}, plan);
     int64_t n = job->items.size, width = job->keying.width;
     int64_t lane_step = nds_walk_inner(&job->lanes).step[NDS_SRC];
     nds_cursor cursor;
@@ -83,14 +83,14 @@ bool nds_suits_columns(const nds_lanes_job *job) {
 
 nds_status nds_best_of_columns(const nds_lanes_job *job) {
     int64_t n = job->items.size, columns = nds_min(NDS_KEY_BATCH / n, MOST_COLUMNS);
-    if (nds_lanes_interleave(job)) {
+    if (nds_lanes_are_interleaved(job)) {
         int64_t wanted = INTERLEAVED_BYTES / job->keying.width;
         columns = nds_max(columns, nds_min(wanted, TABLE_ITEMS / n));
     }
     table_plan plan = {job, whole_groups(nds_min(columns, nds_walk_inner(&job->lanes).extent))};
-    nds_room room = {NULL, 0};
-    claim_tables(&room, &plan);
+    nds_arena arena = {NULL, 0};
+    claim_tables(&arena, &plan);
     return nds_for_lanes(job, nds_ceil_div(job->lanes.size, plan.columns),
-                         plan.columns * (n * (8 + job->k) + 16 * job->k), room.used, search_tables,
+                         plan.columns * (n * (8 + job->k) + 16 * job->k), arena.used, search_tables,
                          &plan);
 }

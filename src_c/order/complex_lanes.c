@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "array/items.h"
+#include "order/arena.h"
 #include "order/lanes.h"
-#include "order/room.h"
 
 enum { WIDTH = 16, BATCH = NDS_KEY_BATCH / 2, FEWEST_SPARE = 24, MOST_INSERTED = 4 };
 
@@ -18,10 +18,11 @@ static const key_pair NAN_KEYS = {INT64_MAX, 0}, NO_LIMIT = {INT64_MAX, INT64_MA
 typedef struct {
     const nds_lanes_job *job;
     nds_sample_plan sample;
-    int64_t room; /* in entries */
+    int64_t capacity; /* in entries */
 } search_plan;
 
-/* The sorter's entries have real keys, and for positions their slots in the other two arrays. */
+/* As nds_candidates. Each of the sorter's entries has the key of a real part, and in place of a
+ * position an index into `imags` and `positions`. */
 typedef struct {
     nds_sorter sorter;
     int64_t *imags;
@@ -30,22 +31,23 @@ typedef struct {
     key_pair limit; /* only lower keys can be among the best */
     char *items;
     key_pair *keys;
-} candidates;
+} complex_candidates;
 
-static candidates claim_candidates(nds_room *room, const search_plan *plan) {
-    candidates own = {.sorter = nds_claim_sorter(room, plan->job->keying.loops, plan->room)};
-    own.imags = nds_claim(room, plan->room, sizeof *own.imags);
-    own.positions = nds_claim(room, plan->room, sizeof *own.positions);
-    own.items = nds_claim(room, nds_min(plan->job->items.size, BATCH), WIDTH);
-    own.keys = nds_claim(room, nds_min(plan->job->items.size, BATCH) + NDS_FILTERED_KEYS, WIDTH);
+static complex_candidates claim_candidates(nds_arena *arena, const search_plan *plan) {
+    complex_candidates own = {.sorter =
+                                  nds_claim_sorter(arena, plan->job->keying.loops, plan->capacity)};
+    own.imags = nds_claim(arena, plan->capacity, sizeof *own.imags);
+    own.positions = nds_claim(arena, plan->capacity, sizeof *own.positions);
+    own.items = nds_claim(arena, nds_min(plan->job->items.size, BATCH), WIDTH);
+    own.keys = nds_claim(arena, nds_min(plan->job->items.size, BATCH) + NDS_FILTERED_KEYS, WIDTH);
     return own;
 }
 
-NDS_INLINE int64_t *reals_of(const candidates *own) {
+NDS_INLINE int64_t *reals_of(const complex_candidates *own) {
     return (int64_t *)own->sorter.entries.keys;
 }
 
-NDS_INLINE int64_t *slots_of(const candidates *own) {
+NDS_INLINE int64_t *indices_of(const complex_candidates *own) {
     return (int64_t *)own->sorter.entries.positions;
 }
 
@@ -53,31 +55,31 @@ NDS_INLINE bool is_below(key_pair key, key_pair limit) {
     return key.real < limit.real || (key.real == limit.real && key.imag < limit.imag);
 }
 
-static void insert_candidates(const candidates *own, int64_t k) {
+static void insert_candidates(const complex_candidates *own, int64_t k) {
     key_pair best[MOST_INSERTED + 1];
-    int64_t *reals = reals_of(own), *slots = slots_of(own);
+    int64_t *reals = reals_of(own), *indices = indices_of(own);
     for (int64_t i = 0; i < own->count; i++) {
-        int64_t slot = slots[i], at = nds_min(i, k);
-        key_pair key = {reals[i], own->imags[slot]};
+        int64_t index = indices[i], at = nds_min(i, k);
+        key_pair key = {reals[i], own->imags[index]};
         for (; at > 0 && is_below(key, best[at - 1]); at--) {
             best[at] = best[at - 1];
-            slots[at] = slots[at - 1];
+            indices[at] = indices[at - 1];
         }
         best[at] = key;
-        slots[at] = slot;
+        indices[at] = index;
     }
     for (int64_t i = 0; i < k; i++) {
         reals[i] = best[i].real;
     }
 }
 
-/* Puts the best k first, in order. The others become rubbish. */
-static void sort_candidates(const candidates *own, int64_t k) {
+/* Puts the best k first, in order. The others are left unspecified. */
+static void sort_candidates(const complex_candidates *own, int64_t k) {
     if (k <= MOST_INSERTED) {
         insert_candidates(own, k);
         return;
     }
-    int64_t *reals = reals_of(own), *slots = slots_of(own), count = own->count;
+    int64_t *reals = reals_of(own), *indices = indices_of(own), count = own->count;
     nds_sort_first(&own->sorter, count, count);
     for (int64_t first = 0, end; first < k; first = end) {
         int64_t real = reals[first];
@@ -85,7 +87,7 @@ static void sort_candidates(const candidates *own, int64_t k) {
         }
         if (end - first > 1) {
             for (int64_t i = first; i < end; i++) {
-                reals[i] = own->imags[slots[i]];
+                reals[i] = own->imags[indices[i]];
             }
             nds_sorter ties = own->sorter;
             ties.entries = nds_entries_from(ties.entries, first, sizeof real);
@@ -98,14 +100,14 @@ static void sort_candidates(const candidates *own, int64_t k) {
 }
 
 /* A later item must beat the last one kept, since a tie goes to the first. */
-static void keep_best(candidates *own, int64_t k) {
+static void keep_best(complex_candidates *own, int64_t k) {
     sort_candidates(own, k);
-    int64_t *slots = slots_of(own), *imags = (int64_t *)own->sorter.spare.keys;
+    int64_t *indices = indices_of(own), *imags = (int64_t *)own->sorter.spare.keys;
     int64_t *positions = (int64_t *)own->sorter.spare.positions;
     for (int64_t i = 0; i < k; i++) {
-        imags[i] = own->imags[slots[i]];
-        positions[i] = own->positions[slots[i]];
-        slots[i] = i;
+        imags[i] = own->imags[indices[i]];
+        positions[i] = own->positions[indices[i]];
+        indices[i] = i;
     }
     memcpy(own->imags, imags, (size_t)k * sizeof *imags);
     memcpy(own->positions, positions, (size_t)k * sizeof *positions);
@@ -114,13 +116,14 @@ static void keep_best(candidates *own, int64_t k) {
 }
 
 /* Takes up to a batch of contiguous items, whose positions count from `first`. */
-static void offer(const search_plan *plan, candidates *own, const char *items, int64_t n,
-                  int64_t first) {
+static void add_candidates(const search_plan *plan, complex_candidates *own, const char *items,
+                           int64_t n, int64_t first) {
     nds_keying parts = plan->job->keying;
     parts.width = WIDTH / 2;
     nds_make_keys(&parts, (char *)own->keys, items, 2 * n);
     const key_pair *keys = own->keys;
-    int64_t *reals = reals_of(own), *slots = slots_of(own), count = own->count, room = plan->room;
+    int64_t *reals = reals_of(own), *indices = indices_of(own), count = own->count,
+            capacity = plan->capacity;
     int64_t *imags = own->imags, *positions = own->positions;
     key_pair limit = own->limit;
     for (int64_t i = 0; i < n; i++) {
@@ -132,7 +135,7 @@ static void offer(const search_plan *plan, candidates *own, const char *items, i
         if (!is_below(key, limit)) {
             continue;
         }
-        if (NDS_UNLIKELY(count == room)) {
+        if (NDS_UNLIKELY(count == capacity)) {
             own->count = count;
             keep_best(own, plan->job->k);
             count = own->count;
@@ -141,13 +144,14 @@ static void offer(const search_plan *plan, candidates *own, const char *items, i
         reals[count] = key.real;
         imags[count] = key.imag;
         positions[count] = first + i;
-        slots[count] = count;
+        indices[count] = count;
         count++;
     }
     own->count = count;
 }
 
-static void offer_from(const search_plan *plan, candidates *own, char *lane, int64_t start) {
+static void add_candidates_from(const search_plan *plan, complex_candidates *own, char *lane,
+                                int64_t start) {
     const nds_lanes_job *job = plan->job;
     for (int64_t first = start; first < job->items.size; first += BATCH) {
         int64_t n = nds_min(BATCH, job->items.size - first);
@@ -155,7 +159,7 @@ static void offer_from(const search_plan *plan, candidates *own, char *lane, int
         if (!packed) {
             nds_read_lanes(job, (nds_grid){own->items, 0, WIDTH}, lane, 1, first, n);
         }
-        offer(plan, own, packed ? lane + first * WIDTH : own->items, n, first);
+        add_candidates(plan, own, packed ? lane + first * WIDTH : own->items, n, first);
     }
 }
 
@@ -169,7 +173,7 @@ static void copy_items(const nds_lanes_job *job, char *to, int64_t step, const c
 }
 
 /* Without a sample, the lane's last k items are a limit that holds, and tight on sorted input. */
-static key_pair guess_limit(const search_plan *plan, candidates *own, char *lane) {
+static key_pair guess_limit(const search_plan *plan, complex_candidates *own, char *lane) {
     const nds_lanes_job *job = plan->job;
     nds_sample_plan sample = plan->sample;
     if (!sample.size && 4 * job->k + FEWEST_SPARE > job->items.size) {
@@ -178,7 +182,7 @@ static key_pair guess_limit(const search_plan *plan, candidates *own, char *lane
     own->count = 0;
     own->limit = NO_LIMIT;
     if (!sample.size) {
-        offer_from(plan, own, lane, job->items.size - job->k);
+        add_candidates_from(plan, own, lane, job->items.size - job->k);
     }
     for (int64_t first = 0; first < sample.size; first += BATCH) {
         int64_t n = nds_min(BATCH, sample.size - first), *positions = (int64_t *)own->keys;
@@ -186,20 +190,21 @@ static key_pair guess_limit(const search_plan *plan, candidates *own, char *lane
             positions[i] = nds_sampled_position(sample, first + i);
         }
         copy_items(job, own->items, WIDTH, lane, positions, n);
-        offer(plan, own, own->items, n, 0);
+        add_candidates(plan, own, own->items, n, 0);
     }
     keep_best(own, sample.size ? sample.rank : job->k);
     return (key_pair){own->limit.real, own->limit.imag + 1};
 }
 
-static void search_lane(const search_plan *plan, candidates *own, char *lane, int64_t result) {
+static void search_lane(const search_plan *plan, complex_candidates *own, char *lane,
+                        int64_t result) {
     const nds_lanes_job *job = plan->job;
-    int64_t k = job->k, step = job->result_step, *best = slots_of(own);
+    int64_t k = job->k, step = job->result_step, *best = indices_of(own);
     key_pair limit = guess_limit(plan, own, lane);
     do {
         own->count = 0;
         own->limit = limit;
-        offer_from(plan, own, lane, 0);
+        add_candidates_from(plan, own, lane, 0);
         limit = NO_LIMIT;
     } while (own->count < k);
     sort_candidates(own, k);
@@ -215,7 +220,7 @@ static void search_lane(const search_plan *plan, candidates *own, char *lane, in
 static int64_t search_lanes(const void *context, nds_range lanes) {
     const search_plan *plan = context;
     const nds_lanes_job *job = plan->job;
-    candidates own = claim_candidates(&(nds_room){lanes.scratch, 0}, plan);
+    complex_candidates own = claim_candidates(&(nds_arena){lanes.scratch, 0}, plan);
     nds_dim inner = nds_walk_inner(&job->lanes);
     nds_cursor cursor;
     nds_cursor_start(&cursor, &job->lanes, lanes.first, lanes.end);
@@ -232,10 +237,10 @@ nds_status nds_best_of_complex_lanes(const nds_lanes_job *job) {
     int64_t n = job->items.size, k = job->k;
     search_plan plan = {job, nds_plan_sample(n, k), n};
     if (k < n / 2) {
-        plan.room = nds_min(n, nds_max(k + nds_max(k, FEWEST_SPARE), plan.sample.size));
+        plan.capacity = nds_min(n, nds_max(k + nds_max(k, FEWEST_SPARE), plan.sample.size));
     }
-    nds_room room = {NULL, 0};
-    claim_candidates(&room, &plan);
-    return nds_for_lanes(job, job->lanes.size, 2 * nds_lane_cost(job), room.used, search_lanes,
+    nds_arena arena = {NULL, 0};
+    claim_candidates(&arena, &plan);
+    return nds_for_lanes(job, job->lanes.size, 2 * nds_lane_cost(job), arena.used, search_lanes,
                          &plan);
 }

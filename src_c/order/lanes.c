@@ -68,7 +68,7 @@ void nds_read_lanes(const nds_lanes_job *job, nds_grid tile, char *lane, int64_t
     int64_t line_step = nds_walk_line_step(&job->items, NDS_SRC);
     int64_t width = job->keying.width;
     int64_t step = nds_walk_inner(&job->items).step[NDS_SRC];
-    bool together = nds_lanes_interleave(job);
+    bool together = nds_lanes_are_interleaved(job);
     nds_cursor cursor;
     nds_cursor_start(&cursor, &job->items, first, first + n);
     for (nds_tile some; nds_next_tile(&cursor, &some);) {

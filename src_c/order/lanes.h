@@ -4,10 +4,10 @@
 
 #include "array/copy.h"
 #include "array/walk.h"
-#include "order/sieve.h"
+#include "order/candidates.h"
 #include "runtime/parallel.h"
 
-/* Results are contiguous, so one offset, which counts items, serves for both. */
+/* `values` and `indices` are contiguous and have one shape, so an offset in items serves both. */
 typedef struct {
     nds_keying keying;
     char *data;
@@ -27,14 +27,14 @@ void nds_lanes_job_init(nds_lanes_job *job, const nds_array *array, uint64_t axe
 /* For a few results from each of many short lanes. */
 bool nds_suits_columns(const nds_lanes_job *job);
 nds_status nds_best_of_columns(const nds_lanes_job *job);
-/* For lanes of up to NDS_KEY_BATCH items, and for longer ones. */
+/* The first is for lanes of up to NDS_KEY_BATCH items, and the second for longer ones. */
 nds_status nds_best_of_short_lanes(const nds_lanes_job *job);
 nds_status nds_best_of_long_lanes(const nds_lanes_job *job);
 /* For items of 16 bytes, which none of the others take. */
 nds_status nds_best_of_complex_lanes(const nds_lanes_job *job);
 
 /* Whether neighbouring lanes lie closer than a lane's items do, and so are best read together. */
-NDS_INLINE bool nds_lanes_interleave(const nds_lanes_job *job) {
+NDS_INLINE bool nds_lanes_are_interleaved(const nds_lanes_job *job) {
     nds_dim lanes = nds_walk_inner(&job->lanes);
     return lanes.extent > 1 &&
            nds_abs(lanes.step[NDS_SRC]) < nds_abs(nds_walk_inner(&job->items).step[NDS_SRC]);

@@ -1,9 +1,9 @@
-/* Lanes that pass through a sieve batch by batch. Interleaved lanes go as a group, each with its
- * own sieve. Threads share out the groups. If those are too few, they share out each group's items
- * in parts, and then the sort of what the parts kept. */
+/* Lanes that are longer than a batch. Each is filtered, batch by batch, into a list of candidates.
+ * Interleaved lanes are read together, as a group. Threads share out the groups. If those are too
+ * few, they share out each group's items in parts, and then the sort of what the parts kept. */
 #include "array/items.h"
+#include "order/arena.h"
 #include "order/lanes.h"
-#include "order/room.h"
 #include "runtime/memory.h"
 #include "simd/integers.h"
 
@@ -16,7 +16,7 @@ typedef struct {
     int64_t batch;
     int64_t parts;
     int64_t part_size;
-    int64_t room; /* of each sieve */
+    int64_t capacity; /* of each list */
     nds_sample_plan sample;
 } grouping;
 
@@ -24,10 +24,10 @@ typedef struct {
     const grouping *plan;
     char *data; /* the first lane */
     int64_t lanes;
-    nds_sieve *sieves;   /* [lane][part] */
-    nds_entries entries; /* [lane][part][room] */
-    nds_entries spare;   /* [part][room] */
-    int64_t *counts;     /* each of the rest is [part][...] */
+    nds_candidates *lists; /* [lane][part] */
+    nds_entries entries;   /* [lane][part][capacity] */
+    nds_entries spare;     /* [part][capacity] */
+    int64_t *counts;       /* from here on, each array has a section for each part */
     char *keys;
     char *tile;
     nds_sorter sampler;
@@ -38,18 +38,18 @@ static int64_t tile_row_bytes(const grouping *plan) {
     return plan->batch * plan->job->keying.width + NDS_CACHE_LINE;
 }
 
-static group claim_group(nds_room *room, const grouping *plan) {
+static group claim_group(nds_arena *arena, const grouping *plan) {
     const nds_key_loops *loops = plan->job->keying.loops;
-    int64_t parts = plan->parts, sieves = plan->lanes * parts;
+    int64_t parts = plan->parts, lists = plan->lanes * parts;
     group own = {.plan = plan};
-    own.sieves = nds_claim(room, sieves * (int64_t)sizeof *own.sieves, 1);
-    own.entries = nds_claim_entries(room, sieves * plan->room, loops->width);
-    own.spare = nds_claim_entries(room, parts * plan->room, loops->width);
-    own.counts = nds_claim(room, parts * nds_sort_counts(plan->room), sizeof *own.counts);
-    own.keys = nds_claim(room, parts * (plan->batch + NDS_FILTERED_KEYS), loops->width);
+    own.lists = nds_claim(arena, lists * (int64_t)sizeof *own.lists, 1);
+    own.entries = nds_claim_entries(arena, lists * plan->capacity, loops->width);
+    own.spare = nds_claim_entries(arena, parts * plan->capacity, loops->width);
+    own.counts = nds_claim(arena, parts * nds_sort_counts(plan->capacity), sizeof *own.counts);
+    own.keys = nds_claim(arena, parts * (plan->batch + NDS_FILTERED_KEYS), loops->width);
     own.tile =
-        nds_claim(room, nds_lanes_are_packed(plan->job) ? 0 : sieves * tile_row_bytes(plan), 1);
-    own.sampler = nds_claim_sorter(room, loops, plan->sample.size);
+        nds_claim(arena, nds_lanes_are_packed(plan->job) ? 0 : lists * tile_row_bytes(plan), 1);
+    own.sampler = nds_claim_sorter(arena, loops, plan->sample.size);
     return own;
 }
 
@@ -90,19 +90,19 @@ static int64_t guess_limit(const group *own, int64_t lane) {
     return nds_guess_limit(&own->sampler, sample);
 }
 
-static void start_sieves(const group *own, int64_t lane, int64_t limit) {
+static void start_lists(const group *own, int64_t lane, int64_t limit) {
     const grouping *plan = own->plan;
     const nds_key_loops *loops = plan->job->keying.loops;
-    for (int64_t part = 0, sieve = lane * plan->parts; part < plan->parts; part++, sieve++) {
+    for (int64_t part = 0, list = lane * plan->parts; part < plan->parts; part++, list++) {
         nds_sorter sorter = {loops,
-                             nds_entries_from(own->entries, sieve * plan->room, loops->width),
-                             nds_entries_from(own->spare, part * plan->room, loops->width),
-                             own->counts + part * nds_sort_counts(plan->room)};
-        own->sieves[sieve] = (nds_sieve){sorter, plan->job->k, 0, limit, false};
+                             nds_entries_from(own->entries, list * plan->capacity, loops->width),
+                             nds_entries_from(own->spare, part * plan->capacity, loops->width),
+                             own->counts + part * nds_sort_counts(plan->capacity)};
+        own->lists[list] = (nds_candidates){sorter, plan->job->k, 0, limit, false};
     }
 }
 
-static void sift_part(const group *own, int64_t part) {
+static void filter_part(const group *own, int64_t part) {
     const grouping *plan = own->plan;
     const nds_lanes_job *job = plan->job;
     int64_t width = job->keying.width, row_bytes = tile_row_bytes(plan);
@@ -121,37 +121,37 @@ static void sift_part(const group *own, int64_t part) {
         }
         open = 0;
         for (int64_t lane = 0; lane < own->lanes; lane++) {
-            nds_sieve *sieve = &own->sieves[lane * plan->parts + part];
+            nds_candidates *list = &own->lists[lane * plan->parts + part];
             const char *items = tile.data + lane * tile.line_step;
-            if (!sieve->closed && nds_make_keys(&job->keying, keys, items, n) <= sieve->limit) {
-                nds_sieve_offer(sieve, &job->keying, keys, n, first);
+            if (!list->closed && nds_make_keys(&job->keying, keys, items, n) <= list->limit) {
+                nds_add_candidates(list, &job->keying, keys, n, first);
             }
-            open += !sieve->closed;
+            open += !list->closed;
         }
     }
 }
 
-static int64_t sift_parts(const void *own, nds_range range) {
+static int64_t filter_parts(const void *own, nds_range range) {
     for (int64_t part = range.first; part < range.end; part++) {
-        sift_part(own, part);
+        filter_part(own, part);
     }
     return NDS_NO_FAULT;
 }
 
-/* One part stays on this thread. */
-static void sift_group(const group *own) {
+/* A group of only one part stays on this thread. */
+static void filter_group(const group *own) {
     int64_t parts = own->plan->parts;
-    nds_parallel_for(parts, own->lanes * nds_lane_cost(own->plan->job) / parts, sift_parts, own);
+    nds_parallel_for(parts, own->lanes * nds_lane_cost(own->plan->job) / parts, filter_parts, own);
 }
 
 /* Lays what the parts kept end to end, and returns how much that is. */
 static int64_t join_parts(const group *own, int64_t lane) {
-    const nds_sieve *sieves = own->sieves + lane * own->plan->parts;
-    int64_t width = sieves->sorter.loops->width, count = 0;
+    const nds_candidates *lists = own->lists + lane * own->plan->parts;
+    int64_t width = lists->sorter.loops->width, count = 0;
     for (int64_t part = 0; part < own->plan->parts; part++) {
-        nds_move_entries(nds_entries_from(sieves->sorter.entries, count, width),
-                         sieves[part].sorter.entries, sieves[part].count, width);
-        count += sieves[part].count;
+        nds_move_entries(nds_entries_from(lists->sorter.entries, count, width),
+                         lists[part].sorter.entries, lists[part].count, width);
+        count += lists[part].count;
     }
     return count;
 }
@@ -185,23 +185,23 @@ static int64_t write_results(const void *context, nds_range range) {
 
 static nds_status finish_lane(const group *own, int64_t lane, int64_t first_result) {
     const nds_lanes_job *job = own->plan->job;
-    nds_sieve *sieves = own->sieves + lane * own->plan->parts;
+    nds_candidates *lists = own->lists + lane * own->plan->parts;
     int64_t count = join_parts(own, lane);
     if (count < job->k) {
-        /* The guess was too strict. */
+        /* The sampled limit was too strict, so the lane is read again without one. */
         group alone = *own;
-        alone.data = lane_data(own, lane), alone.lanes = 1, alone.sieves = sieves;
-        start_sieves(own, lane, job->keying.loops->highest_key);
-        sift_group(&alone);
+        alone.data = lane_data(own, lane), alone.lanes = 1, alone.lists = lists;
+        start_lists(own, lane, job->keying.loops->highest_key);
+        filter_group(&alone);
         count = join_parts(own, lane);
     }
-    results_job results = {job, lane_data(own, lane), sieves->sorter.entries.positions,
+    results_job results = {job, lane_data(own, lane), lists->sorter.entries.positions,
                            first_result};
     if (own->plan->parts == 1) {
-        nds_sort_first(&sieves->sorter, count, job->k);
+        nds_sort_first(&lists->sorter, count, job->k);
         write_results(&results, (nds_range){0, job->k, NULL});
     } else {
-        NDS_TRY(nds_sort_first_together(&sieves->sorter, count, job->k));
+        NDS_TRY(nds_sort_first_in_parallel(&lists->sorter, count, job->k));
         nds_parallel_for(job->k, RESULT_COST, write_results, &results);
     }
     return NDS_OK;
@@ -210,7 +210,7 @@ static nds_status finish_lane(const group *own, int64_t lane, int64_t first_resu
 /* It can fail only with several parts. */
 static nds_status search_groups(const grouping *plan, nds_range range) {
     const nds_lanes_job *job = plan->job;
-    group own = claim_group(&(nds_room){range.scratch, 0}, plan);
+    group own = claim_group(&(nds_arena){range.scratch, 0}, plan);
     nds_cursor cursor;
     nds_cursor_start(&cursor, &job->lanes, range.first * plan->lanes,
                      nds_min(range.end * plan->lanes, job->lanes.size));
@@ -218,9 +218,9 @@ static nds_status search_groups(const grouping *plan, nds_range range) {
         own.data = job->data + run.offset[NDS_SRC];
         own.lanes = run.length;
         for (int64_t lane = 0; lane < own.lanes; lane++) {
-            start_sieves(&own, lane, guess_limit(&own, lane));
+            start_lists(&own, lane, guess_limit(&own, lane));
         }
-        sift_group(&own);
+        filter_group(&own);
         for (int64_t lane = 0; lane < own.lanes; lane++) {
             int64_t result = run.offset[NDS_DST] + lane * nds_walk_inner(&job->lanes).step[NDS_DST];
             NDS_TRY(finish_lane(&own, lane, result));
@@ -236,11 +236,16 @@ static int64_t search_whole_groups(const void *plan, nds_range range) {
 
 nds_status nds_best_of_long_lanes(const nds_lanes_job *job) {
     int64_t n = job->items.size, width = job->keying.width;
-    grouping plan = {
-        job, 1, NDS_KEY_BATCH, 1, n, nds_sieve_room(n, job->k), nds_plan_sample(n, job->k)};
-    if (nds_lanes_interleave(job)) {
+    grouping plan = {job,
+                     1,
+                     NDS_KEY_BATCH,
+                     1,
+                     n,
+                     nds_candidates_capacity(n, job->k),
+                     nds_plan_sample(n, job->k)};
+    if (nds_lanes_are_interleaved(job)) {
         int64_t most = nds_min(nds_walk_inner(&job->lanes).extent, MOST_LANES);
-        plan.lanes = nds_clamp(GROUP_ENTRIES / plan.room, 1, most);
+        plan.lanes = nds_clamp(GROUP_ENTRIES / plan.capacity, 1, most);
         plan.batch = nds_min(NDS_KEY_BATCH, TILE_BYTES / (plan.lanes * width));
     }
     int64_t groups = nds_ceil_div(job->lanes.size, plan.lanes);
@@ -249,14 +254,14 @@ nds_status nds_best_of_long_lanes(const nds_lanes_job *job) {
     if (team > 1 && groups < GROUPS_PER_THREAD * team) {
         plan.part_size = nds_max(nds_ceil_div(n, PARTS_PER_THREAD * team), NDS_KEY_BATCH);
         plan.parts = nds_ceil_div(n, plan.part_size);
-        plan.room = nds_sieve_room(plan.part_size, job->k);
+        plan.capacity = nds_candidates_capacity(plan.part_size, job->k);
     }
-    nds_room room = {NULL, 0};
-    claim_group(&room, &plan);
+    nds_arena arena = {NULL, 0};
+    claim_group(&arena, &plan);
     if (plan.parts == 1) {
-        return nds_for_lanes(job, groups, cost, room.used, search_whole_groups, &plan);
+        return nds_for_lanes(job, groups, cost, arena.used, search_whole_groups, &plan);
     }
-    char *scratch = nds_allocate(room.used, 1);
+    char *scratch = nds_allocate(arena.used, 1);
     nds_status status =
         scratch ? search_groups(&plan, (nds_range){0, groups, scratch}) : NDS_NO_MEMORY;
     nds_free(scratch);

@@ -21,20 +21,20 @@ typedef struct {
     int64_t *indices;
 } buffers;
 
-static buffers claim_buffers(nds_room *room, const tiling *plan) {
+static buffers claim_buffers(nds_arena *arena, const tiling *plan) {
     const nds_lanes_job *job = plan->job;
     int64_t n = job->items.size, width = job->keying.width;
-    buffers own = {.batcher = nds_claim_batcher(room, &job->keying, plan->batch * n, n)};
-    own.items = nds_claim(room, plan->in_place ? 0 : plan->tile * n, width);
-    own.values = nds_claim(room, plan->tile * job->k, width);
-    own.indices = nds_claim(room, plan->tile * job->k + NDS_FEW_KEYS, sizeof *own.indices);
+    buffers own = {.batcher = nds_claim_batcher(arena, &job->keying, plan->batch * n, n)};
+    own.items = nds_claim(arena, plan->in_place ? 0 : plan->tile * n, width);
+    own.values = nds_claim(arena, plan->tile * job->k, width);
+    own.indices = nds_claim(arena, plan->tile * job->k + NDS_FEW_KEYS, sizeof *own.indices);
     return own;
 }
 
 static int64_t search_tiles(const void *context, nds_range range) {
     const tiling *plan = context;
     const nds_lanes_job *job = plan->job;
-    buffers own = claim_buffers(&(nds_room){range.scratch, 0}, plan);
+    buffers own = claim_buffers(&(nds_arena){range.scratch, 0}, plan);
     int64_t n = job->items.size, k = job->k, width = job->keying.width;
     nds_cursor cursor;
     nds_cursor_start(&cursor, &job->lanes, range.first * plan->tile,
@@ -65,8 +65,8 @@ nds_status nds_best_of_short_lanes(const nds_lanes_job *job) {
     tiling plan;
     plan.job = job;
     plan.tile = plan.batch = nds_min(NDS_KEY_BATCH / n, nds_min(lanes.extent, MOST_LANES));
-    if (nds_lanes_interleave(job) || job->result_step > 1) {
-        /* Enough to use whole cache lines. */
+    if (nds_lanes_are_interleaved(job) || job->result_step > 1) {
+        /* A tile takes enough lanes to use whole cache lines. */
         int64_t fitting = TILE_BYTES / (n * width + job->k * width) / 8 * 8;
         plan.tile = nds_clamp(nds_min(fitting, INTERLEAVED_LANES), plan.batch, lanes.extent);
     }
@@ -76,8 +76,8 @@ nds_status nds_best_of_short_lanes(const nds_lanes_job *job) {
         plan.offsets[lane] = lane * n;
         plan.best[lane] = lane * job->k;
     }
-    nds_room room = {NULL, 0};
-    claim_buffers(&room, &plan);
+    nds_arena arena = {NULL, 0};
+    claim_buffers(&arena, &plan);
     return nds_for_lanes(job, nds_ceil_div(job->lanes.size, plan.tile),
-                         plan.tile * nds_lane_cost(job), room.used, search_tiles, &plan);
+                         plan.tile * nds_lane_cost(job), arena.used, search_tiles, &plan);
 }

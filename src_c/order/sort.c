@@ -1,12 +1,13 @@
-/* A radix sort from the top. Each round deals entries into buckets by the highest bits in which
- * their keys differ, so no input takes more than a few rounds. Buckets past the first k entries are
- * dropped, and small ones are finished by comparing each key with every other. */
+/* A most-significant-digit radix sort. Each round distributes entries into buckets by the highest
+ * bits in which their keys differ, so no input takes more than a few rounds. Buckets past the first
+ * k entries are dropped, and small ones are finished by comparing each key with every other. */
 #include "order/sort.h"
 
 #include <string.h>
 
-#include "ragged/rows.h"
+#include "array/for_rows.h"
 #include "runtime/memory.h"
+#include "runtime/parallel.h"
 
 enum { FEWEST_BITS = 6, MOST_BITS = 11, MOST_BUCKETS = 1 << MOST_BITS, LEAF_BYTES = 128 };
 enum { PARTS_PER_THREAD = 2 };
@@ -16,13 +17,13 @@ typedef struct {
     int64_t first;
     int64_t n;
     bool moved;
-} stretch;
+} segment;
 
 static int digit_bits(int64_t n) {
     return (int)nds_clamp(nds_ceil_log2((uint64_t)n) - 1, FEWEST_BITS, MOST_BITS);
 }
 
-/* Each round in progress keeps its counts, and takes its digit's bits off a key of 64. */
+/* Each level of the recursion needs counts of its own, and uses up a digit of the key's 64 bits. */
 int64_t nds_sort_counts(int64_t n) {
     int bits = digit_bits(n);
     return n <= NDS_FEW_KEYS ? 0 : (64 / bits + 2) * ((INT64_C(1) << bits) + 2);
@@ -39,35 +40,35 @@ static nds_entries entries_at(const nds_sorter *sorter, int64_t first, bool move
     return nds_entries_from(moved ? sorter->spare : sorter->entries, first, sorter->loops->width);
 }
 
-static void bring_home(const nds_sorter *sorter, stretch some, int64_t k) {
+static void move_to_entries(const nds_sorter *sorter, segment some, int64_t k) {
     nds_move_entries(entries_at(sorter, some.first, false),
                      entries_at(sorter, some.first, some.moved), nds_min(some.n, k - some.first),
                      sorter->loops->width);
 }
 
 /* Finishes entries that are in order already, or in the opposite one. */
-static bool finish_monotonic(const nds_sorter *sorter, stretch some, int64_t k,
-                             nds_key_summary survey) {
-    if (survey.descents > 0 && survey.ascents > 0) {
+static bool finish_monotonic(const nds_sorter *sorter, segment some, int64_t k,
+                             nds_key_summary summary) {
+    if (summary.descents > 0 && summary.ascents > 0) {
         return false;
     }
-    if (survey.descents > 0) {
+    if (summary.descents > 0) {
         sorter->loops->reverse(entries_at(sorter, some.first, some.moved), some.n,
-                               survey.descents < some.n - 1);
+                               summary.descents < some.n - 1);
     }
-    bring_home(sorter, some, k);
+    move_to_entries(sorter, some, k);
     return true;
 }
 
 /* Returns the number of buckets. */
-static int64_t choose_digits(nds_digits *digits, nds_key_summary survey, int64_t n) {
-    uint64_t range = (uint64_t)survey.highest - (uint64_t)survey.lowest;
+static int64_t choose_digits(nds_digits *digits, nds_key_summary summary, int64_t n) {
+    uint64_t range = (uint64_t)summary.highest - (uint64_t)summary.lowest;
     int shift = (int)nds_max(nds_highest_bit(range) + 1 - digit_bits(n), 0);
-    *digits = (nds_digits){survey.lowest, shift};
+    *digits = (nds_digits){summary.lowest, shift};
     return (int64_t)(range >> shift) + 1;
 }
 
-static void sort_stretch(const nds_sorter *sorter, stretch some, int64_t k, int64_t *counts);
+static void sort_segment(const nds_sorter *sorter, segment some, int64_t k, int64_t *counts);
 
 /* Neighbours that are small together are sorted as one. */
 static void sort_buckets(const nds_sorter *sorter, nds_rows buckets, bool moved, int64_t k,
@@ -79,25 +80,26 @@ static void sort_buckets(const nds_sorter *sorter, nds_rows buckets, bool moved,
             end++;
         }
         if (starts[end] > first) {
-            sort_stretch(sorter, (stretch){first, starts[end] - first, moved}, k, counts);
+            sort_segment(sorter, (segment){first, starts[end] - first, moved}, k, counts);
         }
     }
 }
 
-static void sort_stretch(const nds_sorter *sorter, stretch some, int64_t k, int64_t *counts) {
+static void sort_segment(const nds_sorter *sorter, segment some, int64_t k, int64_t *counts) {
     const nds_key_loops *loops = sorter->loops;
     nds_entries from = entries_at(sorter, some.first, some.moved);
     if (some.n <= NDS_FEW_KEYS) {
         loops->sort_few(entries_at(sorter, some.first, false), from, some.n);
         return;
     }
-    nds_key_summary survey = loops->summarize(from.keys, some.n);
-    if (finish_monotonic(sorter, some, k, survey)) {
+    nds_key_summary summary = loops->summarize(from.keys, some.n);
+    if (finish_monotonic(sorter, some, k, summary)) {
         return;
     }
     nds_digits digits;
-    int64_t buckets = choose_digits(&digits, survey, some.n);
-    /* Summed, counts[d + 1] is where bucket d starts. Dealing moves it on to where that ends. */
+    int64_t buckets = choose_digits(&digits, summary, some.n);
+    /* After the prefix sum, counts[d + 1] is where bucket d starts. Distributing moves it on to
+     * where that ends. */
     memset(counts, 0, (size_t)(buckets + 2) * sizeof *counts);
     loops->count_digits(counts + 2, from.keys, some.n, digits);
     for (int64_t i = 0, start = some.first; i <= buckets; i++) {
@@ -106,19 +108,19 @@ static void sort_stretch(const nds_sorter *sorter, stretch some, int64_t k, int6
     some.moved = !some.moved;
     loops->distribute(entries_at(sorter, 0, some.moved), from, some.n, digits, counts + 1);
     if (digits.shift == 0) {
-        bring_home(sorter, some, k);
+        move_to_entries(sorter, some, k);
     } else {
         sort_buckets(sorter, (nds_rows){counts, buckets}, some.moved, k, counts + buckets + 2);
     }
 }
 
 void nds_sort_first(const nds_sorter *sorter, int64_t n, int64_t k) {
-    sort_stretch(sorter, (stretch){0, n, false}, k, sorter->counts);
+    sort_segment(sorter, (segment){0, n, false}, k, sorter->counts);
 }
 
 /* One round on every thread. Each part of the entries has its own place in each bucket. */
 typedef struct {
-    nds_key_summary survey;
+    nds_key_summary summary;
     int64_t next[MOST_BUCKETS];
 } part_state;
 
@@ -129,7 +131,7 @@ typedef struct {
     bool moved;
     int64_t part_size;
     nds_digits digits;
-    enum { SURVEY, COUNT, DEAL } step;
+    enum { SUMMARIZE, COUNT, DISTRIBUTE } step;
     int64_t starts[MOST_BUCKETS + 1];
     part_state parts[];
 } round_job;
@@ -141,9 +143,9 @@ static int64_t step_parts(const void *context, nds_range range) {
         part_state *state = &job->parts[part];
         int64_t first = part * job->part_size, n = nds_min(job->part_size, job->n - first);
         nds_entries from = entries_at(&job->sorter, first, job->moved);
-        if (job->step == SURVEY) {
-            /* With the next part's first key, which may rise or fall. */
-            state->survey = loops->summarize(from.keys, n + (first + n < job->n));
+        if (job->step == SUMMARIZE) {
+            /* The next part's first key is included, since it may rise or fall too. */
+            state->summary = loops->summarize(from.keys, n + (first + n < job->n));
         } else if (job->step == COUNT) {
             memset(state->next, 0, sizeof state->next);
             loops->count_digits(state->next, from.keys, n, job->digits);
@@ -155,7 +157,8 @@ static int64_t step_parts(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-static nds_status sort_alone(const nds_sorter *sorter, nds_rows buckets, bool moved, int64_t k) {
+static nds_status sort_on_one_thread(const nds_sorter *sorter, nds_rows buckets, bool moved,
+                                     int64_t k) {
     int64_t n = buckets.offsets[buckets.count] - buckets.offsets[0];
     int64_t *counts = nds_allocate(nds_sort_counts(n), sizeof *counts);
     if (!counts) {
@@ -166,33 +169,33 @@ static nds_status sort_alone(const nds_sorter *sorter, nds_rows buckets, bool mo
     return NDS_OK;
 }
 
-static nds_status sort_together(const nds_sorter *sorter, stretch some, int64_t k);
+static nds_status sort_in_parallel(const nds_sorter *sorter, segment some, int64_t k);
 
 static nds_status sort_small_buckets(const void *context, int64_t first, int64_t end) {
     const round_job *job = context;
-    return sort_alone(&job->sorter, (nds_rows){job->starts + first, end - first}, !job->moved,
-                      job->k);
+    return sort_on_one_thread(&job->sorter, (nds_rows){job->starts + first, end - first},
+                              !job->moved, job->k);
 }
 
 static nds_status sort_large_bucket(const void *context, int64_t bucket) {
     const round_job *job = context;
     const int64_t *starts = job->starts + bucket;
-    return sort_together(&job->sorter, (stretch){starts[0], starts[1] - starts[0], !job->moved},
-                         job->k);
+    return sort_in_parallel(&job->sorter, (segment){starts[0], starts[1] - starts[0], !job->moved},
+                            job->k);
 }
 
 static nds_status run_round(round_job *job, int64_t parts) {
     int64_t cost = job->part_size * NDS_SORT_COST / 4;
-    job->step = SURVEY;
+    job->step = SUMMARIZE;
     nds_parallel_for(parts, cost, step_parts, &job);
-    nds_key_summary all = job->parts[0].survey;
+    nds_key_summary all = job->parts[0].summary;
     for (int64_t part = 1; part < parts; part++) {
-        nds_key_summary some = job->parts[part].survey;
+        nds_key_summary some = job->parts[part].summary;
         all =
             (nds_key_summary){nds_min(all.lowest, some.lowest), nds_max(all.highest, some.highest),
                               all.descents + some.descents, all.ascents + some.ascents};
     }
-    if (finish_monotonic(&job->sorter, (stretch){0, job->n, job->moved}, job->k, all)) {
+    if (finish_monotonic(&job->sorter, (segment){0, job->n, job->moved}, job->k, all)) {
         return NDS_OK;
     }
     int64_t buckets = choose_digits(&job->digits, all, job->n), wanted = 0, start = 0;
@@ -208,17 +211,17 @@ static nds_status run_round(round_job *job, int64_t parts) {
         }
         job->starts[bucket + 1] = start;
     }
-    job->step = DEAL;
+    job->step = DISTRIBUTE;
     nds_parallel_for(parts, cost, step_parts, &job);
     nds_row_work work = {NDS_SORT_COST, job->part_size + 1, sort_small_buckets, sort_large_bucket};
     return nds_for_rows((nds_rows){job->starts, wanted}, &work, job);
 }
 
-static nds_status sort_together(const nds_sorter *sorter, stretch some, int64_t k) {
+static nds_status sort_in_parallel(const nds_sorter *sorter, segment some, int64_t k) {
     int team = some.n > NDS_FEW_KEYS ? nds_team_size(some.n, NDS_SORT_COST / 4) : 1;
     if (team == 1) {
         const int64_t ends[] = {some.first, some.first + some.n};
-        return sort_alone(sorter, (nds_rows){ends, 1}, some.moved, k);
+        return sort_on_one_thread(sorter, (nds_rows){ends, 1}, some.moved, k);
     }
     int64_t part_size = nds_ceil_div(some.n, PARTS_PER_THREAD * team);
     int64_t parts = nds_ceil_div(some.n, part_size);
@@ -237,6 +240,6 @@ static nds_status sort_together(const nds_sorter *sorter, stretch some, int64_t 
     return status;
 }
 
-nds_status nds_sort_first_together(const nds_sorter *sorter, int64_t n, int64_t k) {
-    return sort_together(sorter, (stretch){0, n, false}, k);
+nds_status nds_sort_first_in_parallel(const nds_sorter *sorter, int64_t n, int64_t k) {
+    return sort_in_parallel(sorter, (segment){0, n, false}, k);
 }

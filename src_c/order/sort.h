@@ -1,4 +1,4 @@
-/* The stable sort of entries. */
+/* The stable sort of entries: keys, each with the position of its item. */
 #ifndef NDS_SORT_H
 #define NDS_SORT_H
 
@@ -17,10 +17,10 @@ typedef struct {
 /* How many counts a sort of up to n entries needs. */
 int64_t nds_sort_counts(int64_t n);
 
-/* Makes the first k of n entries those of the sorted order. The others become rubbish. */
+/* Makes the first k of n entries those of the sorted order. The others are left unspecified. */
 void nds_sort_first(const nds_sorter *sorter, int64_t n, int64_t k);
-/* The same on every thread. It does not use the sorter's counts. */
-nds_status nds_sort_first_together(const nds_sorter *sorter, int64_t n, int64_t k);
+/* The same, using every thread. It does not use the sorter's counts. */
+nds_status nds_sort_first_in_parallel(const nds_sorter *sorter, int64_t n, int64_t k);
 
 NDS_INLINE nds_entries nds_entries_from(nds_entries entries, int64_t first, int64_t width) {
     return (nds_entries){entries.keys + first * width, entries.positions + first * width};

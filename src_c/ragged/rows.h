@@ -1,7 +1,8 @@
-/* Sharing rows of uneven length among threads. */
+/* What the ragged kernels share: checks of offsets, sums of lengths, and copies of rows. */
 #ifndef NDS_ROWS_H
 #define NDS_ROWS_H
 
+#include "array/for_rows.h"
 #include "array/items.h"
 #include "array/offsets.h"
 #include "array/view.h"
@@ -13,18 +14,6 @@ nds_status nds_check_rows(nds_rows rows, int64_t items, nds_fault *fault);
  * and `length` items. */
 nds_status nds_check_row_work(const nds_array *values, nds_rows rows, const nds_array *out,
                               int64_t length, nds_fault *fault);
-
-typedef struct {
-    int64_t item_cost;
-    int64_t long_from; /* a row of so many items can use every thread by itself */
-    /* Runs on any thread, for consecutive rows that are all short. */
-    nds_status (*short_rows)(const void *job, int64_t first, int64_t end);
-    /* Runs on the calling thread, for one row at a time. */
-    nds_status (*long_row)(const void *job, int64_t row);
-} nds_row_work;
-
-/* Threads get equal shares of items, not of rows. The only failure is NDS_NO_MEMORY. */
-nds_status nds_for_rows(nds_rows rows, const nds_row_work *work, const void *job);
 
 /* Two ways to add up the lengths of rows [first, end). */
 typedef struct {

@@ -4,7 +4,7 @@
 #ifndef NDS_MODEL_H
 #define NDS_MODEL_H
 
-#include "runtime/parallel.h"
+#include "runtime/body.h"
 
 void nds_start_model(void);
 

@@ -2,17 +2,7 @@
 #ifndef NDS_PARALLEL_H
 #define NDS_PARALLEL_H
 
-#include "runtime/status.h"
-
-/* Consecutive units of work, and memory that no other running body uses. */
-typedef struct {
-    int64_t first;
-    int64_t end;
-    char *scratch;
-} nds_range;
-
-/* Returns the lowest position of bad input in its range, or NDS_NO_FAULT. */
-typedef int64_t (*nds_body)(const void *job, nds_range range);
+#include "runtime/body.h"
 
 /* Covers units [0, count) and returns the lowest fault. `cost` is one unit's time, as the bytes
  * that could be copied in that time; it decides how many threads help, and never the result. */

@@ -78,6 +78,13 @@ static int64_t invert(const void *job, nds_range range) {
     return write_positions(job, range, false);
 }
 
+/* The whole array is one unit of work. */
+static int64_t find_repeat(const void *context, nds_range range) {
+    const invert_job *job = context;
+    range.end = job->permutations.walk.size;
+    return write_positions(job, range, true);
+}
+
 static int64_t find_gap(const void *context, nds_range range) {
     const invert_job *job = context;
     bool full =
@@ -127,7 +134,7 @@ static nds_status invert_lanes(const nds_array *permutations, nds_axes axes, int
         return NDS_OK;
     }
     nds_parallel_for(size, sizeof *out, clear, &job);
-    return nds_report(write_positions(&job, (nds_range){0, size, NULL}, true), NDS_REPEATED, fault);
+    return nds_report(nds_parallel_for(1, 0, find_repeat, &job), NDS_REPEATED, fault);
 }
 
 nds_status nds_invert_permutation(const nds_array *permutation, int64_t *out, nds_fault *fault) {

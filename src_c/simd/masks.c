@@ -40,7 +40,7 @@ static int64_t pack(uint64_t *words, const uint8_t *flags, int64_t n) {
     }
     if (n > 0) {
         uint8_t padded[64] = {0};
-        nds_copy_item((char *)padded, (const char *)flags, n);
+        nds_copy_item((char *)padded, (const char *)flags, n % 64);
         *words = pack_word(padded);
         count += nds_popcount(*words);
     }

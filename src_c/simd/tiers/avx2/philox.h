@@ -3,7 +3,6 @@
 #define NDS_SIMD_AVX2_PHILOX_H
 
 #include "simd/philox.h"
-#include "simd/random.h"
 #include "simd/tiers/avx2/vector.h"
 
 /* Eight blocks, one to a slot. Pairing up halves swaps the middle two slots of every four, so c2

@@ -5,7 +5,6 @@
 #include <immintrin.h>
 
 #include "simd/philox.h"
-#include "simd/random.h"
 
 /* Eight blocks. Each word is the low half of a slot, and the high half is never read. */
 typedef struct {

@@ -5,7 +5,6 @@
 #include <arm_neon.h>
 
 #include "simd/philox.h"
-#include "simd/random.h"
 
 /* Half a round: `high` and `low` get the product, and `high` is mixed with `other` and `key`. */
 NDS_INLINE void philox_mix(uint32x4_t *high, uint32x4_t *low, uint32x4_t factor,

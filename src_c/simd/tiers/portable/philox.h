@@ -3,7 +3,6 @@
 #define NDS_SIMD_PORTABLE_PHILOX_H
 
 #include "simd/philox.h"
-#include "simd/random.h"
 
 static void philox(uint32_t *words, uint64_t key, uint64_t first, uint32_t third, uint32_t fourth,
                    int64_t blocks) {

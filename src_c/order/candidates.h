@@ -1,6 +1,8 @@
-/* Keeping the best k of a lane's keys as they pass, in memory that depends on k alone. */
-#ifndef NDS_SIEVE_H
-#define NDS_SIEVE_H
+/* Finding the best k of a lane's keys in one pass, with memory that depends on k alone. Keys up to
+ * a limit are appended to a list of candidates. When the list is full, it is sorted and cut back to
+ * the best k, and the last of those lowers the limit. */
+#ifndef NDS_CANDIDATES_H
+#define NDS_CANDIDATES_H
 
 #include "order/sort.h"
 #include "simd/ranking.h"
@@ -19,32 +21,33 @@ typedef struct {
 /* For lanes that have up to `longest` items. NaN and NaT come last. */
 nds_keying nds_keying_for(const nds_array *array, bool largest, int64_t longest);
 
-/* For up to NDS_KEY_BATCH contiguous items. `keys` needs room for NDS_FILTERED_KEYS more. Returns
- * the lowest. */
+/* For up to NDS_KEY_BATCH contiguous items. `keys` must be able to hold NDS_FILTERED_KEYS more.
+ * Returns the lowest. */
 int64_t nds_make_keys(const nds_keying *keying, char *keys, const char *items, int64_t n);
 
 /* Entries with equal keys are always in the order of their positions. */
 typedef struct {
-    nds_sorter sorter; /* with nds_sieve_room() entries */
+    nds_sorter sorter; /* with nds_candidates_capacity() entries */
     int64_t k;
     int64_t count;
     int64_t limit; /* no higher key can be among the best */
-    bool closed;   /* no key at all can */
-} nds_sieve;
+    bool closed;   /* the best k are final: no later key can beat them */
+} nds_candidates;
 
-/* How many entries a sieve needs for k of n keys. */
-int64_t nds_sieve_room(int64_t n, int64_t k);
+/* How many entries a list of candidates needs for k of n keys. */
+int64_t nds_candidates_capacity(int64_t n, int64_t k);
 
 /* Offers n keys from nds_make_keys(), whose positions count from `first`. */
-void nds_sieve_offer(nds_sieve *sieve, const nds_keying *keying, const char *keys, int64_t n,
-                     int64_t first);
+void nds_add_candidates(nds_candidates *list, const nds_keying *keying, const char *keys, int64_t n,
+                        int64_t first);
 
-/* A sample of a lane gives a limit to start with, which spares most of the work on sorted input or
- * for a large k. The limit is only a guess: if fewer than k keys pass, start again without it. */
+/* A sample of a lane gives a limit to start with, as in Floyd and Rivest's selection, which spares
+ * most of the work on sorted input or for a large k. The limit is only a guess: if fewer than k
+ * keys pass, start again without it. */
 typedef struct {
     int64_t size; /* 0 if a guess would not pay */
     int64_t stride;
-    int64_t rank;
+    int64_t rank; /* the sample's key of this rank becomes the limit */
 } nds_sample_plan;
 
 nds_sample_plan nds_plan_sample(int64_t n, int64_t k);
@@ -55,7 +58,7 @@ NDS_INLINE int64_t nds_sampled_position(nds_sample_plan plan, int64_t i) {
     return i * plan.stride + (int64_t)nds_multiply_high(scrambled, (uint64_t)plan.stride);
 }
 
-/* The sorter's entries have the sample's keys. */
+/* Returns the limit, given a sorter whose entries have the sample's keys. */
 int64_t nds_guess_limit(const nds_sorter *sorter, nds_sample_plan plan);
 
 #endif

@@ -1,4 +1,4 @@
-#include "order/sieve.h"
+#include "order/candidates.h"
 
 #include "array/items.h"
 #include "simd/copy.h"
@@ -32,47 +32,49 @@ int64_t nds_make_keys(const nds_keying *keying, char *keys, const char *items, i
     return NDS_SIMD(keys)->join_complex(keys, n);
 }
 
-/* Each cut back to k entries is paid for by at least k that came since the last. */
+/* The count at which the list is cut back to k. At least k entries arrive between two cuts, which
+ * spreads the cost of their sorts. */
 static int64_t full_at(int64_t k) {
     return k + nds_max(k, nds_clamp(3 * nds_min(k, GENEROUS_SPARE), FEWEST_SPARE, GENEROUS_SPARE));
 }
 
-int64_t nds_sieve_room(int64_t n, int64_t k) {
+int64_t nds_candidates_capacity(int64_t n, int64_t k) {
     return k >= n / 2 ? n : nds_min(n, full_at(k) + NDS_FILTERED_KEYS);
 }
 
-void nds_sieve_offer(nds_sieve *sieve, const nds_keying *keying, const char *keys, int64_t n,
-                     int64_t first) {
+void nds_add_candidates(nds_candidates *list, const nds_keying *keying, const char *keys, int64_t n,
+                        int64_t first) {
     const nds_key_loops *loops = keying->loops;
-    int64_t k = sieve->k, full = full_at(k);
-    if (sieve->count == 0 && 2 * k <= nds_min(n, NDS_FEW_KEYS)) {
-        sieve->limit = nds_min(sieve->limit, loops->bound(keys, n, k));
+    int64_t k = list->k, full = full_at(k);
+    if (list->count == 0 && 2 * k <= nds_min(n, NDS_FEW_KEYS)) {
+        list->limit = nds_min(list->limit, loops->bound(keys, n, k));
     }
-    for (int64_t done = 0; done < n && !sieve->closed;) {
-        if (sieve->count >= full) {
-            nds_sort_first(&sieve->sorter, sieve->count, k);
+    for (int64_t done = 0; done < n && !list->closed;) {
+        if (list->count >= full) {
+            nds_sort_first(&list->sorter, list->count, k);
             /* A later key must beat the last one kept, since a tie goes to the first. */
-            int64_t last = nds_load_index(sieve->sorter.entries.keys, k - 1, loops->width);
-            sieve->count = k;
-            sieve->closed = last == keying->ranking.unbeatable;
-            sieve->limit = last - !sieve->closed;
+            int64_t last = nds_load_index(list->sorter.entries.keys, k - 1, loops->width);
+            list->count = k;
+            list->closed = last == keying->ranking.unbeatable;
+            list->limit = last - !list->closed;
         } else {
-            done += loops->filter(sieve->sorter.entries, &sieve->count, full,
-                                  keys + done * loops->width, n - done, sieve->limit, first + done);
+            done += loops->filter(list->sorter.entries, &list->count, full,
+                                  keys + done * loops->width, n - done, list->limit, first + done);
         }
     }
 }
 
 nds_sample_plan nds_plan_sample(int64_t n, int64_t k) {
     nds_sample_plan plan = {0, 0, 0};
-    /* A few of one batch have a bound that is both certain and tighter. */
+    /* For a small k in a single batch, `bound` gives a limit that is both certain and tighter. */
     if (n < SHORTEST_SAMPLED || (n <= NDS_KEY_BATCH && 2 * k <= NDS_FEW_KEYS)) {
         return plan;
     }
     int64_t root = INT64_C(1) << nds_highest_bit((uint64_t)n) / 2;
     int64_t size = nds_clamp(nds_max(root, k / 32), NDS_FEW_KEYS, NDS_KEY_BATCH);
     plan.stride = n / size;
-    /* The sample's share of the best k, and three standard deviations or more. */
+    /* The rank is the sample's expected share of the best k, plus at least three standard
+     * deviations. */
     int64_t expected = k / plan.stride, deviation = 1;
     while (deviation * deviation <= expected) {
         deviation++;
