@@ -42,8 +42,4 @@ NDS_INLINE uint64_t nds_wide_quotient(uint64_t value, nds_divisor by) {
     return nds_multiply_high(2 * value, by.multiplier) >> by.log2;
 }
 
-/* Replaces `values` by their quotients, and writes the remainders as integers of `width` 4 or 8. */
-void nds_divide(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,
-                int64_t width);
-
 #endif

@@ -1,6 +1,8 @@
 #include "coords/radix.h"
 
+#include "array/items.h"
 #include "array/walk.h"
+#include "simd/coords.h"
 #include "simd/integers.h"
 
 void nds_radix_init(nds_radix *radix, int ndim, const int64_t *shape, bool fortran_order) {
@@ -16,11 +18,26 @@ void nds_radix_init(nds_radix *radix, int ndim, const int64_t *shape, bool fortr
     }
 }
 
+NDS_INLINE void divide_wide(int64_t *values, int64_t n, nds_divisor divisor, char *remainders,
+                            int64_t width) {
+    for (int64_t i = 0; i < n; i++) {
+        uint64_t value = (uint64_t)values[i];
+        uint64_t quotient = nds_wide_quotient(value, divisor);
+        values[i] = (int64_t)quotient;
+        nds_store_index(remainders, i, (int64_t)(value - quotient * divisor.value), width);
+    }
+}
+
 void nds_radix_peel(const nds_radix *radix, int digit, int64_t *positions, int64_t n, char *out,
                     int64_t width) {
-    if (digit < radix->ndim - 1) {
-        nds_divide(positions, n, &radix->divisors[digit], out, width);
-    } else {
+    const nds_divisor *divisor = &radix->divisors[digit];
+    if (digit == radix->ndim - 1) {
         NDS_SIMD(integers)->narrow(out, positions, n, width);
+    } else if (divisor->narrow) {
+        NDS_SIMD(coords)->divide_narrow(positions, n, divisor, out, width);
+    } else if (width == 4) {
+        divide_wide(positions, n, *divisor, out, 4);
+    } else {
+        divide_wide(positions, n, *divisor, out, 8);
     }
 }

@@ -44,6 +44,14 @@ void nds_lanes_job_init(nds_lanes_job *job, const nds_array *array, uint64_t axe
     job->threaded = true;
 }
 
+static void transpose(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width) {
+    int64_t done = NDS_SIMD(copy)->transpose(dst, src, lines, length, width);
+    if (done < length) {
+        dst.data += done * width, src.data += done * src.step;
+        nds_copy_grid(dst, src, lines, length - done, width);
+    }
+}
+
 /* nds_copy_grid(), but quicker where it transposes. */
 static void copy_tile(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width) {
     bool gathers = width <= 8 && dst.step == width && src.line_step == width;
@@ -51,9 +59,9 @@ static void copy_tile(nds_grid dst, nds_grid src, int64_t lines, int64_t length,
     if (dst.line_step == width && src.line_step == width) {
         nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, lines, width);
     } else if (gathers && src.step != width && length >= WORTH_TRANSPOSING && lines > 1) {
-        NDS_SIMD(copy)->transpose(dst, src, lines, length, width);
+        transpose(dst, src, lines, length, width);
     } else if (spreads && dst.step != width && lines >= WORTH_TRANSPOSING) {
-        NDS_SIMD(copy)->transpose(nds_transposed(dst), nds_transposed(src), length, lines, width);
+        transpose(nds_transposed(dst), nds_transposed(src), length, lines, width);
     } else if (lines >= WORTH_TRANSPOSING &&
                (dst.line_step == width || nds_abs(src.line_step) < nds_abs(src.step))) {
         nds_copy_grid(nds_transposed(dst), nds_transposed(src), length, lines, width);

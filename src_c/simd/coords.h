@@ -31,7 +31,8 @@ struct nds_coords_loops {
     /* totals = totals * base + digits, for int64 digits. Returns whether all are in [0, base).
      * Prefetches the next `n` digits meanwhile. */
     bool (*append_digits)(int64_t *totals, const char *digits, int64_t n, int64_t base);
-    /* nds_divide() for a narrow divisor. */
+    /* Replaces `values` by their quotients by a narrow divisor, and writes the remainders as
+     * integers of `width` 4 or 8. */
     void (*divide_narrow)(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,
                           int64_t width);
 };

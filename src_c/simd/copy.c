@@ -79,8 +79,7 @@ static void swap_bytes(char *out, const char *items, int64_t n, int64_t width) {
 
 NDS_INLINE void transpose_items(nds_grid dst, nds_grid src, int64_t lines, int64_t length,
                                 int64_t width) {
-    int64_t first = 0;
-    for (; first + SQUARE <= length; first += SQUARE) {
+    for (int64_t first = 0; first + SQUARE <= length; first += SQUARE) {
         char *to = dst.data + first * width;
         const char *from = src.data + first * src.step;
         for (int64_t i = 0; i < SQUARE && first + COLUMNS_AHEAD + i < length; i++) {
@@ -102,19 +101,16 @@ NDS_INLINE void transpose_items(nds_grid dst, nds_grid src, int64_t lines, int64
             }
         }
     }
-    if (first < length) {
-        dst.data += first * width, src.data += first * src.step;
-        nds_copy_grid(dst, src, lines, length - first, width);
-    }
 }
 
-static void transpose(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width) {
+static int64_t transpose(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width) {
     switch (width) {
     case 1: transpose_items(dst, src, lines, length, 1); break;
     case 2: transpose_items(dst, src, lines, length, 2); break;
     case 4: transpose_items(dst, src, lines, length, 4); break;
     default: transpose_items(dst, src, lines, length, 8);
     }
+    return length - length % SQUARE;
 }
 
 static void interleave(char *out, const int64_t *a, const int64_t *b, int64_t n, bool past_cache) {

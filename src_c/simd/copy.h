@@ -2,7 +2,7 @@
 #ifndef NDS_SIMD_COPY_H
 #define NDS_SIMD_COPY_H
 
-#include "array/copy.h"
+#include "array/grid.h"
 #include "simd/tiers/tiers.h"
 
 enum { NDS_WIDEST_VECTOR = 64 };
@@ -30,8 +30,8 @@ struct nds_copy_loops {
     /* Reverses the bytes of items of `width` 1, 2, 4 or 8; `out` may be `items`. */
     void (*swap_bytes)(char *out, const char *items, int64_t n, int64_t width);
     /* nds_copy_grid() for items of up to 8 bytes, where `dst` is packed along its lines and `src`
-     * across them. */
-    void (*transpose)(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width);
+     * across them. Returns how many items of each line it did, and leaves the last few. */
+    int64_t (*transpose)(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width);
     /* Writes a[0], b[0], a[1], b[1] and so on. */
     void (*interleave)(char *out, const int64_t *a, const int64_t *b, int64_t n, bool past_cache);
 };

@@ -4,7 +4,6 @@
 
 #include <immintrin.h>
 
-
 typedef struct {
     __m256d low, high;
 } slots;
