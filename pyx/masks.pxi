@@ -1,6 +1,5 @@
 cimport cython
 cimport numpy as cnp
-from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t
 
 cimport headers as c
@@ -114,31 +113,7 @@ def bits_from_bytes(const uint8_t[::1] data not None, tuple shape not None):
     return shaped(copy_bits(&data[0], 0, size), shape)
 
 
-# Arrow's C data interface.
-cdef struct ArrowArray:
-    int64_t length, null_count, offset, n_buffers, n_children
-    const void **buffers
-    ArrowArray **children
-    ArrowArray *dictionary
-    void (*release)(ArrowArray *) noexcept
-    void *private_data
-
-cdef struct ArrowArrayStream:
-    void *get_schema
-    int (*get_next)(ArrowArrayStream *, ArrowArray *) noexcept
-
-
-def bits_from_arrow(capsule):
-    """Reads a stream whose first array is all of it, and holds bools with no nulls."""
-    cdef ArrowArrayStream *stream = <ArrowArrayStream *>PyCapsule_GetPointer(
-        capsule, b"arrow_array_stream")
-    cdef ArrowArray array
-    if stream.get_next(stream, &array) != 0 or array.release == NULL:
-        raise ValueError("the Arrow stream gave no array")
-    try:
-        return shaped(copy_bits(array.buffers[1], array.offset, array.length), (array.length,))
-    finally:
-        array.release(&array)
+include "arrow.pxi"
 
 
 cdef int count_bits(Bits bits, uint64_t reduced, const c.nds_array *out) except -1:

@@ -59,9 +59,11 @@ def test_nothing_is_dropped_in_silence(module, make, advice):
     value = make(pytest.importorskip(module))
     # These read a list by its own entries, or give nulls a meaning.
     exempt = ["asragged", "ravel_multi_index of a block"] if type(value) is list else []
-    exempt += ["take_along_axis"] if advice == "nulls" else []
+    has_nulls = advice == "nulls" or (advice == "filled" and type(value) is not list)
+    exempt += ["take_along_axis"] if has_nulls else []
+    skips_nulls = ("argmin", "argmax", "top_k", "compare") if module != "awkward" else ()
     for name, call in with_each_array_as(lambda _: value):
-        if name not in exempt:
+        if name not in exempt and not (has_nulls and name.startswith(skips_nulls)):
             with pytest.raises(TypeError, match=advice):
                 call()
 
@@ -118,7 +120,7 @@ def test_out_must_be_writable_in_place(call):
     with pytest.raises(TypeError, match="writable NumPy array"):
         call(np.asarray, out=[room.tolist()])
     with pytest.raises(TypeError, match="masked"):
-        call(np.asarray, out=np.ma.array(room))
+        call(np.asarray, out=np.ma.array(room, mask=True))
     with pytest.raises(ValueError, match="read-only"):
         call(np.asarray, out=np.frombuffer(room.tobytes(), room.dtype).reshape(room.shape))
     for strides in [(0, 8), (16, 8), (24, 4)]:

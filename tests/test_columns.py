@@ -361,7 +361,7 @@ def test_a_declared_order_is_never_dropped():
         ndsift.argmin([ordered, ordered], 1)
     for hold in [*HOLDERS, OnlyStream]:
         with pytest.raises(TypeError, match="declared order"):
-            ndsift.compare(hold(pa.array(ordered)), "<", "medium")
+            ndsift.compare(hold(pa.array(ordered)), "<", LEVELS)
 
 
 def test_nat_and_nan_are_values_in_pandas_own_dtypes():
@@ -376,9 +376,9 @@ def test_nat_and_nan_are_values_in_pandas_own_dtypes():
 def test_pandas_nulls_among_objects():
     rows = pd.Series([[BIG, pd.NA], pd.NA])
     assert asragged(rows, fill_value=pa.scalar(7)).to_list() == [[BIG, 7], []]
-    for call in lambda: asragged(rows), lambda: ndsift.argmin(pd.Series([2, None], dtype=object)):
-        with pytest.raises(TypeError, match="has nulls"):
-            call()
+    assert ndsift.argmin(pd.Series([None, 2, pd.NA], dtype=object)) == 1
+    with pytest.raises(TypeError, match="has nulls"):
+        asragged(rows)
 
 
 def test_pandas_times_as_fills():
@@ -426,7 +426,7 @@ def test_strings_compare_with_times_as_in_pandas():
     for series, text in cases:
         assert np.asarray(ndsift.compare(series, "==", text)).tolist() == [False, True, False]
         assert_same(np.asarray(ndsift.compare(series, ">", text)), np.asarray(series > text))
-    with pytest.raises(TypeError, match="time zone"):
+    with pytest.raises(TypeError, match="Invalid comparison"):
         ndsift.compare(days, ">", pd.Timestamp("2020", tz="UTC"))
 
 

@@ -85,8 +85,8 @@ def test_compare_with_every_kind_of_scalar(scalars, dtype):
 
 @pytest.mark.parametrize("dtype", TIMES)
 def test_compare_times(dtype):
-    a = np.array([0, 1, -1, 60, 365, 86400, -(2**63), 2**40, -(2**40)]).astype(dtype)
-    others = [0, 1, 1.5, "1970-01-01", np.datetime64("NaT", "s"), np.timedelta64("NaT", "s")]
+    a = np.array([0, 1, -1, 60, 365, 86400, -(2**63), 2**16, -(2**16)]).astype(dtype)
+    others = [0, 1, 1.5, np.datetime64("NaT", "s"), np.timedelta64("NaT", "s")]
     for make, unit in itertools.product(
         [np.datetime64, np.timedelta64], ["Y", "D", "m", "s", "ms", "ns"]
     ):
@@ -133,8 +133,6 @@ def test_compare_refuses():
         compare([1, 2], "<", [[1], [2]])
     with pytest.raises(ValueError, match="broadcast"):
         compare([1, 2], "<", [1, 2, 3])
-    with pytest.raises(TypeError, match="masked array"):
-        compare(np.ma.array([1]), "<", 1)
     rows = ndsift.asragged([[1], []])
     for call in lambda: compare(rows, "<", 1), lambda: compare([1], "<", rows), lambda: Mask(rows):
         with pytest.raises(TypeError, match="flat_values"):
@@ -350,8 +348,7 @@ def test_bools_of_arrow_stay_packed(rng, library):
     chunked = wrap(pa.chunked_array([column[:3], column[3:3], column[3:]]))
     assert_same(ndsift.flatnonzero(chunked), np.flatnonzero(flags))
     assert peak_of(lambda: ndsift.boolean_mask(flags, chunked)) < flags.size // 10
-    with pytest.raises(TypeError, match="nulls"):
-        Mask(wrap(pa.array([True, None])))
+    assert_holds(Mask(wrap(pa.array([False, True, None, True])[1:])), [True, False, True])
 
 
 def test_labels_and_categories_are_not_ignored():
@@ -364,8 +361,9 @@ def test_labels_and_categories_are_not_ignored():
     ranked = pd.Series(pd.Categorical(sizes, sizes, ordered=True))
     for column in ranked, pl.Series(sizes, dtype=pl.Enum(sizes)):
         assert_holds(compare(column, "==", "high"), [False, True])
+        assert_holds(compare(column, "<", "high"), [True, False])
         with pytest.raises(TypeError, match="declared order"):
-            compare(column, "<", "high")
+            compare(column, "<", np.array(sizes))
 
 
 def test_times_of_other_libraries():
@@ -376,3 +374,36 @@ def test_times_of_other_libraries():
         assert_holds(compare(days, op, stamp), function(days, stamp))
         for b in "2020-01-02", stamp, stamp.to_pydatetime():
             assert_holds(compare(series, op, b), function(series, b))
+
+
+def test_any_and_all():
+    for flags in np.array([[1, 0], [0, 0]], bool), np.ones(70, bool), np.zeros((0, 2), bool):
+        for name in "any", "all":
+            assert getattr(Mask(flags), name)() is bool(getattr(flags, name)())
+            for options in {"axis": 0}, {"keepdims": True}, {}:
+                function = getattr(np, name)
+                assert np.array_equal(function(Mask(flags), **options), function(flags, **options))
+
+
+def test_reshape(rng):
+    flags = rng.random((6, 35)) < 0.5
+    for shape in (-1,), (7, -1), ((2, 3, 35),), ([210, 1],):
+        for order in "CF":
+            assert_holds(
+                Mask(flags).reshape(*shape, order=order), flags.reshape(*shape, order=order)
+            )
+    assert_holds(np.reshape(Mask(flags.T), 210), flags.T.ravel())
+    assert_holds(Mask([1]).reshape(()), True)
+    with pytest.raises(ValueError, match="cannot reshape"):
+        Mask(flags).reshape(4, -1)
+
+
+@pytest.mark.parametrize("dtype", [bool, "boolean", "bool[pyarrow]"])
+def test_a_pandas_series_on_the_left(dtype):
+    pd = pytest.importorskip("pandas")
+    pytest.importorskip("pyarrow")
+    flags, mask = np.array([True, True, False]), Mask([1, 0, 0])
+    series = pd.Series(flags, [7, 8, 9], dtype)
+    for function in operator.and_, operator.or_, operator.xor, operator.eq:
+        assert_holds(function(series, mask), function(flags, np.asarray(mask)))
+    assert (pd.Series([4, 5, 6]) * mask + mask).tolist() == [5, 0, 0]

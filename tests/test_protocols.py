@@ -4,6 +4,7 @@ import array
 import datetime as dt
 import tracemalloc
 from collections import UserList, deque
+from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -82,7 +83,7 @@ def test_masks_are_never_dropped():
 
 def test_a_sparse_matrix_is_pointed_to_its_own_indexing():
     matrix = pytest.importorskip("scipy.sparse").csr_array(np.eye(3))
-    with pytest.raises(TypeError, match=r"own indexing.*toarray"):
+    with pytest.raises(TypeError, match=r"own indexing.*toarray.*Ragged\(m.data, m.indptr\)"):
         ndsift.take(matrix, [0], 0)
 
 
@@ -210,3 +211,43 @@ def test_any_sequence_is_a_row():
 def test_tuples_in_a_row_of_objects_are_values():
     tagged = np.fromiter([("a", 1), ("b", 2)], object)
     assert asragged([tagged, tagged[:1]]).to_list() == [[("a", 1), ("b", 2)], [("a", 1)]]
+
+
+def test_any_sequence_of_uneven_rows():
+    class Rows(Sequence):
+        def __len__(self):
+            return 3
+
+        def __getitem__(self, at):
+            return [[1, 2], [], [3]][at]
+
+    assert asragged(Rows()).to_list() == [[1, 2], [], [3]]
+    assert asragged(memoryview(np.eye(2))).to_list() == [[1, 0], [0, 1]]
+
+
+def test_a_subclass_that_reads_its_items_in_its_own_way_is_refused():
+    class Scaled(np.ndarray):
+        def __getitem__(self, key):
+            return np.asarray(self)[key] * 10
+
+    class Tagged(np.ndarray):
+        pass
+
+    for call in ndsift.permutation, ndsift.shuffle, lambda a: ndsift.argmin([a]), asragged:
+        with pytest.raises(TypeError, match=r"is a Scaled.*np.asarray"):
+            call(np.arange(3).view(Scaled))
+    for cls in Tagged, np.recarray, np.memmap:
+        assert ndsift.take(np.arange(3).view(cls), [2]).tolist() == [2]
+    assert ndsift.compare(np.char.array(["a ", "b"]), "==", "a").count == 1
+
+
+def test_a_fits_table_is_not_read_as_its_storage(tmp_path):
+    fits, table = pytest.importorskip("astropy.io.fits"), pytest.importorskip("astropy.table")
+    columns = {"n": np.array([5, 6], "u2"), "good": [True, False], "name": ["a", "bc"]}
+    table.Table(columns).write(tmp_path / "t.fits")
+    rows, mask = fits.getdata(tmp_path / "t.fits"), [True, False]
+    with pytest.raises(TypeError, match=r"FITS_rec.*fields one by one"):
+        ndsift.boolean_mask(rows, mask)
+    assert [ndsift.boolean_mask(rows[name], mask)[0] for name in columns] == [5, True, "a"]
+    read = table.Table.read(tmp_path / "t.fits")
+    assert ndsift.boolean_mask(read["n"], ndsift.compare(read["name"], "==", "a")).tolist() == [5]

@@ -204,7 +204,6 @@ def test_empty_results(dtype):
         (5, 1, {}, ValueError, "needs an axis"),
         (np.array([1, "a"], object), 1, {}, TypeError, "not supported between"),
         (np.zeros(3, "i4,f4"), 2, {}, TypeError, "has no order"),
-        (np.ma.array([1, 2], mask=[0, 1]), 1, {}, TypeError, "masked"),
     ],
 )
 def test_refusals(a, k, options, error, words):

@@ -7,13 +7,17 @@ branches once, on `has_kernels`:
 - A `Composite` has a method for the whole function, which it builds out of calls on its parts.
 """
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
+
+import numpy as np
 
 from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS, promoted, type_of
 from .._checks.options import Mode
 from .._checks.seed import key_for
 from .._core import reduced_shape
+from .._interop.deferred import Deferred
 from .._interop.items import as_item, as_items, beside
 from .._interop.roles import ALTERNATIVE, ARRAY, TESTABLE, Role
 from .._types import INT64, DType, Shape
@@ -58,6 +62,8 @@ class Reader(Protocol):
     instead: ClassVar[dict[str, str]] = {}  # better advice, for some functions
     # Whether no operand brings rules, such as labels, beyond those that the engine follows.
     plain: bool = False
+    # The operands' columns. While they are held, an Arrow stream is not exported a second time.
+    columns: Sequence[Any] = ()
 
     def offers(self, function: str) -> bool:
         return True
@@ -85,12 +91,20 @@ class Reader(Protocol):
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
         """Read what `where` chooses from, and give the result's dtype."""
-        if not self.plain:
-            x, y = beside(x, y, self.read, ("x", "y")), beside(y, x, self.read, ("y", "x"))
-        x = x if type(x) in PYTHON_SCALARS else self.read(x, "x", ALTERNATIVE)
-        y = y if type(y) in PYTHON_SCALARS else self.read(y, "y", ALTERNATIVE)
-        dtype = promoted(type_of(x), type_of(y))
-        return self.cast(x, dtype, "x"), self.cast(y, dtype, "y"), dtype
+        first, second = self.read_both(x, y)
+        dtype = promoted(type_of(first), type_of(second))
+        return self.cast(first, dtype, "x"), self.cast(second, dtype, "y"), dtype
+
+    def read_both(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Read `where`'s operands. A single value is read as the other's library would take it."""
+        first = x if type(x) in PYTHON_SCALARS else self.read(x, "x", ALTERNATIVE)
+        second = y if type(y) in PYTHON_SCALARS else self.read(y, "y", ALTERNATIVE)
+        if not (self.plain or type(x) in PYTHON_SCALARS or type(y) in PYTHON_SCALARS):
+            if (value := beside(x, y, second.dtype, "x")) is not x:
+                first = self.read(value, "x", ALTERNATIVE)
+            elif (value := beside(y, x, first.dtype, "y")) is not y:
+                second = self.read(value, "y", ALTERNATIVE)
+        return first, second
 
     def cast(self, operand: Any, dtype: DType, name: str) -> Any:
         """Turn a Python scalar into an operand. An operand may be left for `where` to cast."""
@@ -107,6 +121,10 @@ class Backend(Reader, Protocol):
     @property
     def kernels(self) -> Kernels: ...
     def movers(self, dtype: DType) -> Movers: ...
+    def pickers(self, source: Any) -> Movers:
+        """Return the movers for an array that may be a `Deferred`."""
+        return self.movers(np.dtype(object) if type(source) is Deferred else source.dtype)
+
     def where(self, condition: Any, x: Any, y: Any, out: Any) -> None: ...
     def inverse_of(self, permutations: Any, axis: int) -> Any: ...
     def arg_extremum(self, a: Any, reduced: int, maximum: bool, skipnan: bool, out: Any) -> Any:

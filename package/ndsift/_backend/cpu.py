@@ -10,10 +10,9 @@ from .. import _core
 from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS, native
 from .._checks.seed import key_for
-from .._interop.bits import packed
 from .._interop.items import as_items
 from .._interop.read import as_writable
-from .._interop.roles import ALTERNATIVE, ARRAY, MASK, Role, first_hits
+from .._interop.roles import ALTERNATIVE, ARRAY, Role, first_hits
 from .._types import INT64, SEQUENCES, Array, DType
 from . import objects
 from .base import Backend, Kernels, Movers
@@ -37,9 +36,8 @@ class Cpu(_core.ArrayReader, Backend):
         self.plain = plain
 
     def convert(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
-        if (role is MASK or role.purpose == "truth") and (found := packed(value)) is not None:
-            return found
-        return role.convert(value, name)
+        found = role.unconverted(value, name)
+        return role.convert(value, name) if found is None else found
 
     def read_first_hits(self, a: Any, limit: int) -> Any:
         is_ready = type(a) is ndarray and _core.is_comparable(a)
@@ -75,7 +73,7 @@ class Cpu(_core.ArrayReader, Backend):
 
     def can_fill(self, target: Array, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool:
         others = [each for each in may_be if not targets.same_view(each, target)]
-        others += [each for each in inputs if type(each) is not _core.Bits]
+        others += [each for each in inputs if isinstance(each, ndarray)]
         overlaps = any(targets.overlap(target, each) for each in others)
         return not (overlaps or targets.hides_fields(target))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._checks.options import STRICT, axes_in
+from .._interop.deferred import Deferred
 from .._types import INT64, Array
 
 _NONE = np.array(-1, np.int64)
@@ -19,11 +20,13 @@ def numbered(a: Array) -> Array:
     return np.arange(a.size).reshape(a.shape)
 
 
-def gather(a: Array, first: int, count: int, positions: Array, out: Array) -> None:
+def gather(a: Array | Deferred, first: int, count: int, positions: Array, out: Array) -> None:
     """Fill ``out`` with the slices at ``positions`` along ``count`` axes from ``first``."""
     end, positions = first + count, positions.ravel()
+    if isinstance(a, Deferred):
+        picked = a.take(positions)
     # `take` would first copy all of an array that is not contiguous.
-    if 0 < 4 * out.size < a.size and not a.flags.c_contiguous and _can_index(a):
+    elif 0 < 4 * out.size < a.size and not a.flags.c_contiguous and _can_index(a):
         picked = a[(slice(None),) * first + np.unravel_index(positions, a.shape[first:end])]
     else:
         merged = a.reshape(*a.shape[:first], math.prod(a.shape[first:end]), *a.shape[end:])

@@ -8,37 +8,38 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .. import _core
 from .._ragged_layout import Layout, checked, deepened, joined_levels, offsets_of_lengths
 from .._types import Array
-from . import columns
-from .columns import Request
-from .libraries import has_ranks
+from . import columns, nulls
+from .columns import Column, Kind, Operator, Request
 from .refused import TABLE
 
-_LISTS = (pa.ListType, pa.LargeListType, pa.ListViewType, pa.LargeListViewType)
+_LISTS = pa.ListType | pa.LargeListType | pa.ListViewType | pa.LargeListViewType
+_LISTS |= pa.FixedSizeListType
 # Extension types whose storage means the same, and those that are understood by their own rule.
 _AS_STORED = ("awkward", "arrow.json")
 EXTENSIONS = (*_AS_STORED, "arrow.bool8", "arrow.fixed_shape_tensor", "arrow.uuid")
-# Few of Arrow's functions take the view types.
 _WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+_FUNCTIONS = {"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
+_FUNCTIONS |= {"eq": "equal", "ne": "not_equal"}
 
 
-def unknown_extension(name: str, request: Request) -> TypeError:
-    return request.unreadable(f"the extension type {name}", "convert it, or pass its storage")
+def unknown_extension(extension: str, name: str) -> TypeError:
+    advice = "convert it, or pass its storage"
+    return Request(name).unreadable(f"the extension type {extension}", advice)
 
 
-def _require_no_extension(field: Any, request: Request) -> None:
+def _require_no_extension(field: Any, name: str) -> None:
     """pyarrow leaves an extension type that it does not know in the metadata."""
-    if name := (field.metadata or {}).get(b"ARROW:extension:name"):
-        raise unknown_extension(name.decode(), request)
+    if extension := (field.metadata or {}).get(b"ARROW:extension:name"):
+        raise unknown_extension(extension.decode(), name)
 
 
 def _read_extension(array: Any, request: Request) -> Layout:
     kind, name = array.type, array.type.extension_name
     if name not in EXTENSIONS:
-        raise unknown_extension(name, request)
-    if name in _AS_STORED:
-        return _read(array.storage, request)
+        raise unknown_extension(name, request.name)
     if name == "arrow.bool8":
         return _read(pc.not_equal(array.storage, 0), request)
     present = array.storage.drop_null()
@@ -56,7 +57,8 @@ def _valid(array: Any) -> Array:
 def _filled(present: Array, array: Any, request: Request) -> Layout:
     if not array.null_count:
         return columns.leaf(present)
-    return columns.with_fills(present, _valid(array), request, not pa.types.is_null(array.type))
+    is_typed = not pa.types.is_null(array.type)
+    return columns.leaf(nulls.filled(present, _valid(array), request, is_typed))
 
 
 def _objects(array: Any) -> Array:
@@ -71,6 +73,10 @@ def _items(array: Any, request: Request) -> Array:
         return _objects(array)
     if kind == pa.time64("ns") and (array.view(pa.int64()).to_numpy() % 1000).any():
         raise request.unreadable(f"{kind} with nanoseconds", "cast it to a duration first")
+    if pa.types.is_decimal(kind) and request.purpose == "order":
+        with contextlib.suppress(pa.ArrowInvalid):  # unless some digits outgrow int64
+            wide = array.cast(pa.decimal128(min(kind.precision, 38), kind.scale))
+            return np.asarray(wide.view(pa.decimal128(38, 0)).cast(pa.int64()))
     values: Array = array.to_numpy(zero_copy_only=False)
     is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind)
     return values.astype(np.dtypes.StringDType()) if is_text else values
@@ -78,7 +84,7 @@ def _items(array: Any, request: Request) -> Array:
 
 def _read_lists(array: Any, request: Request) -> Layout:
     kind = array.type
-    _require_no_extension(kind.value_field, request)
+    _require_no_extension(kind.value_field, request.name)
     inner = _read(array.flatten(), request)  # which leaves out null rows
     if isinstance(kind, pa.FixedSizeListType):
         rows = columns.in_uniform_rows(inner, len(array) - array.null_count, kind.list_size)
@@ -92,105 +98,160 @@ def _read_lists(array: Any, request: Request) -> Layout:
     return columns.in_rows(inner, offsets_of_lengths(lengths))
 
 
+def _ranked(array: Any) -> Any:
+    """Return the rank of each category: by declaration if that is the order, and else by value."""
+    values = _plain(array.dictionary)
+    ranks = np.arange(len(values)) if array.type.ordered else pc.rank(values, tiebreaker="dense")
+    return pa.array(np.asarray(ranks), mask=~_valid(values)).take(array.indices)
+
+
 def _read(array: Any, request: Request) -> Layout:
+    array = _plain(array)
     kind = array.type
-    if array.null_count:
-        request.allow_nulls()
     if isinstance(kind, pa.BaseExtensionType):
         return _read_extension(array, request)
     if isinstance(kind, pa.DictionaryType):
-        if kind.ordered and request.purpose == "order":
-            ranks = pa.array(np.arange(len(array.dictionary)), mask=~_valid(array.dictionary))
-            return _read(ranks.take(array.indices), request)
-        return _read(_without_views(array.dictionary).take(array.indices), request)
-    if isinstance(kind, pa.RunEndEncodedType):
-        places = np.arange(array.offset, array.offset + len(array))
-        runs = np.searchsorted(array.run_ends.to_numpy(), places, "right")
-        return _read(_without_views(array.values).take(runs), request)
+        if request.purpose == "order" and (kind.ordered or _kind(kind.value_type) == "other"):
+            return _read(_ranked(array), request)
+        return _read(_plain(array.dictionary).take(array.indices), request)
     has_zone = getattr(kind, "tz", None) and request.purpose != "order"
     if isinstance(kind, pa.MapType) or pa.types.is_union(kind) or has_zone:
         raise request.unreadable(kind)
-    if isinstance(kind, (*_LISTS, pa.FixedSizeListType)):
+    if array.null_count and pa.types.is_nested(kind):
+        request.require_fill()
+    if isinstance(kind, _LISTS):
         return _read_lists(array, request)
     if isinstance(kind, pa.StructType):
         for field in kind:
-            _require_no_extension(field, request)
+            _require_no_extension(field, request.name)
         fields = list(zip(kind.names, array.flatten(), strict=True))
         return columns.records(fields, len(array), request, _read)
-    array = _without_views(array)
-    return _filled(
-        _items(array.drop_null() if array.null_count else array, request), array, request
-    )
+    present = array.drop_null() if array.null_count else array
+    return _filled(_items(present, request), array, request)
 
 
-def _without_views(array: Any) -> Any:
-    is_view = pa.types.is_string_view(array.type) or pa.types.is_binary_view(array.type)
-    return array.cast(_WITHOUT_VIEWS[array.type]) if is_view else array
+def _plain(array: Any) -> Any:
+    """Undo the encodings that few of Arrow's functions take."""
+    kind = array.type
+    if isinstance(kind, pa.RunEndEncodedType):
+        places = np.arange(array.offset, array.offset + len(array))
+        return _plain(array.values).take(np.searchsorted(array.run_ends, places, "right"))
+    if getattr(kind, "extension_name", None) in _AS_STORED:
+        return _plain(array.storage)
+    is_view = pa.types.is_string_view(kind) or pa.types.is_binary_view(kind)
+    return array.cast(_WITHOUT_VIEWS[kind]) if is_view else array
 
 
-def _dictionaries(array: Any) -> list[Any]:
-    """Return the ordered dictionary, if any, that the items stand in."""
-    while isinstance(array.type, (*_LISTS, pa.FixedSizeListType, pa.RunEndEncodedType)):
+def _ordered_dictionary(array: Any) -> Any:
+    while isinstance(array.type, _LISTS | pa.RunEndEncodedType):
         array = array.values
-    return [array.dictionary] if getattr(array.type, "ordered", False) and len(array) else []
+    return array.dictionary if getattr(array.type, "ordered", False) and len(array) else None
 
 
-def _joined(column: Any, request: Request) -> Layout:
-    chunks = [each for each in column.chunks if len(each)] or [pa.nulls(0, column.type)]
-    if request.purpose == "order" and has_ranks(column):
-        orders = [each for chunk in chunks for each in _dictionaries(chunk)]
+def _read_chunks(chunks: list[Any], request: Request) -> Layout:
+    if request.purpose == "order":
+        orders = [each for each in map(_ordered_dictionary, chunks) if each is not None]
         if not all(each.equals(orders[0]) for each in orders):
             raise TypeError(
                 f"the chunks of {request.name} declare different orders of their categories; "
                 "give them one dictionary first"
             )
-    elif len(chunks) > 1:
-        # Arrow cannot join what outgrows its offsets or indices, nor every kind of dictionary.
-        with contextlib.suppress(
-            pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowCapacityError
-        ):
-            chunks = [pa.concat_arrays(chunks)]
+    # Arrow cannot join what outgrows its offsets or indices, nor every kind of dictionary.
+    with contextlib.suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowCapacityError):
+        chunks = [pa.concat_arrays(chunks)] if len(chunks) > 1 else chunks
+    if len(chunks) == 1:
+        return checked(_read(chunks[0], request))
+    if request.purpose == "order" and not orders:  # ranks would count within each chunk
+        request = request._replace(purpose="values")
     layouts = [checked(_read(chunk, request)) for chunk in chunks]
-    if len(layouts) == 1:
-        return layouts[0]
     # A null makes uniform rows ragged, in its own chunk only.
     layouts = [deepened(layout, max(each.depth for each in layouts)) for layout in layouts]
     typed = [layout.values for layout in layouts if len(layout.values)] or [layouts[0].values]
     return Layout(joined_levels(layouts), np.concatenate(typed), layouts[0].narrow)
 
 
-def imported(value: Any, request: Request) -> Any:
-    """Return a chunked array of anything that offers Arrow's capsules."""
-    if isinstance(value, pa.ChunkedArray):
-        return value
-    if isinstance(value, pa.Array):
-        return pa.chunked_array([value])
-    if hasattr(value, "__arrow_c_array__"):
-        schema = SimpleNamespace(__arrow_c_schema__=lambda: value.__arrow_c_array__()[0])
-        _require_no_extension(pa.field(schema), request)
-        return pa.chunked_array([pa.array(value)])
-    if hasattr(value, "__arrow_c_schema__"):
-        _require_no_extension(pa.field(value), request)
-    column = pa.chunked_array(value)
-    if isinstance(column.type, pa.StructType):
-        raise TypeError(f"{request.name} is a {type(value).__name__}, which is {TABLE}")
-    return column
+def _imported(value: Any) -> Any:
+    """Return a chunked array of anything that offers Arrow's capsules, from a single export."""
+    if isinstance(value, pa.Array | pa.ChunkedArray):
+        return pa.chunked_array([value]) if isinstance(value, pa.Array) else value
+    name, is_stream = f"the {type(value).__name__}", hasattr(value, "__arrow_c_stream__")
+    if is_stream:
+        stream = value.__arrow_c_stream__()
+        schema = _core.schema_of_stream(stream)
+    else:
+        schema, array = value.__arrow_c_array__()
+    field = pa.field(SimpleNamespace(__arrow_c_schema__=lambda: schema))
+    _require_no_extension(field, name)
+    if not is_stream:
+        capsules = field.__arrow_c_schema__(), array
+        return pa.chunked_array([pa.array(SimpleNamespace(__arrow_c_array__=lambda _: capsules))])
+    if isinstance(field.type, pa.StructType) and not hasattr(value, "__arrow_c_array__"):
+        raise TypeError(f"{name} is {TABLE}")
+    return pa.chunked_array(SimpleNamespace(__arrow_c_stream__=lambda _: stream))
 
 
-def has_lists(kind: Any) -> bool:
-    if isinstance(kind, pa.DictionaryType | pa.RunEndEncodedType):
-        return has_lists(kind.value_type)
+def _kind(kind: Any) -> Kind:
+    types = pa.types
     if isinstance(kind, pa.BaseExtensionType):
-        return kind.extension_name in _AS_STORED and has_lists(kind.storage_type)
-    return isinstance(kind, (*_LISTS, pa.FixedSizeListType)) and not isinstance(kind, pa.MapType)
+        return _kind(kind.storage_type) if kind.extension_name in _AS_STORED else "opaque"
+    if isinstance(kind, pa.DictionaryType | pa.RunEndEncodedType):
+        inner = _kind(kind.value_type)
+        return "categories" if types.is_dictionary(kind) and inner != "lists" else inner
+    if types.is_timestamp(kind):
+        return "zoned times" if kind.tz else "times"
+    if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind):
+        return "numbers"
+    if isinstance(kind, _LISTS) and not types.is_map(kind):
+        return "lists"
+    if types.is_nested(kind) or types.is_interval(kind) or types.is_null(kind):
+        return "untyped" if types.is_null(kind) else "opaque"
+    return "dates" if types.is_date(kind) else "durations" if types.is_duration(kind) else "other"
 
 
-def read(value: Any, request: Request) -> Layout:
-    if isinstance(value, pa.Scalar):
-        one = read(pa.repeat(value, 1), request)
-        return one.from_axis(1) if one.levels else columns.leaf(one.values[0, ...])
-    column = imported(value, request)
-    try:
-        return _joined(column, request)
-    except pa.ArrowNotImplementedError as error:
-        raise request.unreadable(column.type) from error
+class ArrowColumn(Column):
+    def __init__(self, value: Any) -> None:
+        self._producer, self.source = value, _imported(value)
+        self.kind = _kind(self.source.type)
+
+    def _chunks(self) -> list[Any]:
+        return [each for each in self.source.chunks if len(each)] or [pa.nulls(0, self.source.type)]
+
+    def _plain(self) -> Any:
+        return pa.chunked_array(map(_plain, self._chunks()))
+
+    def read(self, request: Request) -> Layout:
+        try:
+            return _read_chunks(self._chunks(), request)
+        except pa.ArrowNotImplementedError as error:
+            raise request.unreadable(self.source.type) from error
+
+    def has_nulls(self) -> bool:
+        if self.kind == "categories" or pa.types.is_run_end_encoded(self.source.type):
+            return bool(pc.any(self.source.is_null()).as_py())  # their values may hold the nulls
+        return bool(self.source.null_count)
+
+    def split_nulls(self) -> tuple[Any, Any]:
+        column = self._plain()
+        zero = pa.scalar(False if pa.types.is_boolean(column.type) else 0, column.type)
+        return column.fill_null(zero), column.is_valid()
+
+    def take(self, positions: Array) -> Column:
+        return ArrowColumn(self._plain().take(positions))
+
+    def compare(self, operator: Operator, other: Any) -> Any:
+        return pc.call_function(_FUNCTIONS[operator.__name__], [self._plain(), other])
+
+    def bits(self) -> _core.Bits | None:
+        if not pa.types.is_boolean(self.source.type):
+            return None
+        whole = self.source if self.source.num_chunks == 1 else [self.source.combine_chunks()]
+        return _core.bits_from_arrow(pa.chunked_array(whole).__arrow_c_stream__())
+
+    def encoded(self) -> tuple[Array, Column]:
+        whole = self._plain().combine_chunks()
+        return np.asarray(whole.indices), ArrowColumn(whole.dictionary)
+
+
+def read_scalar(value: Any, request: Request) -> Layout:
+    one = ArrowColumn(pa.repeat(value, 1)).read(request)
+    return one.from_axis(1) if one.levels else columns.leaf(one.values[0, ...])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._ragged_layout import Layout, checked, deepened
-from . import columns
+from . import columns, nulls
 from .columns import Request
 
 
@@ -23,11 +23,11 @@ def _read_optional(node: Any, request: Request) -> Layout:
     present = node.project()
     if present.length == node.length:
         return read(present, request)
-    request.allow_nulls()
+    request.require_fill()
     valid, layout = np.asarray(node.mask_as_bool(valid_when=True)), read(present, request)
     if layout.ndim > 1:
         return columns.with_empty_rows(deepened(checked(layout), 1), valid)
-    return columns.with_fills(layout.values, valid, request, not present.is_unknown)
+    return columns.leaf(nulls.filled(layout.values, valid, request, not present.is_unknown))
 
 
 def read(node: Any, request: Request) -> Layout:

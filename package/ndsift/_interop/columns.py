@@ -1,18 +1,35 @@
-"""What each library's reader is asked for, and the pieces from which it builds a layout."""
+"""What each library is asked about its columns, and the pieces from which it builds a layout."""
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from .. import _core
 from .._ragged_layout import Layout, offsets_of_lengths, uniform_offsets
-from .._types import ABSENT, INT64_MAX, Array
-from .fitting import fitted_item
+from .._types import ABSENT, Array, DType
 
-# What matters of an argument: its values, their order, where they are nonzero, a few of them, the
-# positions that they name, or it as one value of any type.
-Purpose = Literal["values", "order", "truth", "picks", "positions", "anything"]
+# What matters of an argument: its values, their order, where they are nonzero (with a null bool as
+# false, or as an error in a condition), a few of them, the positions that they name, or it as one
+# value of any type.
+Purpose = Literal["values", "order", "truth", "condition", "picks", "positions", "anything"]
+
+# What a column holds. Bools count as numbers. Text, bytes and decimals are "other", and an "opaque"
+# type, such as a record or an object, is one that its library cannot compare.
+Kind = Literal[
+    "numbers", "dates", "times", "zoned times", "durations", "categories", "other", "opaque",
+    "lists", "untyped",
+]  # fmt: skip
+Operator = Callable[[Any, Any], Any]
+_NUMPY_KINDS: dict[str, Kind] = {
+    "M": "times",
+    "m": "durations",
+    **dict.fromkeys("biufc", "numbers"),
+}
+
+
+def kind_of_dtype(dtype: DType) -> Kind:
+    return _NUMPY_KINDS.get(dtype.kind, "other")
 
 
 class Request(NamedTuple):
@@ -20,7 +37,7 @@ class Request(NamedTuple):
     purpose: Purpose = "values"
     fill: Any = ABSENT  # what a null item stands for
 
-    def allow_nulls(self) -> None:
+    def require_fill(self) -> None:
         if self.fill is ABSENT:
             raise TypeError(
                 f"{self.name} has nulls; fill or drop them first, or read rows with "
@@ -29,6 +46,32 @@ class Request(NamedTuple):
 
     def unreadable(self, kind: object, advice: str = "cast it first") -> TypeError:
         return TypeError(f"{self.name} holds {kind}, which NumPy cannot represent; {advice}")
+
+
+class Column(Protocol):
+    """A column of pandas, Polars or Arrow, whose methods leave the work to that library."""
+
+    source: Any  # the library's own object
+    kind: Kind
+    has_nat: bool = False  # whether the least int64 is NaT among its times, as in NumPy
+
+    def size(self) -> int:
+        return len(self.source)
+
+    def read(self, request: Request) -> Layout: ...
+    def has_nulls(self) -> bool: ...
+    def take(self, positions: Array) -> "Column": ...
+    def split_nulls(self) -> tuple[Any, Any]:
+        """Return numbers or times with zero for each null, and bools that say which are valid."""
+
+    def bits(self) -> _core.Bits | None:
+        """Return bools that are stored as bits, with false for each null. Others give None."""
+
+    def encoded(self) -> tuple[Array, "Column"]:
+        """Return the codes of categories with no nulls, and the values that they stand for."""
+
+    def compare(self, operator: Operator, other: Any) -> Any:
+        return operator(self.source, other)
 
 
 def leaf(values: Array) -> Layout:
@@ -50,20 +93,6 @@ def with_empty_rows(present: Layout, valid: Array) -> Layout:
     lengths = np.zeros(len(valid), np.int64)
     lengths[valid] = np.diff(present.levels[0])
     return present.from_axis(1).grouped_by(offsets_of_lengths(lengths))
-
-
-def with_fills(present: Array, valid: Array, request: Request, is_typed: bool = True) -> Layout:
-    """Put the fill wherever an item is not valid. Where no item has a type, the fill gives it."""
-    if request.purpose == "positions" and present.dtype.kind == "u":  # -1 marks a missing one
-        present = np.minimum(present, np.uint64(INT64_MAX)).astype(np.int64)
-    dtype = present.dtype
-    if not is_typed or dtype.kind in "SU":
-        own = np.asarray(request.fill).dtype
-        dtype = np.result_type(dtype, own) if own.kind == dtype.kind else dtype if is_typed else own
-    values = _core.empty((len(valid), *present.shape[1:]), dtype)
-    values[...] = fitted_item(request.fill, dtype, "fill_value")
-    values[valid] = present
-    return leaf(values)
 
 
 def records(

@@ -1,7 +1,5 @@
 """Fills and assigned values, in a dtype that another argument sets."""
 
-from collections.abc import Callable
-from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -9,7 +7,7 @@ import numpy as np
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._types import SEQUENCES, Array, DType
 from .fitting import fitted, fitted_item
-from .libraries import is_column, is_instance, is_pandas, is_xarray
+from .libraries import is_column, is_instance, is_xarray
 from .read import as_array
 from .times import as_numpy_time
 
@@ -39,7 +37,11 @@ def as_items(values: Any, dtype: DType, name: str) -> Array:
             return converted(as_items(values, wider, name), dtype)
         values = converted(values, wider)
     is_list = isinstance(values, SEQUENCES)
-    if type(values) in _READ_BY_NUMPY or (is_list and dtype.names):
+    if (
+        type(values) in _READ_BY_NUMPY
+        or isinstance(values, np.generic)
+        or (is_list and dtype.names)
+    ):
         return fitted(values, dtype, name)
     if is_list and dtype.kind == "O":
         return np.array(values, object)
@@ -51,30 +53,14 @@ def as_items(values: Any, dtype: DType, name: str) -> Array:
     return fitted(given, dtype, name)
 
 
-def beside(value: Any, other: Any, read: Callable[[Any, str], Any], names: tuple[str, str]) -> Any:
-    """Return a time or None as the library of ``other``, an array of times, would take it.
+def beside(value: Any, other: Any, dtype: DType, name: str) -> Any:
+    """Return a single value as the library of ``other``, whose items have ``dtype``, takes it.
 
-    NumPy makes objects of both, and so turns nanoseconds into plain integers.
+    NumPy would make objects of times and of None, and would drop the NULs at the end of a string.
     """
-    if value is not None and not isinstance(value, date | timedelta):
-        return value
     is_owned = is_column(other) or is_xarray(other)
-    if not (is_owned or (hasattr(value, "to_numpy") and hasattr(other, "dtype"))):
-        return value
-    dtype = read(other, names[1]).dtype
-    is_missing = value is None and dtype.kind in "Mm"
-    return dtype.type("NaT") if is_missing else as_numpy_time(value, dtype, names[0])
-
-
-def compared_with(value: Any, other: Any, dtype: DType, name: str) -> Any:
-    """Return a time, or a string that spells one, in a form that compares with ``other``."""
-    if isinstance(value, str) and is_pandas(other):
-        from . import pandas
-
-        value = pandas.parsed(value, other.dtype)
-    if isinstance(value, str) and dtype.kind in "Mm":
-        return dtype.type(value)
-    return as_numpy_time(value, dtype, name)
-
-
-scalar_as = as_items
+    if is_owned and dtype.kind in "OT" and isinstance(value, str | bytes):
+        return np.array(value, dtype if isinstance(value, str) else object)
+    if is_owned and value is None and dtype.kind in "Mm":
+        return np.array("NaT", dtype)
+    return as_numpy_time(value, dtype, name) if is_owned or hasattr(value, "to_numpy") else value

@@ -1,6 +1,6 @@
 """Reading rows of uneven length: nested lists, columns of objects, and other libraries' lists."""
 
-from collections import UserList, deque
+from collections import deque
 from collections.abc import Sequence
 from itertools import chain, compress, pairwise
 from operator import attrgetter
@@ -11,10 +11,12 @@ import numpy as np
 from .. import _core
 from .._ragged_layout import Layout, checked, deepened, offsets_of_lengths
 from .._types import ABSENT, Array
-from . import awkward, columns, libraries
+from . import awkward, libraries, nulls
 from .columns import Purpose, Request
-from .libraries import is_instance
-from .read import as_array, as_layout
+from .fitting import fitted
+from .libraries import is_instance, null_types
+from .owners import column_of, kind_of
+from .read import as_array, as_layout, request_for_item
 
 _LISTS = (list, tuple, range, deque)
 _OBJECT = np.dtype(object)
@@ -32,8 +34,8 @@ def _is_row(item: Any) -> bool:
 
 def _samples(items: list[Any]) -> tuple[list[Any], bool]:
     """Return one item of each type that is no null, and whether there are nulls."""
-    samples, nulls = dict(zip(map(type, items), items, strict=True)), libraries.null_types()
-    return [samples[each] for each in samples.keys() - nulls], not nulls.isdisjoint(samples)
+    samples, missing = dict(zip(map(type, items), items, strict=True)), null_types()
+    return [samples[each] for each in samples.keys() - missing], not missing.isdisjoint(samples)
 
 
 def _objects(items: Any) -> Array:
@@ -48,19 +50,7 @@ def is_foreign(value: Any) -> bool:
     """Whether another library's type says that the rows may differ in length."""
     if is_instance(value, "awkward", "Array"):
         return awkward.has_lists(value.layout)
-    if libraries.is_pandas(value):
-        from . import pandas
-
-        return pandas.has_lists(value)
-    if is_instance(value, "polars", "Series"):
-        from . import polars
-
-        return polars.has_lists(value.dtype)
-    if (kind := libraries.arrow_type(value)) is not None:
-        from . import arrow
-
-        return arrow.has_lists(kind)
-    return is_instance(value, "tensorflow", "RaggedTensor")
+    return kind_of(value) == "lists" or is_instance(value, "tensorflow", "RaggedTensor")
 
 
 def _typed(items: list[Any], request: Request, in_column: bool) -> Array:
@@ -70,21 +60,19 @@ def _typed(items: list[Any], request: Request, in_column: bool) -> Array:
         return np.array(items, np.dtypes.StringDType())
     if all(each in (bool, int, float, complex) or issubclass(each, np.generic) for each in types):
         array = as_array(items, *request)
-        if not in_column or (len(types) <= 1 and int not in types) or array.tolist() == items:
+        if not in_column or (len(types) <= 1 and int not in types):
             return array
-        if array.dtype.kind == "f" and all(
-            a == b or b != b for a, b in zip(array.tolist(), items, strict=True)
-        ):
+        if all(a == b or b != b for a, b in zip(array.tolist(), items, strict=True)):
             return array
     return _objects(items)
 
 
 def _with_nulls(items: list[Any], request: Request, in_column: bool) -> Array:
-    request.allow_nulls()
-    nulls = libraries.null_types()
-    valid = np.array([type(each) not in nulls for each in items])
+    request.require_fill()
+    missing = null_types()
+    valid = np.array([type(each) not in missing for each in items])
     present = _typed(list(compress(items, valid)), request, in_column)
-    return columns.with_fills(present, valid, request, len(present) > 0).values
+    return nulls.filled(present, valid, request, len(present) > 0)
 
 
 def _joined(rows: list[Any], arrays: list[Array], name: str) -> Array:
@@ -95,22 +83,23 @@ def _joined(rows: list[Any], arrays: list[Array], name: str) -> Array:
         values = np.concatenate(typed)
     except ValueError as error:
         raise ValueError(f"the arrays in {name} may differ only in their first axis") from error
-    if values.dtype.kind in "fc" and len({each.dtype for each in typed}) > 1:
-        for each in typed:
-            if each.dtype.kind in "iu" and each.astype(values.dtype).tolist() != each.tolist():
-                raise TypeError(
-                    f"the rows of {name} promote to {values.dtype}, which would round their "
-                    f"{each.dtype} values; give the rows one dtype"
-                )
+    for each in [each for each in typed if each.dtype != values.dtype]:
+        if each.dtype.kind in "Mm":
+            fitted(each, values.dtype, f"a row of {name}")
+        may_round = each.dtype.kind in "iu" and values.dtype.kind in "fc"
+        if may_round and each.astype(values.dtype).tolist() != each.tolist():
+            raise TypeError(
+                f"the rows of {name} promote to {values.dtype}, which would round their "
+                f"{each.dtype} values; give the rows one dtype"
+            )
     return values
 
 
 def _hides_entries(entries: list[Any]) -> bool:
     """Whether the objects in some arrays are nulls or rows. A tuple there is one value."""
     samples, has_nulls = _samples(entries)
-    return has_nulls or {_is_row(each) and not isinstance(each, tuple) for each in samples} == {
-        True
-    }
+    are_rows = {_is_row(each) and not isinstance(each, tuple) for each in samples}
+    return has_nulls or are_rows == {True}
 
 
 def _read_lists(rows: list[Any], request: Request, in_column: bool) -> Layout:
@@ -127,9 +116,9 @@ def _read_lists(rows: list[Any], request: Request, in_column: bool) -> Layout:
                 f"{request.name} must hold rows, nested equally deep, but a row is a single value"
             )
         if has_nulls:
-            request.allow_nulls()
-            nulls = libraries.null_types()
-            rows = [() if type(row) in nulls else row for row in rows]
+            request.require_fill()
+            missing = null_types()
+            rows = [() if type(row) in missing else row for row in rows]
         if all(isinstance(each, _LISTS) for each in samples):
             levels.append(_offsets(rows, request.name))
             rows = list(chain.from_iterable(rows))
@@ -151,8 +140,9 @@ def _row(row: Any, request: Request) -> Array:
     """Return a row's entries, as objects if those are rows of uneven length."""
     if is_instance(row, "ndsift", "Ragged"):
         return _objects(row)
+    _exported = column_of(row)  # held, so that a stream is exported only once
     try:
-        layout = checked(as_layout(row, request))
+        layout = checked(as_layout(row, request_for_item(row, request)))
     except ValueError:  # an uneven list beside arrays
         if not _is_sequence(row):
             raise
@@ -172,10 +162,12 @@ def _offsets(rows: list[Any], name: str) -> Array:
 
 def read(value: Any, name: str, purpose: Purpose = "values", fill: Any = ABSENT) -> Layout:
     """Return a checked layout of at least one level."""
-    if libraries.is_arrow(fill) or libraries.is_tensorflow(fill):
+    if is_instance(fill, "pyarrow", "Scalar") or libraries.is_tensorflow(fill):
         fill = as_array(fill, "fill_value")[()]
     request = Request(name, purpose, fill)
-    if isinstance(value, list | tuple | deque | UserList):
+    column = column_of(value)
+    is_array = column or hasattr(value, "__array__") or isinstance(value, memoryview)
+    if _is_sequence(value) and not is_array:
         return _read_lists(list(value), request, False)
     layout = as_layout(value, request)
     if layout.ndim == 1 and layout.dtype.kind == "O":
@@ -184,7 +176,8 @@ def read(value: Any, name: str, purpose: Purpose = "values", fill: Any = ABSENT)
         from . import pandas
 
         return _read_lists(pandas.objects(value), request, True)
-    if layout.ndim == 1 and libraries.is_untyped(value):
+    is_untyped = is_instance(value, "awkward", "Array") and "unknown" in str(value.type)
+    if layout.ndim == 1 and (is_untyped or (column and column.kind == "untyped")):
         return _read_lists([None] * layout.count(0), request, True)
     if layout.ndim < 2:
         raise ValueError(f"{name} has no rows: it needs two or more dimensions, not {layout.ndim}")

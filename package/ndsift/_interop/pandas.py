@@ -5,19 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import _core
 from .._ragged_layout import Layout
 from .._types import Array
-from . import columns
-from .columns import Request
-from .libraries import null_types
-
-
-def has_lists(value: Any) -> bool:
-    if not isinstance(value.dtype, pd.ArrowDtype):
-        return False
-    from . import arrow
-
-    return arrow.has_lists(value.dtype.pyarrow_dtype)
+from . import nulls
+from .columns import Column, Kind, Request, kind_of_dtype, leaf
 
 
 def objects(value: Any) -> list[Any]:
@@ -25,51 +17,78 @@ def objects(value: Any) -> list[Any]:
     return list(np.where(np.asarray(pd.isna(value)), np.array(None), np.asarray(value)))
 
 
-def parsed(text: str, kind: Any) -> Any:
-    """Return what a string stands for beside a column of this dtype."""
-    if isinstance(kind, pd.PeriodDtype):
-        return pd.Period(text, kind.freq)
-    if kind.kind == "M":
-        time = pd.Timestamp(text)
-        return time if time.tzinfo else time.tz_localize(getattr(kind, "tz", None))
-    return pd.Timedelta(text) if kind.kind == "m" else text
-
-
 def _items(array: Any, request: Request) -> Array:
-    kind = array.dtype
-    if isinstance(kind, pd.CategoricalDtype) and request.purpose == "order":
+    dtype = array.dtype
+    if isinstance(dtype, pd.CategoricalDtype) and request.purpose == "order":
         return np.asarray(array.codes)
-    if isinstance(kind, pd.DatetimeTZDtype) and request.purpose == "order":
+    if isinstance(dtype, pd.DatetimeTZDtype) and request.purpose == "order":
         return np.asarray(array.tz_convert(None))
-    if isinstance(kind, pd.PeriodDtype) and request.purpose == "order":
+    if isinstance(dtype, pd.PeriodDtype) and request.purpose == "order":
         return np.asarray(array.asi8).view("m8[s]")  # which has the same NaT
     # Another package's dtype may drop its meaning in a conversion, but not in its own scalars.
-    if not type(kind).__module__.startswith("pandas"):
+    if not type(dtype).__module__.startswith(("pandas", "numpy")):
         return np.fromiter(array, object, len(array))
-    return np.asarray(array, getattr(kind, "numpy_dtype", None))
+    return np.asarray(array, getattr(dtype, "numpy_dtype", None))
 
 
-def _has_own_nan(kind: Any) -> bool:
-    """Whether a missing item is NaN or NaT, which are values, as they are in NumPy's dtypes."""
-    if isinstance(kind, pd.SparseDtype):
-        return kind.subtype.kind in "fcMm" and kind.fill_value is not pd.NA
-    return isinstance(kind, pd.DatetimeTZDtype | pd.PeriodDtype)
+def _kind(array: Any) -> Kind:
+    if isinstance(array, np.ndarray):
+        return kind_of_dtype(array.dtype)
+    if isinstance(array, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray):
+        return "numbers"
+    if isinstance(array.dtype, pd.DatetimeTZDtype):
+        return "zoned times"
+    return "categories" if isinstance(array, pd.Categorical) else "other"
 
 
-def read(value: Any, request: Request) -> Layout:
-    if isinstance(value.dtype, np.dtype) or type(value) is pd.arrays.NumpyExtensionArray:
-        values = np.asarray(value)
-        is_ranked = request.purpose == "order" and values.dtype == object
-        if is_ranked and not null_types().isdisjoint(map(type, values)):
-            request.allow_nulls()
-        return columns.leaf(values)
-    array = getattr(value, "array", value)
-    if isinstance(array.dtype, pd.ArrowDtype):
-        from . import arrow
+class PandasColumn(Column):
+    def __init__(self, value: Any) -> None:
+        is_numpy = isinstance(value.dtype, np.dtype) or type(value) is pd.arrays.NumpyExtensionArray
+        self.source = value
+        self._array: Any = np.asarray(value) if is_numpy else getattr(value, "array", value)
+        self._arrow: Column | None = None
+        if isinstance(self._array, pd.arrays.ArrowExtensionArray):
+            from .arrow import ArrowColumn
 
-        return arrow.read(array.__arrow_array__(), request)
-    missing = np.asarray(array.isna())
-    if _has_own_nan(array.dtype) or not missing.any():
-        return columns.leaf(_items(array, request))
-    request.allow_nulls()
-    return columns.with_fills(_items(array[~missing], request), ~missing, request)
+            self._arrow = ArrowColumn(self._array.__arrow_array__())
+        self.kind = self._arrow.kind if self._arrow else _kind(self._array)
+        self.has_nat = not self._arrow
+
+    def read(self, request: Request) -> Layout:
+        array = self._array
+        if self._arrow and isinstance(array.dtype, pd.ArrowDtype):
+            return self._arrow.read(request)
+        if not (self.has_nulls() or (array.dtype == object and request.purpose == "order")):
+            return leaf(_items(array, request))
+        if (valid := ~np.asarray(pd.isna(array))).all():
+            return leaf(array)
+        return leaf(nulls.filled(_items(array[valid], request), valid, request))
+
+    def has_nulls(self) -> bool:
+        """NaN and NaT are values where they are NumPy's, and so is any object."""
+        dtype = self._array.dtype
+        if self._arrow:
+            return self._arrow.has_nulls()
+        if isinstance(dtype, np.dtype | pd.DatetimeTZDtype | pd.PeriodDtype):
+            return False
+        is_sparse = isinstance(dtype, pd.SparseDtype) and dtype.fill_value is not pd.NA
+        return not (is_sparse and dtype.kind in "fcMm") and bool(self._array.isna().any())
+
+    def split_nulls(self) -> tuple[Any, Any]:
+        if self._arrow:
+            return self._arrow.split_nulls()
+        dtype = self._array.dtype.numpy_dtype
+        return self._array.to_numpy(dtype, na_value=dtype.type(0)), ~self._array.isna()
+
+    def take(self, positions: Array) -> Column:
+        if self._arrow and isinstance(self._array.dtype, pd.ArrowDtype):
+            return self._arrow.take(positions)
+        return PandasColumn(self._array.take(positions))
+
+    def bits(self) -> _core.Bits | None:
+        return self._arrow.bits() if self._arrow else None
+
+    def encoded(self) -> tuple[Array, Column]:
+        if self._arrow:
+            return self._arrow.encoded()
+        return self._array.codes, PandasColumn(self._array.categories)

@@ -1,42 +1,92 @@
 """Polars series."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from .. import _core
 from .._ragged_layout import Layout
-from . import columns
-from .columns import Request
+from .._types import Array
+from . import nulls
+from .columns import Column, Kind, Operator, Request, leaf
+
+_KINDS: dict[str, Kind] = {
+    "Boolean": "numbers",
+    "Date": "dates",
+    "Duration": "durations",
+    "Categorical": "categories",
+    "Enum": "categories",
+    "Null": "untyped",
+    **dict.fromkeys(["String", "Binary", "Decimal", "Time", "Int128", "UInt128"], "other"),
+}
 
 
-def _parts(kind: Any) -> list[Any]:
+def _parts(dtype: Any) -> list[Any]:
     """Return a dtype and all those inside it."""
-    inner = [field.dtype for field in kind.fields] if isinstance(kind, pl.Struct) else []
-    inner += [kind.inner] if isinstance(kind, pl.List | pl.Array) else []
-    return [kind, *(part for each in inner for part in _parts(each))]
+    inner = [field.dtype for field in dtype.fields] if isinstance(dtype, pl.Struct) else []
+    inner += [dtype.inner] if isinstance(dtype, pl.List | pl.Array) else []
+    return [dtype, *(part for each in inner for part in _parts(each))]
 
 
-def has_lists(kind: Any) -> bool:
-    return has_lists(kind.inner) if isinstance(kind, pl.Array) else isinstance(kind, pl.List)
+def _kind(dtype: Any) -> Kind:
+    if isinstance(dtype, pl.Datetime):
+        return "zoned times" if dtype.time_zone else "times"
+    if isinstance(dtype, pl.List) or (
+        isinstance(dtype, pl.Array) and _kind(dtype.inner) == "lists"
+    ):
+        return "lists"
+    return _KINDS.get(type(dtype).__name__, "numbers" if dtype.is_numeric() else "opaque")
 
 
-def read(series: Any, request: Request) -> Layout:
-    kind = series.dtype
-    parts = _parts(kind)
-    if any(str(part) in ("Int128", "UInt128") for part in parts):
-        raise request.unreadable(kind)
-    # Plain numbers need no pyarrow, and objects would reach it as addresses.
-    if kind.is_integer() or kind.is_float() or kind in (pl.Boolean, pl.Object):
-        if not series.has_nulls():
-            return columns.leaf(np.asarray(series))
-        request.allow_nulls()
-        return columns.with_fills(
-            np.asarray(series.drop_nulls()), np.asarray(series.is_not_null()), request
-        )
-    from . import arrow
+class PolarsColumn(Column):
+    def __init__(self, series: Any) -> None:
+        self.source, self.kind = series, _kind(series.dtype)
 
-    for part in parts:
-        if hasattr(part, "ext_name") and part.ext_name() not in arrow.EXTENSIONS:
-            raise arrow.unknown_extension(part.ext_name(), request)
-    return arrow.read(series.to_arrow(), request)
+    def read(self, request: Request) -> Layout:
+        series, parts = self.source, _parts(self.source.dtype)
+        if any(str(part) in ("Int128", "UInt128") for part in parts):
+            raise request.unreadable(series.dtype)
+        # Plain numbers need no pyarrow, and objects would reach it as addresses.
+        if self.kind == "numbers" or series.dtype == pl.Object:
+            if not series.has_nulls():
+                return leaf(np.asarray(series))
+            present, valid = np.asarray(series.drop_nulls()), np.asarray(series.is_not_null())
+            return leaf(nulls.filled(present, valid, request))
+        from . import arrow
+
+        for part in parts:
+            if hasattr(part, "ext_name") and part.ext_name() not in arrow.EXTENSIONS:
+                raise arrow.unknown_extension(part.ext_name(), request.name)
+        return self.as_arrow().read(request)
+
+    def as_arrow(self) -> Column:
+        from .arrow import ArrowColumn
+
+        return ArrowColumn(self.source.to_arrow())
+
+    def has_nulls(self) -> bool:
+        return bool(self.source.has_nulls())
+
+    def split_nulls(self) -> tuple[Any, Any]:
+        series = self.source
+        return series.fill_null(pl.Series([0]).cast(series.dtype)), series.is_not_null()
+
+    def take(self, positions: Array) -> Column:
+        return PolarsColumn(self.source.gather(positions))
+
+    def compare(self, operator: Operator, other: Any) -> Any:
+        # A series takes bytes for a list, and lacks some comparisons that an expression has.
+        if not isinstance(other, bytes):
+            with contextlib.suppress(NotImplementedError, pl.exceptions.ComputeError):
+                return operator(self.source, other)
+        return pl.select(operator(pl.lit(self.source), pl.lit(other))).to_series()
+
+    def bits(self) -> _core.Bits | None:
+        if self.source.dtype != pl.Boolean:
+            return None
+        return _core.bits_from_arrow(self.source.rechunk().__arrow_c_stream__())
+
+    def encoded(self) -> tuple[Array, Column]:
+        return self.as_arrow().encoded()

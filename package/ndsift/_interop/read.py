@@ -1,10 +1,10 @@
 """Reading an argument by a rule or a protocol that keeps its meaning, or not at all."""
 
-import datetime
 import math
-import numbers
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, time, timedelta
 from itertools import chain
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -12,24 +12,18 @@ from numpy import ndarray
 
 from .. import _core
 from .._ragged_layout import Layout
-from .._types import Array
-from . import awkward, libraries
+from .._types import ABSENT, Array
+from . import awkward, libraries, nulls
 from .columns import Request, leaf
-from .libraries import is_arrow, is_instance
-from .refused import refuse_lossy
+from .fitting import as_object
+from .libraries import is_instance, is_masked
+from .owners import column_of, has_masked_items, kind_of
+from .refused import TABLE, refuse_lossy
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
 _PLAIN |= set(np.sctypeDict.values())
 _NESTED = frozenset([list, tuple])
-_SCALARS = (
-    numbers.Number,
-    np.generic,
-    str,
-    bytes,
-    datetime.date,
-    datetime.time,
-    datetime.timedelta,
-)
+_SCALARS = (Number, np.generic, str, bytes, date, time, timedelta)
 _NUMPY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
 _ARRAY_MARKS = (*_NUMPY_PROTOCOLS, "__dlpack__", "__getitem__")
 # A larger array on disk is not loaded whole for the sake of a few items.
@@ -47,7 +41,35 @@ def _require_small(value: Any, request: Request) -> None:
         )
 
 
+def unmasked(value: Any) -> Any:
+    """Return the data of a masked array, in the class that it had before it was masked."""
+    while is_masked(value):
+        value = value.unmasked if hasattr(type(value), "unmasked") else value.data
+    return value
+
+
+def _read_masked(value: Any, request: Request) -> Layout:
+    data = as_array(unmasked(value), request.name)
+    if not has_masked_items(value):
+        return leaf(data)
+    has_rule = request.purpose == "order" or (request.purpose == "truth" and data.dtype == bool)
+    if data.dtype.names or (request.fill is ABSENT and not has_rule):
+        raise TypeError(
+            f"{request.name} is a masked array, whose masked items need a value; "
+            f"pass {request.name}.filled(value)"
+        )
+    valid = np.asarray(~value.mask)
+    return leaf(nulls.filled(data[valid], valid, request))
+
+
 def _by_library(value: Any, request: Request) -> Layout | None:
+    if is_masked(value):
+        return _read_masked(value, request)
+    refuse_lossy(value, request.name)
+    if isinstance(value, ndarray):
+        return leaf(np.asarray(value))
+    if column := column_of(value):
+        return column.read(request)
     if is_instance(value, "torch", "Tensor"):
         try:
             return leaf(value.numpy(force=True))
@@ -64,36 +86,26 @@ def _by_library(value: Any, request: Request) -> Layout | None:
         return as_layout(value.data, request._replace(name=f"{request.name}.data"))
     if is_instance(value, "keras", "Variable"):
         return as_layout(value.value, request)
-    if libraries.is_pandas(value):
-        from . import pandas
+    if is_instance(value, "pyarrow", "Scalar"):
+        from .arrow import read_scalar
 
-        return pandas.read(value, request)
-    if is_instance(value, "polars", "Series"):
-        from . import polars
-
-        return polars.read(value, request)
+        return read_scalar(value, request)
     if libraries.is_tensorflow(value):
         from . import tensorflow
 
         return tensorflow.read(value, request)
-    return None
+    return _by_protocol(value, request)
 
 
 def _by_protocol(value: Any, request: Request) -> Layout | None:
     name, offers_numpy = request.name, any(hasattr(value, each) for each in _NUMPY_PROTOCOLS)
-    # Arrow goes first, since it alone can tell of nulls.
-    if libraries.is_arrow(value) or libraries.offers_arrow(value):
-        if libraries.has_pyarrow():
-            from . import arrow
-
-            return arrow.read(value, request)
-        if not offers_numpy:
-            raise TypeError(f"{name} is a {type(value).__name__} of Arrow data; install pyarrow")
+    if libraries.offers_arrow(value) and (libraries.has_pyarrow() or not offers_numpy):
+        advice = TABLE if libraries.has_pyarrow() else "Arrow data; install pyarrow"
+        raise TypeError(f"{name} is a {type(value).__name__}, which is {advice}")
     if offers_numpy:
         if hasattr(value, "dtype") and (hasattr(value, "chunks") or hasattr(value, "chunking")):
             _require_small(value, request)
-        refuse_lossy(array := np.asanyarray(value), name)
-        return leaf(np.asarray(array))
+        return _by_library(np.asanyarray(value), request)
     if hasattr(value, "__dlpack__"):
         try:
             return leaf(np.from_dlpack(value))
@@ -108,21 +120,19 @@ def _by_protocol(value: Any, request: Request) -> Layout | None:
         return None
 
 
-def _known(value: Any, request: Request) -> Layout | None:
-    if type(value) in _PLAIN or (isinstance(value, _SCALARS) and not hasattr(value, "shape")):
-        return leaf(np.asarray(value))
-    if type(value) not in _NESTED:
-        refuse_lossy(value, request.name)
-        if layout := _by_library(value, request) or _by_protocol(value, request):
-            return layout
-    return leaf(_from_sequence(value, request)) if isinstance(value, Sequence) else None
+def _is_scalar(value: Any) -> bool:
+    return isinstance(value, _SCALARS) and not hasattr(value, "shape")
 
 
 def as_layout(value: Any, request: Request) -> Layout:
-    if layout := _known(value, request):
+    if type(value) in _PLAIN or _is_scalar(value):
+        return leaf(np.asarray(value))
+    if type(value) not in _NESTED and (layout := _by_library(value, request)):
         return layout
+    if isinstance(value, Sequence):
+        return leaf(_from_sequence(value, request))
     if request.purpose == "anything" and not isinstance(value, Iterator):
-        return leaf(np.fromiter([value], object).reshape(()))
+        return leaf(as_object(value))
     advice = "a NumPy array, a list, or an object that offers __array__, DLPack or Arrow"
     if isinstance(value, Mapping):
         advice = "its values one by one"
@@ -133,22 +143,23 @@ def as_layout(value: Any, request: Request) -> Layout:
     )
 
 
-def _is_one_value(item: Any) -> bool:
-    if type(item) is dict or (isinstance(item, _SCALARS) and not hasattr(item, "shape")):
+def is_one_value(item: Any) -> bool:
+    if type(item) is dict or _is_scalar(item):
         return True
+    if any(hasattr(item, each) for each in _ARRAY_MARKS) or libraries.offers_arrow(item):
+        return False
     refuse_lossy(item, "item")
-    is_marked = any(hasattr(item, each) for each in _ARRAY_MARKS)
-    return not (is_marked or is_arrow(item) or libraries.offers_arrow(item))
+    return not is_instance(item, "pyarrow", "Scalar")
 
 
-def _has_strangers(items: Any) -> bool:
+def _holds_other_arrays(items: Any) -> bool:
     """Whether there are arrays inside that are not NumPy's. One item speaks for its type."""
     for _ in range(_core.MAX_DIMS):
         types = set(map(type, items))
         nested = {t for t in types if t in _NESTED or (t.__base__ is tuple and hasattr(t, "_make"))}
         if others := types - nested - _PLAIN:
             samples = dict(zip(map(type, items), items, strict=True))
-            if not all(_is_one_value(samples[each]) for each in others):
+            if not all(is_one_value(samples[each]) for each in others):
                 return True
         if not nested:
             break
@@ -157,27 +168,35 @@ def _has_strangers(items: Any) -> bool:
     return False
 
 
-def _with_items_read(item: Any, request: Request, room: int = _core.MAX_DIMS) -> Any:
+def request_for_item(item: Any, request: Request) -> Request:
+    """Return what to ask of an array in a list, whose ranks would mean nothing beside the rest."""
+    if request.purpose != "order" or libraries.is_tensorflow(item):
+        return request
+    if kind_of(item.data if libraries.is_xarray(item) else item) == "categories":
+        raise TypeError("its categories have an order of their own; pass their codes")
+    return request._replace(purpose="values")
+
+
+def _with_items_read(item: Any, request: Request, depth_left: int = _core.MAX_DIMS) -> Any:
     """NumPy would convert the arrays inside a list by itself, and drop their masks and nulls."""
-    if type(item) in _PLAIN or not room:
+    if type(item) in _PLAIN or not depth_left:
         return item
     if type(item) not in _NESTED:
-        if _is_one_value(item):
+        if is_one_value(item):
             return item
-        if request.purpose == "order" and libraries.has_ranks(item):
-            raise TypeError("its categories have an order of their own; pass their codes")
-        if layout := _by_library(item, request) or _by_protocol(item, request):
+        _exported = column_of(item)  # held, so that a stream is exported only once
+        if layout := _by_library(item, request_for_item(item, request)):
             values = _dense(layout, request.name)
             return values if values.ndim else values[()]
     if hasattr(item, "__len__") and hasattr(item, "__getitem__") and not isinstance(item, Mapping):
-        return [_with_items_read(each, request, room - 1) for each in item]
+        return [_with_items_read(each, request, depth_left - 1) for each in item]
     return item
 
 
 def _from_sequence(items: Sequence[Any], request: Request) -> Array:
     name = request.name
     try:
-        if _has_strangers(items):
+        if _holds_other_arrays(items):
             inner = request._replace(name="item")
             items = [_with_items_read(each, inner) for each in items]
     except TypeError as error:
@@ -207,6 +226,7 @@ def as_array(value: Any, name: str, *options: Any) -> Array:
 
 def as_writable(value: Any, name: str) -> Array:
     """Return a plain array that shares the memory of ``value``."""
+    value = unmasked(value) if is_masked(value) and not has_masked_items(value) else value
     refuse_lossy(value, name)
     if not isinstance(value, ndarray):
         raise TypeError(

@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+import numpy as np
+
 from .libraries import is_instance
 
 TRACED = "being traced, so it has no values yet; call ndsift inside %s"
@@ -10,6 +12,9 @@ TABLE = "a table; pass its columns one by one"
 _DATA_FRAME = "a data frame, whose labels would be lost; pass its columns, or {0}.to_numpy()"
 _UNITS = "an array with units, which would be lost; pass {0}.%s and put the unit back"
 _SPARSE = "a sparse matrix; use its own indexing, such as {0}[rows], or pass {0}.%s()"
+_SCIPY = _SPARSE % "toarray" + ". Of a CSR matrix m, Ragged(m.data, m.indptr) has the stored rows"
+# Subclasses from these modules change how items are shown or shaped, but not what they are.
+_PLAIN_SUBCLASSES = ("numpy", "astropy.table")
 
 # The module, the class, and what it is and what to pass instead.
 _REFUSED = [
@@ -21,14 +26,15 @@ _REFUSED = [
     ("pint.facets.plain", "PlainQuantity", _UNITS % "magnitude"),
     ("unyt", "unyt_array", _UNITS % "value"),
     ("quantities", "Quantity", _UNITS % "magnitude"),
-    ("scipy.sparse", "sparray", _SPARSE % "toarray"),
-    ("scipy.sparse", "spmatrix", _SPARSE % "toarray"),
+    ("scipy.sparse", "sparray", _SCIPY),
+    ("scipy.sparse", "spmatrix", _SCIPY),
     ("sparse", "SparseArray", _SPARSE % "todense"),
     ("pandas", "DataFrame", _DATA_FRAME),
     ("polars", "DataFrame", _DATA_FRAME),
     ("polars", "LazyFrame", "a lazy data frame; pass {0}.collect().to_numpy()"),
     ("pyarrow", "Table", TABLE),
     ("pyarrow", "RecordBatch", TABLE),
+    ("pyarrow", "RecordBatchReader", TABLE),
     ("xarray", "Dataset", "a Dataset; pass its variables one by one"),
     ("tensorflow", "SparseTensor", "a sparse tensor; pass tf.sparse.to_dense({0})"),
     ("jax.experimental.sparse", "JAXSparse", _SPARSE % "todense"),
@@ -44,8 +50,16 @@ def refuse_lossy(value: Any, name: str) -> None:
     for module, class_name, advice in _REFUSED:
         if module in sys.modules and is_instance(value, module, class_name):
             raise TypeError(f"{name} is {advice.format(name)}")
+    if isinstance(value, np.ndarray):
+        reader = next(cls for cls in type(value).__mro__ if "__getitem__" in vars(cls))
+        if not reader.__module__.startswith(_PLAIN_SUBCLASSES):
+            raise TypeError(
+                f"{name} is a {type(value).__name__}, whose items may differ from what it stores; "
+                f"use its own indexing, pass its fields one by one, or pass np.asarray({name}) "
+                "for the stored values"
+            )
     if is_instance(value, "torch", "Tensor"):
-        from .tensors import is_observed
+        from .torch_private import is_observed
 
         if is_observed([value]) or not value.is_cpu:
             raise TypeError(

@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._types import ABSENT, INT64_MAX, Array
-from .columns import Purpose
+from .._types import ABSENT, INT64_MAX, Array, Packed
+from .columns import Purpose, Request
+from .deferred import deferred
 from .libraries import is_column, null_types
+from .owners import column_of
 from .read import as_array
 
 
@@ -23,6 +25,17 @@ class Role:
     # As in a `Request`, for an engine that reads ragged rows by itself.
     purpose: Purpose = "values"
     fill: Any = ABSENT
+    defers: bool = False  # whether the caller can pick from a `Deferred`
+
+    def unconverted(self, value: Any, name: str) -> Any:
+        """Return bits or a `Deferred`, if the CPU can work from those, and otherwise None."""
+        if self.purpose not in ("truth", "condition"):
+            return deferred(value, Request(name, self.purpose, self.fill)) if self.defers else None
+        if isinstance(value, Packed):
+            return value._bits
+        column = column_of(value)
+        is_usable = column and (self.purpose == "truth" or not column.has_nulls())
+        return column.bits() if column and is_usable else None
 
 
 class Clamped(np.ndarray[Any, Any]):
@@ -37,7 +50,7 @@ def _is_empty_list(value: Any, array: Array) -> bool:
 
 
 def as_mask(value: Any, name: str) -> Array:
-    mask = as_array(value, name)
+    mask = as_array(value, name, "truth")
     if mask.dtype.kind != "b" and not _is_empty_list(value, mask):
         raise TypeError(
             f"mask must have dtype bool, not {mask.dtype}; pass mask != 0, or use take for indices"
@@ -89,9 +102,9 @@ def _leading(array: Array, size: int) -> Array:
     return array[(*cuts, slice(size // inner))]
 
 
-def as_testable(value: Any, name: str, limit: int = INT64_MAX) -> Array:
+def as_testable(value: Any, name: str, limit: int = INT64_MAX, purpose: Purpose = "truth") -> Array:
     """Return an array that the kernels can test, and that has the first hits of ``value``."""
-    array = as_array(value, name, "truth")
+    array = as_array(value, name, purpose)
     if _core.is_comparable(array):
         return array
     size = max(limit, 1024)
@@ -102,18 +115,25 @@ def as_testable(value: Any, name: str, limit: int = INT64_MAX) -> Array:
     return _truth(array)
 
 
-def _for(purpose: Purpose) -> Role:
-    return Role(lambda value, name: as_array(value, name, purpose), np.typecodes["All"], purpose)
+def _for(purpose: Purpose, fill: Any = ABSENT, defers: bool = False) -> Role:
+    def convert(value: Any, name: str) -> Array:
+        return as_array(value, name, purpose, fill)
+
+    return Role(convert, np.typecodes["All"], purpose, fill, defers)
 
 
 ARRAY = Role(as_array, np.typecodes["All"])
-ORDERED = _for("order")  # categories with a declared order give their ranks
+ORDERED = _for("order")  # keys with the order of the items, and NaN for a null
 PICKED = _for("picks")  # a large array on disk is refused
+DEFERRED = _for("picks", defers=True)
+FILTERED = _for("values", defers=True)
+RANKED = _for("values", fill=0, defers=True)  # the items whose keys were read as `ORDERED`
 ALTERNATIVE = _for("anything")  # any object is a value
-MASK = Role(as_mask, "?")
+MASK = Role(as_mask, "?", "truth")
 INDICES = Role(as_indices, "lqibhBHILQ")
 INDICES_OR_MISSING = Role(_as_indices_or_missing, INDICES.ready, "positions", -1)
 TESTABLE = Role(as_testable, "?fdlqibhBHILQeFDMm", "truth")
+CONDITION = Role(partial(as_testable, purpose="condition"), TESTABLE.ready, "condition")
 
 
 def first_hits(limit: int) -> Role:

@@ -23,7 +23,7 @@ def read(value: Any, request: Request) -> Layout:
     if tf.is_symbolic_tensor(tensor):
         raise TypeError(f"{request.name} is {TRACED % 'tf.numpy_function'}")
     # No public function says whether a tape is watching.
-    moves = request.purpose not in ("order", "truth")
+    moves = request.purpose not in ("order", "truth", "condition")
     if moves and gradients_util.PossibleTapeGradientTypes([tensor]):
         raise TypeError(
             f"a tape is recording the gradient of {request.name}, which would be lost; use "

@@ -13,7 +13,6 @@ from .._checks.dtypes import stand_in, stands_for
 from .._types import Array, DType
 from .read import as_array
 from .roles import ARRAY, Role
-from .torch_private import is_observed as is_observed
 from .torch_private import is_stand_in
 
 _SHARED = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
@@ -93,7 +92,7 @@ def resolved(tensor: Any, name: str, role: Role = ARRAY) -> Any:
     """Return a tensor whose memory holds its values."""
     require_plain(tensor, name)
     dtype = tensor.dtype
-    is_compared = role.purpose in ("order", "truth")
+    is_compared = role.purpose in ("order", "truth", "condition")
     # The kernels can move the smallest floats, but not compare them.
     if dtype not in _NUMPY_DTYPES and dtype != torch.bfloat16 and is_compared:
         tensor = tensor.detach().to(torch.complex64 if dtype.is_complex else torch.float32)

@@ -8,19 +8,27 @@ import numpy as np
 from .._types import Array, DType
 
 
-def as_numpy_time(value: Any, dtype: DType, name: str) -> Any:
+def as_numpy_time(value: Any, dtype: DType, name: str, in_utc: bool = False) -> Any:
     """Return a time as NumPy's if it is to stand among times of ``dtype``, and else ``value``."""
     if dtype.kind not in "Mm" or not isinstance(value, date | timedelta):
         return value
     if value != value:  # pandas has one NaT for both kinds
         return np.array("NaT", dtype)[()]
-    if getattr(value, "tzinfo", None):
+    time: Any = value
+    is_zoned = getattr(time, "tzinfo", None) is not None
+    if is_zoned and not in_utc:
         raise TypeError(f"{name} has a time zone, but dtype {dtype} has none; convert one of them")
-    if hasattr(value, "to_numpy"):  # NumPy's own conversion would drop the nanoseconds
-        return value.to_numpy()
+    if hasattr(time, "to_numpy"):  # NumPy's own conversion would drop the nanoseconds
+        return time.to_numpy()
+    if is_zoned:
+        return np.datetime64(time.replace(tzinfo=None)) - np.timedelta64(time.utcoffset())
     if isinstance(value, date):
         return np.datetime64(value)
-    return np.timedelta64(value // timedelta.resolution, "us")  # NumPy's own would wrap
+    for unit in "us", "ms", "s":  # NumPy's own conversion wraps the longest durations
+        count, rest = divmod(value, np.timedelta64(1, unit).item())
+        if not rest and abs(count) < 2**63:
+            return np.timedelta64(count, unit)
+    raise OverflowError(f"{name} = {value!r} does not fit any of NumPy's units; round it first")
 
 
 def from_text(text: Array, dtype: DType) -> Array:

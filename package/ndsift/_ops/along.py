@@ -5,7 +5,7 @@ from typing import Any, SupportsIndex
 from .. import _core
 from .._checks import faults, options, shapes
 from .._interop import labels
-from .._interop.roles import INDICES, INDICES_OR_MISSING, PICKED
+from .._interop.roles import DEFERRED, INDICES, INDICES_OR_MISSING
 from .._types import Axes, ShapeLike
 from .dispatch import pick_engine
 
@@ -38,7 +38,7 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
     array([9, 8])
     """
     on = pick_engine("take_along_axis", arr, indices, fill=fill_value)
-    source = on.read(arr, "arr", PICKED)
+    source = on.read(arr, "arr", DEFERRED)
     picks = on.read(indices, "indices", INDICES if fill_value is None else INDICES_OR_MISSING)
     axes = options.axis_bits(axis, source.ndim)
     fill = None if fill_value is None else on.item(fill_value, source.dtype, "fill_value")
@@ -52,11 +52,11 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
         if axis is None:
             lane = (1,) * (source.ndim - 1) + (picks.size,)
             items = source if source.ndim else source.reshape((1,))
-            on.movers(source.dtype).take_along(
+            on.pickers(source).take_along(
                 items, axes or 1, picks.reshape(lane), fill, result.reshape(lane)
             )
         else:
-            on.movers(source.dtype).take_along(source, axes, picks, fill, result)
+            on.pickers(source).take_along(source, axes, picks, fill, result)
     except _core.OutOfBounds as fault:
         raise faults.in_take_along(fault, picks, shape, source.shape, axis) from None
     return on.deliver(result)

@@ -15,7 +15,8 @@ from .._backend.base import Engine
 from .._backend.cpu import CPU, Cpu
 from .._backend.gpu_libraries import library_of
 from .._interop import nested
-from .._interop.libraries import is_instance
+from .._interop.libraries import is_instance, offers_arrow
+from .._interop.owners import column_of
 from .._types import ABSENT
 
 # The keys of a dict, since older versions of Dynamo cannot look into a set.
@@ -72,7 +73,9 @@ def _load(module: str) -> Any:
 
 
 def _pick(function: str, operands: tuple[Any, ...], out: Any, fill: Any, gradients: bool) -> Engine:
+    columns = [column_of(each) for each in operands if offers_arrow(each)]
     on: Engine = _engine_of_types(function, operands, out, fill, gradients)
+    on.columns = columns
     if not on.offers(function):
         advice = on.instead.get(function, on.advice)
         raise TypeError(f"{function} does not take {on.arrays}; {advice}")

@@ -5,7 +5,7 @@ from typing import Any, SupportsIndex
 from .. import _core
 from .._backend.base import Backend, Search
 from .._checks import faults, options
-from .._interop.libraries import skips_nan
+from .._interop.owners import skips_nan
 from .._interop.roles import ORDERED
 from .._types import INT64, Axes
 from .dispatch import pick_index_engine

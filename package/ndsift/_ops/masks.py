@@ -8,25 +8,25 @@ from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
 from .._backend import compare as comparing
-from .._backend.cpu import CPU, Cpu
+from .._backend.cpu import Cpu
 from .._checks import shapes
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
-from .._interop import labels
-from .._interop.items import compared_with
-from .._interop.libraries import has_ranks, is_instance
+from .._interop import comparisons, labels
+from .._interop.libraries import is_instance
 from .._interop.roles import ALTERNATIVE, ARRAY, MASK, ORDERED, TESTABLE, Role
-from .._types import Packed, Shape
+from .._types import Order, Packed, Shape
 from .dispatch import cpu_for, treat_as_plain
 
 __all__ = ["Mask", "compare"]
 
 _LOGIC = {np.bitwise_and: _core.AND, np.bitwise_or: _core.OR, np.bitwise_xor: _core.XOR}
 _FLOAT32 = np.dtype(np.float32)
+_NUMBERS = frozenset([*PYTHON_SCALARS, *(np.dtype(code).type for code in "?bBhHiIlLqQefdMm")])
 
 
-def _reader(function: str, operand: Any) -> Cpu:
+def _read(function: str, value: Any, name: str, role: Role) -> Any:
     """A mask has no gradient, so a tensor that needs one is read like any other."""
-    return cpu_for(function, operand, gradients=False)
+    return cpu_for(function, value, gradients=False).read(value, name, role)
 
 
 def _holding(bits: _core.Bits) -> "Mask":
@@ -37,9 +37,7 @@ def _holding(bits: _core.Bits) -> "Mask":
 
 def _combined(a: Any, logic: int, b: Any) -> "Mask":
     left, right = (
-        each._bits
-        if type(each) is Mask
-        else _core.pack(_reader("Mask", each).read(each, "mask", MASK))
+        each._bits if type(each) is Mask else _core.pack(_read("Mask", each, "mask", MASK))
         for each in (a, b)
     )
     if left.shape != right.shape:
@@ -74,10 +72,11 @@ class Mask(Packed):
 
     __slots__ = ()
     __module__ = "ndsift"  # so that pickles do not name a private module
+    __pandas_priority__ = 5000  # above all of pandas' types, which then leave ``&`` to the mask
 
     def __new__(cls, a: Any) -> Self:
         self = super().__new__(cls)
-        self._bits = _core.pack(_reader("Mask", a).read(a, "a", TESTABLE))
+        self._bits = _core.pack(_read("Mask", a, "a", TESTABLE))
         return self
 
     @property
@@ -100,6 +99,22 @@ class Mask(Packed):
         """The number of items that are true."""
         return self._bits.hits.count
 
+    def any(self, axis: int | Shape | None = None, **options: Any) -> Any:
+        """Return whether any item is true. With an axis or an option, it is `numpy.any`."""
+        is_whole = axis is None and not any(each is not None for each in options.values())
+        return self.count > 0 if is_whole else np.any(np.asarray(self), axis, **options)
+
+    def all(self, axis: int | Shape | None = None, **options: Any) -> Any:
+        """Return whether every item is true. With an axis or an option, it is `numpy.all`."""
+        is_whole = axis is None and not any(each is not None for each in options.values())
+        return self.count == self.size if is_whole else np.all(np.asarray(self), axis, **options)
+
+    def reshape(self, *shape: Any, order: Order = "C") -> "Mask":
+        """Return the same items in another shape, as `numpy.ndarray.reshape` does."""
+        if order != "C":
+            return Mask(np.asarray(self).reshape(*shape, order=order))
+        return _holding(self._bits.reshape(np.broadcast_to(False, self.size).reshape(*shape).shape))
+
     def __and__(self, other: Any) -> "Mask":
         return _combined(self, _core.AND, other)
 
@@ -110,6 +125,12 @@ class Mask(Packed):
         return _combined(self, _core.XOR, other)
 
     __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+
+    def __rmul__(self, other: Any) -> Any:
+        return other * np.asarray(self)
+
+    def __radd__(self, other: Any) -> Any:
+        return other + np.asarray(self)
 
     def __invert__(self) -> "Mask":
         return _holding(self._bits.invert())
@@ -122,7 +143,7 @@ class Mask(Packed):
 
     def __bool__(self) -> NoReturn:
         raise ValueError(
-            "a Mask has no single truth value; combine masks with & | ~, and test mask.count"
+            "a Mask has no single truth value; combine masks with & | ~, and test mask.any()"
         )
 
     def __array__(
@@ -155,16 +176,8 @@ class Mask(Packed):
 treat_as_plain(Mask)
 
 
-def _read_compared(value: Any, name: str, comparison: int, role: Role) -> tuple[Cpu, Any]:
-    if type(value) is ndarray:
-        return CPU, value
-    on = _reader("compare", value)
-    if not on.plain and comparison not in (_core.EQUAL, _core.NOT_EQUAL) and has_ranks(value):
-        raise TypeError(
-            f"{name} holds categories in a declared order, which NumPy's operators would ignore; "
-            "pass their own comparison to Mask, as in Mask(a < b)"
-        )
-    return on, on.read(value, name, ORDERED if is_instance(value, "torch", "Tensor") else role)
+def _is_tensor(value: Any) -> bool:
+    return is_instance(value, "torch", "Tensor")
 
 
 def _widened(on: Cpu, array: Any) -> Any:
@@ -175,7 +188,8 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     """Return the `Mask` of ``a op b``, which agrees with NumPy's operator on every item.
 
     For a scalar ``b`` and bools, integers, floats or times, it is one pass that never makes the
-    bool array.
+    bool array. Times are compared exactly in any units. Another library compares its own text,
+    decimals and categories, and a null gives what that library's filter would.
 
     Parameters
     ----------
@@ -195,19 +209,38 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     comparison = comparing.COMPARISONS.get(op) if isinstance(op, str) else None
     if comparison is None:
         raise ValueError(f"op must be one of {', '.join(comparing.COMPARISONS)}, not {op!r}")
-    on, items = (CPU, a) if type(a) is ndarray else _read_compared(a, "a", comparison, ARRAY)
+    if type(a) is ndarray and type(b) in _NUMBERS:
+        return _holding(comparing.compare(a, comparison, b))
+    on, operator = cpu_for("compare", a, b, gradients=False), comparing.OPERATORS[comparison]
+    left = comparisons.Operand(a)
+    right = comparisons.Operand(comparisons.as_scalar_for(left, b))
     if not on.plain:
-        b = compared_with(b, a, items.dtype, "b")
-    if type(b) not in PYTHON_SCALARS and not (on.plain and isinstance(b, np.generic)):
-        other_on, other = _read_compared(b, "b", comparison, ALTERNATIVE)
-        if not (on.plain and other_on.plain):
+        labels.require_lined_up(
+            {"a": (a, -getattr(a, "ndim", 1)), "b": (b, -getattr(b, "ndim", 1))}
+        )
+    if (answer := comparisons.owners_answer(left, operator, right)) is not None:
+        return Mask(answer)
+    (x, x_valid), (y, y_valid) = left.split_nulls(), right.split_nulls()
+    in_utc = left.kind == right.kind == "zoned times"
+    items = on.read(x, "a", ORDERED if in_utc or _is_tensor(x) else ARRAY)
+    y = comparisons.beside_items(y, a, items.dtype, in_utc)
+    if type(y) not in PYTHON_SCALARS:
+        other = on.read(y, "b", ORDERED if in_utc or _is_tensor(y) else ALTERNATIVE)
+        if not on.plain:
             labels.require_broadcast_alike({"a": (a, items), "b": (b, other)})
         if other.ndim and shapes.broadcast([items, other], "a and b") != items.shape:
             raise ValueError(f"b has shape {other.shape}, which is more than a's {items.shape}")
-        if other.ndim or not other.dtype.hasobject:  # any other object keeps its own operators
-            items, b = _widened(on, items), _widened(other_on, other)
-    elif not on.plain and stands_for(items.dtype):  # torch rounds the number to bfloat16
+        if (
+            other is y or other.ndim or not other.dtype.hasobject
+        ):  # any other object keeps its own operators
+            items, y = _widened(on, items), _widened(on, other)
+    elif stands_for(items.dtype):  # torch rounds the number to bfloat16
         with np.errstate(over="ignore"):
-            item = on.cast(np.array(b, _FLOAT32), items.dtype, "b")
+            item = on.cast(np.array(y, _FLOAT32), items.dtype, "b")
         return _holding(_core.compare(items, comparison, item))
-    return _holding(comparing.compare(items, comparison, b))
+    result = _holding(comparing.compare(items, comparison, y, left.has_nat))
+    for valid in x_valid, y_valid:
+        if valid is not None:
+            flags = Mask(valid)
+            result &= flags if flags.shape == items.shape else np.broadcast_to(flags, items.shape)
+    return result

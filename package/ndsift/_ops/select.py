@@ -8,7 +8,7 @@ from .. import _core
 from .._checks import faults, options, shapes, targets
 from .._checks.options import FROM_END, WRAP, Mode
 from .._interop import labels
-from .._interop.roles import INDICES, MASK, PICKED, wrapping
+from .._interop.roles import DEFERRED, FILTERED, INDICES, MASK, wrapping
 from .._types import INT64_MAX, ModeName
 from .dispatch import pick_engine, ragged_engine
 from .masks import Mask
@@ -52,7 +52,7 @@ def boolean_mask(
         if kept is not None:
             return kept
     on = pick_engine("boolean_mask", a, mask, out=out)
-    source, flags = on.read(a, "a"), on.read(mask, "mask", MASK)
+    source, flags = on.read(a, "a", FILTERED), on.read(mask, "mask", MASK)
     first = options.axis_index(axis, source.ndim)
     if not on.plain:
         labels.require_lined_up({"a": (a, 0), "mask": (mask, first)})
@@ -72,7 +72,7 @@ def boolean_mask(
     else:
         out = out[targets.filled_part(on.target(out, "out").shape, shape, first)]
         result = on.prepare(out, shape, source.dtype, source)
-    on.movers(source.dtype).boolean_mask(source, first, count, hits, result)
+    on.pickers(source).boolean_mask(source, first, count, hits, result)
     return on.deliver(result, out)
 
 
@@ -106,7 +106,7 @@ def take(
            [6, 4]])
     """
     on = pick_engine("take", a, indices, out=out)
-    source = on.read(a, "a", PICKED)
+    source = on.read(a, "a", DEFERRED)
     checked_mode = options.index_mode(mode, FROM_END)
     # As in NumPy, a 0-d array may be picked from along axis 0.
     along = None if axis is None else options.axis_index(axis, source.ndim or 1)
@@ -126,7 +126,7 @@ def take(
         else on.prepare(out, shape, source.dtype, source, picks)
     )
     try:
-        on.movers(source.dtype).take(source, first, count, picks, checked_mode, result)
+        on.pickers(source).take(source, first, count, picks, checked_mode, result)
     except _core.OutOfBounds as fault:
         raise faults.in_take(fault, picks, along, source.shape) from None
     return on.deliver(result, out, True)

@@ -17,6 +17,7 @@ from .._core import MAX_LANE
 from .._interop import labels
 from .._interop.libraries import is_instance
 from .._interop.nested import is_nested_list
+from .._interop.owners import exported
 from .._types import INT64, Seed
 from .dispatch import is_ragged, pick_engine, ragged_engine
 
@@ -176,6 +177,7 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
     is_plain = all(type(x) is np.ndarray for x in arrays)
+    arrays = arrays if is_plain else tuple(map(exported, arrays))
     beside_ragged = not is_plain and any(map(is_ragged, arrays))
     lanes: list[tuple[Engine, Any, int]] = []
     for i, given in enumerate(arrays):

@@ -7,10 +7,10 @@ import numpy as np
 
 from .._backend import top_k as dense
 from .._checks import options, targets
-from .._interop.libraries import has_ranks
-from .._interop.roles import ORDERED
+from .._interop.nulls import with_nan
+from .._interop.owners import kind_of, skips_nan
+from .._interop.roles import INDICES, ORDERED, RANKED
 from .._types import Axes
-from .along import take_along_axis
 from .dispatch import pick_engine
 
 __all__ = ["TopKResult", "top_k"]
@@ -91,14 +91,22 @@ def top_k(
     # What is ranked may only stand for the items, as a category's rank does. The values are then
     # picked from the items themselves.
     if not on.has_kernels:
-        values, indices = on.top_k(keys, count, options.named_axes(axis, axes), largest)
-        if not on.plain and has_ranks(a):
-            values = take_along_axis(a, indices, axis)
+        named = options.named_axes(axis, axes)
+        values, indices = on.top_k(keys, count, named, largest)
+        if not on.plain and kind_of(a) == "lists":
+            picks = on.read(indices, "indices", INDICES)
+            found = on.take_along_axis(on.read(a, "a", RANKED), picks, named, None)
+            if axis is None:
+                return TopKResult(with_nan(found, values), indices)
+            values = found.with_flat_values(with_nan(found.flat_values, values.flat_values))
         return TopKResult(values, indices)
     values, indices = dense.top_k(keys, count, axes, largest)
-    if not on.plain and not targets.same_view(keys, items := np.atleast_1d(on.read(a, "a"))):
-        values, others = on.empty(indices.shape, items.dtype), searched[1:]
-        on.movers(items.dtype).take_along(
-            items, axes, np.expand_dims(indices, others), None, np.expand_dims(values, others)
+    items = keys if on.plain else on.read(a, "a", RANKED)
+    items = items if items.ndim else items.reshape(1)
+    if type(items) is not np.ndarray or not targets.same_view(keys, items):
+        found, others = on.empty(indices.shape, items.dtype), searched[1:]
+        on.pickers(items).take_along(
+            items, axes, np.expand_dims(indices, others), None, np.expand_dims(found, others)
         )
+        values = with_nan(found, values) if skips_nan(a) else found
     return TopKResult(on.deliver(values), on.deliver(indices))

@@ -5,7 +5,7 @@ from typing import Any
 from .._backend.base import Backend
 from .._checks import shapes
 from .._interop import labels
-from .._interop.roles import TESTABLE
+from .._interop.roles import CONDITION
 from .._types import ABSENT, DType, Shape
 from .dispatch import pick_engine
 from .find import nonzero
@@ -56,7 +56,7 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
             raise ValueError("out needs x and y")
         return nonzero(condition)
     on = pick_engine("where", condition, x, y, out=out)
-    flags = on.read(condition, "condition", TESTABLE)
+    flags = on.read(condition, "condition", CONDITION)
     if_true, if_false, dtype = on.alternatives(x, y)
     if not on.plain:
         labels.require_broadcast_alike(
@@ -81,7 +81,7 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
            [0, 0]])
     """
     on = pick_engine("where", condition, x, y)
-    flags = on.read(condition, "condition", TESTABLE)
+    flags = on.read(condition, "condition", CONDITION)
     if_true, if_false, dtype = on.alternatives(x, y)
     shapes.require_vector(flags.shape, "condition")
     if not on.plain:

@@ -7,6 +7,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .. import _core
 from .._interop import nested
+from .._interop.owners import exported
 from .._interop.read import as_array
 from .._ragged_layout import Layout, checked
 from .._types import ABSENT, INT64, Array
@@ -20,7 +21,7 @@ __all__ = ["Ragged", "asragged"]
 
 
 def _items(values: Any) -> "Array | Ragged":
-    if isinstance(values, Ragged) or nested.is_foreign(values):
+    if isinstance(values, Ragged) or nested.is_foreign(values := exported(values)):
         return asragged(values)
     items = as_array(values, "values")
     if items.ndim == 0:

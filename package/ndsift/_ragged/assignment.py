@@ -10,6 +10,7 @@ from .._checks.targets import apart_from
 from .._interop import nested
 from .._interop.items import as_items
 from .._interop.libraries import is_instance
+from .._interop.owners import exported
 from .._ragged_layout import Layout, checked, deepened, require_same_rows
 from .._types import INT64, SEQUENCES, Array, DType
 from .broadcast import broadcast
@@ -54,8 +55,8 @@ def read_values(values: Any, dtype: DType, ndim: int, dense_ndim: int) -> Layout
             levels, entries = [], values
         elif dtype.kind == "O":
             entries = np.fromiter(entries, object)
-    elif isinstance(values, Storage) or nested.is_foreign(values):
-        layout = checked(operand(values, "values"))
+    elif isinstance(values, Storage) or nested.is_foreign(entries := exported(values)):
+        layout = checked(operand(entries, "values"))
         levels, entries = list(layout.levels), layout.values
     return Layout(tuple(levels), as_items(entries, dtype, "values"))
 

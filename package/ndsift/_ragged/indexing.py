@@ -5,6 +5,7 @@ from typing import Any
 
 from .._checks import options
 from .._checks.options import FROM_END
+from .._interop.owners import exported
 from .._ragged_layout import offsets_error
 from . import assignment, subscripts
 from .spans import mask_rows, take_rows
@@ -38,7 +39,7 @@ class Indexing(Storage):
             key = subscripts.rows_picked(key, len(self))
         if isinstance(key, tuple) or key is ... or key is None:
             return self._inside(subscripts.per_axis(key, self.ndim))
-        picks = operand(key, "the subscript")
+        picks = operand(key := exported(key), "the subscript")
         if picks.dtype.kind == "b":
             return self._wrap(mask_rows(stored(self), picks))
         if picks.levels:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from .._interop import nested
+from .._interop.owners import exported
 from .._interop.read import as_array
 from .._interop.roles import ARRAY, Role
 from .._ragged_layout import Layout, checked
@@ -118,4 +119,4 @@ def stored_or_nested(value: Any, name: str, role: Role = ARRAY) -> Layout | None
 
 
 def operand(value: Any, name: str) -> Layout:
-    return stored_or_nested(value, name) or Layout((), as_array(value, name))
+    return stored_or_nested(value := exported(value), name) or Layout((), as_array(value, name))

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from .._checks import options
-from .._interop.roles import INDICES, PICKED, TESTABLE
+from .._interop.owners import exported
+from .._interop.roles import CONDITION, DEFERRED, INDICES
 from .._ops import coords, find, select
 from .._ops import where as choose
 from .._ops.dispatch import pick_engine
@@ -33,6 +34,7 @@ def unravel_index(indices: Any, dims: ShapeLike, name: str | None = None) -> Any
     """
     if isinstance(indices, list | tuple | range | int) and indices not in ([], (), range(0)):
         (indices,) = of_one_dtype({"indices": indices})
+    indices = exported(indices)
     given = pick_engine("unravel_index", indices).read(indices, "indices", INDICES)
     if given.ndim > 1:
         raise ValueError(f"indices must be a scalar or a vector, not of shape {given.shape}")
@@ -54,6 +56,7 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
         return find.argwhere(condition)
     if x is None or y is None:
         raise ValueError(f"{'x' if x is None else 'y'} is missing; give both x and y, or neither")
+    condition, x, y = map(exported, (condition, x, y))
     return choose.where(condition, *of_one_dtype({"x": x, "y": y}, condition))
 
 
@@ -69,7 +72,7 @@ def where_v1(condition: Any, x: Any = None, y: Any = None, name: str | None = No
     if x is None or y is None:
         return where(condition, x, y)
     on = pick_engine("where", condition, x, y)
-    read = {"condition": on.read(condition, "condition", TESTABLE)}
+    read = {"condition": on.read(condition, "condition", CONDITION)}
     read |= {"x": on.read(x, "x"), "y": on.read(y, "y")}
     x, y = of_one_dtype({"x": x, "y": y}, condition)
     flags, shape, other = (each.shape for each in read.values())
@@ -107,7 +110,7 @@ def boolean_mask(
     >>> ndsift.tf.boolean_mask([0, 1, 2, 3], [True, False, True, False])
     array([0, 2], dtype=int32)
     """
-    (tensor,) = of_one_dtype({"tensor": tensor}, mask)
+    (tensor,) = of_one_dtype({"tensor": tensor}, mask := exported(mask))
     return select.boolean_mask(tensor, mask, 0 if axis is None else axis)
 
 
@@ -132,10 +135,10 @@ def gather(
     >>> ndsift.tf.gather(np.arange(6).reshape(2, 3), [2, 0], batch_dims=1)
     array([2, 3])
     """
-    (params,) = of_one_dtype({"params": params}, indices)
+    (params,) = of_one_dtype({"params": params}, indices := exported(indices))
     batch = options.integer(batch_dims, "batch_dims")
     on = pick_engine("take", params, indices)
-    source, picks = on.read(params, "params", PICKED), on.read(indices, "indices", INDICES)
+    source, picks = on.read(params, "params", DEFERRED), on.read(indices, "indices", INDICES)
     along = options.axis_index(batch if axis is None else axis, source.ndim)
     batch += picks.ndim if batch < 0 else 0
     if not 0 <= batch <= min(along, picks.ndim):
