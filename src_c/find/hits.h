@@ -41,8 +41,8 @@ NDS_INLINE bool nds_hits_are_whole(const nds_hits *hits) {
     return hits && nds_hits_are_all_of(hits, hits->size);
 }
 
-/* Checks that these are all the hits of a mask of that shape, and describes its words as an array
- * whose strides count bits. */
+/* Checks that these are all the hits of a mask of that shape, and describes them as a bit
+ * array (see find/bit_arrays.h) in C order. */
 nds_status nds_hits_lay_out(const nds_hits *hits, int ndim, const int64_t *shape, nds_array *mask,
                             nds_fault *fault);
 

@@ -1,4 +1,6 @@
 /* Counts of a mask's hits along some of its axes, straight from the bits. */
+#include "find/mask_count.h"
+
 #include "array/copy.h"
 #include "array/items.h"
 #include "find/hits.h"
@@ -48,27 +50,34 @@ static int64_t count_results(const void *context, nds_range range) {
     return NDS_NO_FAULT;
 }
 
-nds_status nds_hits_count_along(const nds_hits *hits, int ndim, const int64_t *shape,
-                                uint64_t reduced, const nds_array *out, nds_fault *fault) {
-    nds_array mask;
-    NDS_TRY(nds_hits_lay_out(hits, ndim, shape, &mask, fault));
-    NDS_TRY(nds_check_reduction(&mask, reduced, out, fault));
+nds_status nds_count_bits(const nds_array *bits, int64_t count, uint64_t reduced,
+                          const nds_array *out, nds_fault *fault) {
+    NDS_TRY(nds_check_reduction(bits, reduced, out, fault));
     count_job job;
-    job.words = hits->words;
+    job.words = (const uint64_t *)(void *)bits->data;
     job.out = out->data;
     nds_walk_init(&job.kept);
     nds_walk_init(&job.reduced);
-    for (int axis = 0, out_axis = 0; axis < ndim; axis++) {
+    for (int axis = 0, out_axis = 0; axis < bits->ndim; axis++) {
         bool is_reduced = reduced >> axis & 1;
-        nds_walk_push(is_reduced ? &job.reduced : &job.kept, shape[axis], mask.strides[axis],
+        nds_walk_push(is_reduced ? &job.reduced : &job.kept, bits->shape[axis], bits->strides[axis],
                       is_reduced ? 0 : out->strides[out_axis]);
-        out_axis += !is_reduced || out->ndim == ndim;
+        out_axis += !is_reduced || out->ndim == bits->ndim;
     }
+    nds_walk_sort(&job.kept, NDS_SRC);
+    nds_walk_sort(&job.reduced, NDS_SRC);
     if (job.kept.size == 1) {
-        nds_store64(job.out, (uint64_t)hits->count);
+        nds_store64(job.out, (uint64_t)count);
     } else if (job.kept.size > 0) {
         nds_parallel_for(nds_ceil_div(job.kept.size, 64), 64 * (8 + job.reduced.size / 2),
                          count_results, &job);
     }
     return NDS_OK;
+}
+
+nds_status nds_hits_count_along(const nds_hits *hits, int ndim, const int64_t *shape,
+                                uint64_t reduced, const nds_array *out, nds_fault *fault) {
+    nds_array bits;
+    NDS_TRY(nds_hits_lay_out(hits, ndim, shape, &bits, fault));
+    return nds_count_bits(&bits, hits->count, reduced, out, fault);
 }

@@ -2,6 +2,7 @@
 
 #include "array/check.h"
 #include "array/items.h"
+#include "find/bit_arrays.h"
 #include "find/truth.h"
 #include "runtime/parallel.h"
 #include "simd/copy.h"
@@ -18,6 +19,7 @@ enum {
 typedef struct {
     nds_view items;
     nds_item_test test;
+    const uint64_t *bits; /* the words of a bit array, which needs no test; otherwise NULL */
     /* An array whose contiguous axis is not its last is a batch of matrices, stored by column. */
     nds_walk matrices;
     int64_t lines;
@@ -46,13 +48,21 @@ static int64_t scan_block(const void *context, uint64_t *words, int64_t first, i
     return count;
 }
 
+static int64_t scan_block_of_bits(const void *context, uint64_t *words, int64_t first, int64_t n) {
+    const scan_job *job = context;
+    uint8_t flags[NDS_BLOCK_ITEMS];
+    nds_unpack_walk(flags, job->bits, &job->items.walk, first, n);
+    return NDS_SIMD(masks)->pack(words, flags, n);
+}
+
 typedef struct {
     const scan_job *scan;
     uint64_t *words;
 } transpose_job;
 
-/* Adds `lines` lines, which start at `data` and at bit `first`. */
-static void scan_strip(const transpose_job *job, const char *data, int64_t first, int64_t lines) {
+/* Adds `lines` lines, which start at the offset `start` in the array, and at bit `first` of the
+ * result. */
+static void scan_strip(const transpose_job *job, int64_t start, int64_t first, int64_t lines) {
     const scan_job *scan = job->scan;
     int64_t staging[STAGING_BYTES / 8], offsets[64], length = scan->columns.size;
     uint64_t packed[64][STRIP / 64];
@@ -64,6 +74,13 @@ static void scan_strip(const transpose_job *job, const char *data, int64_t first
         int64_t scale = nds_walk_locate(&scan->columns, offsets, n);
         memset(packed, 0, sizeof packed);
         for (int64_t i = 0; i < n; i++) {
+            if (scan->bits) {
+                int64_t bit = start + offsets[i] * scale;
+                NDS_SIMD(masks)->shift(packed[i], (const uint8_t *)scan->bits + bit / 8,
+                                       (int)(bit % 8), lines);
+                continue;
+            }
+            const char *data = scan->items.data + start;
             nds_prefetch_span(data + offsets[nds_min(i + COLUMNS_AHEAD, n - 1)] * scale, 0,
                               lines * scan->items.width);
             pack(scan, packed[i], data + offsets[i] * scale, lines, staging);
@@ -83,7 +100,7 @@ static int64_t scan_strips(const void *context, nds_range range) {
     for (int64_t unit = range.first; unit < range.end; unit++) {
         int64_t matrix = unit / strips, line = unit % strips * STRIP, offset = matrix;
         int64_t scale = nds_walk_locate(&scan->matrices, &offset, 1);
-        scan_strip(job, scan->items.data + offset * scale + line * scan->items.width,
+        scan_strip(job, offset * scale + line * scan->items.width,
                    (matrix * scan->lines + line) * scan->columns.size,
                    nds_min(STRIP, scan->lines - line));
     }
@@ -134,15 +151,27 @@ static bool find_columns(scan_job *job, const nds_array *array) {
     return job->lines >= FEWEST_LINES && job->columns.size >= FEWEST_COLUMNS;
 }
 
-nds_status nds_scan(const nds_array *array, nds_item_test test, int64_t limit, nds_hits **hits) {
+static nds_status find_hits(const nds_array *array, nds_item_test test, const uint64_t *bits,
+                            int64_t limit, nds_hits **hits) {
     scan_job job;
     nds_view_init(&job.items, array);
     job.test = test;
-    nds_block_source source = {scan_block, &job, NDS_BLOCK_ITEMS * nds_view_cost(&job.items), NULL};
+    job.bits = bits;
+    nds_block_source source = {bits ? scan_block_of_bits : scan_block, &job,
+                               NDS_BLOCK_ITEMS * nds_view_cost(&job.items), NULL};
     if (limit >= job.items.walk.size && find_columns(&job, array)) {
         source = (nds_block_source){count_block, &job, NDS_BLOCK_ITEMS / 4, scan_columns};
     }
     return nds_hits_build(source, job.items.walk.size, limit, hits);
+}
+
+nds_status nds_scan(const nds_array *array, nds_item_test test, int64_t limit, nds_hits **hits) {
+    return find_hits(array, test, NULL, limit, hits);
+}
+
+nds_status nds_scan_bits(const nds_array *bits, nds_hits **hits) {
+    return find_hits(bits, (nds_item_test){NULL, NULL, false}, (const uint64_t *)(void *)bits->data,
+                     INT64_MAX, hits);
 }
 
 static int64_t pack_nonzero(const void *bits, uint64_t *words, const char *items, int64_t n,

@@ -15,4 +15,7 @@ typedef struct {
 
 nds_status nds_scan(const nds_array *array, nds_item_test test, int64_t limit, nds_hits **hits);
 
+/* Makes the hits of a bit array (see find/bit_arrays.h), which puts its bits in C order. */
+nds_status nds_scan_bits(const nds_array *bits, nds_hits **hits);
+
 #endif

@@ -1,6 +1,9 @@
+#include "select/where.h"
+
 #include "array/check.h"
 #include "array/items.h"
 #include "array/view.h"
+#include "find/bit_arrays.h"
 #include "find/hits.h"
 #include "find/truth.h"
 #include "runtime/parallel.h"
@@ -59,22 +62,11 @@ static void choose(series out, const uint8_t *flags, series x, series y, int64_t
     }
 }
 
-static void spread_bits(const where_job *job, int64_t first, int64_t n, uint8_t *flags) {
-    const nds_walk *walk = &job->views[CONDITION].walk;
-    nds_cursor cursor;
-    nds_cursor_start(&cursor, walk, first, first + n);
-    for (nds_tile tile; nds_next_tile(&cursor, &tile); flags += tile.lines * tile.length) {
-        NDS_SIMD(masks)->unpack(flags, job->words, tile.offset[NDS_SRC], tile.lines,
-                                nds_walk_line_step(walk, NDS_SRC), tile.length,
-                                nds_walk_inner(walk).step[NDS_SRC]);
-    }
-}
-
 static const uint8_t *read_flags(const where_job *job, int64_t first, int64_t n, void *staging,
                                  uint8_t *flags) {
     const nds_view *condition = &job->views[CONDITION];
     if (job->words) {
-        spread_bits(job, first, n, flags);
+        nds_unpack_walk(flags, job->words, &condition->walk, first, n);
         return flags;
     }
     if (condition->width == 1) {
@@ -244,18 +236,23 @@ nds_status nds_where(const nds_array *condition, const nds_array *x, const nds_a
     return where(condition, NULL, x, y, out, fault);
 }
 
+nds_status nds_where_bits(const nds_array *bits, const nds_array *x, const nds_array *y,
+                          const nds_array *out, nds_fault *fault) {
+    NDS_REQUIRE(nds_is_array(out) && out->ndim >= bits->ndim,
+                "out is not valid, or has fewer axes than the mask");
+    nds_array broadcast = *bits;
+    broadcast.ndim = out->ndim;
+    for (int axis = 0, own = bits->ndim - out->ndim; axis < out->ndim; axis++, own++) {
+        bool repeats = own < 0 || bits->shape[own] == 1;
+        broadcast.shape[axis] = repeats ? out->shape[axis] : bits->shape[own];
+        broadcast.strides[axis] = repeats ? 0 : bits->strides[own];
+    }
+    return where(&broadcast, (const uint64_t *)(void *)bits->data, x, y, out, fault);
+}
+
 nds_status nds_hits_where(const nds_hits *hits, int ndim, const int64_t *shape, const nds_array *x,
                           const nds_array *y, const nds_array *out, nds_fault *fault) {
-    nds_array mask;
-    NDS_TRY(nds_hits_lay_out(hits, ndim, shape, &mask, fault));
-    NDS_REQUIRE(nds_is_array(out) && out->ndim >= ndim,
-                "out is not valid, or has fewer axes than the mask");
-    nds_array broadcast = mask;
-    broadcast.ndim = out->ndim;
-    for (int axis = 0, own = ndim - out->ndim; axis < out->ndim; axis++, own++) {
-        bool repeats = own < 0 || shape[own] == 1;
-        broadcast.shape[axis] = repeats ? out->shape[axis] : shape[own];
-        broadcast.strides[axis] = repeats ? 0 : mask.strides[own];
-    }
-    return where(&broadcast, hits->words, x, y, out, fault);
+    nds_array bits;
+    NDS_TRY(nds_hits_lay_out(hits, ndim, shape, &bits, fault));
+    return nds_where_bits(&bits, x, y, out, fault);
 }
