@@ -361,7 +361,7 @@ def test_a_declared_order_is_never_dropped():
         ndsift.argmin([ordered, ordered], 1)
     for hold in [*HOLDERS, OnlyStream]:
         with pytest.raises(TypeError, match="declared order"):
-            ndsift.compare(hold(pa.array(ordered)), "<", LEVELS)
+            ndsift.compare(LEVELS, "<", hold(pa.array(ordered)))
 
 
 def test_nat_and_nan_are_values_in_pandas_own_dtypes():
@@ -442,3 +442,19 @@ def test_where_keeps_times_as_times():
     rows = ndsift.where([[True, False]], pl.Series(times).implode(), pd.Timestamp(1234))
     assert rows.to_list() == [[1, 1234]]
     assert rows.dtype == "M8[ns]"
+
+
+def test_a_datetime_does_not_turn_nanoseconds_into_integers():
+    times = np.array(["2020", "2021"], "M8[ns]")
+    assert_same(ndsift.where([True, False], times, MOMENTS[0])[1:], np.array(MOMENTS[:1], "M8[ns]"))
+    for hold in np.asarray, pd.Series, pl.Series, pa.array:
+        for end in dt.datetime.max, pd.Timestamp("9999-12-31"), np.array(["9999"] * 2, "M8[D]"):
+            with pytest.raises(ValueError, match="does not fit"):
+                ndsift.where([True, False], hold(times), end)
+    with pytest.raises(ValueError, match="does not fit"):
+        asragged([times, np.array(["9999"], "M8[D]")])
+
+
+def test_where_keeps_the_nuls_at_the_end_of_a_string():
+    for item in "z\0", b"z\0":
+        assert ndsift.where([False], pa.array([item[:1]]), item).tolist() == [item]

@@ -178,7 +178,9 @@ def test_a_far_off_time_in_any_holder():
     for hold in np.asarray, pd.Series, pl.Series, pa.array:
         for end in "9999-12-31", dt.datetime.max, np.datetime64("9999"), pd.Timestamp("9999"):
             assert compare(hold(recent), "<", end).count == 2
-        for b in recent[0], pd.Timestamp(recent[0]) + pd.Timedelta(1), recent, hold(recent):
+        if hold is not pd.Series:
+            assert compare(hold(recent), "<", dt.date.max).count == 2
+        for b in recent[0], pa.scalar(recent[0]), pd.Timestamp(1), recent, hold(recent):
             assert np.asarray(compare(hold(distant), ">", b)).tolist() == [True, False]
         just_after = pd.Timestamp(recent[0]) + pd.Timedelta(1)
         assert compare(hold(recent.astype("M8[us]")), "<", just_after).count == 1
@@ -211,3 +213,14 @@ def test_units_of_the_calendar():
     assert np.asarray(compare(years, "==", days[1])).tolist() == [0, 0, 1, 0]
     assert np.asarray(compare(days, "<=", years[2])).tolist() == [1, 1, 0]
     assert compare(np.array([2**62], "m8[Y]"), ">", np.timedelta64(2**63 - 1, "M")).count == 1
+
+
+def test_text_with_nulls_beside_a_plain_array():
+    for hold in pa.array, pl.Series, lambda x: pd.Series(x, dtype="string"):
+        for b in ["b", "b", "b"], np.array(["b", "b", "b"]):
+            assert np.asarray(compare(hold(["a", None, "b"]), "!=", b)).tolist() == [1, 0, 0]
+        with pytest.raises(ValueError, match=r"more than a's|labels"):
+            compare(hold(["a"]), "==", hold(["a", "b"]))
+    for untyped in pa.nulls(2), pl.Series([None, None]):
+        assert not compare(untyped, "!=", 1).any()
+    assert np.asarray(compare(pl.Series([1, None]), "<", Decimal("1.5"))).tolist() == [1, 0]

@@ -363,7 +363,7 @@ def test_labels_and_categories_are_not_ignored():
         assert_holds(compare(column, "==", "high"), [False, True])
         assert_holds(compare(column, "<", "high"), [True, False])
         with pytest.raises(TypeError, match="declared order"):
-            compare(column, "<", np.array(sizes))
+            compare(np.array(sizes), "<", column)
 
 
 def test_times_of_other_libraries():

@@ -45,7 +45,8 @@ def _read_extension(array: Any, request: Request) -> Layout:
     present = array.storage.drop_null()
     if name == "arrow.uuid":
         return _filled(_objects(pa.ExtensionArray.from_storage(kind, present)), array, request)
-    items = _read(present.flatten(), request).values.reshape(len(present), *kind.shape)
+    items = _read(present.flatten(), Request(request.name, fill=request.fill)).values
+    items = items.reshape(len(present), *kind.shape)
     order = kind.permutation or range(len(kind.shape))
     return _filled(items.transpose(0, *[1 + axis for axis in order]), array, request)
 
@@ -65,6 +66,16 @@ def _objects(array: Any) -> Array:
     return np.fromiter(array.to_pylist(), object, len(array))
 
 
+def _keys_of_best(array: Any, count: int, largest: bool) -> Array:
+    """Return ranks for the best items and their ties, and one worse rank for all the others."""
+    order = [("", "descending" if largest else "ascending")]
+    limit = array[pc.select_k_unstable(array, count, order)[-1].as_py()]
+    is_kept = (pc.greater_equal if largest else pc.less_equal)(array, limit)
+    keys = np.full(len(array), 0 if largest else len(array) + 1)
+    keys[np.asarray(is_kept)] = pc.rank(array.filter(is_kept), tiebreaker="dense")
+    return keys
+
+
 def _items(array: Any, request: Request) -> Array:
     kind = array.type
     if pa.types.is_null(kind):
@@ -77,15 +88,18 @@ def _items(array: Any, request: Request) -> Array:
         with contextlib.suppress(pa.ArrowInvalid):  # unless some digits outgrow int64
             wide = array.cast(pa.decimal128(min(kind.precision, 38), kind.scale))
             return np.asarray(wide.view(pa.decimal128(38, 0)).cast(pa.int64()))
-    values: Array = array.to_numpy(zero_copy_only=False)
     is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind)
+    is_costly = is_text or pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
+    if is_costly and request.best and 0 < 16 * request.best[0] < len(array):
+        return _keys_of_best(array, *request.best)
+    values: Array = array.to_numpy(zero_copy_only=False)
     return values.astype(np.dtypes.StringDType()) if is_text else values
 
 
 def _read_lists(array: Any, request: Request) -> Layout:
     kind = array.type
     _require_no_extension(kind.value_field, request.name)
-    inner = _read(array.flatten(), request)  # which leaves out null rows
+    inner = _read(array.flatten(), request._replace(best=None))  # which leaves out null rows
     if isinstance(kind, pa.FixedSizeListType):
         rows = columns.in_uniform_rows(inner, len(array) - array.null_count, kind.list_size)
         return (
@@ -114,8 +128,9 @@ def _read(array: Any, request: Request) -> Layout:
         if request.purpose == "order" and (kind.ordered or _kind(kind.value_type) == "other"):
             return _read(_ranked(array), request)
         return _read(_plain(array.dictionary).take(array.indices), request)
-    has_zone = getattr(kind, "tz", None) and request.purpose != "order"
-    if isinstance(kind, pa.MapType) or pa.types.is_union(kind) or has_zone:
+    if getattr(kind, "tz", None) and request.purpose != "order":
+        raise request.unreadable(kind, "drop the time zone first")
+    if isinstance(kind, pa.MapType) or pa.types.is_union(kind):
         raise request.unreadable(kind)
     if array.null_count and pa.types.is_nested(kind):
         request.require_fill()
@@ -162,7 +177,7 @@ def _read_chunks(chunks: list[Any], request: Request) -> Layout:
     if len(chunks) == 1:
         return checked(_read(chunks[0], request))
     if request.purpose == "order" and not orders:  # ranks would count within each chunk
-        request = request._replace(purpose="values")
+        request = Request(request.name)
     layouts = [checked(_read(chunk, request)) for chunk in chunks]
     # A null makes uniform rows ragged, in its own chunk only.
     layouts = [deepened(layout, max(each.depth for each in layouts)) for layout in layouts]

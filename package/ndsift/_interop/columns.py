@@ -36,6 +36,8 @@ class Request(NamedTuple):
     name: str
     purpose: Purpose = "values"
     fill: Any = ABSENT  # what a null item stands for
+    # How many of the best items need keys in their true order, and whether the best is the largest.
+    best: tuple[int, bool] | None = None
 
     def require_fill(self) -> None:
         if self.fill is ABSENT:

@@ -1,16 +1,16 @@
 """Who answers a comparison: the kernels for numbers and times, and otherwise the column's owner."""
 
 from datetime import date, datetime, timedelta
+from numbers import Number
 from operator import eq, ne
 from typing import Any
 
 import numpy as np
 
-from .._checks.dtypes import PYTHON_SCALARS
 from .._types import DType
 from .columns import Kind, Operator, kind_of_dtype
 from .items import beside
-from .libraries import is_instance, is_pandas, is_xarray
+from .libraries import is_instance, is_masked, is_pandas, is_xarray
 from .owners import column_of, has_masked_items
 from .read import as_array, is_one_value, unmasked
 from .times import as_numpy_time, from_text
@@ -25,7 +25,7 @@ def _kind(value: Any) -> Kind:
         if isinstance(value, datetime):
             return "zoned times" if value.tzinfo else "times"
         return "dates" if isinstance(value, date) else "durations"
-    return "numbers" if type(value) in PYTHON_SCALARS else "other"
+    return "numbers" if isinstance(value, Number) else "other"
 
 
 class Operand:
@@ -33,6 +33,7 @@ class Operand:
         self.value = value.data if is_xarray(value) else value
         self.column = column_of(self.value)
         self.kind = self.column.kind if self.column else _kind(self.value)
+        self.source = self.column.source if self.column else self.value
         self.has_nat = self.column is None or self.column.has_nat
 
     def split_nulls(self) -> tuple[Any, Any]:
@@ -49,9 +50,12 @@ def as_scalar_for(a: Operand, b: Any) -> Any:
     if not is_instance(b, "pyarrow", "Scalar"):
         is_0d = a.column and getattr(b, "ndim", None) == 0 and not has_masked_items(b)
         return as_array(b, "b")[()] if is_0d else b
-    if a.column and is_instance(a.column.source, "pyarrow", "ChunkedArray"):
-        return as_array(b, "b")[()] if a.kind == "numbers" and b.is_valid else b
-    return b.as_py()
+    own_type = getattr(a.source, "type", None) if a.column and not is_pandas(a.source) else None
+    if own_type is not None and (
+        a.kind not in _EXACT or (a.kind != "numbers" and b.type == own_type)
+    ):
+        return b
+    return b.as_py() if getattr(b.type, "tz", None) or not b.is_valid else as_array(b, "b")[()]
 
 
 def owners_answer(a: Operand, operator: Operator, b: Operand) -> Any:
@@ -64,8 +68,7 @@ def owners_answer(a: Operand, operator: Operator, b: Operand) -> Any:
     if not _asks_owner(a, b):
         return None
     try:
-        other = b.column.source if b.column else b.value
-        return a.column.compare(operator, other) if a.column else operator(a.value, other)
+        return a.column.compare(operator, b.source) if a.column else operator(a.value, b.source)
     except (TypeError, ValueError, OverflowError, MemoryError):
         raise
     except Exception as error:
@@ -78,9 +81,13 @@ def _asks_owner(a: Operand, b: Operand) -> bool:
     is_scalar = is_scalar or (b.column is None and is_one_value(b.value))
     if a.column is None:  # a subclass may compare text in its own way
         return is_scalar and isinstance(a.value, np.ndarray) and a.value.dtype.kind in "SU"
-    if a.kind in ("opaque", "untyped") or not (is_scalar or type(a.column) is type(b.column)):
+    is_own = type(a.column) is type(b.column)
+    if a.kind not in _EXACT and isinstance(b.value, list | np.ndarray):
+        is_own = np.ndim(b.value) == 1 and not is_masked(b.value)
+    if a.kind == "opaque" or not (is_scalar or (is_own and len(b.source) == len(a.source))):
         return False
-    if a.kind in ("dates", "times") and (isinstance(b.value, str) or a.kind != b.kind == "times"):
+    kinds = {a.kind, "times" if isinstance(b.value, str) else b.kind}
+    if kinds <= {"dates", "times"} and a.kind != b.kind:
         return is_pandas(a.value)  # which reads more spellings, and keeps dates and times apart
     return a.kind != b.kind or a.kind == "dates" or a.kind not in _EXACT
 

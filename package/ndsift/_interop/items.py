@@ -9,7 +9,7 @@ from .._types import SEQUENCES, Array, DType
 from .fitting import fitted, fitted_item
 from .libraries import is_column, is_instance, is_xarray
 from .read import as_array
-from .times import as_numpy_time
+from .times import FINE_UNITS, as_numpy_time
 
 _READ_BY_NUMPY = frozenset([*PYTHON_SCALARS, str, bytes, np.ndarray])
 
@@ -63,4 +63,7 @@ def beside(value: Any, other: Any, dtype: DType, name: str) -> Any:
         return np.array(value, dtype if isinstance(value, str) else object)
     if is_owned and value is None and dtype.kind in "Mm":
         return np.array("NaT", dtype)
-    return as_numpy_time(value, dtype, name) if is_owned or hasattr(value, "to_numpy") else value
+    # As objects, times in a unit finer than Python's would be plain integers.
+    is_fine = dtype.kind in "Mm" and np.datetime_data(dtype)[0] in FINE_UNITS
+    is_time = is_owned or is_fine or hasattr(value, "to_numpy")
+    return as_numpy_time(value, dtype, name) if is_time else value

@@ -16,7 +16,7 @@ from .columns import Purpose, Request
 from .fitting import fitted
 from .libraries import is_instance, null_types
 from .owners import column_of, kind_of
-from .read import as_array, as_layout, request_for_item
+from .read import as_array, as_layout, as_list_item
 
 _LISTS = (list, tuple, range, deque)
 _OBJECT = np.dtype(object)
@@ -140,9 +140,8 @@ def _row(row: Any, request: Request) -> Array:
     """Return a row's entries, as objects if those are rows of uneven length."""
     if is_instance(row, "ndsift", "Ragged"):
         return _objects(row)
-    _exported = column_of(row)  # held, so that a stream is exported only once
     try:
-        layout = checked(as_layout(row, request_for_item(row, request)))
+        layout = checked(as_layout(*as_list_item(row, request)))
     except ValueError:  # an uneven list beside arrays
         if not _is_sequence(row):
             raise

@@ -56,7 +56,8 @@ class PandasColumn(Column):
 
     def read(self, request: Request) -> Layout:
         array = self._array
-        if self._arrow and isinstance(array.dtype, pd.ArrowDtype):
+        # pandas' own strings give objects, whether or not Arrow stores them.
+        if self._arrow and (isinstance(array.dtype, pd.ArrowDtype) or request.purpose == "order"):
             return self._arrow.read(request)
         if not (self.has_nulls() or (array.dtype == object and request.purpose == "order")):
             return leaf(_items(array, request))

@@ -17,7 +17,7 @@ from . import awkward, libraries, nulls
 from .columns import Request, leaf
 from .fitting import as_object
 from .libraries import is_instance, is_masked
-from .owners import column_of, has_masked_items, kind_of
+from .owners import column_of, exported, has_masked_items, kind_of
 from .refused import TABLE, refuse_lossy
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
@@ -168,13 +168,13 @@ def _holds_other_arrays(items: Any) -> bool:
     return False
 
 
-def request_for_item(item: Any, request: Request) -> Request:
+def as_list_item(item: Any, request: Request) -> tuple[Any, Request]:
     """Return what to ask of an array in a list, whose ranks would mean nothing beside the rest."""
-    if request.purpose != "order" or libraries.is_tensorflow(item):
-        return request
-    if kind_of(item.data if libraries.is_xarray(item) else item) == "categories":
-        raise TypeError("its categories have an order of their own; pass their codes")
-    return request._replace(purpose="values")
+    if request.purpose == "order" and not libraries.is_tensorflow(item):
+        item, request = exported(item), Request(request.name)
+        if kind_of(item.data if libraries.is_xarray(item) else item) == "categories":
+            raise TypeError("its categories have an order of their own; pass their codes")
+    return item, request
 
 
 def _with_items_read(item: Any, request: Request, depth_left: int = _core.MAX_DIMS) -> Any:
@@ -184,8 +184,7 @@ def _with_items_read(item: Any, request: Request, depth_left: int = _core.MAX_DI
     if type(item) not in _NESTED:
         if is_one_value(item):
             return item
-        _exported = column_of(item)  # held, so that a stream is exported only once
-        if layout := _by_library(item, request_for_item(item, request)):
+        if layout := _by_library(*as_list_item(item, request)):
             values = _dense(layout, request.name)
             return values if values.ndim else values[()]
     if hasattr(item, "__len__") and hasattr(item, "__getitem__") and not isinstance(item, Mapping):

@@ -136,6 +136,15 @@ TESTABLE = Role(as_testable, "?fdlqibhBHILQeFDMm", "truth")
 CONDITION = Role(partial(as_testable, purpose="condition"), TESTABLE.ready, "condition")
 
 
+def ordered_for_best(value: Any, count: int, largest: bool) -> Role:
+    """As `ORDERED`, but a column's library may find the best, and tie all the other items."""
+    if not is_column(value):
+        return ORDERED
+    return Role(
+        lambda a, name: as_array(a, name, "order", ABSENT, (count, largest)), ARRAY.ready, "order"
+    )
+
+
 def first_hits(limit: int) -> Role:
     return Role(partial(as_testable, limit=limit), TESTABLE.ready, "truth")
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from .._types import Array, DType
 
+FINE_UNITS = ("ns", "ps", "fs", "as")
+
 
 def as_numpy_time(value: Any, dtype: DType, name: str, in_utc: bool = False) -> Any:
     """Return a time as NumPy's if it is to stand among times of ``dtype``, and else ``value``."""
@@ -34,7 +36,7 @@ def as_numpy_time(value: Any, dtype: DType, name: str, in_utc: bool = False) -> 
 def from_text(text: Array, dtype: DType) -> Array:
     """Have NumPy read times in the unit that their digits need."""
     times = text.astype(dtype.char + "8")
-    if dtype.kind == "M" and np.datetime_data(times.dtype)[0] in ("ns", "ps", "fs", "as"):
+    if dtype.kind == "M" and np.datetime_data(times.dtype)[0] in FINE_UNITS:
         # A date that is too far off for so fine a unit wraps round.
         wrapped = times.astype("M8[ms]").view(np.int64) != text.astype("M8[ms]").view(np.int64)
         if wrapped.any():
