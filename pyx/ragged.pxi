@@ -293,15 +293,3 @@ def ragged_extremum(cnp.ndarray values not None, const int64_t[::1] offsets not 
                                        item, &target, &any_empty, &fault)
     check(status, &fault)
     return any_empty
-
-
-def group_indices(cnp.ndarray keys not None, int64_t[::1] offsets not None,
-                  int64_t[::1] positions not None):
-    cdef c.nds_array source
-    cdef c.nds_fault fault
-    cdef c.nds_status status
-    describe(keys, &source)
-    with nogil:
-        status = c.nds_group_indices(&source, offsets.shape[0] - 1, &offsets[0], &positions[0],
-                                     &fault)
-    check(status, &fault)

@@ -76,17 +76,3 @@ def take_along(cnp.ndarray array not None, uint64_t axes, cnp.ndarray indices no
     with nogil:
         status = c.nds_take_along(&source, axes, &picks, item, &target, &fault)
     check(status, &fault)
-
-
-def scatter(cnp.ndarray indices not None, cnp.ndarray values not None, int batch_dims,
-            cnp.ndarray fill not None, cnp.ndarray out not None):
-    cdef c.nds_array places, source, target
-    cdef const void *item = cnp.PyArray_DATA(fill)
-    cdef c.nds_fault fault
-    cdef c.nds_status status
-    describe(indices, &places)
-    describe_as(values, &places, &source)
-    describe(out, &target)
-    with nogil:
-        status = c.nds_scatter(&places, &source, batch_dims, item, &target, &fault)
-    check(status, &fault)

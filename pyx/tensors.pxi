@@ -37,16 +37,3 @@ def view_of_tensor(tensor, cnp.dtype dtype not None):
                                  NULL)
     cnp.set_array_base(array, storage)
     return array
-
-
-def add_along(cnp.ndarray values not None, cnp.ndarray indices not None, bint skip_negative,
-              cnp.ndarray out not None):
-    cdef c.nds_array source, places, target
-    cdef c.nds_fault fault
-    cdef c.nds_status status
-    describe(values, &source)
-    describe_as(indices, &source, &places)
-    describe(out, &target)
-    with nogil:
-        status = c.nds_add_along(&source, &places, skip_negative, &target, &fault)
-    check(status, &fault)

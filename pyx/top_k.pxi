@@ -32,20 +32,6 @@ def ragged_top_k(cnp.ndarray items not None, const int64_t[::1] offsets not None
     check(status, &fault)
 
 
-def put_along(cnp.ndarray array not None, uint64_t axes, cnp.ndarray indices not None,
-              cnp.ndarray values not None):
-    """`values` broadcast to `indices`."""
-    cdef c.nds_array target, places, source
-    cdef c.nds_fault fault
-    cdef c.nds_status status
-    describe(array, &target)
-    describe(indices, &places)
-    describe_as(values, &places, &source)
-    with nogil:
-        status = c.nds_put_along(&target, axes, &places, &source, &fault)
-    check(status, &fault)
-
-
 def invert_permutations(cnp.ndarray permutations not None, int axis, int64_t[::1] out not None):
     cdef c.nds_array source
     cdef c.nds_fault fault

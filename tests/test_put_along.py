@@ -139,7 +139,6 @@ def test_operands_may_overlap_the_array(rng):
         (np.zeros(2, "u1"), [0], [300], OverflowError, "300"),
         (np.zeros(2), [0], np.ma.array([1], mask=True), TypeError, "masked"),
         (np.zeros(0), [0], 1, IndexError, "size 0"),
-        (ndsift.asragged([[1], []]), [[0], []], 1, TypeError, "ragged"),
     ],
 )
 def test_refusals(arr, indices, values, error, words):

@@ -3,6 +3,8 @@
 import typing as _typing
 
 from . import tf as tf
+from ._combine.group_indices import *
+from ._combine.reduce import *
 from ._ops.along import *
 from ._ops.coords import *
 from ._ops.extremum import *
@@ -17,7 +19,6 @@ from ._ops.shuffle import *
 from ._ops.top_k import *
 from ._ops.where import *
 from ._ragged.array import *
-from ._ragged.group import *
 
 if not _typing.TYPE_CHECKING:  # a type checker follows the imports instead
     __all__ = [name for name in dir() if not name.startswith("_") or name == "__version__"]

@@ -43,6 +43,7 @@ ShapeLike: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | Array
 SomeAxes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Axes: TypeAlias = SomeAxes | None
 Order: TypeAlias = Literal["C", "F"]
+Reduce: TypeAlias = Literal["sum", "min", "max"]
 ModeName: TypeAlias = Literal["raise", "wrap", "clip", 0, 1, 2]
 # Quoted, so that numpy.random is not imported until it is needed.
 Seed: TypeAlias = """

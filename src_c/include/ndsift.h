@@ -229,6 +229,20 @@ NDS_API nds_status nds_where(const nds_array *condition, const nds_array *x, con
 NDS_API nds_status nds_take_along(const nds_array *array, uint64_t axes, const nds_array *indices,
                                   const void *fill, const nds_array *out, nds_fault *fault);
 
+/* ---- Combine: writing by index, and reducing by key. Keys are integers or bools. Floats are added
+ * as float64 and rounded once, in an order that only the shapes decide. Sums of integers wrap. In a
+ * search NaN and NaT win, and a tie goes to the first value in C order. ---- */
+
+typedef enum {
+    NDS_LAST,
+    NDS_SUM,
+    NDS_MEAN,
+    NDS_MIN,
+    NDS_MAX,
+    NDS_ARGMIN,
+    NDS_ARGMAX,
+} nds_reduction;
+
 /* The inverse of nds_take_along(): writes `values` into `array` at `indices`, which have one shape.
  * Each index counts in C order within the axes whose bits are set in `axes`, or from the end if it
  * is negative. On the other axes `array` has their length, or else 1. Of the values for one place,
@@ -241,6 +255,50 @@ NDS_API nds_status nds_put_along(const nds_array *array, uint64_t axes, const nd
  * `out` share. Of the values for one place, the last wins. */
 NDS_API nds_status nds_scatter(const nds_array *indices, const nds_array *values, int batch_dims,
                                const void *fill, const nds_array *out, nds_fault *fault);
+
+/* The two above, which combine the values for one place by NDS_LAST, NDS_SUM, NDS_MIN or NDS_MAX.
+ * What `array` holds counts as the first value, but `fill` is only for places that get none. For
+ * the last three, both arrays have one kind, in this machine's byte order. Bools, integers, floats
+ * and complex items have sums, where that of bools is their "or". All but complex and opaque items
+ * have extremes. */
+NDS_API nds_status nds_put_along_reduce(const nds_array *array, uint64_t axes,
+                                        const nds_array *indices, const nds_array *values,
+                                        nds_reduction reduction, nds_fault *fault);
+NDS_API nds_status nds_scatter_reduce(const nds_array *indices, const nds_array *values,
+                                      int batch_dims, nds_reduction reduction, const void *fill,
+                                      const nds_array *out, nds_fault *fault);
+
+/* Reduces the values of each group, by anything but NDS_LAST. `keys` is `key_count` arrays of one
+ * shape, which give coordinates on the first axes of `out`. `values` has their shape, and then the
+ * further axes of `out`; if it is NULL, NDS_SUM counts the keys. A value is left out if one of its
+ * coordinates equals `*ignore`, unless that is NULL. Any other key out of bounds is a fault.
+ *
+ * `out` is contiguous. An extreme has the type of `values`. Other results are in this machine's
+ * byte order: positions among the keys and counts are int64, sums of integers or bools may be
+ * 8-byte integers, and any real sum or mean may be real floats. Complex values give complex ones.
+ *
+ * A group with no values gets the item at `empty`. If that is NULL it gets zero bytes, or NaN as a
+ * mean. `first_empty` may be NULL; a search sets it to the first such group, or to -1. */
+NDS_API nds_status nds_group_reduce(const nds_array *values, const nds_array *keys, int key_count,
+                                    const int64_t *ignore, nds_reduction reduction,
+                                    const void *empty, const nds_array *out, int64_t *first_empty,
+                                    nds_fault *fault);
+
+/* Counts the keys of each lane along `axis`, or sums their `weights` unless that is NULL. `out` has
+ * the shape of `keys`, with the bins on that axis, and its type is as for nds_group_reduce(). A key
+ * with no bin is a fault. */
+NDS_API nds_status nds_bincount(const nds_array *keys, const nds_array *weights, int axis,
+                                const nds_array *out, nds_fault *fault);
+
+/* Lists the C-order positions of `keys`, group by group and ascending within each. Writes
+ * `groups` + 1 offsets, and one position for each key. A key outside [0, groups) is a fault. */
+NDS_API nds_status nds_group_indices(const nds_array *keys, int64_t groups, int64_t *offsets,
+                                     int64_t *positions, nds_fault *fault);
+
+/* The same, but leaves out the keys that equal `*ignore`, unless that is NULL. */
+NDS_API nds_status nds_group_indices_ignoring(const nds_array *keys, int64_t groups,
+                                              const int64_t *ignore, int64_t *offsets,
+                                              int64_t *positions, nds_fault *fault);
 
 /* ---- Shuffle, in the order that docs/shuffle.md defines: `key` is Python's integer seed. `out`
  * has the shape of `array`, and may be the very same array. Nothing is written when a call fails.
@@ -328,11 +386,6 @@ NDS_API nds_status nds_ragged_count_nonzero(const nds_array *values, nds_rows ro
                                             const nds_array *out, nds_fault *fault);
 NDS_API nds_status nds_ragged_arg_extremum(const nds_array *values, nds_rows rows, unsigned options,
                                            const nds_array *out, bool *any_empty, nds_fault *fault);
-
-/* Lists the C-order positions of integer `keys`, group by group and ascending within each. Writes
- * `groups` + 1 offsets, and one position for each key. A key outside [0, groups) is a fault. */
-NDS_API nds_status nds_group_indices(const nds_array *keys, int64_t groups, int64_t *offsets,
-                                     int64_t *positions, nds_fault *fault);
 
 /* `out` has the shape of `values`, with (count, width) for its first axis. Row i gets the first
  * `width` of items [starts[i], ends[i]), and copies of the element at `fill` after them, or with

@@ -11,10 +11,6 @@ enum { MOST_ITEMS = 20000, FEW_ITEMS = 300 };
 nds_fault fault;
 static bool any_empty;
 
-static nds_axes all_of(shape of) {
-    return (nds_axes){0, of.ndim};
-}
-
 static nds_axes axes_or_wrong(nds_axes axes) {
     return (nds_axes){(int)or_wrong(axes.first), (int)or_wrong(axes.count)};
 }
@@ -121,18 +117,6 @@ static nds_status take_along(void) {
     return nds_take_along(passed(&array), bits, passed(&indices), fill, passed(&out), &fault);
 }
 
-static nds_status scatter(void) {
-    shape batch = draw_shape(0, 20), cells = draw_shape(0, FEW_ITEMS);
-    shape picks = spliced(draw_shape(0, FEW_ITEMS), (nds_axes){0, 0}, batch);
-    nds_array indices = draw_indices(picks, size_of(cells, all_of(cells))),
-              values = draw_items(picks);
-    nds_array out =
-        draw_output(spliced(cells, (nds_axes){0, 0}, batch), NDS_OPAQUE, values.itemsize);
-    const void *fill = buffer(values.itemsize);
-    return nds_scatter(passed(&indices), passed(&values), (int)or_wrong(batch.ndim), fill,
-                       passed(&out), &fault);
-}
-
 static nds_status shuffle(void) {
     shape of = draw_shape(0, MOST_ITEMS / 4);
     nds_axes axes = axes_or_wrong(draw_axes(of));
@@ -192,9 +176,9 @@ static nds_status ragged_rows(void) {
 }
 
 static nds_status (*const CALLS[])(void) = {
-    unravel,     ravel,        coords,     boolean_mask, reduce,   take,
-    where,       take_along,   scatter,    shuffle,      invert,   ragged_hits,
-    ragged_rows, fuzz_compare, fuzz_top_k, fuzz_sample,  fuzz_rows};
+    unravel,     ravel,        coords,       boolean_mask, reduce,   take,   where,
+    take_along,  fuzz_combine, fuzz_combine, fuzz_combine, shuffle,  invert, ragged_hits,
+    ragged_rows, fuzz_compare, fuzz_top_k,   fuzz_sample,  fuzz_rows};
 
 /* What a failed call wrote may differ from run to run, so only its fault counts. */
 static uint64_t outcome(const uint8_t *bytes, size_t count, nds_status *status) {

@@ -10,5 +10,6 @@ nds_status fuzz_compare(void);
 nds_status fuzz_top_k(void);
 nds_status fuzz_sample(void);
 nds_status fuzz_rows(void);
+nds_status fuzz_combine(void);
 
 #endif

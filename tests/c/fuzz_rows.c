@@ -7,16 +7,6 @@ static shape draw_values_shape(void) {
     return one_in(2) ? (shape){1, {draw(MOST_ITEMS)}} : draw_shape(1, MOST_ITEMS);
 }
 
-static nds_status group(void) {
-    shape of = draw_values_shape();
-    int64_t groups = draw(one_in(2) ? 20 : 20000);
-    /* Keys that stay low leave one bucket with most of them. */
-    nds_array keys = draw_indices(of, one_in(3) ? draw(groups) / 100 : groups);
-    int64_t *positions = buffer(8 * size_of(of, (nds_axes){0, of.ndim}));
-    return nds_group_indices(passed(&keys), one_in(40) ? -1 : groups, buffer(8 * groups + 8),
-                             positions, &fault);
-}
-
 static nds_status pad(void) {
     shape of = one_in(2) ? (shape){1, {draw(600)}} : draw_shape(1, 600);
     nds_array values = draw_items(of);
@@ -48,5 +38,5 @@ static nds_status reduce(void) {
 }
 
 nds_status fuzz_rows(void) {
-    return one_in(4) ? group() : one_in(3) ? pad() : reduce();
+    return one_in(3) ? pad() : reduce();
 }

@@ -1,9 +1,9 @@
-/* top_k, put_along and batches of inverse permutations. */
+/* top_k, and batches of inverse permutations. */
 #include "draw.h"
 #include "fuzz_families.h"
 #include "runtime/status.h"
 
-enum { MOST_ITEMS = 12000, FEW_ITEMS = 1000 };
+enum { MOST_ITEMS = 12000 };
 
 static int64_t draw_k(int64_t length) {
     return one_in(3) ? length : draw(1 + (one_in(2) ? length : nds_min(length, 40)));
@@ -48,21 +48,6 @@ static nds_status ragged_top_k(void) {
                             one_in(2) ? passed(&values) : NULL, passed(&indices), &fault);
 }
 
-static nds_status put_along(void) {
-    shape of = draw_shape(0, FEW_ITEMS), picks = of;
-    uint64_t axes = (uint64_t)draw(1 << of.ndim);
-    int64_t cells = 1;
-    for (int axis = 0; axis < of.ndim; axis++) {
-        bool indexed = axes >> axis & 1;
-        cells *= indexed ? of.extents[axis] : 1;
-        picks.extents[axis] = indexed || of.extents[axis] == 1 ? draw(6) : of.extents[axis];
-    }
-    nds_array indices = draw_indices(picks, cells), values = draw_items(picks);
-    nds_array array = draw_output(of, NDS_OPAQUE, values.itemsize);
-    return nds_put_along(passed(&array), (uint64_t)or_wrong((int64_t)axes), passed(&indices),
-                         passed(&values), &fault);
-}
-
 static nds_status invert_batch(void) {
     shape of = draw_shape(1, MOST_ITEMS / 4);
     int axis = (int)draw(of.ndim);
@@ -80,7 +65,7 @@ static nds_status invert_batch(void) {
 }
 
 nds_status fuzz_top_k(void) {
-    static nds_status (*const calls[])(void) = {dense_top_k, dense_top_k, ragged_top_k, put_along,
+    static nds_status (*const calls[])(void) = {dense_top_k, dense_top_k, ragged_top_k,
                                                 invert_batch};
     return calls[draw(sizeof calls / sizeof *calls)]();
 }

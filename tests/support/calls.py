@@ -98,7 +98,21 @@ OWN_TYPES = {
     "asragged": Call(ndsift.asragged, X, only=[]),
     "Ragged": Call(ndsift.Ragged, X, np.array([0, 2, 6]), only=[]),
 }
-EVERY_CALL = CALLS | OWN_TYPES
+# These take NumPy arrays and CPU tensors. Their gradients have tests of their own.
+BY_KEY = {
+    "group_reduce": Call(ndsift.group_reduce, X, PICKS[..., 0], "mean", 5, only=[]),
+    "group_reduce by coordinates": Call(
+        ndsift.group_reduce, X, (PICKS[..., 0], PICKS[..., 1]), "max", empty=-1, only=[]
+    ),
+    "bincount": Call(ndsift.bincount, PICKS, X[..., 1:], 5, axis=1, only=[]),
+    "scatter adds": Call(
+        ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, reduce="sum", only=[]
+    ),
+    "put_along_axis keeps the larger": Call(
+        ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, reduce="max", writes=True, only=[]
+    ),
+}
+EVERY_CALL = CALLS | OWN_TYPES | BY_KEY
 
 
 def taken_by(engine):

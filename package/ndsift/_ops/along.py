@@ -3,10 +3,11 @@
 from typing import Any, SupportsIndex
 
 from .. import _core
+from .._backend import reductions
 from .._checks import faults, options, shapes
 from .._interop import labels
 from .._interop.roles import DEFERRED, INDICES, INDICES_OR_MISSING
-from .._types import Axes, ShapeLike
+from .._types import Axes, Reduce, ShapeLike
 from .dispatch import pick_engine
 
 __all__ = ["scatter", "take_along_axis"]
@@ -69,11 +70,12 @@ def scatter(
     *,
     batch_dims: SupportsIndex | None = None,
     fill_value: Any = 0,
+    reduce: Reduce | None = None,
     out: Any = None,
 ) -> Any:
     """Put values at flat C-order indices of a new array: max-unpooling.
 
-    Where an index repeats, the last value wins.
+    Where an index repeats, the last value wins, unless ``reduce`` combines them.
 
     Parameters
     ----------
@@ -89,6 +91,9 @@ def scatter(
         one dimension.
     fill_value
         What the other places hold. It must fit the dtype; 0 stands for any dtype's zero.
+    reduce
+        "sum", "min" or "max" of the values for each place. ``fill_value`` takes no part. Floats are
+        added as float64, and rounded once.
     out
         An array of the result's shape and dtype. All of it is overwritten.
 
@@ -97,13 +102,16 @@ def scatter(
     >>> ndsift.scatter([[2], [0]], [[7], [8]], (2, 3), batch_dims=1)
     array([[0, 0, 7],
            [8, 0, 0]])
+    >>> ndsift.scatter([2, 0, 2], [1, 2, 3], 4, fill_value=-1, reduce="sum")
+    array([ 2, -1,  4, -1])
     """
     if type(indices) is tuple:
         raise TypeError(
             "indices must be flat positions, not a tuple of coordinates; "
             "pass ravel_multi_index(indices, shape)"
         )
-    on = pick_engine("scatter", indices, values, out=out, fill=fill_value)
+    function = reductions.function_name("scatter", reduce)
+    on = pick_engine(function, indices, values, out=out, fill=fill_value)
     places, items = on.read(indices, "indices", INDICES), on.read(values, "values")
     shape = options.shape_tuple(shape, "shape")
     batch = shapes.scatter_batch_dims(batch_dims, places.shape, items.shape, shape)
@@ -114,7 +122,10 @@ def scatter(
         return on.scatter(places, items, shape, batch, fill)
     result = on.prepare(out, shape, items.dtype, places, items)
     try:
-        on.movers(items.dtype).scatter(places, items, batch, fill, result)
+        if reduce:
+            reductions.scatter(places, items, batch, fill, result, reduce)
+        else:
+            on.movers(items.dtype).scatter(places, items, batch, fill, result)
     except _core.OutOfBounds as fault:
         raise faults.in_scatter(fault, places, shape[batch:]) from None
     return on.deliver(result, out)

@@ -3,7 +3,18 @@ from typing import Any, SupportsIndex, overload
 from numpy.typing import NDArray
 
 from .._ragged.array import Ragged
-from .._types import Array, Axes, Dense, DenseOrScalar, Integer, Item, ShapeLike, Tensor, TensorLike
+from .._types import (
+    Array,
+    Axes,
+    Dense,
+    DenseOrScalar,
+    Integer,
+    Item,
+    Reduce,
+    ShapeLike,
+    Tensor,
+    TensorLike,
+)
 
 __all__ = ["scatter", "take_along_axis"]
 
@@ -33,6 +44,7 @@ def scatter(
     *,
     batch_dims: SupportsIndex | None = ...,
     fill_value: Any = ...,
+    reduce: Reduce | None = ...,
     out: Any = ...,
 ) -> NDArray[Item]: ...
 @overload
@@ -43,6 +55,7 @@ def scatter(
     *,
     batch_dims: SupportsIndex | None = ...,
     fill_value: Any = ...,
+    reduce: Reduce | None = ...,
     out: Any = ...,
 ) -> Array: ...
 @overload
@@ -53,6 +66,7 @@ def scatter(
     *,
     batch_dims: SupportsIndex | None = ...,
     fill_value: Any = ...,
+    reduce: Reduce | None = ...,
     out: Any = ...,
 ) -> Tensor: ...
 @overload
@@ -63,5 +77,6 @@ def scatter(
     *,
     batch_dims: SupportsIndex | None = ...,
     fill_value: Any = ...,
+    reduce: Reduce | None = ...,
     out: Any = ...,
 ) -> Any: ...

@@ -5,17 +5,19 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._backend import objects
+from .._backend import objects, reductions
 from .._checks import faults, options, shapes, targets
 from .._interop import labels
 from .._interop.roles import INDICES
-from .._types import Axes
+from .._types import Axes, Reduce
 from .dispatch import pick_engine
 
 __all__ = ["put_along_axis"]
 
 
-def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
+def put_along_axis(
+    arr: Any, indices: Any, values: Any, axis: Axes, *, reduce: Reduce | None = None
+) -> None:
     """Write into each lane at that lane's own indices, as `numpy.put_along_axis` does.
 
     It is the inverse of `take_along_axis`. Where an index repeats, the last value wins. A bad index
@@ -33,6 +35,9 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
     axis
         An axis, or a tuple of axes within which an index counts in C order. None means all, and
         then ``indices`` may have any shape.
+    reduce
+        "sum", "min" or "max" combines each value with what its place holds, as ``np.add.at`` and
+        its kin do. Floats are added as float64, and rounded once.
 
     Examples
     --------
@@ -42,8 +47,12 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
     >>> images.reshape(2, 4)
     array([[1, 0, 3, 4],
            [5, 6, 0, 7]])
+    >>> totals = np.array([10, 20, 30])
+    >>> ndsift.put_along_axis(totals, [2, 0, 2], [1, 2, 3], 0, reduce="sum")
+    >>> totals
+    array([12, 20, 34])
     """
-    on = pick_engine("put_along_axis", arr, indices, values)
+    on = pick_engine(reductions.function_name("put_along_axis", reduce), arr, indices, values)
     target, picks = on.target(arr, "arr"), on.read(indices, "indices", INDICES)
     axes, items = options.axis_bits(axis, target.ndim), on.assigned(values, target, "values")
     if not on.plain:
@@ -64,6 +73,8 @@ def put_along_axis(arr: Any, indices: Any, values: Any, axis: Axes) -> None:
         places = np.broadcast_to(places, shape)
     write = objects.put_along if target.dtype.hasobject else _core.put_along
     try:
+        if reduce:
+            return reductions.put_along(target, axes, places, items, reduce)
         for part, own in targets.field_parts(target, items):
             write(part, axes, places, own)
     except _core.OutOfBounds as fault:

@@ -1,0 +1,1 @@
+"""Combining by key: the groups themselves, and their counts, sums and extremes."""

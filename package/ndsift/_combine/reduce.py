@@ -1,0 +1,211 @@
+"""Counts, sums and extremes by key."""
+
+import contextlib
+import math
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from .. import _core
+from .._backend.reductions import has_kernel
+from .._checks import options, shapes
+from .._checks.dtypes import native
+from .._checks.faults import quote
+from .._interop import labels
+from .._interop.items import as_items
+from .._interop.roles import ARRAY, ORDERED
+from .._ops.dispatch import cpu_for
+from .._ops.select import take
+from .._ragged.array import Ragged
+from .._types import ABSENT, INT64, Array, DType, Shape, ShapeLike
+from .group_indices import group_indices
+from .keys import KEYS, count_groups, ignored_key, new_result, out_of_range
+
+__all__ = ["bincount", "group_reduce"]
+
+_FLOAT64 = np.dtype(np.float64)
+_SUMS, _POSITIONS = ("sum", "mean"), ("argmin", "argmax")
+_OPS = (*_SUMS, "min", "max", *_POSITIONS)
+
+
+def group_reduce(
+    values: Any,
+    keys: Any,
+    op: str,
+    ngroups: ShapeLike | None = None,
+    *,
+    empty: Any = ABSENT,
+    ignore: SupportsIndex | None = None,
+) -> Any:
+    """Return ``op`` of ``values[keys == g]`` along its first axis, for each group ``g``.
+
+    This is a segment sum, or a group-by, that never builds the groups. Floats are added as float64,
+    and give the same bits on any number of threads and any CPU.
+
+    Parameters
+    ----------
+    values
+        An array whose shape starts with that of ``keys``. Its further axes are kept.
+    keys
+        Integers or bools, or a tuple of such arrays that give coordinates in the result. Those
+        broadcast together.
+    op
+        "sum", "mean", "min", "max", "argmin" or "argmax". Dtypes are as in NumPy, a NaN wins a
+        search, and a tie goes to the first value. A position is flat within ``keys``.
+    ngroups
+        The number of groups, or their shape for a tuple of keys. By default it is the largest key
+        plus one, and a key over both 2**24 and 16 times the number of keys is a ValueError.
+    empty
+        The result for a group with no values, which must fit the result's dtype. Without it a sum
+        is 0, a mean is NaN, and the others are a ValueError.
+    ignore
+        One key to leave out, such as -1 for "no label" or 0 for the background. In a tuple of keys,
+        it may stand in any coordinate.
+
+    Examples
+    --------
+    >>> ndsift.group_reduce([1.0, 2.0, 4.0, 8.0], [2, 0, 2, 0], "sum")
+    array([10.,  0.,  5.])
+    >>> ndsift.group_reduce([1, 2, 4, 8], [2, 0, 2, -1], "argmax", empty=-1, ignore=-1)
+    array([ 1, -1,  2])
+    >>> ndsift.group_reduce([1, 2, 4], ([0, 1, 1], [1, 0, 0]), "sum", (2, 2))
+    array([[0, 1],
+           [6, 0]])
+    """
+    if op not in _OPS:
+        raise ValueError(f"op must be one of {', '.join(map(repr, _OPS))}, not {op!r}")
+    given = {f"keys[{k}]": x for k, x in enumerate(keys)} if type(keys) is tuple else {"keys": keys}
+    on = cpu_for("group_reduce", values, *given.values(), gradients=op not in _POSITIONS)
+    items = on.read(values, "values", ORDERED if op in _POSITIONS else ARRAY)
+    named = {name: on.read(each, name, KEYS) for name, each in given.items()}
+    shape = shapes.broadcast(list(named.values()), "keys")
+    if type(keys) is tuple and not shape:
+        raise TypeError("a tuple of keys holds an array for each coordinate; pass keys as a list")
+    if items.shape[: len(shape)] != shape:
+        raise ValueError(f"values of shape {items.shape} must start with the keys' shape {shape}")
+    if not on.plain:
+        placed = {name: (given[name], len(shape) - each.ndim) for name, each in named.items()}
+        labels.require_lined_up({"values": (values, 0), **placed})
+    groups = None if ngroups is None else options.shape_tuple(ngroups, "ngroups")
+    if groups is not None and len(groups) != len(named):
+        raise ValueError(f"ngroups = {ngroups} must have one entry for each array of keys")
+    ignore, dtype = ignored_key(ignore), _result_dtype(items.dtype, op)
+    fill = None if empty is ABSENT else on.item(empty, dtype, "empty")
+
+    groups = groups or count_groups(named, math.prod(shape), ignore)
+    coordinates = [x if x.shape == shape else np.broadcast_to(x, shape) for x in named.values()]
+    result = new_result(groups + items.shape[len(shape) :], dtype)
+    try:
+        if has_kernel(items, op):
+            items = native(items) if op in ("min", "max") else items
+            first_empty = _core.group_reduce(items, coordinates, ignore, op, fill, result)
+        else:
+            result, first_empty = _through_rows(items, coordinates, ignore, op, fill, result)
+    except _core.OutOfBounds as fault:
+        raise out_of_range(fault, named, shape, groups) from None
+    if first_empty >= 0 and fill is None and op not in _SUMS:
+        group = ", ".join(map(str, shapes.coordinates(first_empty, groups)))
+        raise ValueError(f"group [{group}] is empty, so it has no {op}; pass empty= to allow that")
+    return on.deliver(result)
+
+
+def _result_dtype(dtype: DType, op: str) -> DType:
+    if op in _POSITIONS:
+        return INT64
+    if op in _SUMS and dtype.kind in "biu":
+        return _FLOAT64 if op == "mean" else np.dtype(np.uint64) if dtype.kind == "u" else INT64
+    return dtype if dtype.isnative else dtype.newbyteorder("=")
+
+
+def _through_rows(
+    items: Array, keys: list[Array], ignore: int | None, op: str, fill: Array | None, result: Array
+) -> tuple[Array, int]:
+    """Reduce a dtype that no kernel knows, as the rows of a `Ragged`. Also give an empty group."""
+    groups, further = result.shape[: len(keys)], result.shape[len(keys) :]
+    counts = _core.empty(groups, INT64)
+    _core.group_reduce(None, keys, ignore, "sum", None, counts)  # this also checks the keys
+    flat = (
+        np.ravel_multi_index([each.astype(INT64) for each in keys], groups, "clip")
+        if counts.size
+        else 0
+    )
+    flat = np.where(np.any([each == ignore for each in keys], axis=0), -1, flat)
+    order = group_indices(flat, counts.size, ignore=-1).flat_values
+    filled = counts > 0
+    rows = Ragged.from_lengths(take(items.reshape(flat.size, *further), order, 0), counts[filled])
+    if op in _POSITIONS:
+        starts = rows.offsets[:-1].reshape(-1, *[1] * len(further))
+        found = order[getattr(np, op)(rows, axis=1) + starts]
+    else:
+        found = getattr(rows, op)(axis=1)
+    if fill is None:
+        fill = np.array(np.nan).astype(result.dtype) if op == "mean" else np.zeros((), result.dtype)
+    result[...], result[filled] = fill, found
+    return result, -1 if filled.all() else int(filled.argmin())
+
+
+def bincount(
+    x: Any,
+    /,
+    weights: Any = None,
+    minlength: SupportsIndex = 0,
+    *,
+    axis: SupportsIndex | None = None,
+) -> Any:
+    """Count how often each value occurs, as `numpy.bincount` does.
+
+    Parameters
+    ----------
+    x
+        Integers that are not negative, or bools. Without ``axis``, it has one dimension.
+    weights
+        Real numbers with the shape of ``x``. They are added up instead, and give float64.
+    minlength
+        The least number of bins. Passing it saves a search for the largest value.
+    axis
+        Count each lane along this axis separately. The bins stand where the axis stood.
+
+    Examples
+    --------
+    >>> ndsift.bincount([3, 0, 3, 1])
+    array([1, 1, 0, 2])
+    >>> ndsift.bincount([[0, 0, 1], [2, 1, 2]], axis=1)
+    array([[2, 1, 0],
+           [0, 1, 2]])
+    """
+    on = cpu_for("bincount", x, weights)
+    keys, bins = on.read(x, "x", KEYS), options.integer(minlength, "minlength")
+    if axis is None and keys.ndim != 1:
+        raise ValueError(
+            f"x must have one dimension, not shape {keys.shape}; pass axis, or ravel x"
+        )
+    if bins < 0:
+        raise ValueError(f"minlength = {bins} must not be negative")
+    along = 0 if axis is None else options.axis_index(axis, keys.ndim)
+    addends = None if weights is None else _as_weights(on.read(weights, "weights"), keys.shape)
+    if not on.plain:
+        labels.require_lined_up({"x": (x, 0), "weights": (weights, 0)})
+    if axis is None and not keys.size:
+        addends = None  # NumPy then gives integers
+
+    def counted(bins: int) -> Any:
+        shape = (*keys.shape[:along], bins, *keys.shape[along + 1 :])
+        result = new_result(shape, INT64 if addends is None else _FLOAT64)
+        _core.bincount(keys, addends, along, result)
+        return on.deliver(result)
+
+    with contextlib.suppress(_core.OutOfBounds):
+        if bins:  # they are usually enough
+            return counted(bins)
+    try:
+        return counted(max(bins, _core.largest_key(keys) + 1))
+    except _core.OutOfBounds as fault:
+        raise ValueError(f"{quote('x', keys, fault.position)} is negative") from None
+
+
+def _as_weights(weights: Array, shape: Shape) -> Array:
+    if weights.shape != shape:
+        raise ValueError(f"weights has shape {weights.shape}, but x has shape {shape}")
+    if weights.dtype.kind in "cmM":
+        raise TypeError(f"weights must be real numbers, not {weights.dtype}; use group_reduce")
+    return weights if _core.is_comparable(weights) else as_items(weights, _FLOAT64, "weights")

@@ -1,0 +1,427 @@
+#include "simd/combine.h"
+
+#include "array/items.h"
+
+enum { SLOTS_AHEAD = 32, ROWS_AHEAD = 12, SAMPLED = 48, SHORTEST_RUN = 8 };
+
+/* ---- One value and one slot ---- */
+
+/* What a loop is compiled for. */
+typedef struct {
+    nds_step step;
+    int64_t width;
+    nds_key_kind ranked;
+} variant;
+
+NDS_INLINE int64_t load_signed(const char *item, int64_t width) {
+    return width == 1   ? (int8_t)nds_load8(item)
+           : width == 2 ? (int16_t)nds_load16(item)
+           : width == 4 ? (int32_t)nds_load32(item)
+                        : (int64_t)nds_load64(item);
+}
+
+NDS_INLINE void store_integer(char *item, uint64_t value, int64_t width) {
+    switch (width) {
+    case 1: nds_store8(item, (uint8_t)value); break;
+    case 2: nds_store16(item, (uint16_t)value); break;
+    case 4: nds_store32(item, (uint32_t)value); break;
+    default: nds_store64(item, value);
+    }
+}
+
+NDS_INLINE float load_float(const char *item) {
+    float value;
+    memcpy(&value, item, sizeof value);
+    return value;
+}
+
+NDS_INLINE double load_double(const char *item) {
+    double value;
+    memcpy(&value, item, sizeof value);
+    return value;
+}
+
+NDS_INLINE void store_float(char *item, float value) {
+    memcpy(item, &value, sizeof value);
+}
+
+NDS_INLINE void store_double(char *item, double value) {
+    memcpy(item, &value, sizeof value);
+}
+
+NDS_INLINE int64_t key_of(int64_t item, const nds_ranking *by, nds_key_kind kind, int64_t width) {
+    nds_ranking known = nds_ranking_as(*by, kind, width);
+    return width == 8 ? nds_key_of64(item, known) : nds_key_of32((int32_t)item, known);
+}
+
+/* A NaN in the slot stays as it is, so that adding -0.0 changes no slot. */
+NDS_INLINE void add_total(char *slot, double total, int64_t width) {
+    double held = width == 4 ? load_float(slot) : load_double(slot), sum = held + total;
+    if (NDS_UNLIKELY(sum != sum)) {
+        if (held == held) {
+            store_integer(slot, width == 4 ? 0x7FC00000 : UINT64_C(0x7FF8) << 48, width);
+        }
+    } else if (width == 4) {
+        store_float(slot, (float)sum);
+    } else {
+        store_double(slot, sum);
+    }
+}
+
+NDS_INLINE void keep_lowest(char *slot, const char *value, int64_t width) {
+    int64_t held = load_signed(slot, 8), offered = load_signed(value, 8);
+    nds_store64(slot, (uint64_t)nds_min(held, offered));
+    if (width == 16) {
+        uint64_t position = nds_load64(slot + 8);
+        /* The highest key must still beat a slot that has no position yet. */
+        uint64_t wins = 0 - (uint64_t)((offered < held) | (position == INT64_MAX));
+        nds_store64(slot + 8, position ^ ((position ^ nds_load64(value + 8)) & wins));
+    }
+}
+
+NDS_INLINE void keep_best(char *slot, const char *value, const nds_ranking *by, variant of) {
+    int64_t held = load_signed(slot, of.width), offered = load_signed(value, of.width);
+    int64_t wins = -(int64_t)(key_of(offered, by, of.ranked, of.width) <
+                              key_of(held, by, of.ranked, of.width));
+    store_integer(slot, (uint64_t)(held ^ ((held ^ offered) & wins)), of.width);
+}
+
+NDS_INLINE void combine(char *slot, const char *value, const nds_ranking *by, variant of) {
+    switch (of.step) {
+    case NDS_STEP_COPY: nds_copy_item(slot, value, of.width); break;
+    case NDS_STEP_COUNT: nds_store64(slot, nds_load64(slot) + 1); break;
+    case NDS_STEP_ADD_INTEGER:
+        store_integer(
+            slot, (uint64_t)load_signed(slot, of.width) + (uint64_t)load_signed(value, of.width),
+            of.width);
+        break;
+    case NDS_STEP_ADD_REAL:
+        if (of.width == 4) {
+            store_float(slot, load_float(slot) + load_float(value));
+        } else {
+            store_double(slot, load_double(slot) + load_double(value));
+        }
+        break;
+    case NDS_STEP_ADD_FLOAT: store_double(slot, load_double(slot) + load_float(value)); break;
+    case NDS_STEP_ADD_TOTAL: add_total(slot, load_double(value), of.width); break;
+    case NDS_STEP_LOWEST: keep_lowest(slot, value, of.width); break;
+    case NDS_STEP_KEEP_BEST: keep_best(slot, value, by, of); break;
+    }
+}
+
+NDS_INLINE int64_t value_width(variant of) {
+    return of.step == NDS_STEP_ADD_FLOAT ? 4 : of.step == NDS_STEP_ADD_TOTAL ? 8 : of.width;
+}
+
+/* ---- A batch of values. The loops take a copy of the updates, which their stores cannot alias. */
+
+/* Judges by a sample whether equal cells come in long runs. */
+NDS_INLINE bool has_runs(const int64_t *cells, int64_t n) {
+    if (n <= SAMPLED) {
+        return false;
+    }
+    int64_t changes = 0;
+    for (int64_t i = 0; i < SAMPLED; i++) {
+        changes += cells[i] != cells[i + 1];
+    }
+    return changes <= SAMPLED / SHORTEST_RUN;
+}
+
+/* Keeps the slot in a register during a run, so that no step waits for the store before it. The
+ * order of the steps is the same as in the plain loop. */
+NDS_INLINE void update_runs(nds_updates u, const nds_ranking *by, variant of) {
+    for (int64_t i = 0; i < u.n;) {
+        int64_t cell = u.cells[i];
+        char held[16], *slot = u.slots + cell * u.cell_step;
+        memcpy(held, slot, (size_t)of.width);
+        for (; i + 4 <= u.n && ((u.cells[i] ^ cell) | (u.cells[i + 1] ^ cell) |
+                                (u.cells[i + 2] ^ cell) | (u.cells[i + 3] ^ cell)) == 0;
+             i += 4) {
+#pragma GCC unroll 4
+            for (int k = 0; k < 4; k++) {
+                combine(held, u.values + (i + k) * u.value_step, by, of);
+            }
+        }
+        for (; i < u.n && u.cells[i] == cell; i++) {
+            combine(held, u.values + i * u.value_step, by, of);
+        }
+        memcpy(slot, held, (size_t)of.width);
+    }
+}
+
+NDS_INLINE void update_items(nds_updates u, const nds_ranking *by, variant of) {
+    int64_t i = 0;
+    if (u.prefetch) {
+        for (int64_t k = 0; k < nds_min(u.n, SLOTS_AHEAD); k++) {
+            NDS_PREFETCH(u.slots + u.cells[k] * u.cell_step);
+        }
+        for (; i < u.n - SLOTS_AHEAD; i++) {
+            NDS_PREFETCH(u.slots + u.cells[i + SLOTS_AHEAD] * u.cell_step);
+            combine(u.slots + u.cells[i] * u.cell_step, u.values + i * u.value_step, by, of);
+        }
+    } else if (u.cell_step == of.width && u.value_step == value_width(of)) {
+#pragma GCC unroll 8
+        for (; i < u.n; i++) {
+            combine(u.slots + u.cells[i] * of.width, u.values + i * value_width(of), by, of);
+        }
+    }
+#pragma GCC unroll 4
+    for (; i < u.n; i++) {
+        combine(u.slots + u.cells[i] * u.cell_step, u.values + i * u.value_step, by, of);
+    }
+}
+
+NDS_INLINE void update_rows(nds_updates u, const nds_ranking *by, variant of, int64_t columns) {
+    for (int64_t i = 0; i < u.n; i++) {
+        if (i + ROWS_AHEAD < u.n && u.prefetch) {
+            nds_prefetch_item(u.slots + u.cells[i + ROWS_AHEAD] * u.cell_step, columns * of.width);
+        }
+        if (i + ROWS_AHEAD < u.n && u.picks) {
+            nds_prefetch_item(u.values + u.picks[i + ROWS_AHEAD] * u.value_step,
+                              columns * value_width(of));
+        }
+        char *slots = u.slots + u.cells[i] * u.cell_step;
+        const char *values = u.values + (u.picks ? u.picks[i] : i) * u.value_step;
+        NDS_INDEPENDENT
+        for (int64_t k = 0; k < columns; k++) {
+            combine(slots + k * of.width, values + k * value_width(of), by, of);
+        }
+    }
+}
+
+NDS_INLINE void update_as(const nds_updates *updates, nds_step step, nds_key_kind ranked,
+                          int64_t width) {
+    const variant of = {step, width, ranked};
+    const nds_updates u = *updates;
+    nds_ranking by;
+    if (step == NDS_STEP_KEEP_BEST) {
+        by = *u.by;
+    }
+    /* Points and colours are common addends, and too short for a loop of vectors. */
+    bool adds_reals = step == NDS_STEP_ADD_REAL || step == NDS_STEP_ADD_FLOAT;
+    if (u.columns == 1 && !u.picks) {
+        if (step != NDS_STEP_COPY && has_runs(u.cells, u.n)) {
+            update_runs(u, &by, of);
+        } else {
+            update_items(u, &by, of);
+        }
+    } else if (step == NDS_STEP_COPY || step == NDS_STEP_COUNT) {
+        update_rows(u, &by, of, 1);
+    } else if (adds_reals && u.columns == 2) {
+        update_rows(u, &by, of, 2);
+    } else if (adds_reals && u.columns == 3) {
+        update_rows(u, &by, of, 3);
+    } else if (adds_reals && u.columns == 4) {
+        update_rows(u, &by, of, 4);
+    } else {
+        update_rows(u, &by, of, u.columns);
+    }
+}
+
+#define EVERY_RANKING                                                                              \
+    RANKED(NDS_KEY_BOOL, 1)                                                                        \
+    RANKED(NDS_KEY_INTEGER, 1)                                                                     \
+    RANKED(NDS_KEY_INTEGER, 2)                                                                     \
+    RANKED(NDS_KEY_INTEGER, 4)                                                                     \
+    RANKED(NDS_KEY_INTEGER, 8)                                                                     \
+    RANKED(NDS_KEY_FLOAT, 2)                                                                       \
+    RANKED(NDS_KEY_FLOAT, 4)                                                                       \
+    RANKED(NDS_KEY_FLOAT, 8)
+
+static void update_best(const nds_updates *u) {
+    switch (u->by->kind * 32 + u->width) {
+#define RANKED(kind, width)                                                                        \
+    case kind * 32 + width: update_as(u, NDS_STEP_KEEP_BEST, kind, width); break;
+        EVERY_RANKING
+#undef RANKED
+    }
+}
+
+static void update(const nds_updates *u) {
+    if (u->step == NDS_STEP_COPY) {
+        NDS_BY_WIDTH(u->width, update_as, u, NDS_STEP_COPY, NDS_KEY_INTEGER)
+        return;
+    }
+    switch (u->step * 32 + u->width) {
+#define STEP(step, width)                                                                          \
+    case step * 32 + width: update_as(u, step, NDS_KEY_INTEGER, width); break;
+        STEP(NDS_STEP_COUNT, 8)
+        STEP(NDS_STEP_ADD_INTEGER, 1)
+        STEP(NDS_STEP_ADD_INTEGER, 2)
+        STEP(NDS_STEP_ADD_INTEGER, 4)
+        STEP(NDS_STEP_ADD_INTEGER, 8)
+        STEP(NDS_STEP_ADD_REAL, 4)
+        STEP(NDS_STEP_ADD_REAL, 8)
+        STEP(NDS_STEP_ADD_FLOAT, 8)
+        STEP(NDS_STEP_ADD_TOTAL, 4)
+        STEP(NDS_STEP_ADD_TOTAL, 8)
+        STEP(NDS_STEP_LOWEST, 8)
+        STEP(NDS_STEP_LOWEST, 16)
+#undef STEP
+    default: update_best(u);
+    }
+}
+
+/* ---- From keys to cells ---- */
+
+static bool mark_ignored(int64_t *keys, int64_t n, bool as_bools, int64_t ignore, int64_t bound) {
+    uint64_t signs = 0;
+    for (int64_t i = 0; as_bools && i < n; i++) {
+        keys[i] = keys[i] != 0;
+    }
+    for (int64_t i = 0; i < n; i++) {
+        uint64_t key = (uint64_t)keys[i], ignored = 0 - (uint64_t)(keys[i] == ignore);
+        signs |= (key | ((uint64_t)bound - 1 - key)) & ~ignored;
+        keys[i] = (int64_t)(key | ignored);
+    }
+    return signs >> 63 == 0;
+}
+
+/* An ignored item is replaced by the lowest there is, which is -1 or 0. */
+#define LARGEST(type, bits, lowest)                                                                \
+    {                                                                                              \
+        type best = lowest, left_out = ignore ? (type) * ignore : lowest, seen = 0;                \
+        left_out = ignore && (int64_t)left_out == *ignore ? left_out : lowest;                     \
+        for (int64_t i = 0; i < n; i++) {                                                          \
+            type item = (type)nds_load##bits(items + i * (bits / 8));                              \
+            type kept = (type)(0 - (item != left_out));                                            \
+            seen |= kept;                                                                          \
+            item = (type)((item & kept) | (lowest & ~kept));                                       \
+            best = item > best ? item : best;                                                      \
+        }                                                                                          \
+        bool all_ignored = n == 0 || (!seen && ignore && (int64_t)left_out == *ignore);            \
+        bool too_large = lowest == 0 && (uint64_t)best >> 63;                                      \
+        return all_ignored ? least : too_large ? INT64_MAX : nds_max(least, (int64_t)best);        \
+    }
+
+static int64_t largest(const char *items, int64_t n, bool is_signed, int64_t width,
+                       const int64_t *ignore, int64_t least) {
+    switch (is_signed ? -width : width) {
+    case -1: LARGEST(int8_t, 8, -1)
+    case -2: LARGEST(int16_t, 16, -1)
+    case -4: LARGEST(int32_t, 32, -1)
+    case -8: LARGEST(int64_t, 64, -1)
+    case 1: LARGEST(uint8_t, 8, 0)
+    case 2: LARGEST(uint16_t, 16, 0)
+    case 4: LARGEST(uint32_t, 32, 0)
+    default: LARGEST(uint64_t, 64, 0)
+    }
+}
+
+static void append_coordinate(int64_t *restrict cells, const int64_t *coordinates, int64_t n,
+                              int64_t bound) {
+    for (int64_t i = 0; i < n; i++) {
+        cells[i] = (cells[i] * bound + coordinates[i]) | (cells[i] | coordinates[i]) >> 63;
+    }
+}
+
+NDS_INLINE void add_starts_as(int64_t *cells, int64_t lines, int64_t length, int64_t scale,
+                              int64_t start, int64_t line_step, int64_t step) {
+    enum { PATTERN = 64 };
+    if (2 * length > PATTERN || lines * length < 2 * PATTERN) {
+        for (int64_t line = 0; line < lines; line++, cells += length, start += line_step) {
+            int64_t lane = start;
+            for (int64_t i = 0; i < length; i++, lane += step) {
+                cells[i] = (cells[i] * scale + lane) | cells[i] >> 63;
+            }
+        }
+        return;
+    }
+    /* Short lines are taken several at a time, so that the inner loop is long. */
+    int64_t pattern[PATTERN], together = PATTERN / length, period = together * length;
+    for (int64_t line = 0, at = 0; line < together; line++) {
+        for (int64_t i = 0; i < length; i++) {
+            pattern[at++] = line * line_step + i * step;
+        }
+    }
+    for (int64_t left = lines * length; left > 0; left -= period, start += together * line_step) {
+        int64_t n = nds_min(left, period);
+        for (int64_t i = 0; i < n; i++) {
+            cells[i] = (cells[i] * scale + start + pattern[i]) | cells[i] >> 63;
+        }
+        cells += n;
+    }
+}
+
+static void add_lane_starts(int64_t *cells, int64_t lines, int64_t length, int64_t scale,
+                            int64_t start, int64_t line_step, int64_t step) {
+    if (scale == 1) {
+        add_starts_as(cells, lines, length, 1, start, line_step, step);
+    } else {
+        add_starts_as(cells, lines, length, scale, start, line_step, step);
+    }
+}
+
+static void count_from(int64_t *out, int64_t n, int64_t first, int64_t step) {
+    for (int64_t i = 0; i < n; i++, first += step) {
+        out[i] = first;
+    }
+}
+
+static void flag_within(uint8_t *restrict flags, int64_t *restrict cells, int64_t n, int64_t first,
+                        int64_t count) {
+    for (int64_t i = 0; i < n; i++) {
+        cells[i] -= first;
+        flags[i] = (uint64_t)cells[i] < (uint64_t)count;
+    }
+}
+
+static uint64_t differing_bits(const int64_t *cells, int64_t n) {
+    uint64_t bits = 0;
+    for (int64_t i = 0; i < n; i++) {
+        bits |= (uint64_t)(cells[i] ^ cells[0]);
+    }
+    return bits;
+}
+
+/* ---- Before and after a table ---- */
+
+NDS_INLINE void rank_as(int64_t *restrict out, const char *items, int64_t n, nds_ranking by,
+                        const int64_t *positions, int64_t first, bool pairs, nds_key_kind kind,
+                        int64_t width) {
+    for (int64_t i = 0; i < n; i++) {
+        int64_t key = key_of(load_signed(items + i * width, width), &by, kind, width);
+        int64_t position = positions ? positions[i] : first + i;
+        if (pairs) {
+            out[2 * i] = key;
+            out[2 * i + 1] = position;
+        } else {
+            out[i] = (int64_t)((uint64_t)key << 32) | position;
+        }
+    }
+}
+
+static void rank(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
+                 const int64_t *positions, int64_t first, int64_t width) {
+    switch (by->kind * 32 + by->width) {
+#define RANKED(kind, item_width)                                                                   \
+    case kind * 32 + item_width:                                                                   \
+        if (item_width == 8 || width == 16) {                                                      \
+            rank_as(out, items, n, *by, positions, first, true, kind, item_width);                 \
+        } else {                                                                                   \
+            rank_as(out, items, n, *by, positions, first, false, kind, item_width);                \
+        }                                                                                          \
+        break;
+        EVERY_RANKING
+#undef RANKED
+    }
+}
+
+static void divide(char *restrict totals, const int64_t *counts, int64_t n) {
+    for (int64_t i = 0; i < n; i++) {
+        store_double(totals + 8 * i, load_double(totals + 8 * i) / (double)counts[i]);
+    }
+}
+
+NDS_DEFINE_TOPIC(combine) = {
+    .update = update,
+    .mark_ignored = mark_ignored,
+    .largest = largest,
+    .append_coordinate = append_coordinate,
+    .add_lane_starts = add_lane_starts,
+    .count_from = count_from,
+    .flag_within = flag_within,
+    .differing_bits = differing_bits,
+    .rank = rank,
+    .divide = divide,
+};

@@ -1,0 +1,72 @@
+/* The inner loops of the indexed writer in combine/. */
+#ifndef NDS_SIMD_COMBINE_H
+#define NDS_SIMD_COMBINE_H
+
+#include "simd/ranking.h"
+#include "simd/tiers/tiers.h"
+
+/* How a value is combined with the slot that its index names. */
+typedef enum {
+    NDS_STEP_COPY,
+    NDS_STEP_COUNT,       /* adds 1 to an int64, and reads no value */
+    NDS_STEP_ADD_INTEGER, /* wraps */
+    NDS_STEP_ADD_REAL,    /* the value is a float or a double, as the slot is */
+    NDS_STEP_ADD_FLOAT,   /* the value is a float, and the slot a double */
+    NDS_STEP_ADD_TOTAL,   /* the value is a double; a new NaN has the same bits on every CPU */
+    NDS_STEP_LOWEST,      /* of two int64, or of two pairs of them by the first of each */
+    NDS_STEP_KEEP_BEST,   /* of two items by a ranking; a tie keeps the slot */
+} nds_step;
+
+/* Row i of the values is combined with the row of slots at `slots + cells[i] * cell_step`, in order
+ * of i. It lies at `values + i * value_step`, or with `picks` at `values + picks[i] * value_step`.
+ * Nothing need be aligned. */
+typedef struct {
+    nds_step step;
+    int64_t width; /* of a slot */
+    int64_t n;
+    int64_t columns;
+    char *slots;
+    const int64_t *cells;
+    int64_t cell_step;
+    const char *values;
+    const int64_t *picks;
+    int64_t value_step;
+    const nds_ranking *by;
+    bool prefetch; /* the slots are unlikely to be in the cache */
+} nds_updates;
+
+/* All arithmetic on floats is behind this table, so a compiler cannot move it across the caller's
+ * change of floating-point mode. The cell -1 stands for a value that is left out. */
+struct nds_combine_loops {
+    void (*update)(const nds_updates *updates);
+
+    /* Replaces each key that equals `ignore` by -1. Returns whether the others are in [0, bound).
+     * With `as_bools`, any key but 0 first becomes 1. */
+    bool (*mark_ignored)(int64_t *keys, int64_t n, bool as_bools, int64_t ignore, int64_t bound);
+    /* The largest of `least` and the items that do not equal `ignore`. An unsigned item above
+     * INT64_MAX counts as INT64_MAX. */
+    int64_t (*largest)(const char *items, int64_t n, bool is_signed, int64_t width,
+                       const int64_t *ignore, int64_t least);
+    /* cells = cells * bound + coordinates. */
+    void (*append_coordinate)(int64_t *cells, const int64_t *coordinates, int64_t n, int64_t bound);
+    /* Cell i of line j becomes cell * scale + start + j * line_step + i * step. */
+    void (*add_lane_starts)(int64_t *cells, int64_t lines, int64_t length, int64_t scale,
+                            int64_t start, int64_t line_step, int64_t step);
+    /* Writes first, first + step, and so on. */
+    void (*count_from)(int64_t *out, int64_t n, int64_t first, int64_t step);
+    /* Subtracts `first` from each cell, and flags those that are then in [0, count). */
+    void (*flag_within)(uint8_t *flags, int64_t *cells, int64_t n, int64_t first, int64_t count);
+    /* The bits in which some cell differs from the first. */
+    uint64_t (*differing_bits)(const int64_t *cells, int64_t n);
+
+    /* Writes each item's key and position: as key << 32 | position if `width` is 8, and as a pair
+     * if it is 16. The positions count up from `first` if `positions` is NULL. */
+    void (*rank)(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
+                 const int64_t *positions, int64_t first, int64_t width);
+    /* Divides each double by its count. */
+    void (*divide)(char *totals, const int64_t *counts, int64_t n);
+};
+
+NDS_DECLARE_TOPIC(combine);
+
+#endif

@@ -1,0 +1,123 @@
+/* Indexed writes, and combining by key. */
+#include "draw.h"
+#include "fuzz_families.h"
+#include "runtime/status.h"
+
+enum { MOST_ITEMS = 12000, FEW_ITEMS = 1000 };
+
+static int64_t size(shape of) {
+    return size_of(of, (nds_axes){0, of.ndim});
+}
+
+static shape draw_keys_shape(int least_ndim, int64_t most) {
+    return one_in(2) ? (shape){1, {draw(most)}} : draw_shape(least_ndim, most);
+}
+
+/* Keys that stay low leave one bucket with most of them. */
+static nds_array draw_keys(shape of, int64_t bound) {
+    return one_in(12) ? draw_input(of, NDS_BOOL, 1)
+                      : draw_indices(of, one_in(4) ? 1 + draw(bound) / 100 : bound);
+}
+
+static const int64_t *draw_ignored(void) {
+    static int64_t key;
+    key = draw(3) - 1;
+    return one_in(3) ? &key : NULL;
+}
+
+static nds_reduction draw_step(void) {
+    static const nds_reduction steps[] = {NDS_LAST, NDS_LAST, NDS_SUM, NDS_SUM, NDS_MIN, NDS_MAX};
+    return (nds_reduction)or_wrong(steps[draw(6)]);
+}
+
+static nds_array draw_values(shape of, nds_reduction step) {
+    nds_array values = step == NDS_LAST ? draw_items(of) : draw_numbers(of);
+    values.swapped &= one_in(8);
+    return values;
+}
+
+static nds_array draw_target(shape of, const nds_array *values) {
+    nds_array target = draw_output(of, values->kind, values->itemsize);
+    target.swapped = false;
+    return target;
+}
+
+static nds_status scatter(void) {
+    shape batch = draw_shape(0, 20), cells = draw_shape(0, FEW_ITEMS);
+    shape picks = spliced(draw_shape(0, FEW_ITEMS), (nds_axes){0, 0}, batch);
+    nds_reduction step = draw_step();
+    nds_array indices = draw_indices(picks, size(cells)), values = draw_values(picks, step);
+    nds_array out = draw_target(spliced(cells, (nds_axes){0, 0}, batch), &values);
+    nds_array fill = draw_input((shape){0, {0}}, NDS_OPAQUE, values.itemsize);
+    return nds_scatter_reduce(passed(&indices), passed(&values), (int)or_wrong(batch.ndim), step,
+                              one_in(2) ? fill.data : buffer(values.itemsize), passed(&out),
+                              &fault);
+}
+
+static nds_status put_along(void) {
+    shape of = draw_shape(0, FEW_ITEMS), picks = of;
+    uint64_t axes = (uint64_t)draw(1 << of.ndim);
+    int64_t cells = 1;
+    for (int axis = 0; axis < of.ndim; axis++) {
+        bool indexed = axes >> axis & 1;
+        cells *= indexed ? of.extents[axis] : 1;
+        int64_t most = of.ndim == 1 ? MOST_ITEMS : 6;
+        picks.extents[axis] = indexed || of.extents[axis] == 1 ? draw(most) : of.extents[axis];
+    }
+    nds_reduction step = draw_step();
+    nds_array indices = draw_indices(picks, cells), values = draw_values(picks, step);
+    nds_array array = draw_target(of, &values);
+    return nds_put_along_reduce(passed(&array), (uint64_t)or_wrong((int64_t)axes), passed(&indices),
+                                passed(&values), step, &fault);
+}
+
+static nds_status group_indices(void) {
+    shape of = draw_keys_shape(1, MOST_ITEMS);
+    int64_t groups = draw(one_in(2) ? 20 : 20000);
+    nds_array keys = draw_keys(of, groups);
+    int64_t *positions = buffer(8 * size(of));
+    return nds_group_indices_ignoring(passed(&keys), one_in(40) ? -1 : groups, draw_ignored(),
+                                      buffer(8 * groups + 8), positions, &fault);
+}
+
+static nds_array draw_result(shape of, const nds_array *values, nds_reduction op) {
+    if (op == NDS_MIN || op == NDS_MAX || values->kind == NDS_COMPLEX) {
+        nds_array out = draw_contiguous(of, values->kind, values->itemsize);
+        out.swapped = values->swapped && values->kind != NDS_COMPLEX;
+        return out;
+    }
+    bool reals = op == NDS_MEAN ||
+                 (op == NDS_SUM && (values->kind == NDS_FLOAT || values->kind == NDS_BFLOAT));
+    return draw_contiguous(of, reals ? NDS_FLOAT : NDS_INT, reals ? 2 << draw(3) : 8);
+}
+
+static nds_status group_reduce(void) {
+    shape further = one_in(2) ? (shape){0, {0}} : draw_shape(1, 40);
+    shape of = draw_keys_shape(0, MOST_ITEMS / (1 + size(further)) + 1);
+    shape groups = {1 + one_in(4), {draw(one_in(2) ? 20 : 300), 1 + draw(9)}};
+    nds_array keys[2] = {draw_keys(of, groups.extents[0]), draw_keys(of, groups.extents[1])};
+    nds_array values = draw_numbers(spliced(further, (nds_axes){0, 0}, of));
+    nds_reduction op = (nds_reduction)(NDS_SUM + draw(6));
+    nds_array out = draw_result(spliced(further, (nds_axes){0, 0}, groups), &values, op);
+    nds_array empty = draw_input((shape){0, {0}}, NDS_OPAQUE, out.itemsize);
+    return nds_group_reduce(passed(&values), keys, groups.ndim, draw_ignored(),
+                            (nds_reduction)or_wrong(op), one_in(2) ? empty.data : NULL,
+                            passed(&out), buffer(8), &fault);
+}
+
+static nds_status bincount(void) {
+    shape of = draw_keys_shape(1, MOST_ITEMS), bins = of;
+    int axis = (int)draw(of.ndim);
+    bins.extents[axis] = draw(of.ndim == 1 ? 5000 : 12);
+    nds_array keys = draw_keys(of, bins.extents[axis]), weights = draw_numbers(of);
+    bool weighted = one_in(2);
+    nds_array out = draw_contiguous(bins, weighted ? NDS_FLOAT : NDS_INT, 8);
+    return nds_bincount(passed(&keys), weighted ? passed(&weights) : NULL, (int)or_wrong(axis),
+                        passed(&out), &fault);
+}
+
+nds_status fuzz_combine(void) {
+    static nds_status (*const calls[])(void) = {scatter,      put_along,    group_indices,
+                                                group_reduce, group_reduce, bincount};
+    return calls[draw(sizeof calls / sizeof *calls)]();
+}
