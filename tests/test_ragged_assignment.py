@@ -22,7 +22,7 @@ VALUES = {
     "U2": (["a", "bc", np.str_("d"), 12], ["abc", 123]),
     "T": (["a", "a longer string than fits inline"], []),
     "M8[ns]": ([DAY, "2020-03-04", datetime.datetime(2021, 1, 1)], [np.datetime64("9999-12-31")]),
-    "O": (["z", None, 5, {"a": 1}, 2**70], []),
+    "O": (["z", None, 5, {"a": 1}, np.int8(3), 2**70], []),
     RECORD: ([(3, 4.5), 6, np.array((1, 2), RECORD)[()]], [(70000, 1.0), (1, 2, 3)]),
 }
 

@@ -26,6 +26,7 @@ def test_times_compare_as_in_pandas(compare):
     spans, day = DATES - DATES[0], datetime.datetime(2020, 1, 2)
     for items, others in [
         (DATES, [pd.Timestamp(day), pd.Timestamp(DATES[3]), day, pd.NaT]),
+        (DATES, [datetime.datetime(9999, 12, 31), np.datetime64("9999-12-31")]),
         (spans, [pd.Timedelta(spans[3]), datetime.timedelta(1), pd.NaT]),
     ]:
         r, column = Ragged(items, [0, 1, 4]), pd.Series(items)
@@ -41,6 +42,8 @@ def test_other_operations_with_the_times_of_pandas():
     assert (r + pd.Timedelta(1, "ns") == day + pd.Timedelta(1, "ns")).to_list() == [[0], [1, 0]]
     assert (r == [[day], [day, day]]).to_list() == [[False], [True, False]]
     assert (r < np.array([[day], [day]])).to_list() == [[True], [False, False]]
+    assert (r < r.with_flat_values(np.full(3, "9999-12-31", "M8[s]"))).all()
+    assert np.isin(r, [day]).to_list() == [[False], [True, False]]
     assert np.maximum(r, day).dtype == r.dtype
     assert ndsift.where(r < day, day, r).dtype == r.dtype
     with pytest.raises(TypeError, match="time zone"):
@@ -116,3 +119,25 @@ def test_the_first_bad_row_is_reported_on_any_team(any_team):
         Ragged.from_row_ids(ids, ids)
     with pytest.raises(ValueError, match=r"row_ids\[1400\] = 1400"):
         Ragged.from_row_ids(ids, ids, 1400)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_rows_of_floats_with_ties_and_a_rare_nan(every_runtime, rng, dtype):
+    tiny = np.finfo(dtype).smallest_subnormal
+    for longest in 4, 14, 33, 240:
+        lengths = rng.integers(longest, size=700)
+        values = rng.choice([0.0, -0.0, tiny, -tiny, 1, -2, np.inf, -np.inf], 40).astype(dtype)
+        values = values[
+            np.repeat(rng.integers(37, size=700), lengths) + rng.integers(3, size=lengths.sum())
+        ]
+        values[rng.integers(len(values), size=2)] = np.nan
+        r = Ragged.from_lengths(values, lengths)
+        for name in "argmin", "argmax":
+            expected = [getattr(np, name)(row) if len(row) else -1 for row in r]
+            assert getattr(ndsift, name)(r, 1, empty=-1).tolist() == expected
+            numbers = [np.flatnonzero(row == row) for row in r]
+            expected = [
+                at[getattr(np, name)(row[at])] if len(at) else -1
+                for row, at in zip(r, numbers, strict=True)
+            ]
+            assert getattr(ndsift, name)(r, 1, skipnan=True, empty=-1).tolist() == expected

@@ -3,7 +3,6 @@
 #include "array/check.h"
 #include "runtime/float_mode.h"
 #include "simd/extremum.h"
-#include "simd/integers.h"
 
 enum { PROBED_FLAGS = 1024 };
 
@@ -123,16 +122,8 @@ static void merge_searches(nds_partials results, nds_partials others, int64_t n)
 
 static const int64_t *finish_searches(nds_reducer *reducer, nds_partials results, int64_t n) {
     nds_extremum *self = (nds_extremum *)reducer;
-    if (!self->ranking.skips && NDS_SIMD(integers)->all_below(results.positions, n, INT64_MAX)) {
-        return results.positions;
-    }
-    bool any_empty = false, skips = self->ranking.skips;
-    for (int64_t i = 0; i < n; i++) {
-        bool empty = (results.positions[i] == INT64_MAX) |
-                     (skips & (results.values[i] == self->ranking.skipped_key));
-        results.positions[i] |= -(int64_t)empty;
-        any_empty |= empty;
-    }
+    bool any_empty =
+        NDS_SIMD(extremum)->mark_empty(results.positions, results.values, n, &self->ranking);
     if (any_empty && !self->any_empty) {
         self->any_empty = true;
     }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "array/items.h"
+#include "runtime/float_mode.h"
 #include "simd/by_width.h"
 #include "simd/row_windows.h"
 #include "simd/tiers/vector.h"
@@ -10,6 +11,9 @@
 
 #if TIER_X86
 #include "simd/extremum_wide_lanes.h"
+#endif
+#if TIER_AVX512
+#include "simd/tiers/avx512/lowest.h"
 #endif
 
 enum { LINES_AHEAD = 4, BYTES_AHEAD = 4096 };
@@ -109,9 +113,22 @@ static bool lowest_of_short_rows(int64_t *keys, int64_t *positions, const char *
     return any_left;
 }
 
+static bool mark_empty(int64_t *restrict positions, const int64_t *restrict keys, int64_t n,
+                       const nds_ranking *by) {
+    const int64_t skips = by->skips, skipped_key = by->skipped_key;
+    int64_t any = 0;
+    for (int64_t i = 0; i < n; i++) {
+        int64_t empty = (positions[i] == INT64_MAX) | (skips & (keys[i] == skipped_key));
+        positions[i] |= -empty;
+        any |= empty;
+    }
+    return any;
+}
+
 NDS_DEFINE_TOPIC(extremum) = {
     .lowest_across = lowest_across,
     .lowest_complex = lowest_complex,
     .lowest_of_lanes = lowest_of_lanes,
     .lowest_of_short_rows = lowest_of_short_rows,
+    .mark_empty = mark_empty,
 };

@@ -31,6 +31,9 @@ struct nds_extremum_loops {
      * -1. Returns whether any was. */
     bool (*lowest_of_short_rows)(int64_t *keys, int64_t *positions, const char *items,
                                  const int64_t *offsets, int64_t count, const nds_ranking *by);
+    /* Sets to -1 each position that is INT64_MAX, or whose key `by` skips. Returns whether any was.
+     */
+    bool (*mark_empty)(int64_t *positions, const int64_t *keys, int64_t n, const nds_ranking *by);
 };
 
 NDS_DECLARE_TOPIC(extremum);

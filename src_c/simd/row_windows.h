@@ -5,7 +5,7 @@
 
 #include "array/items.h"
 
-enum { WIDEST_WINDOW = 32, WINDOWS_AHEAD_BYTES = 1024 };
+enum { WIDEST_WINDOW = 32, WINDOWS_AHEAD_BYTES = 4096 };
 
 /* Calls `body` with a window that holds nearly every row, if their lengths are alike. */
 #define BY_WINDOW(offsets, count, body, ...)                                                       \
