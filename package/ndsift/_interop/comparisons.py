@@ -29,6 +29,8 @@ def _kind(value: Any) -> Kind:
 
 
 class Operand:
+    """One side of a comparison, before any of its items is converted."""
+
     def __init__(self, value: Any) -> None:
         self.value = value.data if is_xarray(value) else value
         self.column = column_of(self.value)
@@ -50,22 +52,20 @@ def as_scalar_for(a: Operand, b: Any) -> Any:
     if not is_instance(b, "pyarrow", "Scalar"):
         is_0d = a.column and getattr(b, "ndim", None) == 0 and not has_masked_items(b)
         return as_array(b, "b")[()] if is_0d else b
-    own_type = getattr(a.source, "type", None) if a.column and not is_pandas(a.source) else None
-    if own_type is not None and (
-        a.kind not in _EXACT or (a.kind != "numbers" and b.type == own_type)
-    ):
+    is_arrows = is_instance(a.source, "pyarrow", "ChunkedArray") and a.kind != "numbers"
+    if is_arrows and (a.kind not in _EXACT or b.type == a.source.type):
         return b
     return b.as_py() if getattr(b.type, "tz", None) or not b.is_valid else as_array(b, "b")[()]
 
 
 def owners_answer(a: Operand, operator: Operator, b: Operand) -> Any:
     """Return the bools that the library of ``a`` gives, or None if it is not to be asked."""
-    if "categories" in (a.kind, b.kind) and operator not in (eq, ne) and not _asks_owner(a, b):
-        raise TypeError(
-            "categories may have a declared order, which NumPy's operators would ignore; "
-            "pass their own comparison to Mask, as in Mask(a < b)"
-        )
     if not _asks_owner(a, b):
+        if "categories" in (a.kind, b.kind) and operator not in (eq, ne):
+            raise TypeError(
+                "categories may have a declared order, which NumPy's operators would ignore; "
+                "pass their own comparison to Mask, as in Mask(a < b)"
+            )
         return None
     try:
         return a.column.compare(operator, b.source) if a.column else operator(a.value, b.source)

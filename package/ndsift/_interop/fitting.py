@@ -10,7 +10,9 @@ from .._checks.dtypes import native
 from .._types import Array, DType
 from .times import as_numpy_time, from_text
 
-_FLOAT16_MAX = 65504
+RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in np.typecodes["AllInteger"]}
+RANGES["?"] = (0, 1)
+_LARGEST = {code: float(np.finfo(code).max) for code in "efdFD"}
 
 
 def fitted_item(value: Any, dtype: DType, name: str) -> Array:
@@ -37,7 +39,7 @@ def fitted(value: Any, dtype: DType, name: str) -> Array:
             return np.array(items, dtype).reshape(value.shape)
     elif dtype.kind == "O":
         return as_object(value)
-    elif _surely_fits(value, dtype):
+    elif surely_fits(value, dtype):
         return np.array(value, dtype)
     if dtype.names is not None:
         return _fitted_records(value, dtype, dtype.names, name)
@@ -47,7 +49,7 @@ def fitted(value: Any, dtype: DType, name: str) -> Array:
             converted, kept = _converted(given, dtype)
     except (TypeError, ValueError, ArithmeticError) as error:
         raise _misfit(value, dtype, name) from error
-    if not np.all(kept):
+    if kept is not True and not np.all(kept):
         value = given[()] if isinstance(value, np.ndarray) else value
         if given.ndim and np.ndim(kept):
             first = np.argwhere(~kept)[0].tolist()
@@ -56,15 +58,14 @@ def fitted(value: Any, dtype: DType, name: str) -> Array:
     return converted
 
 
-def _surely_fits(value: Any, dtype: DType) -> bool:
+def surely_fits(value: Any, dtype: DType) -> bool:
     """Spare the commonest scalars the full check, which costs more than a small call."""
-    if dtype.kind in "fc":
-        return type(value) in (int, float) and not _FLOAT16_MAX < abs(value) < math.inf
-    if dtype.kind in "iu" and type(value) is int:
-        return value.bit_length() < 8 * dtype.itemsize and (value >= 0 or dtype.kind == "i")
     if type(value) is str:
         return dtype.kind == "T" or (dtype.kind == "U" and 4 * len(value) <= dtype.itemsize)
-    return type(value) is bool and dtype.kind == "b"
+    if largest := _LARGEST.get(dtype.char):
+        return type(value) in (bool, int, float) and not largest < abs(value) < math.inf
+    least, most = RANGES.get(dtype.char, (1, 0))
+    return type(value) in (bool, int) and least <= value <= most
 
 
 def _misfit(value: Any, dtype: DType, name: str) -> Exception:
@@ -95,8 +96,11 @@ def _converted(given: Array, dtype: DType) -> tuple[Array, Any]:
         return given, not given.size
     real = given.real if own == "c" and kind != "c" else given
     items = real.astype(dtype)
+    if np.can_cast(given.dtype, dtype):
+        return items, True
     if kind not in "biu":  # only an overflow, or an imaginary part, is a change
-        kept = ~np.isinf(items) | (items == given)
+        is_infinite = np.isinf(items)
+        kept = ~is_infinite | (items == given) if is_infinite.any() else True
         return items, kept if real is given else kept & (given.imag == 0)
     # Some CPUs saturate, and the largest integer then rounds to the float that is just past it.
     in_range = own not in "fc" or real < 2.0 ** (8 * dtype.itemsize - (kind == "i"))

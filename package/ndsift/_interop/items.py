@@ -6,7 +6,7 @@ import numpy as np
 
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._types import SEQUENCES, Array, DType
-from .fitting import fitted, fitted_item
+from .fitting import fitted, fitted_item, surely_fits
 from .libraries import is_column, is_instance, is_xarray
 from .read import as_array
 from .times import FINE_UNITS, as_numpy_time
@@ -16,9 +16,11 @@ _READ_BY_NUMPY = frozenset([*PYTHON_SCALARS, str, bytes, np.ndarray])
 
 def as_item(value: Any, dtype: DType, name: str) -> Array:
     """Return one value of any library, such as a fill, as a 0-d array of ``dtype``."""
+    if type(value) is int and value == 0:
+        return np.zeros((), dtype)
     if is_instance(value, "torch", "Tensor") or is_instance(value, "cupy", "ndarray"):
         value = value.tolist()
-    if dtype.kind != "O" and (type(value) is not int or value):
+    if dtype.kind != "O":
         value = as_items(value, dtype, name)
     return fitted_item(value, dtype, name)
 
@@ -28,6 +30,8 @@ def as_items(values: Any, dtype: DType, name: str) -> Array:
 
     The dtype decides how ``values`` is read, as in NumPy, so a tuple is one record among records.
     """
+    if surely_fits(values, dtype):
+        return np.array(values, dtype)
     own = values.dtype if type(values) is np.ndarray else None
     if (stands_for(dtype) or (own is not None and stands_for(own))) and own != dtype:
         from .tensors import converted

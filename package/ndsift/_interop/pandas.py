@@ -45,7 +45,8 @@ class PandasColumn(Column):
     def __init__(self, value: Any) -> None:
         is_numpy = isinstance(value.dtype, np.dtype) or type(value) is pd.arrays.NumpyExtensionArray
         self.source = value
-        self._array: Any = np.asarray(value) if is_numpy else getattr(value, "array", value)
+        array: Any = getattr(value, "values" if is_numpy else "array", value)
+        self._array = np.asarray(array) if is_numpy else array
         self._arrow: Column | None = None
         if isinstance(self._array, pd.arrays.ArrowExtensionArray):
             from .arrow import ArrowColumn

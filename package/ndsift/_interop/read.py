@@ -63,13 +63,13 @@ def _read_masked(value: Any, request: Request) -> Layout:
 
 
 def _by_library(value: Any, request: Request) -> Layout | None:
+    if column := column_of(value):
+        return column.read(request)
     if is_masked(value):
         return _read_masked(value, request)
     refuse_lossy(value, request.name)
     if isinstance(value, ndarray):
         return leaf(np.asarray(value))
-    if column := column_of(value):
-        return column.read(request)
     if is_instance(value, "torch", "Tensor"):
         try:
             return leaf(value.numpy(force=True))
