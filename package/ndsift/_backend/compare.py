@@ -10,7 +10,7 @@ import numpy as np
 from .. import _core
 from .._checks.dtypes import PYTHON_SCALARS
 from .._core import EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL
-from .._interop.fitting import fitted
+from .._interop.fitting import RANGES, fitted
 from .._types import INT64_MAX, Array, DType
 
 COMPARISONS = {
@@ -29,8 +29,6 @@ OPERATORS = {
     EQUAL: operator.eq,
     NOT_EQUAL: operator.ne,
 }
-_RANGES = {code: (np.iinfo(code).min, np.iinfo(code).max) for code in np.typecodes["AllInteger"]}
-_RANGES["?"] = (0, 1)
 _FLOATS = "efd"
 _NUMPYS = (np.ndarray, np.generic)
 # The length of each unit of time: in attoseconds, or for those of the calendar, in months.
@@ -56,7 +54,7 @@ def _beside(comparison: int, near: Any, value: Any, lowest: Any) -> tuple[int, A
 
 
 def _for_integers(dtype: DType, comparison: int, value: float) -> tuple[int, Any] | None:
-    lowest, highest = _RANGES[dtype.char]
+    lowest, highest = RANGES[dtype.char]
     if type(value) is not float:
         if lowest <= value <= highest:
             return comparison, value
@@ -76,15 +74,15 @@ def _restated(dtype: DType, comparison: int, b: Any) -> tuple[int, Any] | None:
             return None
         if code in _FLOATS:
             return comparison, b
-        return _for_integers(dtype, comparison, b) if code in _RANGES else None
+        return _for_integers(dtype, comparison, b) if code in RANGES else None
     if not isinstance(b, _NUMPYS) or b.ndim:
         return None
-    if b.dtype is dtype and (code in _RANGES or code in _FLOATS):
+    if b.dtype is dtype and (code in RANGES or code in _FLOATS):
         return comparison, b
-    if b.dtype.char not in _RANGES and b.dtype.char not in _FLOATS:
+    if b.dtype.char not in RANGES and b.dtype.char not in _FLOATS:
         return None
     if code not in _FLOATS:
-        return _for_integers(dtype, comparison, b.item()) if code in _RANGES else None
+        return _for_integers(dtype, comparison, b.item()) if code in RANGES else None
     value = b.astype(np.promote_types(dtype, b.dtype)).item()
     with np.errstate(all="ignore"):
         near = float(dtype.type(value))
