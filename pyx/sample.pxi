@@ -43,3 +43,37 @@ def lazy_lookup(tuple state not None, cnp.ndarray given, bint inverse, cnp.ndarr
         else:
             status = c.nds_lazy_items(part, source, <int64_t *>out.data, &fault)
     check(status, &fault)
+
+
+cdef int check_lanes(c.nds_status status, const c.nds_fault *fault, bint weighted) except -1:
+    """The caller has checked all but the weights. A plain Fault names a lane with too few."""
+    if weighted and status == c.NDS_BAD_ARGUMENT:
+        raise Fault(fault.position, 0)
+    return check(status, fault)
+
+
+def choice_lanes(int64_t n, bint replace, cnp.ndarray weights, uint64_t key,
+                 cnp.ndarray out not None):
+    """`out` is contiguous int64, with a row for each lane."""
+    cdef c.nds_array described
+    cdef const c.nds_array *p = described_or_null(weights, &described)
+    cdef int64_t lanes = out.shape[0], k = out.shape[1]
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    with nogil:
+        status = c.nds_choice_lanes(lanes, n, k, replace, p, key, <int64_t *>out.data, &fault)
+    check_lanes(status, &fault, p != NULL)
+
+
+def ragged_choice(const int64_t[::1] offsets not None, const int64_t[::1] samples not None,
+                  bint replace, cnp.ndarray weights, uint64_t key, cnp.ndarray out not None):
+    """`samples` are the offsets of the rows of `out`, which is contiguous int64."""
+    cdef c.nds_array described
+    cdef const c.nds_array *p = described_or_null(weights, &described)
+    cdef c.nds_rows rows = c.nds_rows(&offsets[0], offsets.shape[0] - 1)
+    cdef c.nds_rows drawn = c.nds_rows(&samples[0], samples.shape[0] - 1)
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    with nogil:
+        status = c.nds_ragged_choice(rows, drawn, replace, p, key, <int64_t *>out.data, &fault)
+    check_lanes(status, &fault, p != NULL)

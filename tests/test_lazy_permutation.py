@@ -132,6 +132,42 @@ def test_index_arrays_keep_their_shape(rng, dtype):
     assert order[np.array(3, dtype)] == order[3]
 
 
+HUGE = [LazyPermutation(10**12, seed=1), LazyPermutation(2**63 - 1, seed=1)[::-3]]
+HUGE += [range(10**12), range(2**64 - 1, 0, -3), range(-(10**30), 10**30, 10**15)]
+
+
+@pytest.mark.parametrize("a", HUGE, ids=repr)
+def test_picking_from_a_huge_sequence_builds_only_the_picks(a):
+    picks, items = [1, -1, 2], [a[1], a[-1], a[2]]
+    assert ndsift.take(a, picks).tolist() == ndsift.take_along_axis(a, picks).tolist() == items
+    assert ndsift.take(a, [picks], 0).tolist() == [items]
+    assert ndsift.take(a, 2) == a[2]
+    assert ndsift.take(a, [len(a) + 2], mode="wrap").tolist() == [a[2]]
+    assert ndsift.take(a, [len(a) + 2], mode="clip").tolist() == [a[-1]]
+    assert ndsift.take_along_axis(a, picks, fill_value=7).tolist() == [a[1], 7, a[2]]
+    out = np.zeros_like(ndsift.take(a, picks))
+    assert ndsift.take(a, picks, out=out) is out
+    assert out.tolist() == items
+    rows = ndsift.asragged([picks, [], [0]])
+    for taken in (
+        ndsift.take(a, rows),
+        ndsift.take(a, rows, 0),
+        ndsift.take_along_axis(a, rows, None),
+    ):
+        assert taken.to_list() == [items, [], [a[0]]]
+    drawn = [a[i] for i in ndsift.choice(len(a), 3, seed=1).tolist()]
+    assert ndsift.choice(a, 3, seed=1).tolist() == drawn
+    assert ndsift.choice_along_axis(a, 3, seed=1).tolist() == drawn
+    with pytest.raises(IndexError, match=f"size {len(a)}"):
+        ndsift.take(a, [len(a)])
+
+
+def test_tensor_indices_pick_from_a_huge_sequence():
+    torch = pytest.importorskip("torch")
+    for a in HUGE[:3]:
+        assert torch.equal(ndsift.take(a, torch.tensor([1, -1])), torch.tensor([a[1], a[-1]]))
+
+
 def test_conversion_to_a_dtype():
     order = LazyPermutation(300, seed=1)
     assert np.asarray(order, np.int16).tolist() == list(order)

@@ -143,6 +143,8 @@ def test_only_the_picked_items_are_converted(name):
         lambda a: ndsift.take_along_axis(a, [7, -1], fill_value=whole[2]),
         lambda a: ndsift.take_along_axis(a, [[7, -1]], None),
         lambda a: ndsift.boolean_mask(a, few),
+        lambda a: ndsift.choice(a, 5, seed=1),
+        lambda a: ndsift.choice_along_axis(a, 5, seed=1),
     ]
     for call in calls:
         wanted = call(whole)

@@ -20,6 +20,13 @@ def choices(x: Floats, rows: Ragged) -> None:
     ndsift.choice(x, 1.5)  # type: ignore[call-overload]
 
 
+def choices_along_an_axis(x: Floats, rows: Ragged) -> None:
+    assert_type(ndsift.choice_along_axis(10, 1, p=x), Indices)
+    assert_type(ndsift.choice_along_axis(x, 3, 0, replace=False, seed=1), Floats)
+    assert_type(ndsift.choice_along_axis(rows, 3, p=rows), Ragged)
+    ndsift.choice_along_axis(x, (2, 3))  # type: ignore[call-overload]
+
+
 def lazy_permutations(order: LazyPermutation, x: Floats, picks: NDArray[np.int64]) -> None:
     assert_type(order[3], int)
     assert_type(order[1::2], LazyPermutation)

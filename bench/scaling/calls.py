@@ -65,6 +65,12 @@ CALLS: dict[str, Callable[[], Call]] = {
     "permuted, axis 0": lambda: seeded(ndsift.permuted, values(*SQUARE), 0),
     "choice": lambda: seeded(ndsift.choice, values(5000), N),
     "choice, distinct": lambda: seeded(ndsift.choice, 10**9, ROWS, replace=False),
+    "choice_along_axis, distinct": lambda: seeded(
+        ndsift.choice_along_axis, values(2**16, 256), 10, replace=False
+    ),
+    "choice_along_axis by weight": lambda: seeded(
+        ndsift.choice_along_axis, 2**17, 1, p=values(128, 2**17)
+    ),
     "choice by weight": lambda: seeded(ndsift.choice, ROWS, 4 * ROWS, p=generator().random(ROWS)),
     "top_k, one lane": lambda: partial(ndsift.top_k, values(N), 100),
     "top_k, one lane, large k": lambda: partial(ndsift.top_k, values(N), ROWS),

@@ -30,13 +30,7 @@ static nds_status check_request(request asked, nds_fault *fault) {
                 "size is negative or past NDS_MAX_LANE");
     NDS_REQUIRE(asked.size <= asked.n || (asked.replace && asked.n > 0),
                 "the population is too small for the sample");
-    const nds_array *weights = asked.weights;
-    NDS_REQUIRE(!weights || (nds_is_ordered(weights) && weights->kind != NDS_TIME),
-                "weights is not a valid array of bools, integers or floats");
-    NDS_REQUIRE(!weights || nds_shape_size(weights->ndim, weights->shape) == asked.n,
-                "there is not one weight for each item");
-    NDS_REQUIRE(!weights || asked.n <= NDS_MAX_LANE, "there are more weights than NDS_MAX_LANE");
-    return NDS_OK;
+    return nds_check_weights(asked.weights, asked.n, fault);
 }
 
 static nds_status draw_without_replacement(request asked, int64_t *out, nds_fault *fault) {

@@ -141,13 +141,6 @@ static nds_status swap_in_table(int64_t *partners, int64_t size) {
     return status;
 }
 
-nds_status nds_swap_partners(int64_t *partners, int64_t size, int64_t n) {
-    if (!nds_is_dense_sample(size, n)) {
-        return swap_in_table(partners, size);
-    }
-    return n <= INT32_MAX ? swap_in_list(partners, size, n, 4) : swap_in_list(partners, size, n, 8);
-}
-
 /* For a sparse sample the parallel method does about as much work in all as this file's. For a
  * dense one it does more, and cannot beat a list that stays in the cache. */
 static bool is_faster_in_parallel(int64_t size, int64_t n) {
@@ -158,10 +151,17 @@ static bool is_faster_in_parallel(int64_t size, int64_t n) {
     return n > GRAINS_OF_CACHE * nds_grain() / 4 && threads >= (n / 4 >= size ? 3 : 7);
 }
 
-nds_status nds_draw_distinct(nds_random stream, int64_t size, int64_t *out) {
-    if (is_faster_in_parallel(size, stream.n)) {
-        return nds_draw_distinct_in_parallel(stream, size, out);
+nds_status nds_swap_partners(int64_t *partners, int64_t size, int64_t n, bool threaded) {
+    if (threaded && is_faster_in_parallel(size, n)) {
+        return nds_swap_partners_in_parallel(partners, size, n);
     }
+    if (!nds_is_dense_sample(size, n)) {
+        return swap_in_table(partners, size);
+    }
+    return n <= INT32_MAX ? swap_in_list(partners, size, n, 4) : swap_in_list(partners, size, n, 8);
+}
+
+nds_status nds_draw_distinct(nds_random stream, int64_t size, int64_t *out) {
     nds_parallel_for(size, NDS_DRAW_COST, draw_partners, &(partner_job){stream, out});
-    return nds_swap_partners(out, size, stream.n);
+    return nds_swap_partners(out, size, stream.n, true);
 }

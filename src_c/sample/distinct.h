@@ -9,11 +9,12 @@
 /* For 1 <= size <= stream.n. Time and memory follow `size`. */
 nds_status nds_draw_distinct(nds_random stream, int64_t size, int64_t *out);
 
-/* Replaces the partners of the first `size` steps by those steps' draws, on this thread. */
-nds_status nds_swap_partners(int64_t *partners, int64_t size, int64_t n);
+/* Replaces the partners of the first `size` steps by those steps' draws. Unless `threaded`, it
+ * stays on this thread. */
+nds_status nds_swap_partners(int64_t *partners, int64_t size, int64_t n, bool threaded);
 
-/* nds_draw_distinct() on many threads, for size < 2**31. */
-nds_status nds_draw_distinct_in_parallel(nds_random stream, int64_t size, int64_t *out);
+/* The method that nds_swap_partners() uses on many threads, for size < 2**31. */
+nds_status nds_swap_partners_in_parallel(int64_t *partners, int64_t size, int64_t n);
 
 /* Whether a sample is so large a part of the population that it pays to store every position. */
 NDS_INLINE bool nds_is_dense_sample(int64_t size, int64_t n) {

@@ -5,7 +5,7 @@
  * to it, and after that it holds what was at the position of its last writer. There are three
  * parallel passes:
  *
- * 1. Each block of steps draws its partners, and sorts them stably into buckets by their low bits.
+ * 1. Each block of steps sorts its partners stably into buckets by their low bits.
  * 2. Each bucket visits its steps in order, and links each to the earlier step with that partner.
  * 3. A step with no link draws its partner's own number. Any other follows the last writers back
  *    from its link, to a position that nobody wrote to. These chains have O(log n) steps. */
@@ -17,7 +17,7 @@
 
 enum {
     NO_STEP = -1,
-    SORT_COST = 32,
+    SORT_COST = 24,
     LINK_COST = 32,
     FOLLOW_COST = 8,
     TABLE_ENTRIES_PER_STEP = 8,
@@ -25,11 +25,10 @@ enum {
 };
 
 typedef struct {
-    nds_random stream;
-    int64_t size;
+    int64_t size, n;
     int block_bits, bucket_bits;
     int64_t blocks, buckets;
-    /* Pass 1 writes the partners. In pass 2, the bucket of a step that has a link replaces its
+    /* At first, the partners. In pass 2, the bucket of a step that has a link replaces its
      * partner by ~link. Pass 3 replaces those by draws. */
     int64_t *out;
 
@@ -51,13 +50,12 @@ NDS_INLINE int32_t *starts_of(const distinct_job *job, int64_t block) {
 }
 
 /* A counting sort. */
-static int64_t draw_and_sort(const void *context, nds_range blocks) {
+static int64_t sort_blocks(const void *context, nds_range blocks) {
     const distinct_job job = *(const distinct_job *)context;
     int64_t mask = job.buckets - 1;
     for (int64_t block = blocks.first; block < blocks.end; block++) {
         int64_t first = block << job.block_bits;
         int64_t end = nds_min((block + 1) << job.block_bits, job.size);
-        nds_draw_distinct_partners(job.stream, first, end - first, job.out + first);
         /* Clearing brings the targets into the cache in order, which the scattered stores cannot.
          */
         memset(job.sorted_partners + first, 0, (size_t)(end - first) * sizeof(int64_t));
@@ -166,7 +164,7 @@ static int64_t follow_links(const void *context, nds_range steps) {
 
 /* The table is sparse for a bucket of the usual size, and never full for the largest. */
 static int table_bits_for(const distinct_job *job) {
-    if (job->listed == job->stream.n) {
+    if (job->listed == job->n) {
         return 1;
     }
     int64_t largest = 0;
@@ -182,7 +180,7 @@ static int table_bits_for(const distinct_job *job) {
 }
 
 static nds_status run_passes(distinct_job *job) {
-    nds_parallel_for(job->blocks, (int64_t)SORT_COST << job->block_bits, draw_and_sort, job);
+    nds_parallel_for(job->blocks, (int64_t)SORT_COST << job->block_bits, sort_blocks, job);
     job->table_bits = table_bits_for(job);
     NDS_TRY(nds_parallel_for_with_scratch(job->buckets, LINK_COST * job->size / job->buckets,
                                           (int64_t)sizeof(int32_t) << job->table_bits, link_steps,
@@ -191,15 +189,15 @@ static nds_status run_passes(distinct_job *job) {
     return NDS_OK;
 }
 
-nds_status nds_draw_distinct_in_parallel(nds_random stream, int64_t size, int64_t *out) {
+nds_status nds_swap_partners_in_parallel(int64_t *partners, int64_t size, int64_t n) {
     /* Blocks and buckets both grow as the square root of the size, so that each fits the cache and
      * a block has 128 steps or so for each bucket. */
     int bits = nds_ceil_log2((uint64_t)size);
-    distinct_job job = {.stream = stream, .size = size, .out = out, .block_bits = bits / 2 + 4};
+    distinct_job job = {.size = size, .n = n, .out = partners, .block_bits = bits / 2 + 4};
     job.bucket_bits = (int)nds_clamp(job.block_bits - 7, 0, bits);
     job.blocks = nds_ceil_div(size, INT64_C(1) << job.block_bits);
     job.buckets = INT64_C(1) << job.bucket_bits;
-    job.listed = nds_is_dense_sample(size, stream.n) ? stream.n : size;
+    job.listed = nds_is_dense_sample(size, n) ? n : size;
     job.listed_per_bucket = nds_ceil_div(job.listed, job.buckets);
     job.sorted_partners = nds_allocate(size, sizeof *job.sorted_partners);
     job.sorted_steps = nds_allocate(size, sizeof *job.sorted_steps);

@@ -1,10 +1,7 @@
 #include "sample/random.h"
 
-#include "simd/loops/sample.h"
 #include "simd/philox.h"
-
-/* A larger population takes 64 bits a draw, since too many words would be rejected. */
-#define LARGEST_FOR_WORDS (INT64_C(1) << 26)
+#include "simd/random.h"
 
 /* The low half of the Philox counter for word i. The top bit sets it apart from a shuffle's. */
 static uint64_t block_of(nds_random stream, int64_t i) {
@@ -28,8 +25,8 @@ uint64_t nds_random_pair(nds_random stream, int64_t i, uint32_t attempt) {
 
 const uint32_t *nds_random_words(nds_random stream, int64_t first, int64_t count, uint32_t attempt,
                                  nds_word_buffer *buffer) {
-    nds_simd->philox(buffer->words, stream.key, block_of(stream, first), attempt, salt_of(stream),
-                     nds_ceil_div(first % 4 + count, 4));
+    NDS_SIMD(random)->philox(buffer->words, stream.key, block_of(stream, first), attempt,
+                             salt_of(stream), nds_ceil_div(first % 4 + count, 4));
     return buffer->words + first % 4;
 }
 
@@ -42,12 +39,23 @@ static int64_t below_by_words(nds_random stream, int64_t i, uint32_t word, uint3
     return (int64_t)((uint64_t)word * bound >> 32);
 }
 
+uint64_t nds_random_below(nds_random stream, int64_t i, uint64_t bound) {
+    if (!nds_draws_use_pairs(stream)) {
+        return (uint64_t)below_by_words(stream, i, nds_random_word(stream, i, 0), (uint32_t)bound);
+    }
+    uint64_t pair = nds_random_pair(stream, i, 0);
+    for (uint32_t attempt = 1; !nds_is_fair(pair, bound); attempt++) {
+        pair = nds_random_pair(stream, i, attempt);
+    }
+    return nds_multiply_high(pair, bound);
+}
+
 /* A vector loop scales every first attempt. The few that may be unfair are then redone singly. */
 static void draw_by_words(nds_random stream, int64_t rise, int64_t first, int64_t count,
                           int64_t *out) {
     nds_word_buffer buffer;
     const uint32_t *words = nds_random_words(stream, first, count, 0, &buffer);
-    if (nds_simd->sample->scale_words(out, words, count, (uint32_t)(rise * first), (uint32_t)rise,
+    if (NDS_SIMD(random)->scale_words(out, words, count, (uint32_t)(rise * first), (uint32_t)rise,
                                       (uint32_t)stream.n)) {
         return;
     }
@@ -100,7 +108,7 @@ static void draw_by_pairs(nds_random stream, int64_t rise, int64_t first, int64_
 /* Draw i is uniform in [rise * i, n), where `rise` is 0 or 1. */
 static void draw_batch(nds_random stream, int64_t rise, int64_t first, int64_t count,
                        int64_t *out) {
-    if (stream.n <= LARGEST_FOR_WORDS) {
+    if (!nds_draws_use_pairs(stream)) {
         draw_by_words(stream, rise, first, count, out);
     } else {
         draw_by_pairs(stream, rise, first, count, out);

@@ -5,7 +5,7 @@
 #define NDS_RANDOM_H
 
 #include "array/view.h"
-#include "simd/simd.h"
+#include "simd/random.h"
 
 /* Each use has counters of its own, so that no two uses share a number. */
 typedef enum {
@@ -17,6 +17,7 @@ typedef enum {
     NDS_USE_WEIGHTED_DISTINCT_FRACTION,
     NDS_USE_LAZY_TABLE,
     NDS_USE_LAZY_KEYS,
+    NDS_USE_WEIGHTED_LANES,
 } nds_use;
 
 /* Names a stream of random numbers. It has no state that a draw could change. */
@@ -52,6 +53,14 @@ NDS_INLINE uint64_t nds_pair_at(const uint32_t *words, int64_t i) {
 NDS_INLINE bool nds_is_fair(uint64_t pair, uint64_t bound) {
     return pair * bound >= bound || pair * bound >= (0 - bound) % bound;
 }
+
+/* Whether a uniform draw takes a pair. With over 2**26 items, too many words would be rejected. */
+NDS_INLINE bool nds_draws_use_pairs(nds_random stream) {
+    return stream.n > INT64_C(1) << 26;
+}
+
+/* Makes one uniform draw below `bound`, with as many attempts as it takes. */
+uint64_t nds_random_below(nds_random stream, int64_t i, uint64_t bound);
 
 /* Writes draws [first, first + count), at most NDS_BATCH of them. Draw i is uniform in [0, n). */
 void nds_draw_uniform(nds_random stream, int64_t first, int64_t count, int64_t *out);

@@ -1,10 +1,24 @@
 #include "sample/weights.h"
 
+#include "array/check.h"
 #include "array/items.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
+#include "simd/copy.h"
+#include "simd/integers.h"
 
-enum { EXPONENT_OF_ONE = 1023 + 64, READ_COST = 24, FRACTION_WORDS = 128 };
+enum { READ_COST = 24, FRACTION_WORDS = 128 };
+
+nds_status nds_check_weights(const nds_array *weights, int64_t n, nds_fault *fault) {
+    if (weights) {
+        NDS_REQUIRE(nds_is_ordered(weights) && weights->kind != NDS_TIME,
+                    "weights is not a valid array of bools, integers or floats");
+        NDS_REQUIRE(nds_shape_size(weights->ndim, weights->shape) == n,
+                    "there is not one weight for each item");
+        NDS_REQUIRE(n <= NDS_MAX_LANE, "there are more weights than NDS_MAX_LANE");
+    }
+    return NDS_OK;
+}
 
 /* value * 2**power, rounded to the nearest float64 with ties to even. */
 NDS_INLINE nds_weight from_integer(uint64_t value, int power) {
@@ -13,7 +27,8 @@ NDS_INLINE nds_weight from_integer(uint64_t value, int power) {
              half = UINT64_C(1) << (spare - 1);
     kept += digits % (2 * half) + kept % 2 > half;
     /* The leading digit adds one to the exponent. */
-    nds_weight weight = ((uint64_t)(EXPONENT_OF_ONE + power + top - 1) << NDS_FRACTION_BITS) + kept;
+    nds_weight weight =
+        ((uint64_t)(NDS_EXPONENT_OF_ONE + power + top - 1) << NDS_FRACTION_BITS) + kept;
     return weight & (0 - (uint64_t)(value != 0));
 }
 
@@ -27,7 +42,7 @@ NDS_INLINE nds_weight from_float(uint64_t bits, int width, int fraction_bits) {
         return from_integer(bits, 1 - bias - fraction_bits);
     }
     nds_weight weight = (bits << (NDS_FRACTION_BITS - fraction_bits)) +
-                        ((uint64_t)(EXPONENT_OF_ONE - bias) << NDS_FRACTION_BITS);
+                        ((uint64_t)(NDS_EXPONENT_OF_ONE - bias) << NDS_FRACTION_BITS);
     return weight & (0 - (uint64_t)(bits != 0));
 }
 
@@ -42,7 +57,7 @@ NDS_INLINE void read_floats(nds_weight *out, const char *items, int64_t n, int w
 }
 
 static void read_integers(nds_weight *out, const char *items, int64_t n, const nds_view *view) {
-    nds_simd->widen((int64_t *)out, items, n, view->kind == NDS_INT, view->width);
+    NDS_SIMD(integers)->widen((int64_t *)out, items, n, view->kind == NDS_INT, view->width);
     uint64_t most = view->kind == NDS_INT ? INT64_MAX : UINT64_MAX;
     for (int64_t i = 0; i < n; i++) {
         uint64_t value = view->kind == NDS_BOOL ? out[i] != 0 : out[i];
@@ -50,11 +65,11 @@ static void read_integers(nds_weight *out, const char *items, int64_t n, const n
     }
 }
 
-static void read_batch(const nds_view *view, int64_t first, int64_t n, nds_weight *out) {
+void nds_convert_weights(const nds_view *view, int64_t first, int64_t n, nds_weight *out) {
     uint64_t staged[NDS_BATCH];
     const char *items = nds_view_read(view, first, n, staged);
     if (view->swapped) {
-        nds_simd->swap_bytes((char *)staged, items, n, view->width);
+        NDS_SIMD(copy)->swap_bytes((char *)staged, items, n, view->width);
         items = (const char *)staged;
     }
     if (view->kind == NDS_BFLOAT) {
@@ -72,7 +87,7 @@ static void read_batch(const nds_view *view, int64_t first, int64_t n, nds_weigh
 
 nds_weight nds_weight_at(const nds_view *view, int64_t position) {
     nds_weight weight;
-    read_batch(view, position, 1, &weight);
+    nds_convert_weights(view, position, 1, &weight);
     return weight;
 }
 
@@ -93,7 +108,7 @@ static int64_t read_parts(const void *context, nds_range parts) {
         for (int64_t first = part * job->part_size; first < end; first += NDS_BATCH) {
             int64_t n = nds_min(NDS_BATCH, end - first);
             nds_weight *values = job->values + first;
-            read_batch(job->view, first, n, values);
+            nds_convert_weights(job->view, first, n, values);
             for (int64_t i = 0; i < n; i++) {
                 if (NDS_UNLIKELY(values[i] == NDS_BAD_WEIGHT)) {
                     return first + i;

@@ -10,15 +10,10 @@
 
 #include "runtime/status.h"
 #include "sample/random.h"
+#include "simd/weights.h"
 
-/* 0, or the bits of a float64 whose exponent is raised by 64, so that none is subnormal. Every
- * exponent in this header has that bias. */
-typedef uint64_t nds_weight;
-
-#define NDS_BAD_WEIGHT UINT64_MAX /* stands for one that is negative, NaN or infinite */
-
+/* Every exponent in this header has the bias of an nds_weight. */
 enum {
-    NDS_FRACTION_BITS = 52,
     NDS_TOTAL_BITS = 56, /* the scaled weights add up to at most 2**this */
     NDS_EXPONENTS = 2048 + 64,
 };
@@ -41,6 +36,12 @@ typedef struct {
  * `needed` are positive. After a success, the caller frees `values`. */
 nds_status nds_weights_read(nds_weights *weights, const nds_view *view, int64_t needed,
                             nds_fault *fault);
+
+/* Checks an entry point's argument: NULL, or an array of `n` numbers. */
+nds_status nds_check_weights(const nds_array *weights, int64_t n, nds_fault *fault);
+
+/* Converts up to NDS_BATCH of the caller's weights, from position `first` on. */
+void nds_convert_weights(const nds_view *view, int64_t first, int64_t n, nds_weight *out);
 
 /* Reads one of the caller's weights again. */
 nds_weight nds_weight_at(const nds_view *view, int64_t position);

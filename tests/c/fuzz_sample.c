@@ -4,6 +4,7 @@
 #include "draw.h"
 #include "fuzz_families.h"
 #include "runtime/status.h"
+#include "sample/lanes.h"
 
 enum { MOST = 3000 };
 
@@ -50,6 +51,38 @@ static nds_status choice_slices(void) {
                              (uint64_t)draw(256), passed(&out), &fault);
 }
 
+static nds_status choice_lanes(void) {
+    bool weighted = one_in(2), replace = one_in(2);
+    int64_t lanes = draw(one_in(2) ? 3 : 40), most = 2 * MOST / (lanes + 1);
+    int64_t n = weighted || one_in(2) ? draw(most) : draw_population();
+    int64_t k = draw((replace ? most : nds_min(n, most)) / (one_in(2) ? 40 : 4) + 2);
+    nds_array weights = draw_weights(weighted ? lanes * n : 0);
+    int64_t *out = buffer(8 * lanes * k);
+    n = or_wrong(n);
+    NDS_TRY(nds_choice_lanes(lanes, n, k, replace, weighted ? passed(&weights) : NULL,
+                             (uint64_t)draw(256), out, &fault));
+    for (int64_t i = 0; i < lanes * k; i++) {
+        CHECK(out[i] >= 0 && out[i] < n);
+    }
+    return NDS_OK;
+}
+
+static nds_status ragged_choice(void) {
+    int64_t items = draw(2 * MOST), k = draw(one_in(2) ? 4 : 80);
+    nds_rows rows = draw_rows(items);
+    int64_t count = nds_max(rows.count, 0), *samples = buffer(8 * count + 8);
+    samples[0] = 0;
+    for (int64_t row = 0; row < count; row++) {
+        int64_t length =
+            nds_clamp(rows.offsets[row + 1], 0, items) - nds_clamp(rows.offsets[row], 0, items);
+        samples[row + 1] = samples[row] + nds_clamp(length, 0, k);
+    }
+    nds_array weights = draw_weights(items);
+    return nds_ragged_choice(rows, (nds_rows){samples, count}, one_in(2),
+                             one_in(2) ? passed(&weights) : NULL, (uint64_t)draw(256),
+                             buffer(8 * samples[count]), &fault);
+}
+
 static nds_status lazy(void) {
     nds_lazy_slice slice = {draw_population(), (uint64_t)draw(256), 0, 1 + draw(5), 0};
     slice.length = draw(nds_min(slice.n / slice.step, MOST) + 1);
@@ -77,5 +110,8 @@ static nds_status lazy(void) {
 }
 
 nds_status fuzz_sample(void) {
+    if (one_in(3)) {
+        return one_in(2) ? choice_lanes() : ragged_choice();
+    }
     return one_in(3) ? lazy() : one_in(2) ? choice() : choice_slices();
 }

@@ -86,6 +86,10 @@ CALLS = {
     "invert_permutation of a batch": Call(ndsift.invert_permutation, PICKS.argsort(1), 1, only=[]),
     "choice": Call(ndsift.choice, X, (2, 3), axis=1, seed=1, only=[]),
     "choice by weight": Call(ndsift.choice, X, 3, False, PICKS[:, 0, 0] + 1, seed=2, only=[]),
+    "choice_along_axis": Call(ndsift.choice_along_axis, X, 3, 1, seed=1, only=[]),
+    "choice_along_axis by weight": Call(
+        ndsift.choice_along_axis, X[..., :3], 2, replace=False, p=PICKS + 1, seed=2, only=[]
+    ),
     "tf.where": Call(tf.where, FLAGS, X, 0.1),
     "tf.boolean_mask": Call(tf.boolean_mask, X, FLAGS[:, 0, 0]),
     "tf.gather by batch": Call(tf.gather, X, PICKS[:, 0], axis=2, batch_dims=1),

@@ -119,6 +119,54 @@ def choice(n, size, replace, weights, key):
     return (weighted if replace else weighted_distinct)(weights, size, key)
 
 
+def truncated(block):
+    largest = max(block)
+    if not largest:
+        return block
+    power = cap(largest) if cap(largest) == largest else cap(largest) / 2
+    return [number - number % (power / 2**46) for number in block]
+
+
+def sum_tree(weights):
+    """Each level's truncated blocks, from the top down."""
+    blocks = [truncated(weights[first : first + 64]) for first in range(0, len(weights), 64)]
+    return [blocks] if len(blocks) == 1 else [*sum_tree([sum(each) for each in blocks]), blocks]
+
+
+def walk(tree, pair):
+    x, index = Fraction(pair, 2**64) * sum(tree[0][0]), 0
+    for blocks in tree:
+        numbers, index = iter(blocks[index]), 64 * index
+        while x >= (number := next(numbers)):
+            x, index = x - number, index + 1
+    return index
+
+
+def choice_along_axis(lengths, k, replace, weights, key):
+    """The positions drawn from each lane, by the rule for ragged rows."""
+    use = 8 if weights is not None else 0 if replace else 1
+    stream, numbers, samples = Stream(key, sum(lengths), use), itertools.count(), []
+    for lane, m in enumerate(lengths):
+        left = None if weights is None else exactly(weights[lane])
+        count = m if left is None else sum(weight > 0 for weight in left)
+        sample, moved, tree = [], {}, None
+        for j in range((k if count else 0) if replace else min(k, count)):
+            i = next(numbers)
+            if left is not None:
+                tree = tree or sum_tree(left)
+                sample.append(walk(tree, stream.pair(i, 0)))
+                if not replace:
+                    left[sample[-1]], tree = Fraction(0), None
+            elif replace:
+                sample.append(stream.below(i, m))
+            else:
+                other = j + stream.below(i, m - j)
+                moved[j], moved[other] = moved.get(other, other), moved.get(j, j)
+                sample.append(moved[j])
+        samples.append(sample)
+    return samples
+
+
 def lazy_items(n, positions, key):
     if n <= 4096:
         table = distinct(n, n, key, use=6)

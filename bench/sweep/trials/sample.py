@@ -1,3 +1,4 @@
+import math
 from functools import partial
 from typing import Any
 
@@ -60,6 +61,50 @@ def choice_by_weight(draw: Inputs) -> Trial:
     )
 
 
+def choice_along_axis(draw: Inputs) -> Trial:
+    a = draw.array()
+    axis = draw.axis(a.ndim)
+    replace = draw.pick([True, False], True, "replace={}")
+    k = max(a.shape[axis] // draw.pick([1, 10, 1000], 10, "1 in {}"), 1)
+    shape = (*a.shape[:axis], k, *a.shape[axis + 1 :])
+
+    def with_numpy() -> Any:
+        if replace:
+            return np.take_along_axis(a, RNG.integers(a.shape[axis], size=shape), axis)
+        return RNG.permuted(a, axis=axis)[(slice(None),) * axis + (slice(k),)]
+
+    return Trial(
+        partial(ndsift.choice_along_axis, a, k, axis, replace=replace, seed=1),
+        [with_numpy],
+        (8 if replace else BYTES_PER_DRAW) * math.prod(shape),
+        same_form,
+    )
+
+
+def choice_along_axis_by_weight(draw: Inputs) -> Trial:
+    p = draw.array(["f2", "f4", "f4", "f8", "i4"])
+    axis = draw.axis(p.ndim)
+    n = p.shape[axis]
+    k = min(draw.pick([1, 1, 8], 1, "k={}"), n)
+
+    def by_sums() -> Any:
+        sums = p.cumsum(axis, np.result_type(p, np.float32))
+        totals = sums.take([-1], axis)
+        points = RNG.random(totals.shape, np.float32) * totals
+        return (sums >= points).argmax(axis, keepdims=True)
+
+    def by_exponential_keys() -> Any:
+        keys = RNG.standard_exponential(p.shape, np.float32) / p
+        return keys.argpartition(k - 1, axis).take(range(k), axis)
+
+    return Trial(
+        partial(ndsift.choice_along_axis, n, k, axis, replace=False, p=p, seed=1),
+        [by_sums if k == 1 else by_exponential_keys],
+        p.size + 8 * k * (p.size // n),
+        same_form,
+    )
+
+
 def lazy_permutation(draw: Inputs) -> Trial:
     n = draw.size
     return Trial(
@@ -73,5 +118,7 @@ TRIALS = {
     "choice": choice_of_slices,
     "choice(n)": choice_of_range,
     "choice(p=)": choice_by_weight,
+    "choice_along_axis": choice_along_axis,
+    "choice_along_axis(p=)": choice_along_axis_by_weight,
     "LazyPermutation": lazy_permutation,
 }

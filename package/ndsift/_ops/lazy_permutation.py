@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from .. import _core
 from .._checks import faults, options
 from .._checks.seed import key_for
+from .._interop.deferred import Deferred
 from .._interop.roles import INDICES
 from .._types import INT64, INT64_MAX, Array, Indices, Seed
 from .dispatch import cpu_for
@@ -153,6 +154,9 @@ class LazyPermutation(Sequence[int]):
         items = _core.empty((len(self),), INT64)
         _core.lazy_lookup(self._state, None, False, items)
         return items
+
+    def _deferred(self) -> Deferred:
+        return Deferred(len(self), INT64, self.__getitem__)
 
     def _chunks(self) -> Iterator[Indices]:
         return (self[first : first + _CHUNK]._items() for first in range(0, len(self), _CHUNK))

@@ -1,8 +1,6 @@
 """Samples that cost only their size. A seed gives the same one on every machine and release."""
 
 import math
-from decimal import Decimal
-from numbers import Real
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -10,42 +8,24 @@ import numpy as np
 from .. import _core
 from .._backend import objects
 from .._backend.base import Engine
-from .._checks import options
+from .._checks import options, shapes
 from .._checks.options import exceeds
+from .._checks.samples import bad_weight, draw_count, readable, too_few
 from .._interop import labels
 from .._interop.libraries import is_instance
-from .._interop.roles import PICKED
-from .._types import INT64, INT64_MAX, Array, Seed, Shape, ShapeLike
+from .._interop.roles import DEFERRED
+from .._types import INT64, Array, Seed, Shape, ShapeLike
 from .dispatch import pick_engine
 from .find import count_nonzero
 from .lazy_permutation import LazyPermutation, population_size
-from .select import take
 
-__all__ = ["LazyPermutation", "choice"]
-
-
-def _range_length(a: range) -> int:
-    """`len` overflows on a long range."""
-    return population_size(a.index(a[-1]) + 1 if a else 0, "len(a)")
-
-
-def _range_items(a: range, positions: Array) -> Array:
-    """Return items in the first of int64, uint64 and object that holds the whole range."""
-    least, most = sorted((a[0], a[-1])) if a else (0, 0)
-    is_signed = least >= -INT64_MAX - 1 and most <= INT64_MAX
-    if not is_signed and (least < 0 or most >= 2**64):
-        return np.asarray(positions.astype(object) * a.step + a.start, object)
-    # A product may wrap, but the sum wraps back.
-    items = positions.view(np.uint64)
-    items *= a.step % 2**64
-    items += a.start % 2**64
-    return positions if is_signed else items
+__all__ = ["LazyPermutation", "choice", "choice_along_axis"]
 
 
 def _population(on: Engine, a: Any, axis: Any) -> tuple[Any, int, int]:
     """Return what to pick from (None for an integer), its axis and that axis's length."""
     if type(a) is not int:
-        source = on.read(a, "a", PICKED)
+        source = on.read(a, "a", DEFERRED)
         if source.ndim:
             along = options.axis_index(axis, source.ndim)
             return source, along, source.shape[along]
@@ -56,8 +36,7 @@ def _population(on: Engine, a: Any, axis: Any) -> tuple[Any, int, int]:
 
 
 def _require_enough(n: int, size: int, replace: bool) -> None:
-    if exceeds(size, _core.MAX_LANE):
-        raise ValueError(f"size asks for {size} draws; the most is 2**47")
+    draw_count(size)
     if exceeds(size, n):
         if n == 0:
             raise ValueError("cannot draw from an empty population")
@@ -68,54 +47,10 @@ def _require_enough(n: int, size: int, replace: bool) -> None:
 def _require_one_each(weights: Shape, n: int) -> None:
     if len(weights) != 1 or exceeds(weights[0], n) or exceeds(n, weights[0]):
         raise ValueError(f"p has shape {weights}, but needs one weight for each of {n} items")
-    if exceeds(n, _core.MAX_LANE):
-        raise ValueError(f"p has {n} weights; the most is 2**47")
 
 
-def _as_float64(p: Array) -> Array:
-    """Round the real numbers that the kernels cannot read."""
-    if p.dtype == object:
-        is_real = all(isinstance(each, Real | Decimal | np.bool) for each in p)
-    else:
-        is_real = np.can_cast(p.dtype, np.longdouble)
-    if not is_real:
-        raise TypeError(f"p must hold real numbers, not items of dtype {p.dtype}")
-    try:
-        with np.errstate(over="ignore", under="ignore"):
-            rounded = p.astype(np.float64)
-        lost = (rounded == 0) | np.isinf(rounded)
-        if (p[lost] == rounded[lost]).all():
-            return rounded
-    except OverflowError:
-        pass
-    raise ValueError("p has a weight outside the range of float64; scale the weights first")
-
-
-def _readable(weights: Array) -> Array:
-    is_readable = _core.is_ordered(weights) and weights.dtype.kind not in "mM"
-    return weights if is_readable else _as_float64(weights)
-
-
-def _bad_weight(weights: Array, position: int) -> ValueError:
-    if weights.dtype.kind == "V":  # bfloat16, which is the top half of a float32
-        weights = (weights.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
-    weight = weights[position]
-    flaw = "NaN" if math.isnan(weight) else "infinite" if weight == math.inf else "negative"
-    return ValueError(f"p[{position}] = {weight} is {flaw}")
-
-
-def _too_few_weights(weights: Array) -> ValueError:
-    if positive := count_nonzero(weights):
-        return ValueError(
-            f"size asks for more draws without replacement than the {positive} positive weights"
-        )
-    return ValueError("the weights in p are all zero")
-
-
-def _items_at(a: range | LazyPermutation, positions: Any) -> Any:
-    if type(positions) is not np.ndarray:  # the weights were a tensor, so ``a`` is no larger
-        return take(a, positions)
-    return _range_items(a, positions) if isinstance(a, range) else np.asarray(a[positions])
+def _detached(p: Any) -> Any:
+    return p.detach() if p is not None and is_instance(p, "torch", "Tensor") else p
 
 
 def choice(
@@ -160,13 +95,7 @@ def choice(
            ['a', 'c', 'a', 'a']], dtype='<U1')
     """
     shape = () if size is None else options.shape_tuple(size, "size")
-    if type(a) is range or type(a) is LazyPermutation:  # their items follow from their positions
-        options.axis_index(axis, 1)
-        n = _range_length(a) if type(a) is range else len(a)
-        items = _items_at(a, choice(n, shape, replace, p, seed=seed))
-        return items[()] if size is None else items
-    if p is not None and is_instance(p, "torch", "Tensor"):
-        p = p.detach()
+    p = _detached(p)
     on, replace = pick_engine("choice", a, p), bool(replace)
     source, along, n = _population(on, a, axis)
     _require_enough(n, math.prod(shape), replace)
@@ -183,16 +112,106 @@ def choice(
         result = on.empty(shape, INT64)
     else:
         result = on.empty(source.shape[:along] + shape + source.shape[along + 1 :], source.dtype)
-    weights, key = None if p is None else _readable(weights), on.key(seed)
+    weights, key = None if p is None else readable(weights), on.key(seed)
     try:
         if source is None:
             _core.choice(n, replace, weights, key, result)
         else:
-            draw = objects.choice_slices if source.dtype.hasobject else _core.choice_slices
+            draw = objects.choice_slices if on.pickers(source) is objects else _core.choice_slices
             draw(source, along, replace, weights, key, result)
     except _core.OutOfBounds as fault:
-        raise _bad_weight(weights, fault.position) from None
+        raise bad_weight(weights, fault.position, [fault.position]) from None
     except ValueError:  # only the kernel counts the weights, and all else has been checked
-        raise _too_few_weights(weights) from None
+        raise too_few(count_nonzero(weights), "size") from None
     drawn = on.deliver(result, None, size is None)
     return int(drawn) if source is None and isinstance(drawn, np.integer) else drawn
+
+
+def _draw_lanes(shape: Shape, axis: int, k: int, replace: bool, p: Any, key: int) -> Array:
+    """Return the positions drawn along an axis. The kernel wants that axis last."""
+    others = shape[:axis] + shape[axis + 1 :]
+    draw_count(math.prod(others) * k)
+    drawn = _core.empty((math.prod(others), k), INT64)
+    lanes = p if p is None or axis == len(others) else np.moveaxis(p, axis, -1)
+    try:
+        _core.choice_lanes(shape[axis], replace, lanes, key, drawn)
+    except _core.OutOfBounds as fault:
+        *at, within = shapes.coordinates(fault.position, lanes.shape)
+        raise bad_weight(lanes, fault.position, [*at[:axis], within, *at[axis:]]) from None
+    except _core.Fault as fault:
+        at = shapes.coordinates(fault.position, others)
+        lane = ", ".join(map(str, [*at[:axis], ":", *at[axis:]]))
+        raise too_few(count_nonzero(lanes[tuple(at)]), f"k = {k}", f"p[{lane}]") from None
+    drawn = drawn.reshape(*others, k)
+    return drawn if axis == len(others) else np.moveaxis(drawn, -1, axis)
+
+
+def choice_along_axis(
+    a: Any,
+    k: SupportsIndex,
+    axis: SupportsIndex = -1,
+    *,
+    replace: bool = True,
+    p: Any = None,
+    seed: Seed = None,
+) -> Any:
+    """Draw ``k`` items from each lane, independently: a batched ``multinomial``.
+
+    It is to `choice` as `permuted` is to `permutation`. Without weights the chances are exact, and
+    the cost follows ``k``, not the length of the lanes. With weights each chance is within 2**-32
+    of exact.
+
+    Parameters
+    ----------
+    a
+        An array, or an integer that is the length of the axis. An integer gives positions, and the
+        other axes are then those of ``p``.
+    k
+        The length of ``axis`` in the result.
+    axis
+        The axis to draw along. For a ragged array it is the innermost ragged one.
+    replace
+        Whether an item may be drawn again from its lane. If not, a ragged row with fewer than ``k``
+        items gives them all, in random order. An empty row always gives an empty row.
+    p
+        A weight for each item, with any positive sum in each lane. An item of weight zero is never
+        drawn, and a ragged row counts as if it lacked that item. No gradient flows to the weights.
+    seed
+        As for `permutation`.
+
+    Examples
+    --------
+    >>> ndsift.choice_along_axis(3, 4, p=[[0.9, 0.1, 0], [0, 1, 1]], seed=1)
+    array([[0, 1, 0, 0],
+           [2, 1, 1, 1]])
+    >>> rows = ndsift.asragged([[1, 2, 3, 4], [], [5]])
+    >>> ndsift.choice_along_axis(rows, 2, replace=False, seed=1).to_list()
+    [[4, 3], [], [5]]
+    """
+    k, replace, p = options.integer(k, "k"), bool(replace), _detached(p)
+    if k < 0:
+        raise ValueError(f"k = {k} is negative")
+    on = pick_engine("choice_along_axis", a, p)
+    weights = None if p is None else on.read(p, "p")
+    source, along, n = _population(on, a, axis)
+    if source is None:
+        shape = () if weights is None else weights.shape
+        along = options.axis_index(axis, len(shape) or 1)
+        shape = (*shape[:along], n, *shape[along + 1 :])
+    else:
+        shape = source.shape
+    if p is not None and not on.plain:
+        labels.require_lined_up({"a": (a, 0), "p": (p, 0)})
+    if not on.has_kernels:
+        return on.choice_along_axis(source, k, along, replace, weights, on.key(seed))
+    _require_enough(n, k, replace)
+    if weights is not None:
+        if weights.shape != shape:
+            raise ValueError(f"p has shape {weights.shape}, but needs the shape {shape}")
+        weights = readable(weights)
+    drawn = _draw_lanes(shape, along, k, replace, weights, on.key(seed))
+    if source is None:
+        return on.deliver(np.ascontiguousarray(drawn))
+    result = on.empty(drawn.shape, source.dtype)
+    on.pickers(source).take_along(source, 1 << along, drawn, None, result)
+    return on.deliver(result)

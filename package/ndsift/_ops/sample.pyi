@@ -6,7 +6,7 @@ from .._ragged.array import Ragged
 from .._types import Dense, Indices, Integer, Item, Seed, ShapeLike, Tensor, TensorLike
 from .lazy_permutation import LazyPermutation
 
-__all__ = ["LazyPermutation", "choice"]
+__all__ = ["LazyPermutation", "choice", "choice_along_axis"]
 
 @overload
 def choice(
@@ -72,5 +72,55 @@ def choice(
     axis: SupportsIndex = ...,
     shuffle: bool = ...,
     *,
+    seed: Seed = ...,
+) -> Any: ...
+@overload
+def choice_along_axis(
+    a: Integer | range | LazyPermutation,
+    k: SupportsIndex,
+    axis: SupportsIndex = ...,
+    *,
+    replace: bool = ...,
+    p: Dense | None = ...,
+    seed: Seed = ...,
+) -> Indices: ...
+@overload
+def choice_along_axis(
+    a: NDArray[Item],
+    k: SupportsIndex,
+    axis: SupportsIndex = ...,
+    *,
+    replace: bool = ...,
+    p: Dense | None = ...,
+    seed: Seed = ...,
+) -> NDArray[Item]: ...
+@overload
+def choice_along_axis(
+    a: Ragged,
+    k: SupportsIndex,
+    axis: SupportsIndex = ...,
+    *,
+    replace: bool = ...,
+    p: Any = ...,
+    seed: Seed = ...,
+) -> Ragged: ...
+@overload
+def choice_along_axis(
+    a: TensorLike[Tensor],
+    k: SupportsIndex,
+    axis: SupportsIndex = ...,
+    *,
+    replace: bool = ...,
+    p: Any = ...,
+    seed: Seed = ...,
+) -> Tensor: ...
+@overload
+def choice_along_axis(
+    a: Any,
+    k: SupportsIndex,
+    axis: SupportsIndex = ...,
+    *,
+    replace: bool = ...,
+    p: Any = ...,
     seed: Seed = ...,
 ) -> Any: ...

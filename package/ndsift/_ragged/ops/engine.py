@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from ..._backend.cpu import CPU
 from ..._interop.libraries import is_instance, is_tracked
-from ..._interop.roles import ARRAY, Role
+from ..._interop.roles import ARRAY, DEFERRED, Role
 from ..._ops.dispatch import cpu_for
 from ..._ragged_layout import Layout, checked
 from ..assignment import note_write, read_values
@@ -37,7 +37,8 @@ class RaggedEngine(Find, Select, Shuffle):
         _require_no_gradient(value, name)
         layout = stored_or_nested(value, name, role)
         if layout is None:
-            return Layout((), role.convert(value, name))
+            items = role.unconverted(value, name) if role is DEFERRED else None
+            return Layout((), role.convert(value, name) if items is None else items)
         if role.ready == ARRAY.ready:
             return layout
         layout = checked(layout)
