@@ -9,6 +9,7 @@ cimport headers as c
 
 cdef extern from "numpy/arrayobject.h":
     bint PyDataType_REFCHK(cnp.dtype dtype)
+    void *PyArray_HANDLER(cnp.ndarray array)
 
 
 ctypedef fused index_t:
@@ -54,6 +55,51 @@ cdef int describe_as(cnp.ndarray array, const c.nds_array *target, c.nds_array *
     describe(array, out)
     broadcast(out, target)
     return 0
+
+
+cdef cnp.ndarray private_owner(cnp.ndarray array):
+    """The array that owns this memory, if NumPy or the pool allocated it, and otherwise None."""
+    while not cnp.PyArray_CHKFLAGS(array, cnp.NPY_ARRAY_OWNDATA):
+        base = cnp.get_array_base(array)
+        if not isinstance(base, cnp.ndarray):
+            return None
+        array = base
+    return array if PyArray_HANDLER(array) in (PyDataMem_DefaultHandler, <void *>POOL) else None
+
+
+cdef list byte_ranges(dtype, int64_t start):
+    """The bytes that an item's fields cover, as a start and an end for each run of them."""
+    if dtype.subdtype is not None:
+        inner = dtype.base
+        if not inner.itemsize or byte_ranges(inner, 0) == [(0, inner.itemsize)]:
+            return [(start, start + dtype.itemsize)]
+        parts = [(inner, offset) for offset in range(0, dtype.itemsize, inner.itemsize)]
+    elif dtype.names:
+        parts = [dtype.fields[name][:2] for name in dtype.names]
+    else:
+        return [(start, start + dtype.itemsize)]
+    runs = []
+    for first, end in sorted([x for part, at in parts for x in byte_ranges(part, start + at)]):
+        if runs and first <= runs[len(runs) - 1][1]:
+            first, last_end = runs.pop()
+            end = max(end, last_end)
+        runs.append((first, end))
+    return runs
+
+
+cpdef list own_bytes(cnp.ndarray array):
+    """The runs of bytes in an item that a write may change, or None if it may change them all.
+
+    A view such as table[["a", "c"]] has other fields in its gaps. Gaps that the dtype of the
+    memory's owner has too are only padding.
+    """
+    if not cnp.PyDataType_HASFIELDS(array.descr):
+        return None
+    cdef cnp.ndarray owner = private_owner(array)
+    if owner is not None and owner.descr == array.descr:
+        return None
+    runs = byte_ranges(array.descr, 0)
+    return None if runs == [(0, array.itemsize)] else runs
 
 
 cdef class ArrayReader:

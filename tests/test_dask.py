@@ -478,3 +478,23 @@ def test_on_worker_processes():
         assert_same(shuffled.compute(), ndsift.permutation(3_000_000, seed=42))
         figures = client.run(lambda: sys.modules["ndsift"]._core.pool_figures())
         assert list(figures.values()) == [(0, 0)] * 2
+
+
+def test_operands_in_memory_that_differ_give_different_tasks():
+    a, i = np.arange(16).reshape(4, 4), np.array([[0, 1, 2, 3]] * 4)
+    words = np.array([["a-b", "c"], ["a", "b-c"]], object)
+    for call, first, second in [
+        (ndsift.take, i, i.T),
+        (lambda a, i: ndsift.take_along_axis(a, i, 1), i, i.T),
+        (lambda a, i: ndsift.boolean_mask(a, i), i > 1, (i > 1).T),
+        (lambda a, i: ndsift.where(a > 3, i, 0), i, i.T),
+        (lambda a, w: ndsift.where(a[0, :2] >= 0, w, w), *words),
+    ]:
+        lazy = [call(da.from_array(a, 2), each) for each in (first, second)]
+        assert_same(dask.compute(*lazy), (call(a, first), call(a, second)))
+        assert call(da.from_array(a, 2), first).name == lazy[0].name
+
+
+def test_top_k_of_a_single_number():
+    best = ndsift.top_k(da.from_array(np.array(3.0)), 1, axis=None)
+    assert_same(dask.compute(*best), (np.array([3.0]), np.array([0])))

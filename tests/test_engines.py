@@ -1,13 +1,15 @@
-"""The same bad argument gives the same error, whichever engine the arrays go to."""
+"""The same bad argument gives the same error, whichever engine the arrays go to, traced or not."""
 
+import contextlib
 import importlib.util
+import re
 
 import numpy as np
 import pytest
 
 import ndsift
 from support import devices
-from support.calls import EVERY_CALL
+from support.calls import CALLS, EVERY_CALL
 
 BAD_OPTIONS = {
     "axis": [9, -9, 0.5, "0", (0, 0)],
@@ -16,7 +18,7 @@ BAD_OPTIONS = {
     "dtype": [float, "u1"],
     "empty": [0.5, 2**63],
     "fill_value": ["text", [1, 2]],
-    "k": [-1, 0.5],
+    "k": [-1, 0.5, 99],
     "limit": [-1, 0.5],
     "mode": ["clamp", 7],
     "order": ["K"],
@@ -24,64 +26,147 @@ BAD_OPTIONS = {
     "shape": [(-2, 2), "2"],
 }
 # These cannot be floats.
-BAD_ARRAYS = ["indices", "mask"]
+INTEGER_ARRAYS = ["indices", "mask"]
+ERRORS = (TypeError, ValueError, IndexError, OverflowError)
 
 
-def ragged(a):
-    return ndsift.asragged(a) if a.ndim > 1 else a
+class Engine:
+    """`run` makes a call on the engine's arrays. `lacks` says whether a refusal is expected."""
+
+    def __init__(self, name, convert):
+        self.name, self.convert = name, convert
+
+    def run(self, call, **overrides):
+        arrays = {k: self.convert(v) for k, v in overrides.items() if type(v) is np.ndarray}
+        return call(self.convert, **overrides | arrays)
+
+    def lacks(self, name):
+        call = EVERY_CALL[name]
+        if self.name in ("dask", "cuda"):
+            return self.name not in call.engines
+        if self.name == "ragged":
+            return name not in RAGGED
+        options, function = call.bound.arguments, call.function.__name__
+        has_operator = function not in NO_OPERATOR and "reduce" not in options
+        return self.name != "torch" and not has_operator
+
+    def error_of(self, call, **overrides):
+        try:
+            self.run(call, **overrides)
+        except ERRORS as error:
+            return type(error), str(error)
+        return None
 
 
-@pytest.fixture(params=["ragged", "dask", "torch", "gradients", "cuda"])
-def convert(request, monkeypatch):
-    """Turn an array into one that an engine takes."""
+class Export(Engine):
+    def run(self, call, **overrides):
+        torch, arrays = pytest.importorskip("torch"), []
+        with contextlib.suppress(*ERRORS):
+            Engine("", lambda a: arrays.append(torch.tensor(a)) or a.copy()).run(call, **overrides)
+
+        class Model(torch.nn.Module):
+            def forward(self, *tensors):
+                rest = iter(tensors)
+                return Engine("", lambda a: next(rest).clone()).run(call, **overrides)
+
+        return torch.export.export(Model(), tuple(arrays), strict=False)
+
+
+NUMPY = Engine("numpy", np.array)
+# The calls whose axes suit ragged rows.
+RAGGED = {"nonzero", "argwhere", "argmin", "argmax_coords", "where", "take wraps", "tf.where"}
+RAGGED |= {"permuted whole", "permute_together", "choice by weight", "tf.boolean_mask"}
+RAGGED |= {"where promotes", "tf.gather", "tf.where_v1"}
+NO_OPERATOR = {"group_reduce", "bincount", "unique", "repeat", "choice_along_axis"}
+# Their shapes depend on values, which a meta tensor lacks.
+COUNTED = {"nonzero", "flatnonzero", "argwhere", "boolean_mask"}
+
+
+@pytest.fixture(params=["ragged", "dask", "torch", "gradients", "meta", "export", "cuda"])
+def engine(request, monkeypatch):
     name = request.param
     if name == "ragged":
-        return ragged
+        return Engine(name, lambda a: ndsift.asragged(a) if a.ndim > 1 else a)
     if name == "dask":
-        return pytest.importorskip("dask.array").from_array
+        return Engine(name, pytest.importorskip("dask.array").from_array)
     torch = pytest.importorskip("torch")
+    if name == "export":
+        return Export(name, None)
     if name != "cuda":
-        return lambda a: torch.tensor(
-            a, requires_grad=name != "torch" and a.dtype.kind == "f"
-        ).clone()
+
+        def convert(a):
+            tracked = name == "gradients" and a.dtype.kind == "f"
+            device = "meta" if name == "meta" else "cpu"
+            return torch.tensor(a, requires_grad=tracked, device=device).clone()
+
+        return Engine(name, convert)
     if not importlib.util.find_spec("ndsift._cuda"):
         pytest.skip("needs a build with NDSIFT_CUDA=ON or HOST")
     from ndsift._cuda import ON_HOST
 
-    return devices.Torch(ON_HOST, monkeypatch).put
+    return Engine(name, devices.Torch(ON_HOST, monkeypatch).put)
 
 
-def error_of(call, convert, **overrides):
-    try:
-        call(convert, **overrides)
-    except (TypeError, ValueError, IndexError, OverflowError) as error:
-        return type(error), str(error)
-    return None
+def offered(engine):
+    return {name: call for name, call in CALLS.items() if not engine.lacks(name)}
 
 
-def test_bad_options(convert):
+def test_a_good_call_works_or_is_refused_by_name(engine):
+    for name, call in CALLS.items():
+        if not engine.lacks(name):
+            if engine.name != "meta" or call.function.__name__ not in COUNTED:
+                engine.run(call)
+        elif error := engine.error_of(call):
+            by_name = error[0] is TypeError and f"{call.function.__name__} " in error[1]
+            for_its_rows = engine.name == "ragged" and re.search("ragged|rows", error[1])
+            assert (by_name and "does not take" in error[1]) or for_its_rows, name
+        else:
+            assert engine.name in ("ragged", "gradients"), name
+
+
+def test_bad_options(engine):
     compared = 0
-    for name, call in EVERY_CALL.items():
-        if error_of(call, convert):  # the engine lacks it
-            continue
+    for name, call in offered(engine).items():
         for option in call.parameters.keys() & BAD_OPTIONS.keys():
             for value in BAD_OPTIONS[option]:
-                if wanted := error_of(call, np.asarray, **{option: value}):
+                if wanted := NUMPY.error_of(call, **{option: value}):
                     compared += 1
-                    assert error_of(call, convert, **{option: value}) == wanted, (name, option)
+                    assert engine.error_of(call, **{option: value}) == wanted, (name, option)
     assert compared >= 30
 
 
-def test_bad_dtypes(convert):
+def test_bad_dtypes(engine):
     compared = 0
-    for name, call in EVERY_CALL.items():
-        for argument in call.parameters.keys() & BAD_ARRAYS if not error_of(call, convert) else ():
-            floats = np.array(call.bound.arguments[argument], float)
-            wanted = error_of(call, np.asarray, **{argument: floats})
+    for name, call in offered(engine).items():
+        for argument in call.parameters.keys() & INTEGER_ARRAYS:
+            floats = {argument: np.array(call.bound.arguments[argument], float)}
+            wanted = NUMPY.error_of(call, **floats)
             assert wanted[0] is TypeError
-            assert error_of(call, convert, **{argument: convert(floats)}) == wanted, name
+            assert engine.error_of(call, **floats) == wanted, name
             compared += 1
     assert compared >= 2
+
+
+def test_bad_shapes(engine, rng):
+    """Each array in turn gets another shape."""
+    if engine.name == "ragged":
+        pytest.skip("ragged operands pair up by their rows")
+    compared = 0
+    for name, call in offered(engine).items():
+        for argument, array in call.bound.arguments.items():
+            if type(array) is not np.ndarray or call.function is ndsift.invert_permutation:
+                continue
+            longer = np.add(array.shape, rng.permutation(array.ndim) == 0)
+            # A single number is the size of a population, which only its value tells.
+            smallest = (0,) if call.function is ndsift.choice else ()
+            for shape in smallest, (2, *array.shape), longer, np.minimum(array.shape, 1):
+                other = {argument: np.full(shape, argument == "p", array.dtype)}
+                wanted = NUMPY.error_of(call, **other)
+                # A lazy or traced call has not seen the indices yet.
+                if wanted and "out of bounds" not in wanted[1]:
+                    compared += 1
+                    assert engine.error_of(call, **other) == wanted, (name, argument, shape)
+    assert compared >= 40
 
 
 def test_the_list_has_every_public_function():

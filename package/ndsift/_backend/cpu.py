@@ -44,6 +44,8 @@ class Cpu(_core.ArrayReader, Backend):
         return a if is_ready else self.read(a, "a", first_hits(limit))
 
     def assigned(self, values: Any, target: Array, name: str) -> Array:
+        if type(values) is ndarray and values.dtype is target.dtype:
+            return values
         is_python = type(values) in PYTHON_SCALARS or isinstance(values, (*SEQUENCES, str, bytes))
         items = values if is_python else self.read(values, name, ALTERNATIVE)
         return as_items(items, target.dtype, name)
@@ -52,8 +54,8 @@ class Cpu(_core.ArrayReader, Backend):
         return objects if dtype.hasobject else _core
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
-        if type(x) is type(y) is ndarray and x.dtype is y.dtype and x.dtype.isbuiltin == 1:
-            return x, y, x.dtype
+        if type(x) is type(y) is ndarray and (dtype := x.dtype) is y.dtype and dtype.isbuiltin == 1:
+            return x, y, dtype
         return Backend.alternatives(self, x, y)
 
     def cast(self, operand: Any, dtype: DType, name: str) -> Array:
@@ -66,16 +68,17 @@ class Cpu(_core.ArrayReader, Backend):
 
     def target(self, value: Any, name: str) -> Array:
         target: Array = value if type(value) is ndarray else as_writable(value, name)
-        flags = target.flags
-        if not (flags.forc and flags.writeable):
-            targets.require_writable(name, target, flags.writeable)
+        if not target.flags.carray:
+            targets.require_writable(name, target, target.flags.writeable)
         return target
 
     def can_fill(self, target: Array, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool:
         others = [each for each in may_be if not targets.same_view(each, target)]
         others += [each for each in inputs if isinstance(each, ndarray)]
-        overlaps = any(targets.overlap(target, each) for each in others)
-        return not (overlaps or targets.hides_fields(target))
+        # Items from elsewhere would bring their gaps along, over the fields that a view hides.
+        if others and _core.own_bytes(target) is not None:
+            return False
+        return not any(targets.overlap(target, each) for each in others)
 
     def inverse_of(self, permutations: Array, axis: int) -> Array:
         # A transposed batch goes in its memory order. Only C order finds the first flaw, though.

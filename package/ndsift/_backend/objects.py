@@ -100,14 +100,3 @@ def choice_slices(
     positions = _core.empty(out.shape[axis : axis + out.ndim - a.ndim + 1], INT64)
     _core.choice(a.shape[axis], replace, weights, key, positions)
     gather(a, axis, 1, positions, out)
-
-
-def shuffle(a: Array, first: int, count: int, key: int, out: Array) -> None:
-    order = _core.permutation(math.prod(a.shape[first : first + count]), key, INT64)
-    gather(a, first, count, order, out)
-
-
-def permuted(a: Array, axis: int, key: int, out: Array) -> None:
-    positions = numbered(a)
-    _core.permuted(positions, axis, key, positions)
-    gather(a, 0, a.ndim, positions, out)

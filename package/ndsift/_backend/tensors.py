@@ -8,7 +8,7 @@ import torch
 from .._checks.dtypes import PYTHON_SCALARS, promoted, stands_for, type_of
 from .._checks.seed import key_for
 from .._interop import tensors
-from .._interop.roles import ALTERNATIVE, ARRAY, Role
+from .._interop.roles import ARRAY, Role
 from .._types import SEQUENCES, Array, DType
 from .base import Reader
 from .cpu import Cpu
@@ -31,8 +31,7 @@ class TensorRules(Reader):
         self._given = given
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
-        first = x if type(x) in PYTHON_SCALARS else self.read(x, "x", ALTERNATIVE)
-        second = y if type(y) in PYTHON_SCALARS else self.read(y, "y", ALTERNATIVE)
+        first, second = self.read_both(x, y)
         kinds = _kind(x, first), _kind(y, second)
         if None in kinds:
             dtype = promoted(type_of(first), type_of(second))
@@ -64,7 +63,7 @@ class TensorCpu(TensorRules, Cpu):
         tensors.begin_write(value, name)
         return super().target(tensors.unwrapped(value, name), name)
 
-    def deliver(self, filled: Array, out: Any = None, scalar: bool = False) -> Any:  # type: ignore[override]
+    def deliver(self, filled: Array, out: Any = None, scalar: bool = False) -> Any:
         # What torch has no dtype for, such as strings picked by a tensor, stays with NumPy.
         if out is None and tensors.torch_dtype(filled.dtype):
             return tensors.in_class_of(self._given, tensors.from_numpy(filled))

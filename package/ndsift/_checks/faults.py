@@ -36,7 +36,7 @@ def in_take(fault: _core.Fault, indices: Any, axis: int | None, shape: Shape) ->
 
 
 def in_take_along(
-    fault: _core.Fault, indices: Any, result: Shape, source: Shape, axis: Any
+    fault: _core.Fault, indices: Any, result: Shape | None, source: Shape, axis: Any
 ) -> IndexError:
     axes = tuple(sorted(axis_indices(axis, len(source))))
     size = math.prod(source[k] for k in axes)

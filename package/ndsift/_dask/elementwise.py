@@ -22,12 +22,8 @@ def _on_chunks(
     function: Callable[..., Any], *chunks: Array, unknown: list[list[int]], result: Any
 ) -> Array:
     for axis in set().union(*unknown):
-        if (
-            len(
-                {each.shape[axis] for each, own in zip(chunks, unknown, strict=True) if axis in own}
-            )
-            > 1
-        ):
+        pairs = zip(chunks, unknown, strict=True)
+        if len({each.shape[axis] for each, own in pairs if axis in own}) > 1:
             raise misaligned()
     try:
         return np.asarray(run_alone(function, *chunks), result)
@@ -35,31 +31,17 @@ def _on_chunks(
         raise ValueError(f"within one chunk, {error}") from None
 
 
-def _map(
-    label: str,
-    function: Callable[..., Any],
-    operands: list[Any],
-    dtype: Any,
-    rows: int | None = None,
-) -> Any:
-    """Broadcast operands. With ``rows``, the function puts an axis of that length in front."""
-    axes = list(range(-max(each.ndim for each in operands), 0))
-    own = [axes[len(axes) - each.ndim :] for each in operands]
-    unknown = [
-        [axis for axis in at if math.isnan(x.shape[axis])]
-        for x, at in zip(operands, own, strict=True)
-    ]
-    new_axes = {} if rows is None else {0: rows}
+def _map(label: str, function: Any, operands: list[Any], dtype: DType, rows: Shape = ()) -> Any:
+    """Broadcast operands. The function may put an axis in front, whose length ``rows`` holds."""
+    arrays = [without_empty_chunks(lazy(each)) for each in operands]
+    unknown = [[axis for axis in range(-x.ndim, 0) if math.isnan(x.shape[axis])] for x in arrays]
+    axes = (*range(len(rows)), *range(-max(each.ndim for each in arrays), 0))
     return da.blockwise(
         functools.partial(_on_chunks, function, unknown=unknown, result=dtype),
-        (*new_axes, *axes),
-        *(
-            part
-            for pair in zip(map(without_empty_chunks, map(lazy, operands)), own, strict=True)
-            for part in pair
-        ),
-        new_axes=new_axes,
-        meta=np.empty((0,) * (len(new_axes) + len(axes)), dtype),
+        axes,
+        *(part for each in arrays for part in (each, tuple(range(-each.ndim, 0)))),
+        new_axes=dict(enumerate(rows)),
+        meta=np.empty((0,) * len(axes), dtype),
         token=label,
     )
 
@@ -70,10 +52,9 @@ def _ravel(*coords: Array, **options: Any) -> Any:
 
 class Elementwise(Composite):
     def unravel_index(self, indices: Any, shape: Shape, fortran: bool, dtype: DType) -> Any:
-        unravel = functools.partial(
-            coordinate_block, shape=shape, order="F" if fortran else "C", dtype=dtype
-        )
-        return _map("unravel_index", unravel, [indices], dtype, len(shape))
+        order = "F" if fortran else "C"
+        unravel = functools.partial(coordinate_block, shape=shape, order=order, dtype=dtype)
+        return _map("unravel_index", unravel, [indices], dtype, (len(shape),))
 
     def ravel_multi_index(
         self, coords: list[Any], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
@@ -90,6 +71,5 @@ class Elementwise(Composite):
         if is_known(condition.shape) or (shape and is_known(shape[:1])):
             for name, operand in ("condition", condition), ("x", x), ("y", y):
                 shapes.require_known(operand.shape[:1], name)
-        ndim = len(shape)
         # Dask cannot reshape empty chunks.
-        return self.where(condition[:, *[None] * (ndim - 1)], x, y, dtype)
+        return self.where(condition[:, *[None] * (len(shape) - 1)], x, y, dtype)

@@ -93,10 +93,8 @@ def _split(axis: int, cuts: Array, *inbox: Parcel | list[Parcel]) -> list[Parcel
 
 def _ways(receivers: int) -> int:
     """Return how many parcels a task sends, for the cheapest number of rounds: up to 18."""
-    choices: dict[int, int] = {
-        rounds: math.ceil(receivers ** (1 / rounds)) for rounds in range(1, 12)
-    }
-    return choices[min(choices, key=lambda rounds: rounds * (choices[rounds] + _ROUND_COST))]
+    ways: dict[int, int] = {n: math.ceil(receivers ** (1 / n)) for n in range(1, 12)}
+    return ways[min(ways, key=lambda rounds: rounds * (ways[rounds] + _ROUND_COST))]
 
 
 def exchange(

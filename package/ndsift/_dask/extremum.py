@@ -1,6 +1,5 @@
 """The first minimum or maximum. Each chunk offers a candidate, with its place in the whole."""
 
-import collections
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from .._ops.along import take_along_axis
 from .._ops.coords import coordinate_block
 from .._ops.extremum import argmax, argmin
 from .._types import Array, Shape
-from .graph import Graph
+from .graph import Graph, in_columns
 from .layout import located
 
 # Values, their flat positions within the reduced axes (-1 where there was nothing to choose), and
@@ -74,19 +73,11 @@ def _search(a: Any, axes: Shape | None, options: Search, as_coords: bool) -> Any
     keepdims, maximum, skipnan, empty = options
     search = Plan(axes, maximum, skipnan, empty)
     graph = Graph("argmax" if maximum else "argmin", [a], *search, keepdims, as_coords)
-    groups = collections.defaultdict(list)
-    for block, part in located(graph, a, axes, _candidates, _in_whole, search).items():
-        kept = tuple(number for axis, number in enumerate(block) if axis not in axes)
-        groups[kept].append(part)
-    results = [
-        graph.task(_answers, search, graph.fold(_best_of, search, parts), keepdims, as_coords)
-        for parts in groups.values()
-    ]
-    chunks = [
-        (1,) if k in axes else sizes
-        for k, sizes in enumerate(a.chunks)
-        if keepdims or k not in axes
-    ]
+    columns = in_columns(located(graph, a, axes, _candidates, _in_whole, search), axes)
+    best = [graph.fold(_best_of, search, parts) for parts in columns.values()]
+    results = [graph.task(_answers, search, each, keepdims, as_coords) for each in best]
+    kept = [axis for axis in range(a.ndim) if keepdims or axis not in axes]
+    chunks = [(1,) if axis in axes else a.chunks[axis] for axis in kept]
     return graph.array(results, [(len(axes),)] * as_coords + chunks, np.int64)
 
 

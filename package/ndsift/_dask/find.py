@@ -70,18 +70,14 @@ class Find(Composite):
         first, end = axis, axis + mask.ndim
         covered = range(first, end)
         # A mask made from the array itself has its chunks, even if their sizes are not known.
-        if (
-            math.isnan(a.shape[first])
-            and math.isnan(mask.shape[0])
-            and mask.numblocks[0] == a.numblocks[first]
-        ):
-            require_known(mask, range(1, mask.ndim), "mask")
-            require_known(a, covered[1:], "a")
-            a, mask = in_c_order(a, covered, "a"), in_c_order(mask, range(mask.ndim), "mask")
+        is_unknown = math.isnan(a.shape[first]) and math.isnan(mask.shape[0])
+        is_alike = int(is_unknown and mask.numblocks[0] == a.numblocks[first])
+        require_known(mask, range(is_alike, mask.ndim), "mask")
+        require_known(a, covered[is_alike:], "a")
+        a = in_c_order(a, covered, "a")
+        if is_alike:
+            mask = in_c_order(mask, range(mask.ndim), "mask")
         else:
-            require_known(mask, range(mask.ndim), "mask")
-            require_known(a, covered, "a")
-            a = in_c_order(a, covered, "a")
             sizes = a.chunks[first:end]
             mask = mask.rechunk(sizes) if isinstance(mask, da.Array) else lazy(mask, sizes)
         graph = Graph("boolean_mask", [a, mask], first)

@@ -1,6 +1,5 @@
 """Building the tasks of one call."""
 
-import collections
 import functools
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -42,14 +41,17 @@ def chunk(x: Any, block: Shape) -> Any:
     return TaskRef((x.name, *block))
 
 
+def in_columns(parts: dict[Shape, Any], axes: Sequence[int]) -> dict[Shape, list[Any]]:
+    """Group a part for each chunk by the chunk's numbers on the other axes, in the order given."""
+    columns: dict[Shape, list[Any]] = {}
+    for block, part in parts.items():
+        kept = tuple(number for axis, number in enumerate(block) if axis not in axes)
+        columns.setdefault(kept, []).append(part)
+    return columns
+
+
 def columns_of(x: Any, axes: Sequence[int]) -> dict[Shape, list[Any]]:
-    """Group the chunks by their numbers on the other axes. Both levels are in C order."""
-    columns = collections.defaultdict(list)
-    for block in np.ndindex(x.numblocks):
-        columns[tuple(n for axis, n in enumerate(block) if axis not in axes)].append(
-            chunk(x, block)
-        )
-    return dict(columns)
+    return in_columns({block: chunk(x, block) for block in np.ndindex(x.numblocks)}, axes)
 
 
 class Graph:

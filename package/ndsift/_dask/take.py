@@ -1,8 +1,7 @@
 """Picking by index. Indices in memory are checked at once, and only their chunks are read."""
 
-import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import dask.array as da
@@ -37,8 +36,8 @@ class Rule(NamedTuple):
     axes: Shape  # those of the source that an index counts within
     mode: Mode
     fill: Array | None
-    # Words the error, from a fault, the indices and the source's shape.
-    error: Callable[[Any, Any, Shape], IndexError]
+    label: str  # the function's name
+    axis: Any  # as the function was given it
 
 
 class Picks(NamedTuple):
@@ -49,25 +48,18 @@ class Picks(NamedTuple):
     whole: Shape
 
 
-def _take_error(axis: int | None, fault: Any, indices: Any, shape: Shape) -> IndexError:
-    return faults.in_take(fault, indices, axis, shape)
-
-
-def _along_error(axes: Shape | None, fault: Any, indices: Any, shape: Shape) -> IndexError:
-    axis = axes[0] if axes and len(axes) == 1 else axes
-    return faults.in_take_along(fault, indices, indices.shape, shape, axis)
-
-
 def _out_of_bounds(rule: Rule, picks: Picks, position: int, shape: Shape) -> IndexError:
-    """Word the error as if all the indices were at hand."""
-    values, fault = picks.values, _core.OutOfBounds(position, 0)
-    if values.shape == picks.whole:
-        return rule.error(fault, values, shape)
+    """Word the error as if all the indices were at hand, where their shape is known."""
+    values, fault, prefix = picks.values, _core.OutOfBounds(position, 0), ""
     if not is_known(picks.whole):
-        return IndexError(f"within one chunk, {rule.error(fault, values, shape)}")
-    coords = shapes.coordinates(position, values.shape)
-    fault.position = flat_position(tuple(np.add(coords, picks.start).tolist()), picks.whole)
-    return rule.error(fault, np.broadcast_to(values[tuple(coords)], picks.whole), shape)
+        prefix = "within one chunk, "
+    elif values.shape != picks.whole:
+        coords = shapes.coordinates(position, values.shape)
+        fault.position = flat_position(tuple(np.add(coords, picks.start).tolist()), picks.whole)
+        values = np.broadcast_to(values[tuple(coords)], picks.whole)
+    if rule.label == "take":
+        return IndexError(f"{prefix}{faults.in_take(fault, values, rule.axis, shape)}")
+    return IndexError(f"{prefix}{faults.in_take_along(fault, values, None, shape, rule.axis)}")
 
 
 def _positions(rule: Rule, picks: Picks, shape: Shape) -> Array:
@@ -150,13 +142,14 @@ class _Indices:
                 self.wanted[block] = np.flatnonzero(np.bincount(named.ravel())).tolist() or [0]
 
 
-def _graph(label: str, rule: Rule, a: Any, indices: Any, *settings: Any) -> Graph:
+def _graph(rule: Rule, a: Any, indices: Any, *settings: Any) -> Graph:
     if isinstance(indices, da.Array):
-        return Graph(label, [a, indices], *rule[:-1], *settings)
-    return Graph(label, [a], token_of(np.asarray(indices)), *rule[:-1], *settings)
+        return Graph(rule.label, [a, indices], *rule, *settings)
+    return Graph(rule.label, [a], token_of(np.asarray(indices)), *rule, *settings)
 
 
-def _take(label: str, rule: Rule, a: Any, indices: Any, axis: int | None) -> Any:
+def _take(rule: Rule, a: Any, indices: Any) -> Any:
+    axis = rule.axis
     first, end = (0, a.ndim) if axis is None else (axis, axis + 1)
     room = slices_per_task(a, rule.axes)
     if is_known(own := [max(a.chunks[each]) for each in rule.axes]):
@@ -169,7 +162,7 @@ def _take(label: str, rule: Rule, a: Any, indices: Any, axis: int | None) -> Any
         chunks = indices.chunks
     else:
         chunks = da.core.normalize_chunks(c_order_chunks(indices.shape, room), indices.shape)
-    graph = _graph(label, rule, a, indices, axis, chunks)
+    graph = _graph(rule, a, indices, chunks)
     index, edges = _Indices(graph, rule, a, indices, chunks), edges_of(graph, a, rule.axes)
     keys = [graph.task(_keys, rule, picks, edges) for picks in index.picks.values()]
     plan, columns = Plan(axis, index.sources, rule.fill), columns_of(a, rule.axes)
@@ -237,7 +230,7 @@ def _take_along(rule: Rule, arr: Any, indices: Any) -> Any:
     others = [axis for axis in range(arr.ndim) if axis not in rule.axes]
     paired = tuple(axis for axis in others if 1 not in (arr.shape[axis], indices.shape[axis]))
     spread = [axis for axis in others if indices.shape[axis] == 1]
-    graph = _graph("take_along_axis", rule, arr, indices, rule.axes, chunks)
+    graph = _graph(rule, arr, indices, chunks)
     index, columns = _Indices(graph, rule, arr, indices, chunks), columns_of(arr, rule.axes)
     chunks = tuple(arr.chunks[axis] if axis in spread else own for axis, own in enumerate(chunks))
     # For each column of the source: the chunks of the result that it serves, and of their indices.
@@ -269,15 +262,14 @@ def _take_along(rule: Rule, arr: Any, indices: Any) -> Any:
 class Take(Composite):
     def take(self, a: Any, indices: Any, axis: int | None, mode: Mode) -> Any:
         axes = tuple(range(a.ndim)) if axis is None else (axis,)
-        rule = Rule(axes, mode, None, functools.partial(_take_error, axis))
-        return _take("take", rule, a, indices, axis)
+        return _take(Rule(axes, mode, None, "take", axis), a, indices)
 
     def take_along_axis(self, arr: Any, indices: Any, axes: Shape | None, fill: Any) -> Any:
         within = tuple(range(arr.ndim)) if axes is None else axes
         fill = None if fill is None else fill.copy()
-        rule = Rule(within, FROM_END, fill, functools.partial(_along_error, axes))
+        rule = Rule(within, FROM_END, fill, "take_along_axis", axes)
         if axes is None:
-            return _take("take_along_axis", rule, arr, indices, None)
+            return _take(rule, arr, indices)
         shape = shapes.along(arr.shape, indices.shape, options.axis_bits(axes, arr.ndim))
         if not math.prod(shape) and is_known(arr.shape + indices.shape):
             return da.from_array(np.empty(shape, arr.dtype), -1)

@@ -1,6 +1,5 @@
 """The best k. Each chunk offers its own, and a tree of merges keeps the best of those."""
 
-import collections
 import math
 import operator
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from .._checks import options
 from .._ops.along import take_along_axis
 from .._types import INT64, Array, Shape
 from .chunks import blocks, require_known
-from .graph import Graph, chunk
+from .graph import Graph, chunk, in_columns
 
 
 class Plan(NamedTuple):
@@ -70,19 +69,14 @@ class TopK(Composite):
         if len(axes) > 1:
             require_known(a, axes, "a")
         search = Plan(k, axes, tuple(a.shape[axis] for axis in axes), largest)
-        graph, groups = Graph("top-k", [a], *search), collections.defaultdict(list)
-        for block, start in blocks(a):
-            kept = tuple(number for axis, number in enumerate(block) if axis not in axes)
-            groups[kept].append(graph.task(_candidates, search, chunk(a, block), start))
-        results = [
-            graph.task(_answers, search, graph.fold(_best_of, search, parts))
-            for parts in groups.values()
-        ]
+        graph = Graph("top-k", [a], *search)
+        offers = {b: graph.task(_candidates, search, chunk(a, b), start) for b, start in blocks(a)}
+        best = [graph.fold(_best_of, search, parts) for parts in in_columns(offers, axes).values()]
+        results = [graph.task(_answers, search, each) for each in best]
         chunks = [sizes for axis, sizes in enumerate(a.chunks) if axis not in axes]
         chunks.insert(axes[0], (k,))
         pairs = graph.array(results, chunks, a.dtype)
-        values, indices = [
-            pairs.map_blocks(operator.itemgetter(i), meta=np.empty((0,) * pairs.ndim, dtype))
-            for i, dtype in enumerate([a.dtype, INT64])
-        ]
-        return values, indices
+        values = pairs.map_blocks(operator.itemgetter(0), meta=pairs._meta)
+        return values, pairs.map_blocks(
+            operator.itemgetter(1), meta=np.empty_like(pairs._meta, INT64)
+        )

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from .._backend.base import Engine
+from .._backend.base import Composite, Engine
 from .._backend.cpu import CPU, Cpu
 from .._backend.gpu_libraries import library_of
 from .._interop import nested
@@ -58,8 +58,8 @@ def cpu_for(function: str, *operands: Any, gradients: bool = True) -> Cpu:
     return CPU
 
 
-def ragged_engine(out: Any = None) -> Engine:
-    return cast(Engine, _load("_ragged.ops.engine").RaggedEngine(out))
+def ragged_engine(out: Any = None) -> Composite:
+    return cast(Composite, _load("_ragged.ops.engine").RaggedEngine(out))
 
 
 def is_ragged(value: Any) -> bool:

@@ -21,7 +21,7 @@ def _fill_missing(on: Backend, missing: Any, empty: int | None, result: Any) -> 
         raise faults.in_search(int(first.flat(INT64)[0,]), missing.shape)
 
 
-def _search(
+def search(
     given: Any,
     axis: Axes,
     out: Any,
@@ -29,19 +29,20 @@ def _search(
     maximum: bool,
     skipnan: bool | None,
     empty: Any,
-    as_coords: bool = False,
+    as_coords: bool,
 ) -> Any:
+    """Define all four functions. Coordinates come as one block, with the axes ascending."""
     on = pick_index_engine("arg_extremum", given, out)
     a = on.read(given, "a", ORDERED)
-    reduced = options.axis_bits(axis, a.ndim)
+    reduced = (1 << a.ndim) - 1 if axis is None else options.axis_bits(axis, a.ndim)
     empty = empty if empty is None else options.empty_result(empty)
     if skipnan is None:
         skipnan = not on.plain and skips_nan(given)
     if as_coords and not reduced:
         return ()
     if not on.has_kernels:
-        search = on.arg_extremum_coords if as_coords else on.arg_extremum
-        return search(
+        method = on.arg_extremum_coords if as_coords else on.arg_extremum
+        return method(
             a, options.named_axes(axis, reduced), Search(keepdims, maximum, skipnan, empty)
         )
     if out is None:
@@ -64,12 +65,12 @@ def _search(
 def _coords(
     a: Any, axis: Axes, keepdims: bool, maximum: bool, skipnan: bool | None, empty: Any
 ) -> tuple[Any, ...]:
-    coords = _core.per_axis(_search(a, axis, None, keepdims, maximum, skipnan, empty, True))
+    coords = _core.per_axis(search(a, axis, None, keepdims, maximum, skipnan, empty, True))
     if axis is None or len(coords) < 2:
         return coords
-    # The search gave the axes in ascending order.
     given = options.axis_indices(axis, coords[0].ndim + (0 if keepdims else len(coords)))
-    return tuple([coords[sorted(given).index(each)] for each in given])
+    ascending = sorted(given)
+    return tuple([coords[ascending.index(each)] for each in given])
 
 
 def argmin(
@@ -108,7 +109,7 @@ def argmin(
     >>> ndsift.argmin([[np.nan, 5], [np.nan, np.nan]], axis=1, skipnan=True, empty=-1)
     array([ 1, -1])
     """
-    return _search(a, axis, out, keepdims, False, skipnan, empty)
+    return search(a, axis, out, keepdims, False, skipnan, empty, False)
 
 
 def argmax(
@@ -127,7 +128,7 @@ def argmax(
     >>> ndsift.argmax([[[1, 9], [3, 4]], [[5, 6], [8, 7]]], axis=(1, 2))
     array([1, 2])
     """
-    return _search(a, axis, out, keepdims, True, skipnan, empty)
+    return search(a, axis, out, keepdims, True, skipnan, empty, False)
 
 
 def argmin_coords(

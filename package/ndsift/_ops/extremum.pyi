@@ -8,6 +8,16 @@ from .._types import Axes, DenseOrScalar, Tensor, TensorLike
 
 __all__ = ["argmax", "argmax_coords", "argmin", "argmin_coords"]
 
+def search(
+    given: Any,
+    axis: Axes,
+    out: Any,
+    keepdims: bool,
+    maximum: bool,
+    skipnan: bool | None,
+    empty: Any,
+    as_coords: bool,
+) -> Any: ...
 @overload
 def argmin(
     a: DenseOrScalar | Ragged,

@@ -10,7 +10,7 @@ from .._checks.options import FROM_END, WRAP, Mode
 from .._interop import labels
 from .._interop.roles import DEFERRED, FILTERED, INDICES, MASK, wrapping
 from .._types import INT64_MAX, ModeName
-from .dispatch import pick_engine, ragged_engine
+from .dispatch import cpu_for, pick_engine, ragged_engine
 from .masks import Mask
 
 __all__ = ["boolean_mask", "take"]
@@ -61,8 +61,9 @@ def boolean_mask(
     shape, count = source.shape, flags.ndim
     shapes.require_mask_fits(shape, flags.shape, first)
     if keep_rows and count > 1 and None not in shape + flags.shape:  # dense, with a ragged result
-        on = ragged_engine(out)
-        source, flags = on.read(a, "a"), on.read(mask, "mask", MASK)
+        cpu_for("boolean_mask with keep_rows", a, mask)
+        rows = ragged_engine(out)
+        return rows.boolean_mask(rows.read(a, "a"), rows.read(mask, "mask", MASK), 0)
     if not on.has_kernels:
         return on.boolean_mask(source, flags, first)
     hits = on.kernels.find_hits(flags, INT64_MAX)

@@ -5,6 +5,7 @@ from collections import deque
 from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy import ndarray
 from numpy.exceptions import AxisError
 from numpy.typing import DTypeLike
 
@@ -45,7 +46,7 @@ def _reordered(on: Engine, x: Any, axis: int, key: int) -> Any:
     if not on.has_kernels:
         return on.permutation(x, axis, key)
     result = on.empty(x.shape, x.dtype, x)
-    on.movers(x.dtype).shuffle(x, axis, 1, key, result)
+    on.kernels.shuffle(x, axis, 1, key, result)
     return on.deliver(result)
 
 
@@ -78,9 +79,10 @@ def permutation(
     array([[ 2,  1,  0],
            [12, 11, 10]])
     """
-    if type(x) is not np.ndarray and isinstance(x, _INTEGERS):
-        n = options.lane_length(options.integer(x, "x"))
-        _lane_axis((n,), axis)
+    if type(x) is not ndarray and isinstance(x, _INTEGERS):
+        n = options.integer(x, "x")
+        if axis != 0 or type(axis) is not int or not 0 <= n <= MAX_LANE:
+            _lane_axis((options.lane_length(n),), axis)
         index = options.index_dtype(dtype, n)
         return _core.permutation(n, key_for(seed), index)
     if dtype is not None:
@@ -100,7 +102,7 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
     >>> x
     array([4, 5, 3, 0, 6, 1, 8, 2, 9, 7])
     """
-    if type(x) is not np.ndarray and isinstance(x, _MUTABLE):
+    if type(x) is not ndarray and isinstance(x, _MUTABLE):
         if options.integer(axis, "axis") != 0:
             raise ValueError(
                 f"a {type(x).__name__} is shuffled along axis 0, not {axis}; pass an array"
@@ -113,7 +115,7 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
     if not on.has_kernels:
         on.shuffle(items, along, on.key(seed))
     else:
-        on.movers(items.dtype).shuffle(items, along, 1, on.key(seed), items)
+        on.kernels.shuffle(items, along, 1, on.key(seed), items)
 
 
 def _shuffle_sequence(x: Any, key: int) -> None:
@@ -162,9 +164,9 @@ def permuted(
     else:
         result = on.prepare(out, x.shape, x.dtype, may_be=(x,))
     if along is None:
-        on.movers(x.dtype).shuffle(x, 0, x.ndim, on.key(seed), result)
+        on.kernels.shuffle(x, 0, x.ndim, on.key(seed), result)
     else:
-        on.movers(x.dtype).permuted(x, along, on.key(seed), result)
+        on.kernels.permuted(x, along, on.key(seed), result)
     return on.deliver(result, out)
 
 
@@ -176,7 +178,7 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     >>> ndsift.permute_together(np.arange(10), list("abcdefghij"), seed=42)[1]
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
-    is_plain = all(type(x) is np.ndarray for x in arrays)
+    is_plain = all(type(x) is ndarray for x in arrays)
     arrays = arrays if is_plain else tuple(map(exported, arrays))
     beside_ragged = not is_plain and any(map(is_ragged, arrays))
     lanes: list[tuple[Engine, Any, int]] = []

@@ -6,11 +6,12 @@ from typing import Any, Generic, Literal, NamedTuple, SupportsIndex, TypeAlias, 
 import numpy as np
 
 from .._backend import top_k as dense
+from .._backend.base import Backend, Composite
 from .._checks import options, targets
 from .._interop.nulls import with_nan
 from .._interop.owners import kind_of, skips_nan
 from .._interop.roles import INDICES, ORDERED, RANKED
-from .._types import Axes
+from .._types import Array, Axes, Shape
 from .dispatch import pick_engine
 
 __all__ = ["TopKResult", "top_k"]
@@ -88,25 +89,34 @@ def top_k(
         math.nan if keys.shape[each] is None else keys.shape[each] for each in searched
     ]
     dense.require_enough(count, math.prod(extents))
-    # What is ranked may only stand for the items, as a category's rank does. The values are then
-    # picked from the items themselves.
     if not on.has_kernels:
         named = options.named_axes(axis, axes)
         values, indices = on.top_k(keys, count, named, largest)
         if not on.plain and kind_of(a) == "lists":
-            picks = on.read(indices, "indices", INDICES)
-            found = on.take_along_axis(on.read(a, "a", RANKED), picks, named, None)
-            if axis is None:
-                return TopKResult(with_nan(found, values), indices)
-            values = found.with_flat_values(with_nan(found.flat_values, values.flat_values))
+            values = _items_of_rows(on, a, values, indices, named)
         return TopKResult(values, indices)
     values, indices = dense.top_k(keys, count, axes, largest)
-    items = keys if on.plain else on.read(a, "a", RANKED)
-    items = items if items.ndim else items.reshape(1)
-    if type(items) is not np.ndarray or not targets.same_view(keys, items):
-        found, others = on.empty(indices.shape, items.dtype), searched[1:]
-        on.pickers(items).take_along(
-            items, axes, np.expand_dims(indices, others), None, np.expand_dims(found, others)
-        )
-        values = with_nan(found, values) if skips_nan(a) else found
+    if not on.plain:
+        values = _items(on, a, keys, values, indices, axes)
     return TopKResult(on.deliver(values), on.deliver(indices))
+
+
+def _items(on: Backend, a: Any, keys: Array, best: Array, indices: Array, axes: int) -> Any:
+    """Return the items for the ``best`` keys. A key may only stand for one, as a rank does."""
+    items = on.read(a, "a", RANKED)
+    items = items if items.ndim else items.reshape(1)
+    if type(items) is np.ndarray and targets.same_view(keys, items):
+        return best
+    found, others = on.empty(indices.shape, items.dtype), options.axes_in(axes)[1:]
+    places, out = np.expand_dims(indices, others), np.expand_dims(found, others)
+    on.pickers(items).take_along(items, axes, places, None, out)
+    return with_nan(found, best) if skips_nan(a) else found
+
+
+def _items_of_rows(on: Composite, a: Any, best: Any, indices: Any, axes: Shape | None) -> Any:
+    """Do as `_items` does, for a column of lists."""
+    picks = on.read(indices, "indices", INDICES)
+    found = on.take_along_axis(on.read(a, "a", RANKED), picks, axes, None)
+    if axes is None:
+        return with_nan(found, best)
+    return found.with_flat_values(with_nan(found.flat_values, best.flat_values))

@@ -62,7 +62,11 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
         labels.require_broadcast_alike(
             {"condition": (condition, flags), "x": (x, if_true), "y": (y, if_false)}
         )
-    shape = shapes.broadcast([flags, if_true, if_false], "condition, x and y")
+    shape = flags.shape
+    if not (
+        len(shape) == if_true.ndim == if_false.ndim and shape == if_true.shape == if_false.shape
+    ):
+        shape = shapes.broadcast([flags, if_true, if_false], "condition, x and y")
     if not on.has_kernels:
         return on.where(flags, if_true, if_false, dtype)
     return _choose(on, flags, if_true, if_false, shape, dtype, out)

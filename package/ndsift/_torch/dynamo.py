@@ -19,7 +19,7 @@ from . import operands
 from .engine import Operand, TorchEngine, takes_indices
 
 # Dynamo would take NumPy calls for torch's. It runs these functions instead of reading them.
-for _function in operands.as_operand, operands.as_fill, operands.as_dtype, operands.as_key:
+for _function in operands.as_fill, operands.as_dtype, operands.as_key:
     torch.compiler.allow_in_graph(_function)
 torch.compiler.assume_constant_result(tensors.promoted)
 
@@ -31,7 +31,7 @@ def _per_axis(block: Any) -> tuple[Any, ...]:
 
 @torch.compiler.substitute_in_graph(wrapping)
 def _wrapping(bound: int | None) -> Role:
-    """The two roles differ only for integers beyond int64, which `_as_indices` refuses."""
+    """The two roles differ only for integers beyond int64, which `_as_operand` refuses."""
     return INDICES
 
 
@@ -42,15 +42,13 @@ def _exceeds(a: Any, b: Any) -> bool:
 
 
 @torch.compiler.allow_in_graph
-def _as_mask(value: Any, name: str, device: Any) -> Any:
-    return operands.as_operand(value, name, device, MASK)
-
-
-@torch.compiler.allow_in_graph
-def _as_indices(value: Any, name: str, device: Any) -> Any:
-    if type(value) not in operands.SYMBOLS and type(INDICES.convert(value, name)) is Clamped:
+def _as_operand(value: Any, name: str, device: Any, is_mask: bool, is_indices: bool) -> Any:
+    """A graph cannot hold a role, so it is passed as two flags."""
+    is_number = type(value) not in operands.SYMBOLS
+    if is_indices and is_number and type(INDICES.convert(value, name)) is Clamped:
         raise OverflowError(f"{name} must fit int64 under torch.compile")
-    return operands.as_operand(value, name, device, INDICES)
+    role = MASK if is_mask else INDICES if is_indices else None
+    return operands.as_operand(value, name, device, role)
 
 
 @torch.compiler.disable
@@ -58,15 +56,16 @@ def outside_graph(function: Callable[..., Any], *args: Any) -> Any:
     return function(*args)
 
 
-def _fits_graph(value: Any) -> bool:
+def _fits_graph(value: Any, leaves: tuple[type, ...] = PYTHON_SCALARS) -> bool:
     if isinstance(value, SEQUENCES):
-        return all(_fits_graph(each) for each in value)
-    return value is None or isinstance(value, PYTHON_SCALARS)
+        return all(_fits_graph(each, leaves) for each in value)
+    return value is None or isinstance(value, leaves)
 
 
 class TracedEngine(TorchEngine):
     def convert(self, function: Callable[..., Any], value: Any, *rest: Any) -> Any:
-        if _fits_graph(value) or (function is operands.as_key and _holds_tensors(value)):
+        is_seed = function is operands.as_key
+        if _fits_graph(value, (*PYTHON_SCALARS, torch.Tensor) if is_seed else PYTHON_SCALARS):
             return function(value, *rest)
         return outside_graph(function, value, *rest)
 
@@ -75,12 +74,4 @@ class TracedEngine(TorchEngine):
             return Operand(torch.as_tensor(value, device=self._device).clone())
         if isinstance(value, torch.Tensor) or not _fits_graph(value):
             return super().read(value, name, role)
-        is_indices = takes_indices(role)
-        convert = _as_mask if role is MASK else _as_indices if is_indices else operands.as_operand
-        return Operand(convert(value, name, self._device))
-
-
-def _holds_tensors(seed: Any) -> bool:
-    if isinstance(seed, SEQUENCES):
-        return all(_fits_graph(each) or _holds_tensors(each) for each in seed)
-    return isinstance(seed, torch.Tensor)
+        return Operand(_as_operand(value, name, self._device, role is MASK, takes_indices(role)))

@@ -46,10 +46,6 @@ def takes_indices(role: Role | None) -> bool:
     return role is not None and role.ready == INDICES.ready
 
 
-def _listed(axes: Shape | None) -> list[int] | None:
-    return None if axes is None else list(axes)
-
-
 class Key:
     """A key in a tensor, as the operators take it. Any other engine reads it as an integer."""
 
@@ -156,10 +152,10 @@ class TorchEngine(Composite):
         return self._deliver(flat)
 
     def flatnonzero(self, a: Operand, limit: int, dtype: DType) -> Any:
-        return ops.flatnonzero(a.tensor, limit, _index_dtype(dtype))
+        return ops.hits(a.tensor, limit, _index_dtype(dtype), True)
 
     def coords(self, a: Operand, limit: int, dtype: DType, interleaved: bool) -> Any:
-        found = ops.argwhere(a.tensor, limit, _index_dtype(dtype))
+        found = ops.hits(a.tensor, limit, _index_dtype(dtype), False)
         if interleaved:
             return found
         # Not views: the compiler of torch 2.6 misreads a column of unknown length.
@@ -170,10 +166,10 @@ class TorchEngine(Composite):
         return ops.count_nonzero(a.tensor, a.axes(axes), bool(keepdims))
 
     def arg_extremum(self, a: Operand, axes: Shape | None, search: Search) -> Any:
-        return self._deliver(ops.arg_extremum(a.tensor, a.axes(axes), *_options(search)))
+        return self._deliver(ops.arg_extremum(a.tensor, a.axes(axes), False, *_options(search)))
 
     def arg_extremum_coords(self, a: Operand, axes: Shape | None, search: Search) -> Any:
-        return ops.arg_extremum_coords(a.tensor, a.axes(axes), *_options(search))
+        return ops.arg_extremum(a.tensor, a.axes(axes), True, *_options(search))
 
     def top_k(self, a: Operand, k: int, axes: Shape | None, largest: bool) -> Any:
         searched = a.axes(axes)
@@ -194,14 +190,12 @@ class TorchEngine(Composite):
 
     def take_along_axis(self, arr: Operand, indices: Operand, axes: Shape | None, fill: Any) -> Any:
         fill = None if fill is None else self._fill(fill, arr.tensor)
-        return ops.take_along_axis(arr.tensor, indices.tensor, _listed(axes), fill)
+        return ops.take_along_axis(arr.tensor, indices.tensor, axes, fill)
 
     def put_along_axis(
         self, arr: Operand, indices: Operand, values: Operand, axes: Shape | None
     ) -> None:
-        arr.tensor.copy_(
-            ops.put_along_axis(arr.tensor, indices.tensor, values.tensor, _listed(axes))
-        )
+        arr.tensor.copy_(ops.put_along_axis(arr.tensor, indices.tensor, values.tensor, axes))
 
     def scatter(
         self, indices: Operand, values: Operand, shape: Shape, batch: int, fill: Any

@@ -1,5 +1,6 @@
 """The operators that give positions or counts, which have no gradient."""
 
+import math
 from typing import Any
 
 import torch
@@ -46,29 +47,18 @@ def _(size: int, parts: list[Any], *options: Any) -> Any:
     return ops.ravel_multi_index(layout.broadcastable(parts), *options)
 
 
-@operator("Tensor a, SymInt limit, ScalarType dtype")
-def flatnonzero(a: Any, limit: int, dtype: Any) -> Any:
-    return find.flatnonzero(a, limit=limit, dtype=dtype)
+@operator("Tensor a, SymInt limit, ScalarType dtype, bool flat")
+def hits(a: Any, limit: int, dtype: Any, flat: bool) -> Any:
+    return (find.flatnonzero if flat else find.argwhere)(a, limit=limit, dtype=dtype)
 
 
-@flatnonzero.fake
-def _(a: Any, limit: int, dtype: Any) -> Any:
-    return a.new_empty((layout.unknown_count(),), dtype=dtype)
+@hits.fake
+def _(a: Any, limit: int, dtype: Any, flat: bool) -> Any:
+    return a.new_empty([layout.unknown_count()] + ([] if flat else [a.ndim]), dtype=dtype)
 
 
-@operator("Tensor a, SymInt limit, ScalarType dtype")
-def argwhere(a: Any, limit: int, dtype: Any) -> Any:
-    return find.argwhere(a, limit=limit, dtype=dtype)
-
-
-@argwhere.fake
-def _(a: Any, limit: int, dtype: Any) -> Any:
-    return a.new_empty((layout.unknown_count(), a.ndim), dtype=dtype)
-
-
-@flatnonzero.batched()
-@argwhere.batched()
-def _(size: int, a: Any, limit: int, dtype: Any) -> Any:
+@hits.batched()
+def _(size: int, *arguments: Any) -> Any:
     raise layout.uneven_batch("nonzero, flatnonzero or argwhere")
 
 
@@ -87,51 +77,31 @@ def _(size: int, a: Any, axes: list[int], keepdims: bool) -> Any:
     return ops.count_nonzero(a, layout.shifted(axes), keepdims)
 
 
-_SEARCH = "Tensor a, int[] axes, bool keepdims, bool maximum, bool skipnan, SymInt? empty"
-
-
-@operator(_SEARCH)
-def arg_extremum(
-    a: Any, axes: list[int], keepdims: bool, maximum: bool, skipnan: bool, empty: int | None
-) -> Any:
-    search = extremum.argmax if maximum else extremum.argmin
-    return search(a, axes, keepdims=keepdims, skipnan=skipnan, empty=empty)
-
-
 @count_nonzero.fake
 def _(a: Any, axes: list[int], keepdims: bool) -> Any:
     return a.new_empty(_reduced(a, axes, keepdims), dtype=torch.int64)
 
 
+@operator(
+    "Tensor a, int[] axes, bool as_coords, bool keepdims, bool maximum, bool skipnan, SymInt? empty"
+)
+def arg_extremum(a: Any, axes: list[int], as_coords: bool, *options: Any) -> Any:
+    keepdims, maximum, skipnan, empty = options
+    return extremum.search(a, axes, None, keepdims, maximum, skipnan, empty, as_coords)
+
+
 @arg_extremum.fake
-def _found(a: Any, axes: list[int], keepdims: bool, *options: Any) -> Any:
-    found = a.new_empty(_reduced(a, axes, keepdims), dtype=torch.int64)
-    if options[-1] is None and exceeds(1, a.numel()) and exceeds(found.numel(), 0):
-        raise faults.in_search(0, tuple(found.shape))
-    return found
+def _(a: Any, axes: list[int], as_coords: bool, keepdims: bool, *options: Any) -> Any:
+    shape = _reduced(a, axes, keepdims)
+    if options[-1] is None and exceeds(1, a.numel()) and exceeds(math.prod(shape), 0):
+        raise faults.in_search(0, tuple(shape))
+    return a.new_empty([len(axes)] * as_coords + shape, dtype=torch.int64)
 
 
 @arg_extremum.batched()
-def _(size: int, a: Any, axes: list[int], *options: Any) -> Any:
-    return ops.arg_extremum(a, layout.shifted(axes), *options)
-
-
-@operator(_SEARCH)
-def arg_extremum_coords(
-    a: Any, axes: list[int], keepdims: bool, maximum: bool, skipnan: bool, empty: int | None
-) -> Any:
-    search = extremum.argmax_coords if maximum else extremum.argmin_coords
-    return torch.stack(search(a, axes, keepdims=keepdims, skipnan=skipnan, empty=empty))
-
-
-@arg_extremum_coords.fake
-def _(a: Any, axes: list[int], *options: Any) -> Any:
-    return torch.stack([_found(a, axes, *options)] * len(axes))
-
-
-@arg_extremum_coords.batched()
-def _(size: int, a: Any, axes: list[int], *options: Any) -> Any:
-    return ops.arg_extremum_coords(a, layout.shifted(axes), *options).movedim(1, 0)
+def _(size: int, a: Any, axes: list[int], as_coords: bool, *options: Any) -> Any:
+    found = ops.arg_extremum(a, layout.shifted(axes), as_coords, *options)
+    return found.movedim(1, 0) if as_coords else found
 
 
 @operator("Tensor a, SymInt k, int[] axes, bool largest")
