@@ -76,20 +76,27 @@ static bool needs_staging(const reduce_job *job) {
     return needs_swap(job) || job->values->strides[0] != job->values->itemsize;
 }
 
-static void reduce_column(const reduce_job *job, int64_t first, int64_t count, int64_t column) {
-    int64_t staging[STAGING_BYTES / 8], values[ROW_BATCH], positions[ROW_BATCH];
+/* These are not on the stack, which a long row needs for its dense reduction. */
+typedef struct {
+    int64_t staging[STAGING_BYTES / 8];
+    int64_t values[ROW_BATCH];
+    int64_t positions[ROW_BATCH];
+} buffers;
+
+static void reduce_column(const reduce_job *job, buffers *own, int64_t first, int64_t count,
+                          int64_t column) {
     const int64_t *offsets = job->rows.offsets + first, n = offsets[count] - offsets[0];
     int64_t width = job->values->itemsize, out_width = job->out->itemsize;
     nds_grid source = {(char *)column_of(job, offsets[0], column), 0, job->values->strides[0]};
     const char *items = source.data;
     if (needs_staging(job)) {
-        nds_copy_grid((nds_grid){(char *)staging, 0, width}, source, 1, n, width);
-        items = (const char *)staging;
+        nds_copy_grid((nds_grid){(char *)own->staging, 0, width}, source, 1, n, width);
+        items = (const char *)own->staging;
     }
     if (needs_swap(job)) {
-        NDS_SIMD(copy)->swap_bytes((char *)staging, items, n, width);
+        NDS_SIMD(copy)->swap_bytes((char *)own->staging, items, n, width);
     }
-    nds_partials results = {.values = values, .positions = positions};
+    nds_partials results = {.values = own->values, .positions = own->positions};
     job->reducer->rows(job->reducer, results, items, offsets, count);
     const int64_t *answers = job->reducer->finish(job->reducer, results, count);
     nds_grid out = {job->out->data + (first * job->inner.size + column) * out_width, 0,
@@ -105,17 +112,20 @@ static void reduce_column(const reduce_job *job, int64_t first, int64_t count, i
 static nds_status reduce_in_batches(const void *context, int64_t first, int64_t end) {
     const reduce_job *job = context;
     int64_t most_items = needs_staging(job) ? STAGING_BYTES / job->values->itemsize : INT64_MAX;
-    for (int64_t count; first < end; first += nds_max(count, 1)) {
+    buffers *own = nds_allocate(1, sizeof *own);
+    nds_status status = own ? NDS_OK : NDS_NO_MEMORY;
+    for (int64_t count; first < end && status == NDS_OK; first += nds_max(count, 1)) {
         count =
             nds_rows_within(job->rows.offsets + first, nds_min(ROW_BATCH, end - first), most_items);
         if (count == 0) {
-            NDS_TRY(reduce_long_row(job, first));
+            status = reduce_long_row(job, first);
         }
         for (int64_t column = 0; count > 0 && column < job->inner.size; column++) {
-            reduce_column(job, first, count, column);
+            reduce_column(job, own, first, count, column);
         }
     }
-    return NDS_OK;
+    nds_free(own);
+    return status;
 }
 
 static nds_status reduce_rows(reduce_job *job, nds_fault *fault) {
