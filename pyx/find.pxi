@@ -117,7 +117,7 @@ cpdef Hits find_hits(array, int64_t limit):
     cdef c.nds_status status
     cdef Hits whole
     if type(array) is Bits:
-        whole = (<Bits>array).hits
+        whole = (<Bits>array).in_c_order()
         if limit >= whole.count:
             return whole
         with nogil:

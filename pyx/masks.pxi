@@ -13,57 +13,106 @@ cdef cnp.dtype BOOL = cnp.PyArray_DescrFromType(cnp.NPY_BOOL)
 
 @cython.final
 cdef class Bits:
-    """All the hits of a mask, standing in for a bool array of its shape."""
+    """All the hits of a mask, standing in for a bool array of its shape.
 
-    cdef readonly Hits hits
+    They are stored in the order in which their array lay in memory. If that is not C order, the
+    first use that needs C order makes a transposed copy, which is kept.
+    """
+
+    cdef Hits stored
+    cdef tuple strides  # of the stored bits, or None for C order
+    cdef Hits transposed
     cdef readonly tuple shape
     cdef readonly int ndim
 
+    cdef int describe(self, Hits hits, c.nds_array *out) except -1:
+        """Describes `stored` or `transposed` as a bit array."""
+        cdef int64_t dims[c.NDS_MAX_DIMS]
+        cdef int ndim = read_shape(self.shape, dims)
+        cdef c.nds_fault fault
+        check(c.nds_hits_lay_out(hits.hits, ndim, dims, out, &fault), &fault)
+        if hits is self.stored and self.strides is not None:
+            read_shape(self.strides, out.strides)
+        return 0
+
+    cdef Hits in_c_order(self):
+        cdef c.nds_array bits
+        cdef c.nds_hits *made
+        cdef c.nds_status status
+        if self.strides is None:
+            return self.stored
+        with cython.critical_section(self):
+            if self.transposed is None:
+                self.describe(self.stored, &bits)
+                with nogil:
+                    status = c.nds_scan_bits(&bits, &made)
+                if status != c.NDS_OK:
+                    raise MemoryError
+                # Another thread may have set it meanwhile, to an equal copy.
+                self.transposed = adopt(made, self.stored.size)
+            return self.transposed
+
     @property
     def size(self):
-        return self.hits.size
+        return self.stored.size
+
+    @property
+    def count(self):
+        return self.stored.count
 
     @property
     def dtype(self):
         return BOOL
 
     def reshape(self, tuple shape not None):
-        return shaped(self.hits, shape)
+        return shaped(self.in_c_order(), shape)
 
     def __array__(self, dtype=None, copy=None):
         cdef cnp.ndarray out = empty(self.shape, BOOL)
-        store(self.hits, False, out)
+        store(self.in_c_order(), False, out)
         return out
 
     def to_bytes(self):
         """In Arrow's order."""
-        cdef cnp.ndarray out = empty(((self.hits.size + 7) // 8,), BOOL)
-        store(self.hits, True, out)
+        cdef cnp.ndarray out = empty(((self.stored.size + 7) // 8,), BOOL)
+        store(self.in_c_order(), True, out)
         return out.tobytes()
 
     def combine(self, c.nds_logic logic, Bits other not None):
+        cdef bint alike = self.strides == other.strides
+        cdef Hits a = self.stored if alike else self.in_c_order()
+        cdef Hits b = other.stored if alike else other.in_c_order()
         cdef c.nds_hits *made
         cdef c.nds_fault fault
         cdef c.nds_status status
         with nogil:
-            status = c.nds_hits_combine(self.hits.hits, logic, other.hits.hits, &made, &fault)
+            status = c.nds_hits_combine(a.hits, logic, b.hits, &made, &fault)
         check(status, &fault)
-        return shaped(adopt(made, self.hits.size), self.shape)
+        return shaped(adopt(made, a.size), self.shape, self.strides if alike else None)
 
     def invert(self):
         cdef c.nds_hits *made
         cdef c.nds_fault fault
         cdef c.nds_status status
         with nogil:
-            status = c.nds_hits_invert(self.hits.hits, &made, &fault)
+            status = c.nds_hits_invert(self.stored.hits, &made, &fault)
         check(status, &fault)
-        return shaped(adopt(made, self.hits.size), self.shape)
+        return shaped(adopt(made, self.stored.size), self.shape, self.strides)
 
 
-cdef Bits shaped(Hits hits, tuple shape):
+cdef Bits shaped(Hits hits, tuple shape, tuple strides=None):
     cdef Bits bits = Bits.__new__(Bits)
-    bits.hits, bits.shape, bits.ndim = hits, shape, len(shape)
+    bits.stored, bits.shape, bits.strides, bits.ndim = hits, shape, strides, len(shape)
     return bits
+
+
+cdef tuple describe_in_memory_order(cnp.ndarray array, c.nds_array *out):
+    """Returns the strides that the array's bits will have, or None for C order."""
+    cdef int64_t strides[c.NDS_MAX_DIMS]
+    describe(array, out)
+    if array.ndim < 2 or not c.nds_permute_to_memory_order(out, strides):
+        return None
+    return tuple([strides[axis] for axis in range(array.ndim)])
 
 
 cdef int store(Hits hits, bint packed, cnp.ndarray out) except -1:
@@ -77,7 +126,17 @@ cdef int store(Hits hits, bint packed, cnp.ndarray out) except -1:
 
 def pack(array):
     """Where an array, or Bits, is nonzero."""
-    return shaped(find_hits(array, INT64_MAX), array.shape)
+    cdef c.nds_array source
+    cdef c.nds_hits *made
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    if type(array) is Bits:
+        return array
+    cdef tuple strides = describe_in_memory_order(<cnp.ndarray?>array, &source)
+    with nogil:
+        status = c.nds_hits_find(&source, INT64_MAX, &made, &fault)
+    check(status, &fault)
+    return shaped(adopt(made, cnp.PyArray_SIZE(<cnp.ndarray>array)), array.shape, strides)
 
 
 def compare(cnp.ndarray array not None, c.nds_comparison comparison, cnp.ndarray value not None):
@@ -87,11 +146,11 @@ def compare(cnp.ndarray array not None, c.nds_comparison comparison, cnp.ndarray
     cdef c.nds_hits *made
     cdef c.nds_fault fault
     cdef c.nds_status status
-    describe(array, &source)
+    cdef tuple strides = describe_in_memory_order(array, &source)
     with nogil:
         status = c.nds_hits_compare(&source, comparison, item, &made, &fault)
     check(status, &fault)
-    return shaped(adopt(made, cnp.PyArray_SIZE(array)), (<object>array).shape)
+    return shaped(adopt(made, cnp.PyArray_SIZE(array)), (<object>array).shape, strides)
 
 
 cdef Hits copy_bits(const void *bits, int64_t offset, int64_t size):
@@ -117,21 +176,25 @@ include "arrow.pxi"
 
 
 cdef int count_bits(Bits bits, uint64_t reduced, const c.nds_array *out) except -1:
-    cdef int64_t dims[c.NDS_MAX_DIMS]
-    cdef int ndim = read_shape(bits.shape, dims)
+    cdef c.nds_array mask
     cdef c.nds_fault fault
     cdef c.nds_status status
+    bits.describe(bits.stored, &mask)
     with nogil:
-        status = c.nds_hits_count_along(bits.hits.hits, ndim, dims, reduced, out, &fault)
+        status = c.nds_count_bits(&mask, bits.stored.count, reduced, out, &fault)
     return check(status, &fault)
 
 
 cdef int where_bits(Bits bits, const c.nds_array *x, const c.nds_array *y,
                     const c.nds_array *out) except -1:
-    cdef int64_t dims[c.NDS_MAX_DIMS]
-    cdef int ndim = read_shape(bits.shape, dims)
+    cdef c.nds_array mask
     cdef c.nds_fault fault
     cdef c.nds_status status
+    cdef Hits hits = bits.stored
+    bits.describe(hits, &mask)
+    if bits.strides is not None and not c.nds_bits_follow(&mask, out):
+        hits = bits.in_c_order()
+        bits.describe(hits, &mask)
     with nogil:
-        status = c.nds_hits_where(bits.hits.hits, ndim, dims, x, y, out, &fault)
+        status = c.nds_where_bits(&mask, x, y, out, &fault)
     return check(status, &fault)

@@ -225,8 +225,85 @@ NDS_INLINE uint8_t bit_at(const uint64_t *words, int64_t position) {
     return words[position >> 6] >> (position & 63) & 1;
 }
 
+/* For a constant `step` of up to 4, all the bits become flags, and vector shuffles pick among them.
+ * Returns how many flags it wrote. */
+NDS_INLINE int64_t unpack_short_steps(uint8_t *restrict flags, const uint64_t *words, int64_t first,
+                                      int64_t n, int step) {
+    enum { RUN = 8 * GROUP };
+    uint8_t all[4 * RUN];
+    int64_t done = 0;
+    for (; done + RUN <= n; done += RUN) {
+        for (int i = 0; i < step * RUN; i += GROUP) {
+            unpack_group(all + i, bits_from(words, first + done * step + i));
+        }
+        for (int i = 0; i < RUN; i++) {
+            flags[done + i] = all[i * step];
+        }
+    }
+    return done;
+}
+
+static void unpack_strided_line(uint8_t *restrict flags, const uint64_t *words, int64_t first,
+                                int64_t n, int64_t step) {
+    int64_t done = step == 2   ? unpack_short_steps(flags, words, first, n, 2)
+                   : step == 3 ? unpack_short_steps(flags, words, first, n, 3)
+                   : step == 4 ? unpack_short_steps(flags, words, first, n, 4)
+                               : 0;
+    if (n - done >= GROUP) {
+        /* Eight steps are `step` whole bytes, so each eight bits lie at the same places. */
+        const uint64_t ones = UINT64_C(0x0101010101010101);
+        const uint8_t *bytes = (const uint8_t *)words;
+        int64_t offsets[8];
+        uint64_t places = 0;
+        for (int i = 0; i < 8; i++) {
+            int64_t bit = first + (done + i) * step;
+            offsets[i] = bit >> 3;
+            places |= UINT64_C(1) << (8 * i + (bit & 7));
+        }
+        for (int64_t at = 0; done + 8 <= n; done += 8, at += step) {
+            uint64_t eight = 0;
+            for (int i = 0; i < 8; i++) {
+                eight |= (uint64_t)bytes[at + offsets[i]] << 8 * i;
+            }
+            nds_store64((char *)flags + done, ((eight & places) + 127 * ones) >> 7 & ones);
+        }
+    }
+    for (; done < n; done++) {
+        flags[done] = bit_at(words, first + done * step);
+    }
+}
+
+/* For a constant `n` of up to 4 columns, whose bits are consecutive. Returns how many lines it did.
+ */
+NDS_INLINE int64_t unpack_few_columns(uint8_t *restrict flags, const uint64_t *words, int64_t first,
+                                      int64_t lines, int64_t step, int n) {
+    enum { RUN = 4 * GROUP };
+    uint8_t columns[4][RUN];
+    int64_t done = 0;
+    for (; done + RUN <= lines; done += RUN) {
+        for (int i = 0; i < n; i++) {
+            for (int line = 0; line < RUN; line += GROUP) {
+                unpack_group(columns[i] + line, bits_from(words, first + i * step + done + line));
+            }
+        }
+        for (int line = 0; line < RUN; line++) {
+            for (int i = 0; i < n; i++) {
+                flags[(done + line) * n + i] = columns[i][line];
+            }
+        }
+    }
+    return done;
+}
+
 static void unpack(uint8_t *flags, const uint64_t *words, int64_t first, int64_t lines,
                    int64_t line_step, int64_t n, int64_t step) {
+    if (step > 1 && line_step == 1) {
+        int64_t done = n == 2   ? unpack_few_columns(flags, words, first, lines, step, 2)
+                       : n == 3 ? unpack_few_columns(flags, words, first, lines, step, 3)
+                       : n == 4 ? unpack_few_columns(flags, words, first, lines, step, 4)
+                                : 0;
+        lines -= done, flags += done * n, first += done;
+    }
     for (; step > 1 && line_step == 1 && lines >= 8; lines -= 8, flags += 8 * n, first += 8) {
         for (int64_t i = 0; i < n; i++) {
             uint64_t column = bits_from(words, first + i * step);
@@ -243,9 +320,7 @@ static void unpack(uint8_t *flags, const uint64_t *words, int64_t first, int64_t
         } else if (step == 0) {
             memset(flags, bit_at(words, first), (size_t)n);
         } else {
-            for (int64_t i = 0; i < n; i++) {
-                flags[i] = bit_at(words, first + i * step);
-            }
+            unpack_strided_line(flags, words, first, n, step);
         }
     }
 }

@@ -50,7 +50,7 @@ def _unpacked(operand: Any) -> Any:
 
 
 class Mask(Packed):
-    """Where an array is nonzero, at one bit per item: an immutable snapshot in C order.
+    """Where an array is nonzero, at one bit per item: an immutable snapshot.
 
     It goes wherever a bool array does as a mask or condition, and is never packed again. ``&``,
     ``|``, ``^``, ``==`` and ``!=`` take a mask or a bool array of the same shape, ``~`` inverts,
@@ -97,7 +97,7 @@ class Mask(Packed):
     @property
     def count(self) -> int:
         """The number of items that are true."""
-        return self._bits.hits.count
+        return self._bits.count
 
     def any(self, axis: int | Shape | None = None, **options: Any) -> Any:
         """Return whether any item is true. With an axis or an option, it is `numpy.any`."""
