@@ -153,9 +153,15 @@ NDS_INLINE void nds_prefetch_span(const char *data, int64_t distance, int64_t by
 }
 
 /* Whether to prefetch items that lie at random within `span` bytes. A tight loop over narrow items
- * overlaps enough misses by itself, until they go all the way to memory. */
+ * overlaps enough misses by itself, until they go beyond the second level of cache. */
 NDS_INLINE bool nds_needs_prefetch(int64_t span, int64_t width) {
-    return span > (width <= 16 ? 8 << 20 : 256 << 10);
+    return span > (width <= 16 ? 2 << 20 : 256 << 10);
+}
+
+/* How many such items ahead to prefetch. A recent core can wait for over a hundred cache lines at
+ * once, and only that many hide the latency of memory. */
+NDS_INLINE int64_t nds_items_ahead(int64_t width) {
+    return width <= 16 ? 128 : width <= 64 ? 64 : width <= 256 ? 32 : 16;
 }
 
 /* Fetches the start of an item; the hardware follows on through a longer one. */
@@ -167,6 +173,8 @@ NDS_INLINE void nds_prefetch_item(const char *item, int64_t width) {
             NDS_PREFETCH(item + offset);
         }
         NDS_PREFETCH(item + last);
+    } else if (width & (width - 1)) {
+        NDS_PREFETCH(item + width - 1); /* such items often cross into another line */
     }
 }
 

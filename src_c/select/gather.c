@@ -9,8 +9,7 @@
 enum {
     CACHED_BYTES = 256 << 10, /* lanes up to this size are taken to stay in L2 */
     STREAM_BYTES = 16 << 10,
-    ITEMS_AHEAD = 32,
-    WIDE_ITEMS_AHEAD = 24,
+    SLICES_AHEAD = 24,
     SHORT_RUN = 8,
     LONG_RUN = 32,
 };
@@ -32,7 +31,7 @@ NDS_INLINE void gather_lane(char *dst, int64_t dst_step, const char *src, int64_
                             const int64_t *positions, int64_t n, bool prefetch, int64_t width) {
     int64_t i = 0;
     if (prefetch) {
-        int64_t ahead = nds_min(width <= 16 ? ITEMS_AHEAD : WIDE_ITEMS_AHEAD, n);
+        int64_t ahead = nds_min(nds_items_ahead(width), n);
         for (int64_t k = 0; k < ahead; k++) {
             nds_prefetch_item(src + positions[k] * src_step, width);
         }
@@ -58,8 +57,8 @@ NDS_INLINE void gather_grid(const gather_job *job, nds_grid dst, nds_grid src, i
         for (int64_t i = 0; i < n; i++) {
             nds_grid to = {dst.data + i * dst.step, 0, dst.line_step};
             nds_grid from = {src.data + positions[i] * src.step, 0, src.line_step};
-            if (i + WIDE_ITEMS_AHEAD < n) {
-                NDS_PREFETCH(src.data + positions[i + WIDE_ITEMS_AHEAD] * src.step);
+            if (i + SLICES_AHEAD < n) {
+                NDS_PREFETCH(src.data + positions[i + SLICES_AHEAD] * src.step);
             }
 #pragma GCC unroll 4
             for (int64_t lane = 0; lane < lanes; lane++) {

@@ -2,7 +2,8 @@
 
 #include "array/items.h"
 
-enum { AHEAD = 32 };
+/* So many indices fill a cache line at most. */
+enum { GROUP = 8 };
 
 bool nds_picker_init(nds_picker *picker, const nds_view *indices, const nds_walk *lane,
                      int64_t width) {
@@ -30,20 +31,45 @@ NDS_INLINE void move_item(char *packed, char *in_lane, direction way, int64_t wi
     nds_copy_item(way == TO_LANE ? in_lane : packed, way == TO_LANE ? packed : in_lane, width);
 }
 
+/* Moves whole groups of items, and stops before a bad index. Returns how many it has moved.
+ *
+ * Random misses keep the hardware from prefetching the indices and the packed items, so this does
+ * it. With `ahead`, it also prefetches the item that is so many indices further on. That index
+ * needs no check, since a prefetch may name any address. */
+NDS_INLINE int64_t move_groups(nds_picker by, char *packed, char *lane, const char *indices,
+                               int64_t n, int64_t ahead, direction way, int64_t index_width,
+                               int64_t width) {
+    int64_t i = 0;
+    while (i + GROUP <= n) {
+        nds_prefetch_span(indices + i * index_width, 2 * NDS_STREAM_AHEAD, 1);
+        nds_prefetch_span(packed + i * width, NDS_STREAM_AHEAD, width <= 16 ? GROUP * width : 0);
+#pragma GCC unroll 8
+        for (int k = 0; k < GROUP; k++, i++) {
+            uint64_t index = index_at(indices, i, index_width);
+            if (NDS_UNLIKELY(index >= (uint64_t)by.bound)) {
+                return i;
+            }
+            if (ahead > 0) {
+                uint64_t later = index_at(indices, i + ahead, index_width) * (uint64_t)by.step;
+                nds_prefetch_item((const char *)((uintptr_t)lane + (uintptr_t)later), width);
+            }
+            move_item(packed + i * width, lane + (int64_t)index * by.step, way, width);
+        }
+    }
+    return i;
+}
+
 NDS_INLINE int64_t move_run(nds_picker by, char *packed, char *lane, int64_t first, int64_t n,
                             direction way, int64_t index_width, int64_t width) {
-    int64_t i = 0;
     const char *indices = by.indices + first * index_width;
-    for (int64_t end = by.prefetch ? nds_min(n, by.index_count - first - AHEAD) : 0; i < end; i++) {
-        uint64_t index = index_at(indices, i, index_width);
-        uint64_t later = index_at(indices, i + AHEAD, index_width);
-        if (NDS_UNLIKELY(index >= (uint64_t)by.bound || later >= (uint64_t)by.bound)) {
-            break;
-        }
-        nds_prefetch_item(lane + (int64_t)later * by.step, width);
-        move_item(packed + i * width, lane + (int64_t)index * by.step, way, width);
+    int64_t i;
+    if (by.prefetch) {
+        int64_t ahead = nds_items_ahead(width);
+        i = move_groups(by, packed, lane, indices, nds_min(n, by.index_count - first - ahead),
+                        ahead, way, index_width, width);
+    } else {
+        i = move_groups(by, packed, lane, indices, n, 0, way, index_width, width);
     }
-#pragma GCC unroll 4
     for (; i < n; i++) {
         uint64_t index = index_at(indices, i, index_width);
         if (NDS_UNLIKELY(index >= (uint64_t)by.bound)) {

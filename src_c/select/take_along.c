@@ -4,7 +4,7 @@
 #include "runtime/parallel.h"
 #include "select/pick.h"
 
-enum { AHEAD = 24, WORTH_PICKING = 32 };
+enum { WORTH_PICKING = 32 };
 
 typedef struct {
     char *src;
@@ -24,7 +24,8 @@ NDS_INLINE void copy_tile(const along_job *job, nds_tile tile, const int64_t *of
                           int64_t scale, const int64_t *indices, int64_t width) {
     nds_dim inner = nds_walk_inner(&job->result);
     const char *fill = job->fill;
-    int64_t prefetched = job->prefetch ? tile.length - AHEAD : 0;
+    int64_t ahead = nds_min(nds_items_ahead(width), tile.length / 4);
+    int64_t prefetched = job->prefetch ? tile.length - ahead : 0;
     for (int64_t line = 0; line < tile.lines;
          line++, offsets += tile.length, indices += tile.length) {
         const char *src =
@@ -41,7 +42,7 @@ NDS_INLINE void copy_tile(const along_job *job, nds_tile tile, const int64_t *of
         }
         for (int64_t i = 0; i < tile.length; i++) {
             if (i < prefetched) {
-                NDS_PREFETCH(src + (i + AHEAD) * inner.step[NDS_SRC] + offsets[i + AHEAD] * scale);
+                NDS_PREFETCH(src + (i + ahead) * inner.step[NDS_SRC] + offsets[i + ahead] * scale);
             }
             const char *item = src + i * inner.step[NDS_SRC] + offsets[i] * scale;
             nds_copy_item(dst + i * inner.step[NDS_DST], indices[i] < 0 ? fill : item, width);

@@ -20,9 +20,12 @@ static int64_t fill_until(const nds_blocks *blocks, int64_t to, int64_t stop) {
             return to;
         }
         int64_t next = blocks->sources[from];
-        if (next != NDS_NO_BLOCK) {
-            NDS_PREFETCH(blocks->sources + next);
-            nds_prefetch_item(block_at(blocks, next).data, blocks->length * blocks->width);
+        /* The block that is copied two moves from now arrives meanwhile. */
+        int64_t later = next == NDS_NO_BLOCK ? next : blocks->sources[next];
+        if (later != NDS_NO_BLOCK) {
+            NDS_PREFETCH(blocks->sources + later);
+            nds_prefetch_span(block_at(blocks, later).data, 0,
+                              blocks->length * blocks->width + NDS_CACHE_LINE);
         }
         copy_block(blocks, block_at(blocks, to), block_at(blocks, from));
         to = from;

@@ -8,7 +8,7 @@
 /* Each step along a path waits for a load from `sources`. So a thread traces PATHS paths in turn,
  * whose loads overlap, and then rotates each of them. A long segment takes several such rounds. */
 enum { PATHS = 16, PATH_LENGTH = 128 };
-enum { UNITS_PER_THREAD = 8, HELD_BYTES_PER_THREAD = 1 << 20, PREFETCH_BYTES = 2048 };
+enum { UNITS_PER_THREAD = 8, HELD_BYTES_PER_THREAD = 1 << 20 };
 
 typedef struct {
     const nds_cycles *cycles;
@@ -69,7 +69,7 @@ NDS_INLINE void copy_slice(const cycles_job *job, char *to, char *from, directio
 NDS_INLINE void rotate_slices(const cycles_job *job, const int64_t *offsets, int64_t scale,
                               int64_t n, char *held, bool contiguous, int64_t width) {
     char *data = job->transfer->dst;
-    int64_t ahead = nds_min(nds_clamp(PREFETCH_BYTES / width, 4, 32), n);
+    int64_t ahead = nds_min(nds_items_ahead(width), n);
     for (int64_t i = 0; i < ahead; i++) {
         nds_prefetch_item(data + offsets[i] * scale, width);
     }

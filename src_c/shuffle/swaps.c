@@ -6,7 +6,7 @@
 #include "runtime/parallel.h"
 #include "simd/integers.h"
 
-enum { NARROWEST_STRIP = 512, GROUP_BYTES = 128 << 10, AHEAD = 16, SHORT_LANE = 32 };
+enum { NARROWEST_STRIP = 512, GROUP_BYTES = 128 << 10, SHORT_LANE = 32 };
 
 /* A unit of work is one strip of one group of lanes. */
 typedef struct {
@@ -29,8 +29,9 @@ typedef struct {
 
 NDS_INLINE void swap_side_by_side(const swap_batch *batch, char *data, int64_t lanes,
                                   int64_t lane_step, int64_t width) {
+    int64_t ahead = nds_items_ahead(width) / 2;
     for (int64_t i = 0, n = batch->n, scale = batch->scale; i < n; i++) {
-        nds_prefetch_item(data + batch->partner[nds_min(i + AHEAD, n - 1)] * scale, width);
+        nds_prefetch_item(data + batch->partner[nds_min(i + ahead, n - 1)] * scale, width);
         char *own = data + batch->own[i] * scale, *partner = data + batch->partner[i] * scale;
         for (int64_t lane = 0; lane < lanes && own != partner; lane++) {
             nds_swap_items(own + lane * lane_step, partner + lane * lane_step, width);
