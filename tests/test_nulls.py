@@ -121,11 +121,12 @@ def test_awkwards_nulls_need_a_value():
 
 
 class LikeNetcdf:
-    def __init__(self, a):
-        self.kept = a
+    def __init__(self, a, mask=False):
+        self.kept, self.mask, self.reads = a, mask, 0
 
     def __array__(self, dtype=None, copy=None):
-        return np.ma.array(self.kept, mask=False)
+        self.reads += 1
+        return np.ma.array(self.kept, mask=self.mask)
 
 
 @pytest.mark.parametrize("hold", [np.ma.array, lambda a: np.ma.array(a, mask=False), LikeNetcdf])
@@ -170,3 +171,27 @@ def test_astropys_masked_arrays():
         assert ndsift.argmin(hold([3, 1], mask=[False, True])) == 0
     with pytest.raises(TypeError, match="units"):
         ndsift.take(Masked([1.0] * units.m), [0])
+
+
+def test_a_stored_variable_is_read_once_and_its_mask_is_not_ignored():
+    variable = LikeNetcdf(np.arange(3))
+    assert (ndsift.top_k(variable, 1).values.tolist(), variable.reads) == ([2], 1)
+    with pytest.raises(TypeError, match=r"a\[...\] is a masked array"):
+        ndsift.argmax(LikeNetcdf(np.arange(3), [0, 1, 0]))
+
+
+@pytest.mark.parametrize("has_nulls", [False, True])
+def test_the_owner_finds_the_best_of_long_text(rng, has_nulls):
+    for distinct in 1, 5, 1000:
+        words = np.array([f"é{each}" for each in rng.integers(distinct, size=400)], object)
+        places = np.flatnonzero(rng.random(400) > 0.2 * has_nulls)
+        items = [word if at in places else None for at, word in enumerate(words)]
+        encoded = pa.array(items).cast(pa.binary())
+        for column in chunked(items), pl.Series(items), pd.Series(items, dtype="string"), encoded:
+            assert ndsift.argmin(column) == places[words[places].argmin()]
+            assert ndsift.argmax(column) == places[words[places].argmax()]
+            for mode in "largest", "smallest":
+                wanted = places[ndsift.top_k(words[places], 9, mode=mode).indices]
+                best = ndsift.top_k(column, 9, mode=mode)
+                assert_same(best.indices, wanted)
+                assert column is encoded or best.values.tolist() == words[wanted].tolist()

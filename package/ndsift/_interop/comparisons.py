@@ -32,6 +32,7 @@ class Operand:
     """One side of a comparison, before any of its items is converted."""
 
     def __init__(self, value: Any) -> None:
+        self.given = value
         self.value = value.data if is_xarray(value) else value
         self.column = column_of(self.value)
         self.kind = self.column.kind if self.column else _kind(self.value)

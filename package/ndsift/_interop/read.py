@@ -105,6 +105,8 @@ def _by_protocol(value: Any, request: Request) -> Layout | None:
     if offers_numpy:
         if hasattr(value, "dtype") and (hasattr(value, "chunks") or hasattr(value, "chunking")):
             _require_small(value, request)
+        # A search would not know to pass over the masked items that this may reveal.
+        request = Request(f"{name}[...]") if request.purpose == "order" else request
         return _by_library(np.asanyarray(value), request)
     if hasattr(value, "__dlpack__"):
         try:

@@ -6,7 +6,7 @@ from .. import _core
 from .._backend.base import Backend, Search
 from .._checks import faults, options
 from .._interop.owners import skips_nan
-from .._interop.roles import ORDERED
+from .._interop.roles import ORDERED, ordered_for_best
 from .._types import INT64, Axes
 from .dispatch import pick_index_engine
 
@@ -33,7 +33,7 @@ def search(
 ) -> Any:
     """Define all four functions. Coordinates come as one block, with the axes ascending."""
     on = pick_index_engine("arg_extremum", given, out)
-    a = on.read(given, "a", ORDERED)
+    a = on.read(given, "a", ORDERED if on.plain else ordered_for_best(given, 1, maximum))
     reduced = (1 << a.ndim) - 1 if axis is None else options.axis_bits(axis, a.ndim)
     empty = empty if empty is None else options.empty_result(empty)
     if skipnan is None:

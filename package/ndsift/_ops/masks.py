@@ -12,6 +12,7 @@ from .._backend.cpu import Cpu
 from .._checks import shapes
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._interop import comparisons, labels
+from .._interop.comparisons import Operand
 from .._interop.libraries import is_instance
 from .._interop.roles import ALTERNATIVE, ARRAY, MASK, ORDERED, TESTABLE, Role
 from .._types import Order, Packed, Shape
@@ -176,12 +177,37 @@ class Mask(Packed):
 treat_as_plain(Mask)
 
 
-def _is_tensor(value: Any) -> bool:
-    return is_instance(value, "torch", "Tensor")
+def _read_compared(on: Cpu, value: Any, name: str, role: Role) -> Any:
+    """A tensor's smallest floats are widened, as they are for a search."""
+    return on.read(value, name, ORDERED if is_instance(value, "torch", "Tensor") else role)
 
 
 def _widened(on: Cpu, array: Any) -> Any:
     return on.cast(array, _FLOAT32, "a") if stands_for(array.dtype) else array
+
+
+def _compare_items(on: Cpu, a: Operand, comparison: int, b: Operand) -> Mask:
+    """Compare by NumPy's rules, with false wherever either operand has a null."""
+    (x, x_valid), (y, y_valid) = a.split_nulls(), b.split_nulls()
+    in_utc = a.kind == b.kind == "zoned times"
+    items = _read_compared(on, x, "a", ORDERED if in_utc else ARRAY)
+    y = comparisons.beside_items(y, a.given, items.dtype, in_utc)
+    if type(y) not in PYTHON_SCALARS:
+        other = _read_compared(on, y, "b", ORDERED if in_utc else ALTERNATIVE)
+        labels.require_broadcast_alike({"a": (a.given, items), "b": (b.given, other)})
+        if other.ndim and shapes.broadcast([items, other], "a and b") != items.shape:
+            raise ValueError(f"b has shape {other.shape}, which is more than a's {items.shape}")
+        # An object that reading has only wrapped keeps its own operators.
+        if other is y or other.ndim or not other.dtype.hasobject:
+            items, y = _widened(on, items), _widened(on, other)
+    elif stands_for(items.dtype):  # torch rounds the number to bfloat16
+        with np.errstate(over="ignore"):
+            item = on.cast(np.array(y, _FLOAT32), items.dtype, "b")
+        return _holding(_core.compare(items, comparison, item))
+    result = _holding(comparing.compare(items, comparison, y, a.has_nat))
+    for valid in [Mask(each) for each in (x_valid, y_valid) if each is not None]:
+        result &= valid if valid.shape == items.shape else np.broadcast_to(valid, items.shape)
+    return result
 
 
 def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Mask:
@@ -209,38 +235,12 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     comparison = comparing.COMPARISONS.get(op) if isinstance(op, str) else None
     if comparison is None:
         raise ValueError(f"op must be one of {', '.join(comparing.COMPARISONS)}, not {op!r}")
-    if type(a) is ndarray and type(b) in _NUMBERS:
+    if type(a) is ndarray and (type(b) in _NUMBERS or (type(b) is ndarray and b.shape == a.shape)):
         return _holding(comparing.compare(a, comparison, b))
-    on, operator = cpu_for("compare", a, b, gradients=False), comparing.OPERATORS[comparison]
-    left = comparisons.Operand(a)
-    right = comparisons.Operand(comparisons.as_scalar_for(left, b))
-    if not on.plain:
-        labels.require_lined_up(
-            {"a": (a, -getattr(a, "ndim", 1)), "b": (b, -getattr(b, "ndim", 1))}
-        )
-    if (answer := comparisons.owners_answer(left, operator, right)) is not None:
-        return Mask(answer)
-    (x, x_valid), (y, y_valid) = left.split_nulls(), right.split_nulls()
-    in_utc = left.kind == right.kind == "zoned times"
-    items = on.read(x, "a", ORDERED if in_utc or _is_tensor(x) else ARRAY)
-    y = comparisons.beside_items(y, a, items.dtype, in_utc)
-    if type(y) not in PYTHON_SCALARS:
-        other = on.read(y, "b", ORDERED if in_utc or _is_tensor(y) else ALTERNATIVE)
-        if not on.plain:
-            labels.require_broadcast_alike({"a": (a, items), "b": (b, other)})
-        if other.ndim and shapes.broadcast([items, other], "a and b") != items.shape:
-            raise ValueError(f"b has shape {other.shape}, which is more than a's {items.shape}")
-        if (
-            other is y or other.ndim or not other.dtype.hasobject
-        ):  # any other object keeps its own operators
-            items, y = _widened(on, items), _widened(on, other)
-    elif stands_for(items.dtype):  # torch rounds the number to bfloat16
-        with np.errstate(over="ignore"):
-            item = on.cast(np.array(y, _FLOAT32), items.dtype, "b")
-        return _holding(_core.compare(items, comparison, item))
-    result = _holding(comparing.compare(items, comparison, y, left.has_nat))
-    for valid in x_valid, y_valid:
-        if valid is not None:
-            flags = Mask(valid)
-            result &= flags if flags.shape == items.shape else np.broadcast_to(flags, items.shape)
-    return result
+    on = cpu_for("compare", a, b, gradients=False)
+    left = Operand(a)
+    right = Operand(comparisons.as_scalar_for(left, b))
+    if left.column:
+        labels.require_lined_up({"a": (a, 0), "b": (b, 0)})
+    answer = comparisons.owners_answer(left, comparing.OPERATORS[comparison], right)
+    return _compare_items(on, left, comparison, right) if answer is None else Mask(answer)

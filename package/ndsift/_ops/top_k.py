@@ -8,9 +8,10 @@ import numpy as np
 from .._backend import top_k as dense
 from .._backend.base import Backend, Composite
 from .._checks import options, targets
+from .._interop.libraries import is_instance
 from .._interop.nulls import with_nan
 from .._interop.owners import kind_of, skips_nan
-from .._interop.roles import INDICES, ORDERED, RANKED
+from .._interop.roles import INDICES, ORDERED, RANKED, ordered_for_best
 from .._types import Array, Axes, Shape
 from .dispatch import pick_engine
 
@@ -75,7 +76,7 @@ def top_k(
     if not largest and mode != "smallest":
         raise ValueError(f"mode must be 'largest' or 'smallest', not {mode!r}")
     on = pick_engine("top_k", a)
-    keys = on.read(a, "a", ORDERED)
+    keys = on.read(a, "a", ORDERED if on.plain else ordered_for_best(a, count, largest))
     if axis is None and not keys.ndim:
         keys = keys.reshape((1,))
     axes = options.axis_bits(axis, keys.ndim)
@@ -96,7 +97,7 @@ def top_k(
             values = _items_of_rows(on, a, values, indices, named)
         return TopKResult(values, indices)
     values, indices = dense.top_k(keys, count, axes, largest)
-    if not on.plain:
+    if not on.plain and (skips_nan(a) or is_instance(a, "torch", "Tensor")):
         values = _items(on, a, keys, values, indices, axes)
     return TopKResult(on.deliver(values), on.deliver(indices))
 
