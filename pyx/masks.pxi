@@ -1,5 +1,6 @@
 cimport cython
 cimport numpy as cnp
+from libc.float cimport FLT_MAX
 from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t
 
 cimport headers as c
@@ -8,6 +9,7 @@ LESS, LESS_EQUAL, EQUAL = c.NDS_LESS, c.NDS_LESS_EQUAL, c.NDS_EQUAL
 GREATER, GREATER_EQUAL, NOT_EQUAL = c.NDS_GREATER, c.NDS_GREATER_EQUAL, c.NDS_NOT_EQUAL
 AND, OR, XOR = c.NDS_AND, c.NDS_OR, c.NDS_XOR
 
+cdef object EXACT_IN_DOUBLE = 2**53
 cdef cnp.dtype BOOL = cnp.PyArray_DescrFromType(cnp.NPY_BOOL)
 
 
@@ -141,7 +143,31 @@ def pack(array):
 
 def compare(cnp.ndarray array not None, c.nds_comparison comparison, cnp.ndarray value not None):
     """`value` is one item of the array's dtype, in this machine's byte order."""
-    cdef const void *item = cnp.PyArray_DATA(value)
+    return compare_with(array, comparison, cnp.PyArray_DATA(value))
+
+
+def compare_shortcut(cnp.ndarray array not None, c.nds_comparison comparison, number):
+    """As `boolean_mask_shortcut`, for a Python number that plainly converts to the dtype."""
+    cdef c.nds_kind kind = kind_of(array.descr)
+    cdef int bits = 8 * cnp.PyArray_ITEMSIZE(array)
+    cdef int64_t integer, bound
+    cdef double real = number if type(number) is float else 0
+    cdef float single
+    if type(number) is not float:
+        if not isinstance(number, int) or not -EXACT_IN_DOUBLE <= number <= EXACT_IN_DOUBLE:
+            return None
+        real = integer = number
+        if kind == c.NDS_INT or kind == c.NDS_UINT or kind == c.NDS_BOOL:
+            bound = 2 if kind == c.NDS_BOOL else <int64_t>1 << min(bits - (kind == c.NDS_INT), 62)
+            fits = (-bound if kind == c.NDS_INT else 0) <= integer < bound
+            return compare_with(array, comparison, &integer) if fits else None  # little-endian
+    if kind == c.NDS_FLOAT and bits == 32 and -FLT_MAX <= real <= FLT_MAX:
+        single = <float>real
+        return compare_with(array, comparison, &single)
+    return compare_with(array, comparison, &real) if kind == c.NDS_FLOAT and bits == 64 else None
+
+
+cdef Bits compare_with(cnp.ndarray array, c.nds_comparison comparison, const void *item):
     cdef c.nds_array source
     cdef c.nds_hits *made
     cdef c.nds_fault fault

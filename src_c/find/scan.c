@@ -10,6 +10,7 @@
 
 enum {
     STAGING_BYTES = 16 << 10,
+    LONG_LINE_BYTES = 4 << 10,
     STRIP = 512,
     FEWEST_LINES = 48,
     FEWEST_COLUMNS = 16,
@@ -40,9 +41,22 @@ static int64_t scan_block(const void *context, uint64_t *words, int64_t first, i
     const scan_job *job = context;
     int64_t staging[STAGING_BYTES / 8], count = 0;
     int64_t batch = nds_min(NDS_TRUTH_BATCH, STAGING_BYTES / job->items.width);
-    for (int64_t done = 0; done < n; done += batch) {
-        int64_t some = nds_min(batch, n - done);
-        const char *items = nds_view_read(&job->items, first + done, some, staging);
+    nds_dim line = nds_walk_inner(&job->items.walk);
+    bool has_long_lines = !job->items.contiguous && line.step[NDS_SRC] == job->items.width &&
+                          line.extent * job->items.width >= LONG_LINE_BYTES;
+    for (int64_t done = 0, some; done < n; done += some) {
+        const char *items = NULL;
+        some = nds_min(batch, n - done);
+        if (has_long_lines) {
+            /* Only a word that straddles two lines needs staging. */
+            int64_t offset = first + done, left = line.extent - offset % line.extent;
+            some = some <= left ? some : nds_min(some, nds_max(left / 64 * 64, 64));
+            if (some <= left) {
+                int64_t scale = nds_walk_locate(&job->items.walk, &offset, 1);
+                items = job->items.data + offset * scale;
+            }
+        }
+        items = items ? items : nds_view_read(&job->items, first + done, some, staging);
         count += pack(job, words + done / 64, items, some, staging);
     }
     return count;

@@ -4,10 +4,13 @@
 #include "simd/tiers/vector.h"
 #include "simd/tiers/words.h"
 
+/* misses_of_word() returns a bit for each of 64 items, set if the item is not in the range. */
+#if TIER_AVX512
+#include "simd/tiers/avx512/compare.h"
+#else
 enum { GROUP = 32 };
 
-/* misses_of_group() returns a bit for each of GROUP items, set if the item is not in the range. */
-#if TIER_X86
+#if TIER_AVX2
 NDS_INLINE uint64_t misses_of_group(const char *items, nds_key_range range, int64_t width) {
     /* The comparison is signed, so both of its sides are moved by the sign bit. */
     uint64_t sign = UINT64_C(1) << (8 * width - 1);
@@ -50,10 +53,14 @@ NDS_INLINE uint64_t misses_of_group(const char *items, nds_key_range range, int6
 }
 #endif
 
+NDS_INLINE uint64_t misses_of_word(const char *items, nds_key_range range, int64_t width) {
+    return misses_of_group(items, range, width) |
+           misses_of_group(items + GROUP * width, range, width) << GROUP;
+}
+#endif
+
 NDS_INLINE uint64_t word_in_range(const char *items, nds_key_range range, int64_t width) {
-    uint64_t missed = misses_of_group(items, range, width) |
-                      misses_of_group(items + GROUP * width, range, width) << GROUP;
-    return missed ^ ((uint64_t)range.outside - 1);
+    return misses_of_word(items, range, width) ^ ((uint64_t)range.outside - 1);
 }
 
 NDS_INLINE int64_t pack_words(uint64_t *words, const char *items, int64_t n, nds_key_range range,
