@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/simd/[^/]*$")
-add_library(ndsift ${sources} simd/tiers/dispatch.c simd/tiers/tables.c simd/tiers/flat_table.c)
+add_library(ndsift ${sources} simd/tiers/dispatch.c simd/tiers/tables.c)
 add_library(ndsift::ndsift ALIAS ndsift)
 target_include_directories(ndsift PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE .)

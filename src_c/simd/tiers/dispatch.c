@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "simd/simd.h"
 #include "simd/tiers/tables.h"
 #include "simd/tiers/tiers.h"
 
@@ -63,7 +62,6 @@ static int count_tiers(void) {
 NDS_ON_LOAD(choose_tier) {
     nds_fill_tables();
     tier_count = count_tiers();
-    nds_fill_flat_table();
     const char *forced = getenv("NDSIFT_SIMD");
     nds_use_simd(forced && *forced ? forced : TIER_NAMES[tier_count - 1]);
 }
@@ -72,7 +70,6 @@ bool nds_use_simd(const char *name) {
     for (int tier = 0; tier < tier_count; tier++) {
         if (strcmp(TIER_NAMES[tier], name) == 0) {
             nds_tier = tier;
-            nds_fill_flat_table();
             return true;
         }
     }
