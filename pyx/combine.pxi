@@ -59,8 +59,8 @@ def put_along(cnp.ndarray array not None, uint64_t axes, cnp.ndarray indices not
     check(status, &fault)
 
 
-def add_along(cnp.ndarray values not None, cnp.ndarray indices not None, bint skip_negative,
-              cnp.ndarray out not None):
+def add_along(cnp.ndarray values not None, uint64_t axes, cnp.ndarray indices not None,
+              bint skip_negative, cnp.ndarray out not None):
     cdef c.nds_array source, places, target
     cdef c.nds_fault fault
     cdef c.nds_status status
@@ -68,7 +68,7 @@ def add_along(cnp.ndarray values not None, cnp.ndarray indices not None, bint sk
     describe_as(indices, &source, &places)
     describe(out, &target)
     with nogil:
-        status = c.nds_add_along(&source, &places, skip_negative, &target, &fault)
+        status = c.nds_add_along(&source, axes, &places, skip_negative, &target, &fault)
     check(status, &fault)
 
 

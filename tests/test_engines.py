@@ -9,8 +9,10 @@ import pytest
 
 import ndsift
 from support import devices
-from support.calls import CALLS, EVERY_CALL
+from support.calls import EVERY_CALL, OWN_TYPES
+from support.operators import has_operator
 
+CALLS = {name: call for name, call in EVERY_CALL.items() if name not in OWN_TYPES}
 BAD_OPTIONS = {
     "axis": [9, -9, 0.5, "0", (0, 0)],
     "batch_dims": [0.5, 9],
@@ -46,9 +48,7 @@ class Engine:
             return self.name not in call.engines
         if self.name == "ragged":
             return name not in RAGGED
-        options, function = call.bound.arguments, call.function.__name__
-        has_operator = function not in NO_OPERATOR and "reduce" not in options
-        return self.name != "torch" and not has_operator
+        return self.name != "torch" and not has_operator(call)
 
     def error_of(self, call, **overrides):
         try:
@@ -77,7 +77,6 @@ NUMPY = Engine("numpy", np.array)
 RAGGED = {"nonzero", "argwhere", "argmin", "argmax_coords", "where", "take wraps", "tf.where"}
 RAGGED |= {"permuted whole", "permute_together", "choice by weight", "tf.boolean_mask"}
 RAGGED |= {"where promotes", "tf.gather", "tf.where_v1"}
-NO_OPERATOR = {"group_reduce", "bincount", "unique", "repeat", "choice_along_axis"}
 # Their shapes depend on values, which a meta tensor lacks.
 COUNTED = {"nonzero", "flatnonzero", "argwhere", "boolean_mask"}
 

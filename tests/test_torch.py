@@ -4,6 +4,7 @@ import pytest
 import ndsift
 from support.arrays import assert_same
 from support.calls import CALLS, X, expected, parts
+from support.operators import has_operator
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit.")
@@ -20,6 +21,8 @@ def tracked(a):
 @pytest.mark.parametrize("convert", [torch.tensor, transposed, tracked])
 @pytest.mark.parametrize("name", CALLS)
 def test_results_are_numpys_as_tensors(name, convert):
+    if convert is tracked and not has_operator(CALLS[name]):
+        pytest.skip("it has no gradient")
     results = parts(CALLS[name](convert))
     assert all(type(each) is torch.Tensor for each in results)
     assert_same(tuple(each.detach().numpy() for each in results), expected(name))
@@ -87,6 +90,20 @@ DIFFERENTIABLE = {
         [[1, 1, 0], [3, 2, 1]], x[0], 5, batch_dims=0, fill_value=x[1, 1]
     ),
     "put_along_axis": lambda x: (y := 2 * x, ndsift.put_along_axis(y, [[1, 1]], x[:, :2], 1))[0],
+    "scatter adds": lambda x: ndsift.scatter(
+        [[1, 1, 0], [3, 2, 1]], x[0], 5, batch_dims=0, fill_value=x[1, 1], reduce="sum"
+    ),
+    "put_along_axis adds": lambda x: (
+        y := 2 * x,
+        ndsift.put_along_axis(y, [5, 1, -1], x[0], None, reduce="sum"),
+    )[0],
+    "put_along_axis adds to one row": lambda x: (
+        y := 2 * x[:1],
+        ndsift.put_along_axis(y, [[1, 1, 0], [2, 1, 0]], x, 1, reduce="sum"),
+    )[0],
+    "group sums": lambda x: ndsift.group_reduce(x, [[2, 0, 2], [0, 7, 2]], "sum", 4, ignore=7),
+    "group means of rows": lambda x: ndsift.group_reduce(x.T, [2, 0, 2], "mean", empty=x[0, 0]),
+    "group means of coordinates": lambda x: ndsift.group_reduce(x, ([[1], [0]], [0, 1, 0]), "mean"),
     "only the fill": lambda x: ndsift.take_along_axis(np.ones(3), [-1, 0], fill_value=x[0, 1]),
     "top_k": lambda x: ndsift.top_k(x, 2, axis=None).values,
     "choice": lambda x: ndsift.choice(x, 5, p=[1, 0, 2], axis=1, seed=1),
@@ -162,6 +179,9 @@ def test_a_leaf_is_shuffled_only_without_gradients():
         (lambda x: torch.func.functionalize(ndsift.Ragged)(x.detach(), [0, 2]), "traced"),
         (lambda x: torch.func.vmap(ndsift.Mask)(x), "transforming"),
         (lambda x: torch.func.functionalize(ndsift.LazyPermutation(3).index)(x.long()), "outside"),
+        (lambda x: ndsift.group_reduce(x, [0, 0], "max"), "scatter_reduce"),
+        (lambda x: ndsift.scatter([0, 0], x[0], 1, reduce="min"), "scatter_reduce"),
+        (lambda x: ndsift.bincount([0, 0], x[0]), "torch.bincount"),
         (lambda x: ndsift.take(x, x), "must be integers"),
     ],
 )

@@ -80,12 +80,7 @@ def test_gradients_are_added_in_the_order_of_the_indices(every_team, rng, shape,
         kept = where[axis] >= 0 if skips else np.ones(values.shape, bool)
         expected, actual = np.zeros(shape, dtype), np.ones(shape, dtype)
         np.add.at(expected, tuple(each[kept] for each in where), values[kept])
-
-        def in_three_axes(a):
-            return a.reshape(int(np.prod(a.shape[:axis])), a.shape[axis], -1)
-
-        addends = any_layout(rng, in_three_axes(values))
-        _core.add_along(addends, in_three_axes(indices), skips, in_three_axes(actual))
+        _core.add_along(any_layout(rng, values), 1 << axis, indices, skips, actual)
         assert_same(actual, expected)
 
 

@@ -87,9 +87,9 @@ MOVES = {
     "permuted": into_out(ndsift.permuted, lambda r, a: (random_like(r, a), -1, {"seed": 2})),
     "permuted in place": into_out(ndsift.permuted, lambda r, a: (a, 0, {"seed": 2})),
     "permuted whole in place": into_out(ndsift.permuted, lambda r, a: (a, {"seed": 2})),
+    "where": into_out(ndsift.where, lambda r, a: (flags(r, a), a, random_like(r, a), {})),
 }
 NUMBERS = MOVES | {
-    "where": into_out(ndsift.where, lambda r, a: (flags(r, a), a, random_like(r, a), {})),
     "argmax": into_out(ndsift.argmax, lambda r, a: (r.random((3, *a.shape)), 0, {})),
     "argmin": into_out(ndsift.argmin, lambda r, a: (r.random((*a.shape, 3)), -1, {})),
     "ravel_multi_index": into_out(

@@ -39,7 +39,7 @@ static void check_writes(int64_t lanes, int64_t bound) {
         expected[i / length * bound + keys[i]] += values[i];
         totals[i / length * bound + keys[i]] += values[i];
     }
-    CHECK(nds_add_along(&items, &places, false, &out, NULL) == NDS_OK);
+    CHECK(nds_add_along(&items, 2, &places, false, &out, NULL) == NDS_OK);
     CHECK(same(actual, expected, cells, sizeof *actual));
 
     /* The values have 24 bits, so their sums are exact as doubles. */

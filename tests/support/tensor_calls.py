@@ -49,6 +49,16 @@ MOVES = {
     "put along all": lambda x, i: _changed(
         x + 0 * i[0, 0, 0], lambda y: ndsift.put_along_axis(y, i[0], 0.5, None)
     ),
+    "scatter adds": lambda x, i: ndsift.scatter(
+        i, x[0, :, :3], (x.shape[0], 9), batch_dims=1, fill_value=x[1, 1, 1], reduce="sum"
+    ),
+    "put adds": lambda x, i: _changed(
+        x + 0 * i[0, 0, 0], lambda y: ndsift.put_along_axis(y, i, x[0, :, :3], 2, reduce="sum")
+    ),
+    "group sums": lambda x, i: ndsift.group_reduce(x, i[..., 0] - 1, "sum", 5, ignore=-1),
+    "group means": lambda x, i: ndsift.group_reduce(
+        x, (i[..., 0], i[0, :, 1] > 1), "mean", (5, 2), empty=x[0, 0, 0]
+    ),
     "where": lambda x, i: ndsift.where(i[..., :1], x, x[0] ** 2),
     "where_rows": lambda x, i: ndsift.where_rows(i[:, 0, 0] > 1, x, 0.5),
     "permutation": lambda x, i: ndsift.permutation(x, 1, seed=2**64 - 1),

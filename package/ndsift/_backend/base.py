@@ -5,53 +5,25 @@ branches once, on `has_kernels`:
 
 - A `Backend` has memory and kernels. The definition allocates, calls a kernel and delivers.
 - A `Composite` has a method for the whole function, which it builds out of calls on its parts.
+
+`signatures.pyi` lists the kernels and those methods.
 """
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, NamedTuple, Protocol
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
 
 from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS, promoted, type_of
-from .._checks.options import Mode
 from .._checks.seed import key_for
 from .._core import reduced_shape
-from .._interop.deferred import Deferred
 from .._interop.items import as_item, as_items, beside
 from .._interop.roles import ALTERNATIVE, ARRAY, TESTABLE, Role
 from .._types import INT64, DType, Shape
 
-
-class Hits(Protocol):
-    count: int
-
-    def flat(self, dtype: DType, /) -> Any: ...
-    def coords(self, shape: Shape, interleaved: bool, dtype: DType, /) -> Any: ...
-
-
-class Kernels(Protocol):
-    """As ndsift.h documents them. They fill ``out``, and raise `_core.Fault` for a bad index."""
-
-    def find_hits(self, a: Any, limit: int, /) -> Hits: ...
-    def count_nonzero(self, a: Any, reduced: int, out: Any, /) -> None: ...
-    def unravel_index(
-        self, flat: Any, shape: Shape, fortran: bool, out: Any, trusted: bool = False, /
-    ) -> None: ...
-    def ravel_multi_index(
-        self, coords: list[Any], shape: Shape, modes: list[Mode], fortran: bool, out: Any, /
-    ) -> None: ...
-
-
-class Movers(Protocol):
-    """The kernels that move items."""
-
-    def boolean_mask(self, a: Any, first: int, count: int, hits: Any, out: Any, /) -> None: ...
-    def take(self, a: Any, first: int, count: int, picks: Any, mode: Mode, out: Any, /) -> None: ...
-    def take_along(self, a: Any, axes: int, picks: Any, fill: Any, out: Any, /) -> None: ...
-    def scatter(self, places: Any, a: Any, batch_dims: int, fill: Any, out: Any, /) -> None: ...
-    def shuffle(self, a: Any, first: int, count: int, key: int, out: Any, /) -> None: ...
-    def permuted(self, a: Any, axis: int, key: int, out: Any, /) -> None: ...
+if TYPE_CHECKING:
+    from .signatures import Functions, Kernels, Movers
+else:
+    Functions = object
 
 
 class Reader(Protocol):
@@ -119,11 +91,12 @@ class Backend(Reader, Protocol):
     has_kernels: ClassVar[Literal[True]] = True
 
     @property
-    def kernels(self) -> Kernels: ...
-    def movers(self, dtype: DType) -> Movers: ...
-    def pickers(self, source: Any) -> Movers:
-        """Return the movers for an array that may be a `Deferred`."""
-        return self.movers(np.dtype(object) if type(source) is Deferred else source.dtype)
+    def kernels(self) -> "Kernels": ...
+    def movers(self, items: Any) -> "Movers":
+        """Return the kernels that can copy the items of an array."""
+
+    def pickers(self, items: Any) -> "Movers":
+        return self.movers(items)
 
     def where(self, condition: Any, x: Any, y: Any, out: Any) -> None: ...
     def inverse_of(self, permutations: Any, axis: int) -> Any: ...
@@ -147,7 +120,7 @@ class Backend(Reader, Protocol):
         if out is not None:
             target = self.target(out, "out")
             targets.require_like_result(target, shape, dtype)
-            if self.can_fill(target, inputs, may_be):
+            if target.dtype == dtype and self.can_fill(target, inputs, may_be):
                 return target
         return self.empty(shape, dtype)
 
@@ -164,47 +137,16 @@ class Search(NamedTuple):
     empty: int | None
 
 
-class Functions(Protocol):
-    """The methods that a composite may have.
-
-    Each gets checked options, and operands whose shapes fit as far as they are known. An ``axis``
-    or ``axes`` of None is the caller's own None.
-    """
-
-    def unravel_index(self, indices: Any, shape: Shape, fortran: bool, dtype: DType) -> Any: ...
-    def ravel_multi_index(
-        self, coords: list[Any], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
-    ) -> Any: ...
-    def flatnonzero(self, a: Any, limit: int, dtype: DType) -> Any: ...
-    def coords(self, a: Any, limit: int, dtype: DType, interleaved: bool) -> Any: ...
-    def count_nonzero(self, a: Any, axes: Shape | None, keepdims: bool) -> Any: ...
-    def arg_extremum(self, a: Any, axes: Shape | None, search: Search) -> Any: ...
-    def arg_extremum_coords(self, a: Any, axes: Shape | None, search: Search) -> Any: ...
-    def top_k(self, a: Any, k: int, axes: Shape | None, largest: bool) -> Any: ...
-    def boolean_mask(self, a: Any, mask: Any, axis: int) -> Any: ...
-    def take(self, a: Any, indices: Any, axis: int | None, mode: Mode) -> Any: ...
-    def take_along_axis(self, arr: Any, indices: Any, axes: Shape | None, fill: Any) -> Any: ...
-    def put_along_axis(self, arr: Any, indices: Any, values: Any, axes: Shape | None) -> None: ...
-    def scatter(self, indices: Any, values: Any, shape: Shape, batch: int, fill: Any) -> Any: ...
-    def where(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any: ...
-    def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any: ...
-    def permutation(self, x: Any, axis: int, key: int) -> Any: ...
-    def shuffle(self, x: Any, axis: int, key: int) -> Any: ...
-    def permuted(self, x: Any, axis: int | None, key: int) -> Any: ...
-    def invert_permutation(self, p: Any, axis: int) -> Any: ...
-    def choice(self, a: Any, axis: int, shape: Shape, replace: bool, p: Any, key: int) -> Any: ...
-    def choice_along_axis(
-        self, a: Any, k: int, axis: int, replace: bool, p: Any, key: int
-    ) -> Any: ...
-
-
-class Composite(Reader, Functions, Protocol):
+class Composite(Reader, Functions):
     """Made for one call, from the operands that chose it and ``out``."""
 
     has_kernels: ClassVar[Literal[False]] = False
+    variants: tuple[str, ...] = ()  # the options that it takes, of those that not every engine does
 
     def offers(self, function: str) -> bool:
-        return getattr(type(self), function, None) is not getattr(Functions, function, None)
+        """``function`` names a method, and perhaps a variant, as in "scatter with reduce='sum'"."""
+        method, _, variant = function.partition(" with ")
+        return hasattr(self, method) and variant in ("", *self.variants)
 
 
 Engine = Backend | Composite

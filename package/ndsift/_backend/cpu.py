@@ -10,12 +10,13 @@ from .. import _core
 from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS, native
 from .._checks.seed import key_for
+from .._interop.deferred import Deferred
 from .._interop.items import as_items
 from .._interop.read import as_writable
 from .._interop.roles import ALTERNATIVE, ARRAY, Role, first_hits
 from .._types import INT64, SEQUENCES, Array, DType
 from . import objects
-from .base import Backend, Kernels, Movers
+from .base import Backend
 from .numpy_search import search_with_numpy
 
 # An operand of another dtype is cast so many bytes at a time.
@@ -26,7 +27,7 @@ class Cpu(_core.ArrayReader, Backend):
     """Its `read` passes on an array that is ready for its role, and gives the rest to `convert`."""
 
     arrays = "NumPy arrays"
-    kernels: Kernels = _core
+    kernels = _core
     empty = staticmethod(_core.empty)
     empty_reduced = staticmethod(_core.empty_reduced)
     key = staticmethod(key_for)
@@ -50,8 +51,8 @@ class Cpu(_core.ArrayReader, Backend):
         items = values if is_python else self.read(values, name, ALTERNATIVE)
         return as_items(items, target.dtype, name)
 
-    def movers(self, dtype: DType) -> Movers:
-        return objects if dtype.hasobject else _core
+    def movers(self, items: Any) -> Any:
+        return objects if items.dtype.hasobject or type(items) is Deferred else _core
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
         if type(x) is type(y) is ndarray and (dtype := x.dtype) is y.dtype and dtype.isbuiltin == 1:

@@ -11,7 +11,7 @@ from .._checks.dtypes import stands_for
 from .._interop.items import as_item
 from .._interop.roles import ARRAY, Role
 from .._types import INT64, DType, Shape
-from .base import Backend, Movers
+from .base import Backend
 from .gpu_libraries import Library, View, c_strides, library_of
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Cuda(Backend):
             ) from None
         return Kernels(self._library)
 
-    def movers(self, dtype: DType) -> Movers:
+    def movers(self, items: Any) -> "DeviceKernels":
         return self.kernels
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> View:

@@ -16,8 +16,8 @@ def _is_ragged(*shapes: Shape) -> bool:
     return any(extent is None for shape in shapes for extent in shape)
 
 
-def _differ(a: Shape, b: Shape) -> bool:
-    """The lengths go first, so that torch's symbolic extents are not compared across axes."""
+def differ(a: Shape, b: Shape) -> bool:
+    """Whether they are known to. The lengths go first, so that no symbol meets another axis."""
     return len(a) != len(b) or any(n == n and m == m and n != m for n, m in zip(a, b, strict=True))
 
 
@@ -28,7 +28,7 @@ def broadcast(operands: Sequence[Any], name: str) -> Shape:
         shape = operand if type(operand) is tuple else operand.shape
         if not result:
             result = shape
-        # Lengths go first, so that torch's symbolic extents are not compared across axes.
+        # Lengths go first, so that no symbol meets another axis.
         elif shape and (len(shape) != len(result) or shape != result):
             longer, shorter = (shape, result) if len(shape) > len(result) else (result, shape)
             merged = list(longer)
@@ -67,7 +67,7 @@ def require_mask_fits(shape: Shape, mask: Shape, first: int) -> None:
     if not mask:
         raise ValueError("mask must have at least one dimension")
     covered = shape[first : first + len(mask)]
-    if covered != mask and _differ(covered, mask) and not _is_ragged(shape, mask):
+    if covered != mask and differ(covered, mask) and not _is_ragged(shape, mask):
         raise ValueError(
             f"mask has shape {mask}, but the array of shape {shape} has {covered} from axis {first}"
         )
@@ -77,7 +77,7 @@ def flag_per_row(condition: Shape, x: Shape, y: Shape) -> Shape:
     """Return the shape at which a condition with one flag per row broadcasts."""
     shape = x if len(x) == len(y) and x == y else broadcast([x, y], "x and y")
     rows = shape[:1]
-    if rows and rows != condition and _differ(rows, condition) and not _is_ragged(x, y):
+    if rows and rows != condition and differ(rows, condition) and not _is_ragged(x, y):
         raise ValueError(f"condition has {condition[0]} flags, but x and y have {shape[0]} rows")
     return condition + (1,) * (len(shape) - 1)
 
@@ -96,7 +96,7 @@ def along(shape: Shape, indices: Shape, axes: int) -> Shape:
         if not axes >> axis & 1 and extent != 1:
             own = indices[axis]
             is_odd = own != extent and own != 1
-            if is_odd and _differ((own,), (extent,)) and not _is_ragged(shape, indices):
+            if is_odd and differ((own,), (extent,)) and not _is_ragged(shape, indices):
                 raise IndexError(
                     f"indices of shape {indices} and arr of shape {shape} differ on axis {axis}"
                 )
@@ -108,7 +108,7 @@ def require_values_fit(values: Shape, indices: Shape) -> None:
     if not values or (len(values) == len(indices) and values == indices):
         return
     both = broadcast([indices, values], "indices and values")
-    if both != indices and _differ(both, indices) and not _is_ragged(indices, values):
+    if both != indices and differ(both, indices) and not _is_ragged(indices, values):
         raise ValueError(f"values of shape {values} do not broadcast to indices of shape {indices}")
 
 
@@ -123,7 +123,7 @@ def scatter_batch_dims(batch_dims: object, indices: Shape, values: Shape, shape:
         return 0
     count = integer(batch_dims, "batch_dims")
     own, shared = indices[:count], shape[:count]
-    if not 0 <= count <= min(len(indices), len(shape)) or (own != shared and _differ(own, shared)):
+    if not 0 <= count <= min(len(indices), len(shape)) or (own != shared and differ(own, shared)):
         raise ValueError(
             f"batch_dims = {count} is not a number of leading axes that indices of shape {indices} "
             f"share with shape {shape}"

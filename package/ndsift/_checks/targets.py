@@ -63,7 +63,8 @@ def field_parts(target: Array, values: Array) -> list[tuple[Array, Array]]:
 
 
 def require_like_result(out: Any, shape: Shape, dtype: Any) -> None:
-    if out.dtype != dtype:
+    """Records may have their fields elsewhere than the result's, as a view of some fields has."""
+    if out.dtype != dtype and not (dtype.names and np.can_cast(dtype, out.dtype, "equiv")):
         raise TypeError(f"out has dtype {out.dtype}, but the result has dtype {dtype}")
     if out.shape != shape:
         raise ValueError(f"out has shape {tuple(out.shape)}, but the result has shape {shape}")

@@ -14,7 +14,7 @@ from .._checks.faults import quote
 from .._interop import labels
 from .._interop.items import as_items
 from .._interop.roles import ARRAY, ORDERED
-from .._ops.dispatch import cpu_for
+from .._ops.dispatch import cpu_for, pick_engine
 from .._ops.select import take
 from .._ragged.array import Ragged
 from .._types import ABSENT, INT64, Array, DType, Shape, ShapeLike
@@ -75,13 +75,17 @@ def group_reduce(
     if op not in _OPS:
         raise ValueError(f"op must be one of {', '.join(map(repr, _OPS))}, not {op!r}")
     given = {f"keys[{k}]": x for k, x in enumerate(keys)} if type(keys) is tuple else {"keys": keys}
-    on = cpu_for("group_reduce", values, *given.values(), gradients=op not in _POSITIONS)
+    if op in _SUMS:
+        on = pick_engine("group_reduce", values, *given.values(), fill=empty)
+    else:
+        function = f"group_reduce with op={op!r}"
+        on = cpu_for(function, values, *given.values(), gradients=op not in _POSITIONS)
     items = on.read(values, "values", ORDERED if op in _POSITIONS else ARRAY)
     named = {name: on.read(each, name, KEYS) for name, each in given.items()}
     shape = shapes.broadcast(list(named.values()), "keys")
     if type(keys) is tuple and not shape:
         raise TypeError("a tuple of keys holds an array for each coordinate; pass keys as a list")
-    if items.shape[: len(shape)] != shape:
+    if shapes.differ(items.shape[: len(shape)], shape):
         raise ValueError(f"values of shape {items.shape} must start with the keys' shape {shape}")
     if not on.plain:
         placed = {name: (given[name], len(shape) - each.ndim) for name, each in named.items()}
@@ -91,7 +95,8 @@ def group_reduce(
         raise ValueError(f"ngroups = {ngroups} must have one entry for each array of keys")
     ignore, dtype = ignored_key(ignore), _result_dtype(items.dtype, op)
     fill = None if empty is ABSENT else on.item(empty, dtype, "empty")
-
+    if not on.has_kernels:
+        return on.group_reduce(items, list(named.values()), op, groups, fill, ignore)
     groups = groups or count_groups(named, math.prod(shape), ignore)
     coordinates = [x if x.shape == shape else np.broadcast_to(x, shape) for x in named.values()]
     result = new_result(groups + items.shape[len(shape) :], dtype)

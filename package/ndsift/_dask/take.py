@@ -189,7 +189,7 @@ def _take_within(rule: Rule, source: Array, picks: Picks, paired: Shape) -> Arra
     shape = shapes.along(_lanes(source.shape, picks, paired), picks.values.shape, bits)
     result = _core.empty(shape, source.dtype)
     try:
-        CPU.movers(source.dtype).take_along(source, bits, picks.values, rule.fill, result)
+        CPU.movers(source).take_along(source, bits, picks.values, rule.fill, result)
     except _core.OutOfBounds:
         _positions(rule, picks, source.shape)
         raise

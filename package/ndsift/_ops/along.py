@@ -53,11 +53,11 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
         if axis is None:
             lane = (1,) * (source.ndim - 1) + (picks.size,)
             items = source if source.ndim else source.reshape((1,))
-            on.pickers(source).take_along(
+            on.movers(source).take_along(
                 items, axes or 1, picks.reshape(lane), fill, result.reshape(lane)
             )
         else:
-            on.pickers(source).take_along(source, axes, picks, fill, result)
+            on.movers(source).take_along(source, axes, picks, fill, result)
     except _core.OutOfBounds as fault:
         raise faults.in_take_along(fault, picks, shape, source.shape, axis) from None
     return on.deliver(result)
@@ -119,13 +119,13 @@ def scatter(
     if not on.plain:
         labels.require_broadcast_alike({"indices": (indices, places), "values": (values, items)})
     if not on.has_kernels:
-        return on.scatter(places, items, shape, batch, fill)
+        return on.scatter(places, items, shape, batch, fill, reduce)
     result = on.prepare(out, shape, items.dtype, places, items)
     try:
         if reduce:
             reductions.scatter(places, items, batch, fill, result, reduce)
         else:
-            on.movers(items.dtype).scatter(places, items, batch, fill, result)
+            on.movers(items).scatter(places, items, batch, fill, result)
     except _core.OutOfBounds as fault:
         raise faults.in_scatter(fault, places, shape[batch:]) from None
     return on.deliver(result, out)

@@ -77,7 +77,7 @@ def _pick(function: str, operands: tuple[Any, ...], out: Any, fill: Any, gradien
     on: Engine = _engine_of_types(function, operands, out, fill, gradients)
     on.columns = columns
     if not on.offers(function):
-        advice = on.instead.get(function, on.advice)
+        advice = on.instead.get(function.split()[0], on.advice)
         raise TypeError(f"{function} does not take {on.arrays}; {advice}")
     return on
 

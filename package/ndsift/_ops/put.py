@@ -62,7 +62,7 @@ def put_along_axis(
         items = items.reshape(items.shape[1:])  # as in an assignment
     shapes.require_values_fit(items.shape, shape)
     if not on.has_kernels:
-        return on.put_along_axis(target, picks, items, options.named_axes(axis, axes))
+        return on.put_along_axis(target, picks, items, options.named_axes(axis, axes), reduce)
     places, items = targets.apart_from(target, picks), targets.apart_from(target, items)
     if axis is None or not target.ndim:  # all the indices then make one lane
         target, axes = (target, axes) if target.ndim else (target[None], 1)

@@ -117,7 +117,7 @@ def choice(
         if source is None:
             _core.choice(n, replace, weights, key, result)
         else:
-            draw = objects.choice_slices if on.pickers(source) is objects else _core.choice_slices
+            draw = objects.choice_slices if on.movers(source) is objects else _core.choice_slices
             draw(source, along, replace, weights, key, result)
     except _core.OutOfBounds as fault:
         raise bad_weight(weights, fault.position, [fault.position]) from None
@@ -213,5 +213,5 @@ def choice_along_axis(
     if source is None:
         return on.deliver(np.ascontiguousarray(drawn))
     result = on.empty(drawn.shape, source.dtype)
-    on.pickers(source).take_along(source, 1 << along, drawn, None, result)
+    on.movers(source).take_along(source, 1 << along, drawn, None, result)
     return on.deliver(result)

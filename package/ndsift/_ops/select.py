@@ -73,7 +73,7 @@ def boolean_mask(
     else:
         out = out[targets.filled_part(on.target(out, "out").shape, shape, first)]
         result = on.prepare(out, shape, source.dtype, source)
-    on.pickers(source).boolean_mask(source, first, count, hits, result)
+    on.movers(source).boolean_mask(source, first, count, hits, result)
     return on.deliver(result, out)
 
 
@@ -127,7 +127,7 @@ def take(
         else on.prepare(out, shape, source.dtype, source, picks)
     )
     try:
-        on.pickers(source).take(source, first, count, picks, checked_mode, result)
+        on.movers(source).take(source, first, count, picks, checked_mode, result)
     except _core.OutOfBounds as fault:
         raise faults.in_take(fault, picks, along, source.shape) from None
     return on.deliver(result, out, True)

@@ -22,7 +22,7 @@ def _search_with_numpy(
         indices[best[group, None] + np.arange(k)] = dense.top_k(block, k, 0b10, largest)[1]
     if values is not None:
         starts = expand(best, None, offsets, step=0).reshape(-1, *[1] * (items.ndim - 1))
-        CPU.movers(items.dtype).take_along(items, 0b1, indices + starts, None, values)
+        CPU.movers(items).take_along(items, 0b1, indices + starts, None, values)
 
 
 def _search_rows(layout: Layout, best: Array, largest: bool, values: Array | None) -> Layout:

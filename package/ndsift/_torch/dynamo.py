@@ -16,7 +16,7 @@ from .._interop import tensors
 from .._interop.roles import INDICES, MASK, Clamped, Role, wrapping
 from .._types import SEQUENCES
 from . import operands
-from .engine import Operand, TorchEngine, takes_indices
+from .engine import Operand, TorchEngine
 
 # Dynamo would take NumPy calls for torch's. It runs these functions instead of reading them.
 for _function in operands.as_fill, operands.as_dtype, operands.as_key:
@@ -74,4 +74,5 @@ class TracedEngine(TorchEngine):
             return Operand(torch.as_tensor(value, device=self._device).clone())
         if isinstance(value, torch.Tensor) or not _fits_graph(value):
             return super().read(value, name, role)
-        return Operand(_as_operand(value, name, self._device, role is MASK, takes_indices(role)))
+        is_indices = role is not None and role.ready == INDICES.ready
+        return Operand(_as_operand(value, name, self._device, role is MASK, is_indices))

@@ -1,5 +1,6 @@
 """The engine that calls the operators. Dynamo traces it, so it leaves NumPy to `operands`."""
 
+import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -10,9 +11,9 @@ from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.options import FROM_END, Mode
 from .._interop import tensors
-from .._interop.roles import INDICES, MASK, Role
+from .._interop.roles import Role
 from .._types import SEQUENCES, DType, Shape
-from . import draws, gathers, layout, operands, positions, writes  # noqa: F401 (they register)
+from . import draws, gathers, groups, layout, operands, positions, writes  # noqa: F401 (they register)
 from .library import ops
 
 
@@ -42,10 +43,6 @@ def _options(search: Search) -> tuple[Any, ...]:
     return bool(search.keepdims), search.maximum, bool(search.skipnan), search.empty
 
 
-def takes_indices(role: Role | None) -> bool:
-    return role is not None and role.ready == INDICES.ready
-
-
 class Key:
     """A key in a tensor, as the operators take it. Any other engine reads it as an integer."""
 
@@ -59,8 +56,12 @@ class Key:
 class TorchEngine(Composite):
     arrays = "tensors that need a gradient, or that torch is tracing or transforming"
     advice = "detach them, or make the call outside"
+    variants = ("reduce='sum'",)
     instead: ClassVar = {
         "bincount": "use torch.bincount, or Tensor.index_add for a gradient",
+        "group_reduce": "use Tensor.scatter_reduce for a minimum or maximum, or detach them",
+        "scatter": "use Tensor.scatter_reduce",
+        "put_along_axis": "use Tensor.scatter_reduce_",
         "unique": "use torch.unique",
         "repeat": "use torch.repeat_interleave",
         "choice_along_axis": "use torch.multinomial, and then take_along_axis",
@@ -85,9 +86,11 @@ class TorchEngine(Composite):
         if not isinstance(value, torch.Tensor):
             return Operand(self.convert(operands.as_operand, value, name, self._device, role))
         tensors.require_dense(value, name)
-        is_bool = value.dtype == torch.bool
-        is_integer = not (is_bool or value.is_floating_point() or value.is_complex())
-        if (role is MASK and not is_bool) or (takes_indices(role) and not is_integer):
+        is_inexact = value.is_floating_point() or value.is_complex()
+        code = "?" if value.dtype == torch.bool else "f" if is_inexact else "l"
+        if (
+            role is not None and "f" not in role.ready and code not in role.ready
+        ):  # a mask or indices
             self.convert(operands.require_role, value, name, role)
         return Operand(value)
 
@@ -114,10 +117,10 @@ class TorchEngine(Composite):
         """This waits for `_fill`, which knows torch's dtype."""
         return value
 
-    def _fill(self, value: Any, like: Any) -> Any:
+    def _fill(self, value: Any, dtype: Any, name: str = "fill_value") -> Any:
         if not isinstance(value, torch.Tensor):
-            return self.convert(operands.as_fill, value, like.dtype, "fill_value", self._device)
-        return value.to(like.dtype) if like.is_complex() else value
+            return self.convert(operands.as_fill, value, dtype, name, self._device)
+        return value.to(dtype) if dtype.is_complex else value
 
     def _cast(self, value: Any, dtype: Any, name: str) -> Any:
         if isinstance(value, (*PYTHON_SCALARS, *operands.SYMBOLS, list, tuple)):
@@ -189,19 +192,32 @@ class TorchEngine(Composite):
         return self._deliver(ops.take(a.tensor, indices.tensor, axis, mode.value))
 
     def take_along_axis(self, arr: Operand, indices: Operand, axes: Shape | None, fill: Any) -> Any:
-        fill = None if fill is None else self._fill(fill, arr.tensor)
+        fill = None if fill is None else self._fill(fill, arr.tensor.dtype)
         return ops.take_along_axis(arr.tensor, indices.tensor, axes, fill)
 
     def put_along_axis(
-        self, arr: Operand, indices: Operand, values: Operand, axes: Shape | None
+        self, arr: Operand, indices: Operand, values: Operand, axes: Shape | None, reduce: Any
     ) -> None:
-        arr.tensor.copy_(ops.put_along_axis(arr.tensor, indices.tensor, values.tensor, axes))
+        arr.tensor.copy_(
+            ops.put_along_axis(arr.tensor, indices.tensor, values.tensor, axes, bool(reduce))
+        )
 
     def scatter(
-        self, indices: Operand, values: Operand, shape: Shape, batch: int, fill: Any
+        self, indices: Operand, values: Operand, shape: Shape, batch: int, fill: Any, reduce: Any
     ) -> Any:
-        fill = self._fill(fill, values.tensor)
-        return self._deliver(ops.scatter(indices.tensor, values.tensor, shape, batch, fill))
+        fill = self._fill(fill, values.tensor.dtype)
+        return self._deliver(
+            ops.scatter(indices.tensor, values.tensor, shape, batch, fill, bool(reduce))
+        )
+
+    def group_reduce(
+        self, values: Operand, keys: list[Operand], op: str, shape: Any, empty: Any, ignore: Any
+    ) -> Any:
+        empty = (math.nan if op == "mean" else 0) if empty is None else empty
+        empty = self._fill(empty, groups.result_dtype(values.tensor.dtype, op), "empty")
+        coordinates = torch.broadcast_tensors(*[each.tensor for each in keys])
+        block = torch.stack(coordinates) if len(keys) > 1 else coordinates[0][None]
+        return ops.group_reduce(values.tensor, block, empty, op, shape, ignore)
 
     def where(self, condition: Operand, x: Operand, y: Operand, dtype: DType) -> Any:
         flags = condition.tensor.detach()

@@ -23,70 +23,88 @@ def _share_out(
     """
     numbers = layout.numbered(shape, gradient.device)
     writers = write(numbers, numbers.new_full((), -1))
-    of_values = of_rest = None
+    of_values = None
     if values.needs_gradient:
         flat = gradient.reshape(-1), writers.reshape(-1)
         of_values = ops.add_along_axis(*flat, [numbers.numel()], [0], True)
         of_values = of_values.reshape(shape).sum_to_size(values.shape)
-    if rest.needs_gradient:
-        of_rest = ops.where(writers < 0, gradient, gradient.new_zeros(())).sum_to_size(rest.shape)
-    return of_values, of_rest
+    return of_values, _share_where(writers < 0, gradient, rest)
+
+
+def _share_where(flags: Any, gradient: Any, source: Outline) -> Any:
+    """Return the gradient of an operand that gave the result its items where ``flags`` is true."""
+    if source.needs_gradient:
+        return ops.where(flags, gradient, gradient.new_zeros(())).sum_to_size(source.shape)
+    return None
 
 
 @operator(
-    "Tensor indices, Tensor values, SymInt[] shape, int batch, Tensor fill", linear="values fill"
+    "Tensor indices, Tensor values, SymInt[] shape, int batch, Tensor fill, bool add",
+    linear="values fill",
 )
-def scatter(indices: Any, values: Any, shape: list[int], batch: int, fill: Any) -> Any:
-    return along.scatter(indices, values, shape, batch_dims=batch, fill_value=fill)
+def scatter(indices: Any, values: Any, shape: list[int], batch: int, fill: Any, add: bool) -> Any:
+    reduce: Any = "sum" if add else None
+    return along.scatter(indices, values, shape, batch_dims=batch, fill_value=fill, reduce=reduce)
 
 
 @scatter.fake
-def _(indices: Any, values: Any, shape: list[int], batch: int, fill: Any) -> Any:
+def _(indices: Any, values: Any, shape: list[int], *options: Any) -> Any:
     return layout.result(shape, values.dtype, values, indices)
 
 
 @scatter.gradient
-def _(gradient: Any, indices: Any, values: Outline, shape: Any, batch: int, fill: Outline) -> Any:
+def _(
+    gradient: Any, indices: Any, values: Outline, shape: Any, batch: int, fill: Outline, add: bool
+) -> Any:
     def write(numbers: Any, none: Any) -> Any:
-        return ops.scatter(indices, numbers, shape, batch, none)
+        return ops.scatter(indices, numbers, shape, batch, none, False)
 
-    return _share_out(gradient, values, fill, indices.shape, write)
+    if not add:
+        return _share_out(gradient, values, fill, indices.shape, write)
+    entries, places = (each.unsqueeze(batch).flatten(batch) for each in (gradient, indices))
+    of_values = ops.take_along_axis(entries, places, [batch], None).reshape(indices.shape)
+    no = gradient.new_zeros((), dtype=torch.bool)
+    is_fill = fill.needs_gradient and write(no, ~no)
+    return of_values.sum_to_size(values.shape), _share_where(is_fill, gradient, fill)
 
 
 @scatter.batched(shared="fill")
-def _(size: int, indices: Any, values: Any, shape: list[int], batch: int, fill: Any) -> Any:
+def _(size: int, indices: Any, values: Any, shape: list[int], batch: int, *rest: Any) -> Any:
     values = layout.with_ndim(values, indices.ndim)
-    return ops.scatter(layout.for_all(indices, size), values, [size, *shape], batch + 1, fill)
+    return ops.scatter(layout.for_all(indices, size), values, [size, *shape], batch + 1, *rest)
 
 
-@operator("Tensor arr, Tensor indices, Tensor values, int[]? axes", linear="values arr")
-def put_along_axis(arr: Any, indices: Any, values: Any, axes: Axes) -> Any:
+@operator("Tensor arr, Tensor indices, Tensor values, int[]? axes, bool add", linear="values arr")
+def put_along_axis(arr: Any, indices: Any, values: Any, axes: Axes, add: bool) -> Any:
     changed = arr.detach().clone(memory_format=torch.contiguous_format)
-    put.put_along_axis(changed, indices, values, axes)
+    put.put_along_axis(changed, indices, values, axes, reduce="sum" if add else None)
     return changed
 
 
 @put_along_axis.fake
-def _(arr: Any, indices: Any, values: Any, axes: Axes) -> Any:
+def _written(arr: Any, *others: Any) -> Any:
     return arr.new_empty(arr.shape)
 
 
 @put_along_axis.gradient
-def _(gradient: Any, arr: Outline, indices: Any, values: Outline, axes: Axes) -> Any:
+def _(gradient: Any, arr: Outline, indices: Any, values: Outline, axes: Axes, add: bool) -> Any:
     def write(numbers: Any, none: Any) -> Any:
-        return ops.put_along_axis(none.expand(arr.shape), indices, numbers, axes)
+        return ops.put_along_axis(none.expand(arr.shape), indices, numbers, axes, False)
 
+    if add:
+        picked = ops.take_along_axis(gradient, indices, axes, None)
+        return picked.sum_to_size(values.shape), gradient
     return _share_out(gradient, values, arr, shape_along(arr, indices, axes), write)
 
 
 @put_along_axis.batched()
-def _(size: int, arr: Any, indices: Any, values: Any, axes: Axes) -> Any:
+def _(size: int, arr: Any, indices: Any, values: Any, axes: Axes, add: bool) -> Any:
     arr, values = layout.for_all(arr, size), layout.with_ndim(values, indices.ndim)
     if axes is not None:
-        return ops.put_along_axis(arr, indices, values, layout.shifted(axes))
+        return ops.put_along_axis(arr, indices, values, layout.shifted(axes), add)
     values = values.expand(values.shape[0], *indices.shape[1:])
     flat = map(layout.flat_entries, (arr, indices, values))
-    return ops.put_along_axis(*flat, [1]).reshape(arr.shape)
+    return ops.put_along_axis(*flat, [1], add).reshape(arr.shape)
 
 
 @operator("Tensor condition, Tensor x, Tensor y", linear="x y")

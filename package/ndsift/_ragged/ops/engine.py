@@ -24,6 +24,7 @@ def _require_no_gradient(value: Any, name: str) -> None:
 
 class RaggedEngine(Find, Select, Shuffle):
     arrays, advice = "ragged arrays", "pass their items, asragged(x).flat_values"
+    variants = "reduce='sum'", "reduce='min'", "reduce='max'"
     instead: ClassVar = {
         "shuffle": "use r = permutation(r) to reorder the rows, "
         "or r = permuted(r, axis=-1) to shuffle within them"

@@ -112,11 +112,11 @@ class Select(Composite):
         return wrap(outer.with_values(taken.reshape(places + taken.shape[1:])))
 
     def put_along_axis(
-        self, arr: Layout, indices: Layout, values: Layout, axes: Shape | None
+        self, arr: Layout, indices: Layout, values: Layout, axes: Shape | None, reduce: Any
     ) -> None:
         if axes is None:
             items = broadcast_items(values, indices)
-            return put.put_along_axis(arr.values, indices.values, items, None)
+            return put.put_along_axis(arr.values, indices.values, items, None, reduce=reduce)
         # Only the shape is needed, and merging the axes of the real array could copy it.
         blank = arr.with_values(np.broadcast_to(False, arr.values.shape))
         layout, rows = _index_rows(blank, indices, axes)
@@ -128,7 +128,7 @@ class Select(Composite):
         # A position counts within all the axes of a dense array that its rows were made from.
         merged = tuple(range(layout.depth - arr.depth + 1))
         positions, items = (np.expand_dims(each, merged[1:]) for each in (positions, items))
-        return put.put_along_axis(arr.values, positions, items, merged)
+        return put.put_along_axis(arr.values, positions, items, merged, reduce=reduce)
 
     def where(self, condition: Layout, x: Layout, y: Layout, dtype: DType) -> Any:
         rows, operands = broadcast({"condition": condition, "x": x, "y": y})
