@@ -106,6 +106,25 @@ def test_a_draw_turns_on_the_last_bit_that_truncation_keeps(dtype):
     assert hit == {(0, 3), (0.75, 3), (1, 2)}
 
 
+@functools.cache
+def whole_order(spread):
+    rng = np.random.default_rng(spread)
+    p = rng.random(130) * 2.0 ** rng.integers(spread, size=130)
+    return p, sampling.choice_along_axis([130], 130, False, [p], KEY)
+
+
+@pytest.mark.parametrize("spread", [1, 60, 900])
+def test_drawing_every_item_follows_the_definition(every_runtime, spread):
+    p, wanted = whole_order(spread)
+    assert [choice_along_axis(130, 130, replace=False, p=p, seed=KEY).tolist()] == wanted
+
+
+def test_long_integers_round_to_the_nearest_float(rng):
+    p = rng.integers(2**64, size=(50, 70), dtype="u8") >> rng.integers(14, size=(50, 1), dtype="u8")
+    drawn = [choice_along_axis(70, 70, replace=False, p=w, seed=1) for w in (p, p.astype(float))]
+    assert np.array_equal(*drawn)
+
+
 def test_a_lane_of_four_levels():
     p = np.zeros(64**3 + 1, "f4")
     p[[0, 63, 64, 4096, 200_000, -2, -1]] = 1, 2, 3, 1e-30, 0.5, 1, 4

@@ -133,8 +133,8 @@ static bool read_tree_block(const sum_tree *tree, nds_weight_reader *reader, int
     return NDS_SIMD(weights)->accumulate(block, numbers, n, NDS_AS_WEIGHT);
 }
 
-/* Brings one block, and its sum on the level above, up to date. */
-static bool renew_block(const sum_tree *tree, nds_weight_reader *reader, int level, int64_t index) {
+/* Works out one block, and its sum on the level above, from the numbers in it. */
+static bool build_block(const sum_tree *tree, nds_weight_reader *reader, int level, int64_t index) {
     nds_weight_block unstored,
         *block = tree->blocks[level] ? tree->blocks[level] + index : &unstored;
     bool valid = read_tree_block(tree, reader, level, index, block);
@@ -165,7 +165,7 @@ static int64_t build_blocks(const void *context, nds_range blocks) {
         index += count;
     }
     for (; index < blocks.end; index++) {
-        valid &= renew_block(tree, &reader, level, index);
+        valid &= build_block(tree, &reader, level, index);
     }
     return valid ? NDS_NO_FAULT : 0;
 }
@@ -203,6 +203,36 @@ static int64_t draw_with_replacement(const void *context, nds_range draws) {
     return NDS_NO_FAULT;
 }
 
+/* `weight` in whole multiples of 2**unit_exponent, of which it has fewer than 2**53. */
+static uint64_t whole_units(nds_weight weight, int64_t unit_exponent) {
+    uint64_t leading_one = UINT64_C(1) << NDS_FRACTION_BITS;
+    int64_t exponent = (int64_t)(weight >> NDS_FRACTION_BITS) - NDS_EXPONENT_OF_ONE;
+    int64_t shift = nds_clamp(unit_exponent + NDS_FRACTION_BITS - exponent, 0, 63);
+    return weight ? (weight % leading_one + leading_one) >> shift : 0;
+}
+
+/* Brings the block that holds a level's number `index` up to date, after that number has fallen.
+ * While some number keeps the top exponent, the others are truncated as before, and subtracting is
+ * enough. */
+static void lower_number(const sum_tree *tree, nds_weight_reader *reader, int level,
+                         int64_t index) {
+    nds_weight_block *block = tree->blocks[level] ? tree->blocks[level] + index / BLOCK : NULL;
+    if (block) {
+        int64_t i = index % BLOCK;
+        bool is_last = i == BLOCK - 1 || index == tree->counts[level] - 1;
+        uint64_t before = (is_last ? block->total : block->starts[i + 1]) - block->starts[i];
+        uint64_t after = level ? whole_units(tree->numbers[level][index], block->unit_exponent) : 0;
+        block->with_top_exponent -= (before >> NDS_KEPT_BITS) - (after >> NDS_KEPT_BITS);
+        if (block->with_top_exponent > 0) {
+            NDS_SIMD(weights)->subtract_after(block, i, before - after);
+            tree->numbers[level + 1][index / BLOCK] =
+                nds_weight_of_total(block->total, block->unit_exponent);
+            return;
+        }
+    }
+    build_block(tree, reader, level, index / BLOCK);
+}
+
 /* Returns false if too few weights are positive. */
 static bool draw_without_replacement(const sum_tree *tree, nds_weight_reader *reader,
                                      int64_t draws) {
@@ -214,8 +244,8 @@ static bool draw_without_replacement(const sum_tree *tree, nds_weight_reader *re
         int64_t index = tree->out[i];
         tree->drawn[index / BLOCK] |= UINT64_C(1) << index % BLOCK;
         for (int level = 0; level < tree->levels && i + 1 < draws; level++) {
+            lower_number(tree, reader, level, index);
             index /= BLOCK;
-            renew_block(tree, reader, level, index);
         }
     }
     return true;

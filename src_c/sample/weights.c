@@ -58,10 +58,25 @@ NDS_INLINE void read_floats(nds_weight *out, const char *items, int64_t n, int w
 
 static void read_integers(nds_weight *out, const char *items, int64_t n, const nds_view *view) {
     NDS_SIMD(integers)->widen((int64_t *)out, items, n, view->kind == NDS_INT, view->width);
+    if (view->kind == NDS_BOOL) {
+        for (int64_t i = 0; i < n; i++) {
+            out[i] = from_integer(1, 0) & (0 - (uint64_t)(out[i] != 0));
+        }
+        return;
+    }
+    /* Integers below 2**53 convert exactly, so the floating-point mode does not matter. */
+    if (NDS_SIMD(integers)->all_below((int64_t *)out, n, INT64_C(1) << 53)) {
+        for (int64_t i = 0; i < n; i++) {
+            double value = (double)(int64_t)out[i];
+            uint64_t bits = nds_load64((const char *)&value);
+            out[i] = (bits + ((uint64_t)(NDS_EXPONENT_OF_ONE - 1023) << NDS_FRACTION_BITS)) &
+                     (0 - (uint64_t)(bits != 0));
+        }
+        return;
+    }
     uint64_t most = view->kind == NDS_INT ? INT64_MAX : UINT64_MAX;
     for (int64_t i = 0; i < n; i++) {
-        uint64_t value = view->kind == NDS_BOOL ? out[i] != 0 : out[i];
-        out[i] = value > most ? NDS_BAD_WEIGHT : from_integer(value, 0);
+        out[i] = out[i] > most ? NDS_BAD_WEIGHT : from_integer(out[i], 0);
     }
 }
 

@@ -8,9 +8,8 @@
 enum {
     BLOCK = NDS_BLOCK_WEIGHTS,
     COLUMNS = NDS_SIDE_BY_SIDE,
-    /* The largest weight of a block keeps so many bits after its leading one. */
-    KEPT_BITS = 46,
-    /* Before the right shift that leading one is moved here, so that a shift by 63 leaves nothing.
+    /* Before the right shift, the largest weight's leading one is moved here, so that a shift by 63
+     * leaves nothing.
      */
     LEADING_BIT = 62,
 };
@@ -56,7 +55,7 @@ typedef struct {
     }                                                                                              \
     NDS_INLINE uint64_t truncated##N(uint##N##_t bits, block_scale by, float_layout is) {          \
         uint##N##_t right_shift =                                                                  \
-            (uint##N##_t)by.exponent + (LEADING_BIT - KEPT_BITS) - exponent_of##N(bits, is);       \
+            (uint##N##_t)by.exponent + (LEADING_BIT - NDS_KEPT_BITS) - exponent_of##N(bits, is);   \
         return (uint64_t)digits_of##N(bits, is) << by.left_shift >>                                \
                (uint64_t)(right_shift < 63 ? right_shift : 63);                                    \
     }                                                                                              \
@@ -91,7 +90,7 @@ NDS_INLINE bool truncate_block(uint64_t *restrict out, int64_t *unit_exponent, c
         out[i] = is.width == 8 ? truncated64(out[i], by, is) : truncated32(narrow[i], by, is);
     }
     *unit_exponent = (int64_t)by.exponent - (int64_t)by.left_shift - is.bias - is.fraction_bits +
-                     LEADING_BIT - KEPT_BITS;
+                     LEADING_BIT - NDS_KEPT_BITS;
     return largest < is.first_bad;
 }
 
@@ -119,9 +118,12 @@ NDS_INLINE
     bool accumulate_of(nds_weight_block *block, const char *weights, int n, float_layout is) {
     uint64_t truncated[BLOCK], total = 0;
     bool valid = truncate_block(truncated, &block->unit_exponent, weights, n, is);
+    uint64_t with_top_exponent = 0;
     for (int i = 0; i < BLOCK; i++) {
         block->starts[i] = UINT64_MAX;
+        with_top_exponent += truncated[i] >> NDS_KEPT_BITS;
     }
+    block->with_top_exponent = with_top_exponent;
 #pragma GCC unroll 8
     for (int i = 0; i < n; i++) {
         block->starts[i] = total;
@@ -134,6 +136,13 @@ NDS_INLINE
 static bool accumulate(nds_weight_block *block, const char *weights, int64_t n,
                        nds_weight_format format) {
     BY_FORMAT(format, accumulate_of, block, weights, (int)n)
+}
+
+static void subtract_after(nds_weight_block *block, int64_t index, uint64_t amount) {
+    for (int64_t i = 0; i < BLOCK; i++) {
+        block->starts[i] -= amount & (0 - ((uint64_t)(index - i) >> 63));
+    }
+    block->total -= amount;
 }
 
 /* In this and the next, the pragmas keep a loop over the columns from being unrolled before it is
@@ -184,6 +193,7 @@ static void search_columns(uint64_t *restrict values, const nds_weight_columns *
 NDS_DEFINE_TOPIC(weights) = {
     .sum_blocks = sum_blocks,
     .accumulate = accumulate,
+    .subtract_after = subtract_after,
     .accumulate_columns = accumulate_columns,
     .search_columns = search_columns,
 };

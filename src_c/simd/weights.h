@@ -22,13 +22,15 @@ typedef enum {
     NDS_AS_WEIGHT,
 } nds_weight_format;
 
-enum { NDS_BLOCK_WEIGHTS = 64 };
+/* Truncation keeps NDS_KEPT_BITS after the leading one of a block's largest weight. */
+enum { NDS_BLOCK_WEIGHTS = 64, NDS_KEPT_BITS = 46 };
 
 /* The cumulative sums of a truncated block, as multiples of 2**unit_exponent. */
 typedef struct {
-    uint64_t starts[NDS_BLOCK_WEIGHTS]; /* the sum before each weight; UINT64_MAX past the last */
+    uint64_t starts[NDS_BLOCK_WEIGHTS]; /* the sum before each weight; over 2**63 past the last */
     uint64_t total;
     int64_t unit_exponent;
+    uint64_t with_top_exponent; /* how many weights have the exponent of the largest */
 } nds_weight_block;
 
 /* `total` * 2**unit_exponent, for a total below 2**53. */
@@ -36,7 +38,8 @@ NDS_INLINE nds_weight nds_weight_of_total(uint64_t total, int64_t unit_exponent)
     int top = nds_highest_bit(total | 1);
     /* The leading digit adds one to the exponent. */
     uint64_t exponent = (uint64_t)(NDS_EXPONENT_OF_ONE + unit_exponent + top - 1);
-    return total ? (exponent << NDS_FRACTION_BITS) + (total << (NDS_FRACTION_BITS - top)) : 0;
+    uint64_t digits = total << (63 - top) >> (63 - NDS_FRACTION_BITS);
+    return total ? (exponent << NDS_FRACTION_BITS) + digits : 0;
 }
 
 enum { NDS_SIDE_BY_SIDE = 16 };
@@ -55,6 +58,8 @@ struct nds_weights_loops {
      * those is bad. */
     bool (*accumulate)(nds_weight_block *block, const char *weights, int64_t n,
                        nds_weight_format format);
+    /* Subtracts `amount` from the total, and from the starts after `index`. */
+    void (*subtract_after)(nds_weight_block *block, int64_t index, uint64_t amount);
 
     /* Fills the first `n` rows of `ends`. Bit i of the result is set if column i has a bad weight.
      */

@@ -44,7 +44,8 @@ def of_range(items: range, name: str) -> Deferred:
         if dtype.hasobject:
             return positions.astype(object) * items.step + items.start
         # A product may wrap, but the sum wraps back.
-        return (positions.view(np.uint64) * (items.step % 2**64) + items.start % 2**64).view(dtype)
+        sums: Array = positions.view(np.uint64) * (items.step % 2**64) + items.start % 2**64
+        return sums.view(dtype)
 
     return Deferred(size, dtype, take)
 
