@@ -11,6 +11,9 @@
 #include "simd/select.h"
 #include "simd/sums.h"
 
+/* With so many values for a cell, few enough set a new record that a branch beats a store. */
+enum { RARE_WINS = 256 };
+
 /* ---- From a batch to the slots ---- */
 
 /* Some columns of some rows of a batch: NDS_BATCH values at most. */
@@ -98,6 +101,29 @@ static void convert_piece(const nds_cell_block *block, const nds_batch *batch, p
     updates->value_step = part.columns * updates->width;
 }
 
+static void apply(const nds_cell_block *block, const nds_batch *batch, nds_updates updates) {
+    const nds_slab *slab = block->slab;
+    if (!batch->keys) {
+        NDS_SIMD(combine)->update(&updates);
+        return;
+    }
+    int64_t ahead = nds_min(batch->first + NDS_BATCH, slab->writes - batch->n);
+    nds_raw_keys keys = {batch->keys,
+                         slab->key_view.width,
+                         slab->keys.mode == NDS_FROM_END && slab->key_view.kind == NDS_INT,
+                         slab->job->bound,
+                         slab->values.data,
+                         0};
+    if (slab->values.contiguous) {
+        keys.next_values += ahead * slab->values.width;
+        keys.value_width = slab->values.width;
+    }
+    updates.slots += batch->lane * updates.cell_step;
+    if (!NDS_SIMD(combine)->update_by_keys(&updates, &keys)) {
+        nds_atomic_store(&slab->job->bad_key, 1);
+    }
+}
+
 static void update_in_pieces(const nds_cell_block *block, const nds_batch *batch,
                              const nds_updates *whole) {
     int64_t most = nds_max(NDS_BATCH / whole->columns, 1);
@@ -111,7 +137,7 @@ static void update_in_pieces(const nds_cell_block *block, const nds_batch *batch
             updates.cells += row;
             updates.slots += column * whole->width;
             convert_piece(block, batch, part, &updates);
-            NDS_SIMD(combine)->update(&updates);
+            apply(block, batch, updates);
         }
     }
 }
@@ -164,7 +190,9 @@ void nds_combine_batch(const nds_cell_block *block, const nds_batch *batch) {
                            .slots = block->table,
                            .cells = batch->cells,
                            .cell_step = job->columns * combiner->width,
-                           .by = &job->by};
+                           .by = &job->by,
+                           .rarely_wins = slab->writes / RARE_WINS >= slab->cells,
+                           .copy_step = block->copy_step};
     /* Scratch and a new result have just been cleared, so a small block of them is in the cache. */
     int64_t reached = job->write->in_place && !block->table ? slab->cells : block->count;
     int64_t span = (slab->has_lanes ? nds_min(reached, job->bound * slab->key_scale) : reached);
@@ -179,12 +207,16 @@ void nds_combine_batch(const nds_cell_block *block, const nds_batch *batch) {
         updates.cell_step = nds_walk_locate(&slab->cell_rows, batch->cells, batch->n);
         updates.slots = slab->target.data;
     } else if (job->counted) {
-        NDS_SIMD(combine)->update(
-            &(nds_updates){NDS_STEP_COUNT, 8, batch->n, 1, (char *)block->counts, batch->cells, 8,
-                           (const char *)batch->cells, NULL, 8, NULL, updates.prefetch});
+        nds_updates counting = updates;
+        counting.step = NDS_STEP_COUNT;
+        counting.columns = 1;
+        counting.slots = (char *)block->counts;
+        counting.values = (const char *)block->buffers->spare; /* never read */
+        counting.cell_step = counting.value_step = 8;
+        apply(block, batch, counting);
     }
     if (find_values(block, batch, &updates)) {
-        NDS_SIMD(combine)->update(&updates);
+        apply(block, batch, updates);
     } else {
         update_in_pieces(block, batch, &updates);
     }
@@ -251,15 +283,51 @@ static int64_t place_lanes(const nds_cell_block *block, int64_t first, int64_t e
     return first;
 }
 
+/* Whether one loop can check the caller's keys and use them, with no copy between. */
+static bool takes_raw_keys(const nds_cell_block *block) {
+    enum { SHORTEST_LANE = 256 };
+    const nds_slab *slab = block->slab;
+    const nds_view *keys = &slab->key_view;
+    const nds_combiner *combiner = nds_combiner_of(block);
+    nds_dim lane = nds_walk_inner(&slab->lanes);
+    bool has_loop =
+        block->table || (combiner->step != NDS_STEP_COPY && combiner->step != NDS_STEP_KEEP_BEST &&
+                         slab->target.contiguous);
+    return has_loop && slab->keys.count == 1 && keys->contiguous && keys->width >= 4 &&
+           !keys->swapped && ((uintptr_t)keys->data & (uintptr_t)(keys->width - 1)) == 0 &&
+           slab->job->columns == 1 && slab->key_scale == 1 && slab->lanes.ndim <= 2 &&
+           lane.step[NDS_DST] == 0 && lane.extent >= SHORTEST_LANE &&
+           (combiner->form != NDS_FORM_AS_GIVEN || slab->values.contiguous) &&
+           !nds_needs_prefetch(slab->job->bound * combiner->width, combiner->width);
+}
+
+/* Ends the batch with its lane, and gives it the raw keys unless the loop for runs is quicker. */
+static void offer_raw_keys(const nds_cell_block *block, nds_batch *batch) {
+    const nds_slab *slab = block->slab;
+    int64_t length = nds_walk_inner(&slab->lanes).extent, lane = batch->first / length;
+    const char *keys = slab->key_view.data + batch->first * slab->key_view.width;
+    batch->n = nds_min(batch->n, (lane + 1) * length - batch->first);
+    if (block->copy_step || !NDS_SIMD(combine)->has_runs(keys, batch->n, slab->key_view.width)) {
+        batch->keys = keys;
+        batch->lane = lane * nds_walk_line_step(&slab->lanes, NDS_DST);
+    }
+}
+
 void nds_scan_writes(const void *context, const nds_cell_block *block, nds_visitor visit) {
     const nds_range *writes = context;
     const nds_slab *slab = block->slab;
     bool drops = block->count < slab->cells || nds_leaves_keys_out(&slab->keys);
-    for (int64_t first = place_lanes(block, writes->first, writes->end); first < writes->end;
-         first += NDS_BATCH) {
-        nds_batch batch = {nds_min(NDS_BATCH, writes->end - first), block->buffers->cells, NULL,
-                           NULL, first};
-        if (!nds_read_cells(slab, first, batch.n, batch.cells)) {
+    bool raw = !drops && visit == nds_combine_batch && takes_raw_keys(block);
+    int64_t first = place_lanes(block, writes->first, writes->end);
+    while (first < writes->end && !nds_atomic_load(&slab->job->bad_key)) {
+        nds_batch batch = {.n = nds_min(NDS_BATCH, writes->end - first),
+                           .cells = block->buffers->cells,
+                           .first = first};
+        if (raw) {
+            offer_raw_keys(block, &batch);
+        }
+        first += batch.n;
+        if (!batch.keys && !nds_read_cells(slab, batch.first, batch.n, batch.cells)) {
             return;
         }
         if (drops) {

@@ -22,6 +22,7 @@ typedef struct {
     int64_t count;
     char *table; /* NULL if values go straight to the target */
     int64_t *counts;
+    int64_t copy_step; /* 0, or the bytes from one copy of the table to the next */
 } nds_cell_block;
 
 /* Up to NDS_BATCH writes to a block, in order. A visitor may change the cells and the positions. */
@@ -31,6 +32,10 @@ typedef struct {
     const char *values; /* NULL, unless they were moved */
     int64_t *positions; /* NULL if they count up from `first`, or if nothing needs them */
     int64_t first;
+    /* In place of the cells: the caller's keys, not yet checked, and the first cell of their lane.
+     */
+    const char *keys;
+    int64_t lane;
 } nds_batch;
 
 typedef void (*nds_visitor)(const nds_cell_block *block, const nds_batch *batch);
@@ -43,7 +48,7 @@ NDS_INLINE nds_cell_block nds_block_of(const nds_slab *slab, void *buffers, int6
                                        int64_t count, char *memory) {
     const nds_job *job = slab->job;
     char *counts = memory ? memory + count * job->columns * job->in_table.width : NULL;
-    return (nds_cell_block){slab, buffers, first, count, memory, (int64_t *)(void *)counts};
+    return (nds_cell_block){slab, buffers, first, count, memory, (int64_t *)(void *)counts, 0};
 }
 
 NDS_INLINE const nds_combiner *nds_combiner_of(const nds_cell_block *block) {

@@ -119,6 +119,7 @@ void nds_plan_job(nds_job *job, const nds_write *write) {
     job->target_width = write->target->itemsize / job->parts;
     job->in_target = job->in_table = (nds_combiner){0, NDS_STEP_COPY, NDS_FORM_NONE};
     job->counted = false;
+    job->by.nan_key = 0;
     job->fills_zeros = is_zero(write->fill, write->target->itemsize);
     job->coordinates = NULL;
     nds_atomic_store(&job->bad_key, 0);

@@ -163,8 +163,9 @@ static void read_runs(const void *context, const nds_cell_block *block, nds_visi
     const partition *self = context;
     nds_buffers *buffers = block->buffers;
     int64_t own = block->first >> self->shift, bytes = self->value_bytes;
-    nds_batch batch = {0, buffers->cells, bytes ? buffers->moved : NULL,
-                       self->positions ? buffers->positions : NULL, 0};
+    nds_batch batch = {.cells = buffers->cells,
+                       .values = bytes ? buffers->moved : NULL,
+                       .positions = self->positions ? buffers->positions : NULL};
     for (int64_t chunk = 0; chunk < self->chunks; chunk++) {
         if (chunk + RUNS_AHEAD < self->chunks) {
             prefetch_run(self, chunk + RUNS_AHEAD, own);

@@ -183,26 +183,38 @@ static void note_empty_cell(nds_job *job, int64_t cell) {
     } while (cell < first && !nds_atomic_replace(&job->first_empty, first, cell));
 }
 
-/* Lists the slots that have a winner, as places in the target, and the winners' positions. */
-static int64_t list_winners(const nds_cell_block *block, int64_t first, int64_t n, int64_t *places,
-                            int64_t *positions) {
-    const nds_job *job = block->slab->job;
-    int64_t words = job->in_table.width / 8, start = block->first * job->columns + first;
-    const int64_t *slots = (const int64_t *)(void *)block->table + (first + 1) * words - 1;
-    bool negated = job->in_table.form == NDS_FORM_POSITION;
-    int64_t mask = words == 1 ? UINT32_MAX : INT64_MAX, found = 0;
-    for (int64_t i = 0; i < n; i++) {
-        int64_t word = slots[i * words];
-        places[found] = start + i;
-        positions[found] = negated ? -word : word & mask;
-        found += word != UNSET;
+/* The position in each slot, or UNSET. */
+NDS_INLINE int64_t winner_of(const nds_job *job, const int64_t *slots, int64_t i) {
+    if (job->in_table.width == 16) {
+        return slots[2 * i + 1];
     }
-    if (found < n && job->write->first_empty) {
-        int64_t i = 0;
-        while (i < found && places[i] == start + i) {
-            i++;
-        }
-        note_empty_cell(block->slab->job, (start + i) / job->columns);
+    int64_t position = job->in_table.form == NDS_FORM_POSITION ? -slots[i] : slots[i] & UINT32_MAX;
+    return slots[i] == UNSET ? UNSET : position;
+}
+
+/* Most extremes follow from their keys, which saves reading the values again. Returns whether some
+ * do not. */
+static bool store_keys(const nds_cell_block *block, const int64_t *slots, int64_t start,
+                       int64_t n) {
+    const nds_slab *slab = block->slab;
+    const nds_job *job = slab->job;
+    char *out = nds_view_target(&slab->target, 0, start, block->buffers->staged);
+    bool ambiguous =
+        NDS_SIMD(combine)->unrank(out, slots, n, &job->by, job->write->fill, job->in_table.width);
+    nds_view_commit(&slab->target, 0, start, n, block->buffers->staged);
+    return ambiguous;
+}
+
+/* Lists the slots that have a winner, as places in the target, and the winners' positions. */
+static int64_t list_winners(const nds_job *job, const int64_t *slots, int64_t start, int64_t n,
+                            bool only_ambiguous, nds_buffers *buffers) {
+    bool pairs = job->in_table.width == 16;
+    int64_t found = 0, nan_key = job->by.nan_key;
+    for (int64_t i = 0; i < n; i++) {
+        int64_t position = winner_of(job, slots, i), key = pairs ? slots[2 * i] : slots[i] >> 32;
+        buffers->cells[found] = start + i;
+        buffers->positions[found] = position;
+        found += (position != UNSET) & (!only_ambiguous | (key == 0) | (key == nan_key));
     }
     return found;
 }
@@ -211,9 +223,26 @@ static void store_winners(const nds_cell_block *block, int64_t first, int64_t n)
     const nds_slab *slab = block->slab;
     const nds_job *job = slab->job;
     int64_t *places = block->buffers->cells, *positions = block->buffers->positions;
-    int64_t found = list_winners(block, first, n, places, positions);
-    if (found < n && !job->write->in_place) {
-        nds_fill_target(slab, block->first * job->columns + first, n);
+    const int64_t *slots = (const int64_t *)(void *)(block->table + first * job->in_table.width);
+    int64_t start = block->first * job->columns + first;
+    nds_reduction reduction = job->write->reduction;
+    bool gives_positions = reduction == NDS_ARGMIN || reduction == NDS_ARGMAX;
+    bool from_keys =
+        !job->write->in_place && !gives_positions && reduction != NDS_LAST && !slab->values.swapped;
+    if (job->write->first_empty &&
+        nds_atomic_load(&slab->job->first_empty) > start / job->columns) {
+        int64_t filled = 0;
+        while (filled < n && winner_of(job, slots, filled) != UNSET) {
+            filled++;
+        }
+        note_empty_cell(slab->job, filled < n ? (start + filled) / job->columns : INT64_MAX);
+    }
+    if (from_keys && !store_keys(block, slots, start, n)) {
+        return;
+    }
+    int64_t found = list_winners(job, slots, start, n, from_keys, block->buffers);
+    if (found < n && !from_keys && !job->write->in_place) {
+        nds_fill_target(slab, start, n);
     }
     nds_updates updates = {.step = job->write->in_place ? job->in_target.step : NDS_STEP_COPY,
                            .width = job->target_width,
@@ -224,7 +253,7 @@ static void store_winners(const nds_cell_block *block, int64_t first, int64_t n)
                            .values = (const char *)positions,
                            .value_step = 8,
                            .by = &job->by};
-    if (job->write->reduction != NDS_ARGMIN && job->write->reduction != NDS_ARGMAX) {
+    if (!gives_positions) {
         for (int64_t i = 0; job->columns > 1 && i < found; i++) {
             positions[i] = positions[i] * job->columns + places[i] % job->columns;
         }

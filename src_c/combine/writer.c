@@ -21,8 +21,10 @@ enum { UNITS_PER_THREAD = 4, FEW_THREADS = 2 };
 typedef struct {
     const nds_slab *slab;
     int64_t length;
-    int axis;      /* that is cut, for lanes */
-    int64_t count; /* of partial tables */
+    int axis; /* that is cut, for lanes */
+    /* Each chunk of the writes has one partial table, or NDS_TABLE_COPIES of them. */
+    int64_t chunks;
+    int64_t copies;
     char *tables;
     int64_t table_step;
 } sharing;
@@ -37,19 +39,23 @@ static int64_t scratch_for(const nds_job *job, int64_t cells) {
 
 /* ---- Partial tables ---- */
 
-static nds_cell_block partial_table(const sharing *self, int64_t chunk, char *buffers) {
+static nds_cell_block partial_table(const sharing *self, int64_t table, char *buffers) {
     return nds_block_of(self->slab, buffers, 0, self->slab->cells,
-                        self->tables + chunk * self->table_step);
+                        self->tables + table * self->table_step);
 }
 
 static int64_t fill_partial_tables(const void *context, nds_range chunks) {
     const sharing *self = context;
     nds_float_mode mode = nds_default_float_mode();
     for (int64_t chunk = chunks.first; chunk < chunks.end; chunk++) {
-        nds_cell_block block = partial_table(self, chunk, chunks.scratch);
         nds_range writes = {chunk * self->length,
                             nds_min((chunk + 1) * self->length, self->slab->writes), NULL};
-        nds_clear_table(&block);
+        for (int64_t copy = 0; copy < self->copies; copy++) {
+            nds_cell_block block = partial_table(self, chunk * self->copies + copy, NULL);
+            nds_clear_table(&block);
+        }
+        nds_cell_block block = partial_table(self, chunk * self->copies, chunks.scratch);
+        block.copy_step = self->copies > 1 ? self->table_step : 0;
         nds_scan_writes(&writes, &block, nds_combine_batch);
     }
     nds_restore_float_mode(mode);
@@ -71,8 +77,8 @@ static int64_t merge_partial_tables(const void *context, nds_range cells) {
     for (int64_t first = cells.first; first < cells.end; first += most) {
         int64_t count = nds_min(most, cells.end - first);
         nds_cell_block block = narrowed(partial_table(self, 0, cells.scratch), first, count);
-        for (int64_t chunk = 1; chunk < self->count; chunk++) {
-            nds_cell_block later = narrowed(partial_table(self, chunk, NULL), first, count);
+        for (int64_t table = 1; table < self->chunks * self->copies; table++) {
+            nds_cell_block later = narrowed(partial_table(self, table, NULL), first, count);
             nds_merge_table(&block, &later);
         }
         nds_finish_table(&block);
@@ -81,60 +87,107 @@ static int64_t merge_partial_tables(const void *context, nds_range cells) {
     return NDS_NO_FAULT;
 }
 
-static nds_status write_by_partial_tables(const nds_slab *slab, int64_t chunks) {
+static nds_status write_by_partial_tables(sharing self) {
+    const nds_slab *slab = self.slab;
     nds_job *job = slab->job;
     /* Whether trailing lanes have become columns depends on the layout, and a chunk must not. */
     int64_t together = 1;
     for (int axis = job->row_axes - 1; axis >= 0 && job->axes[axis].is_lane; axis--) {
         together *= job->axes[axis].extent;
     }
-    sharing self = {.slab = slab,
-                    .length = nds_ceil_div(slab->writes / together, chunks) * together};
-    self.count = nds_ceil_div(slab->writes, self.length);
+    self.length = nds_ceil_div(slab->writes / together, self.chunks) * together;
+    self.chunks = nds_ceil_div(slab->writes, self.length);
     /* The spare line keeps neighbours from sharing one. */
     self.table_step = (nds_table_bytes(job, slab->cells) / NDS_CACHE_LINE + 2) * NDS_CACHE_LINE;
-    self.tables = nds_allocate(self.count, self.table_step);
+    self.tables = nds_allocate(self.chunks * self.copies, self.table_step);
+    if (!self.tables) {
+        return NDS_NO_MEMORY;
+    }
     nds_status status =
-        self.tables
-            ? nds_parallel_for_with_scratch(self.count, nds_slab_cost(slab) / self.count + 1,
-                                            sizeof(nds_buffers), fill_partial_tables, &self)
-            : NDS_NO_MEMORY;
+        nds_parallel_for_with_scratch(self.chunks, nds_slab_cost(slab) / self.chunks + 1,
+                                      sizeof(nds_buffers), fill_partial_tables, &self);
     if (status == NDS_OK && !nds_atomic_load(&job->bad_key)) {
-        status = nds_parallel_for_with_scratch(slab->cells, nds_table_bytes(job, self.count + 2),
-                                               sizeof(nds_buffers), merge_partial_tables, &self);
+        int64_t cost = nds_table_bytes(job, self.chunks * self.copies + 2);
+        status = nds_parallel_for_with_scratch(slab->cells, cost, sizeof(nds_buffers),
+                                               merge_partial_tables, &self);
     }
     nds_free(self.tables);
     return status;
 }
 
-/* How many partial tables to use, or fewer than 2 for none. */
-static int64_t count_partial_tables(const nds_slab *slab, int team) {
-    /* These decide the last bits of a sum of floats, so they must not depend on the machine. */
-    enum { SHORTEST_CHUNK = 1 << 15, MOST_CHUNKS = 256, ENOUGH_CHUNKS = 32, MANY_LANES = 64 };
-    enum { FEW_SLOTS = 1 << 15, WRITES_PER_CELL = 8 };
+/* What follows decides the last bits of a sum of floats. So for those it looks only at the shapes
+ * and the keys, and never at the team or the layout. */
+enum { SHORTEST_CHUNK = 1 << 15, MOST_CHUNKS = 256, ENOUGH_CHUNKS = 32, MANY_LANES = 64 };
+enum { FEW_SLOTS = 1 << 15, WRITES_PER_SLOT = 8 };
+
+/* Judges by a sample whether writes that are close together often have one cell. */
+static bool has_common_cells(const nds_slab *slab) {
+    enum { SAMPLES = 16, SAMPLED = 8, OFTEN = 6 };
+    int64_t cells[SAMPLED], pairs = 0, equal = 0;
+    for (int64_t sample = 0; sample < SAMPLES; sample++) {
+        if (!nds_read_cells(slab, sample * (slab->writes / SAMPLES), SAMPLED, cells)) {
+            return false;
+        }
+        for (int i = 0; i < SAMPLED; i++) {
+            for (int j = 0; j < i; j++) {
+                pairs += cells[i] >= 0 && cells[j] >= 0;
+                equal += cells[i] >= 0 && cells[i] == cells[j];
+            }
+        }
+    }
+    return OFTEN * equal > pairs;
+}
+
+static int64_t chunks_for_reals(const nds_slab *slab, int64_t per_slot) {
+    int64_t columns = slab->job->columns;
+    int64_t chunks = nds_max(nds_min(per_slot / WRITES_PER_SLOT, ENOUGH_CHUNKS),
+                             nds_min(per_slot / (8 * WRITES_PER_SLOT), MOST_CHUNKS));
+    bool pays = chunks >= ENOUGH_CHUNKS / 2 || slab->cells * columns <= FEW_SLOTS;
+    chunks = nds_min(chunks, slab->writes * columns / SHORTEST_CHUNK);
+    /* A power of two shares out evenly among the commonest teams. */
+    return pays && chunks > 0 ? INT64_C(1) << nds_highest_bit((uint64_t)chunks) : 0;
+}
+
+/* Any number of chunks gives the same result. */
+static int64_t chunks_for_exact(const nds_slab *slab, int64_t per_slot, int team) {
     const nds_job *job = slab->job;
-    int64_t lanes = 1, per_cell = slab->writes / slab->cells;
+    /* Tables of positions are larger than the target, and must be read again. */
+    bool ranges_win = job->in_table.form == NDS_FORM_POSITION && team <= FEW_THREADS &&
+                      nds_table_bytes(job, slab->cells) > SMALL_TABLE;
+    if (ranges_win || per_slot < team * WRITES_PER_SLOT / 2) {
+        return 0;
+    }
+    return team == 1 ? 1 : team * nds_clamp(per_slot / (64 * team), 1, UNITS_PER_THREAD);
+}
+
+/* Returns false if another way would be quicker. */
+static bool plan_partial_tables(sharing *self, int team) {
+    const nds_slab *slab = self->slab;
+    const nds_job *job = slab->job;
+    bool reals = nds_adds_reals(job);
+    int64_t lanes = 1, per_slot = slab->writes / slab->cells;
     for (int axis = 0; axis < job->ndim && job->axes[axis].is_lane; axis++) {
         lanes *= job->axes[axis].extent;
     }
-    if (job->in_table.width == 0) {
-        return 0;
+    if (job->in_table.width == 0 || lanes >= (reals ? MANY_LANES : UNITS_PER_THREAD * team)) {
+        return false;
     }
-    if (!nds_adds_reals(job)) { /* any number of tables gives the same result */
-        /* Tables of positions are larger than the target, and must be read again. */
-        bool ranges_win = job->in_table.form == NDS_FORM_POSITION && team <= FEW_THREADS &&
-                          nds_table_bytes(job, slab->cells) > SMALL_TABLE;
-        bool pays =
-            team > 1 && !ranges_win && lanes < UNITS_PER_THREAD * team && per_cell >= 4 * team;
-        return pays ? team * nds_clamp(per_cell / (64 * team), 1, UNITS_PER_THREAD) : 0;
+    if (!nds_finds_winners(job) && !slab->has_lanes && job->columns == 1 &&
+        slab->writes >= SHORTEST_CHUNK && per_slot >= NDS_TABLE_COPIES * WRITES_PER_SLOT &&
+        has_common_cells(slab)) {
+        self->copies = NDS_TABLE_COPIES;
+        self->chunks = reals ? chunks_for_reals(slab, per_slot / NDS_TABLE_COPIES)
+                             : chunks_for_exact(slab, per_slot / NDS_TABLE_COPIES, team);
+        if (self->chunks > 0) {
+            return true;
+        }
     }
-    int64_t chunks = nds_max(nds_min(per_cell / WRITES_PER_CELL, ENOUGH_CHUNKS),
-                             nds_min(per_cell / (8 * WRITES_PER_CELL), MOST_CHUNKS));
-    bool pays = lanes < MANY_LANES &&
-                (chunks >= ENOUGH_CHUNKS / 2 || slab->cells * job->columns <= FEW_SLOTS);
-    chunks = nds_min(chunks, slab->writes * job->columns / SHORTEST_CHUNK);
-    /* A power of two shares out evenly among the commonest teams. */
-    return pays && chunks > 0 ? INT64_C(1) << nds_highest_bit((uint64_t)chunks) : 0;
+    self->copies = 1;
+    self->chunks =
+        reals ? chunks_for_reals(slab, per_slot) : chunks_for_exact(slab, per_slot, team);
+    /* Even one table beats comparing items in the target, if most writes then store nothing. */
+    bool compares = job->in_target.step == NDS_STEP_KEEP_BEST && per_slot >= 4 * WRITES_PER_SLOT;
+    return self->chunks >= (compares ? 1 : 2);
 }
 
 /* ---- Whole lanes ---- */
@@ -242,21 +295,21 @@ static int64_t count_ranges(const nds_slab *slab, int team) {
 
 /* For the ways that write as they read. Returns false if a key is bad. */
 static bool may_start(const nds_slab *slab) {
-    bool good = !slab->job->write->in_place || nds_check_keys(&slab->keys) == NDS_NO_FAULT;
-    nds_atomic_store(&slab->job->bad_key, !good);
-    return good;
+    if (slab->job->write->in_place && nds_check_keys(&slab->keys) != NDS_NO_FAULT) {
+        nds_atomic_store(&slab->job->bad_key, 1);
+    }
+    return !nds_atomic_load(&slab->job->bad_key);
 }
 
 static nds_status share_out(const nds_slab *slab) {
     int64_t cost = nds_slab_cost(slab);
     int team = nds_team_size(cost / 64, 64);
-    int64_t chunks = count_partial_tables(slab, team);
-    if (chunks >= 2) {
-        return write_by_partial_tables(slab, chunks);
+    sharing self = {.slab = slab};
+    if (plan_partial_tables(&self, team)) {
+        return write_by_partial_tables(self);
     }
-    sharing lanes = {.slab = slab};
-    if (cut_into_slabs(&lanes, team)) {
-        return may_start(slab) ? write_by_lanes(&lanes) : NDS_OK;
+    if (cut_into_slabs(&self, team)) {
+        return may_start(slab) ? write_by_lanes(&self) : NDS_OK;
     }
     int64_t ranges = count_ranges(slab, team);
     if (ranges == 0) {

@@ -2,7 +2,7 @@
  *
  * Each key names a cell of the target, and brings a value or a row of values. Whatever the number
  * of threads, a cell gets its values in the C order of the keys. The one exception is a sum of
- * floats over few cells, which is added in chunks that depend on the shapes alone. */
+ * floats over few cells, which is added in chunks that depend on the shapes and keys alone. */
 #ifndef NDS_WRITER_H
 #define NDS_WRITER_H
 

@@ -2,7 +2,7 @@
 
 #include "array/items.h"
 
-enum { SLOTS_AHEAD = 32, ROWS_AHEAD = 12, SAMPLED = 48, SHORTEST_RUN = 8 };
+enum { SLOTS_AHEAD = 32, ROWS_AHEAD = 12, SAMPLED = 32, SHORTEST_RUN = 8 };
 
 /* ---- One value and one slot ---- */
 
@@ -11,6 +11,7 @@ typedef struct {
     nds_step step;
     int64_t width;
     nds_key_kind ranked;
+    bool rarely_wins;
 } variant;
 
 NDS_INLINE int64_t load_signed(const char *item, int64_t width) {
@@ -68,8 +69,11 @@ NDS_INLINE void add_total(char *slot, double total, int64_t width) {
     }
 }
 
-NDS_INLINE void keep_lowest(char *slot, const char *value, int64_t width) {
+NDS_INLINE void keep_lowest(char *slot, const char *value, int64_t width, bool rarely_wins) {
     int64_t held = load_signed(slot, 8), offered = load_signed(value, 8);
+    if (rarely_wins && !NDS_UNLIKELY(offered <= held)) {
+        return;
+    }
     nds_store64(slot, (uint64_t)nds_min(held, offered));
     if (width == 16) {
         uint64_t position = nds_load64(slot + 8);
@@ -104,7 +108,7 @@ NDS_INLINE void combine(char *slot, const char *value, const nds_ranking *by, va
         break;
     case NDS_STEP_ADD_FLOAT: store_double(slot, load_double(slot) + load_float(value)); break;
     case NDS_STEP_ADD_TOTAL: add_total(slot, load_double(value), of.width); break;
-    case NDS_STEP_LOWEST: keep_lowest(slot, value, of.width); break;
+    case NDS_STEP_LOWEST: keep_lowest(slot, value, of.width, of.rarely_wins); break;
     case NDS_STEP_KEEP_BEST: keep_best(slot, value, by, of); break;
     }
 }
@@ -115,16 +119,40 @@ NDS_INLINE int64_t value_width(variant of) {
 
 /* ---- A batch of values. The loops take a copy of the updates, which their stores cannot alias. */
 
-/* Judges by a sample whether equal cells come in long runs. */
-NDS_INLINE bool has_runs(const int64_t *cells, int64_t n) {
+NDS_INLINE bool has_runs_as(const char *items, int64_t n, int64_t width) {
     if (n <= SAMPLED) {
         return false;
     }
-    int64_t changes = 0;
+    int changes = 0;
+#pragma GCC unroll 1
     for (int64_t i = 0; i < SAMPLED; i++) {
-        changes += cells[i] != cells[i + 1];
+        changes +=
+            load_signed(items + i * width, width) != load_signed(items + (i + 1) * width, width);
     }
     return changes <= SAMPLED / SHORTEST_RUN;
+}
+
+static bool has_runs(const char *items, int64_t n, int64_t width) {
+    return width == 4 ? has_runs_as(items, n, 4) : has_runs_as(items, n, 8);
+}
+
+NDS_INLINE bool may_have_copies(variant of) {
+    return of.width == 8 && of.step != NDS_STEP_COPY && of.step != NDS_STEP_LOWEST &&
+           of.step != NDS_STEP_KEEP_BEST && of.step != NDS_STEP_ADD_TOTAL;
+}
+
+NDS_INLINE void update_copies(nds_updates u, variant of) {
+    int64_t i = 0;
+    for (; i + NDS_TABLE_COPIES <= u.n; i += NDS_TABLE_COPIES) {
+#pragma GCC unroll 8
+        for (int k = 0; k < NDS_TABLE_COPIES; k++) {
+            combine(u.slots + k * u.copy_step + u.cells[i + k] * of.width,
+                    u.values + (i + k) * u.value_step, NULL, of);
+        }
+    }
+    for (char *copy = u.slots; i < u.n; i++, copy += u.copy_step) {
+        combine(copy + u.cells[i] * of.width, u.values + i * u.value_step, NULL, of);
+    }
 }
 
 /* Keeps the slot in a register during a run, so that no step waits for the store before it. The
@@ -191,7 +219,7 @@ NDS_INLINE void update_rows(nds_updates u, const nds_ranking *by, variant of, in
 
 NDS_INLINE void update_as(const nds_updates *updates, nds_step step, nds_key_kind ranked,
                           int64_t width) {
-    const variant of = {step, width, ranked};
+    const variant of = {step, width, ranked, false};
     const nds_updates u = *updates;
     nds_ranking by;
     if (step == NDS_STEP_KEEP_BEST) {
@@ -200,7 +228,11 @@ NDS_INLINE void update_as(const nds_updates *updates, nds_step step, nds_key_kin
     /* Points and colours are common addends, and too short for a loop of vectors. */
     bool adds_reals = step == NDS_STEP_ADD_REAL || step == NDS_STEP_ADD_FLOAT;
     if (u.columns == 1 && !u.picks) {
-        if (step != NDS_STEP_COPY && has_runs(u.cells, u.n)) {
+        if (may_have_copies(of) && u.copy_step) {
+            update_copies(u, of);
+        } else if (step == NDS_STEP_LOWEST && u.rarely_wins) {
+            update_items(u, &by, (variant){step, width, ranked, true});
+        } else if (step != NDS_STEP_COPY && has_runs((const char *)u.cells, u.n, 8)) {
             update_runs(u, &by, of);
         } else {
             update_items(u, &by, of);
@@ -237,6 +269,20 @@ static void update_best(const nds_updates *u) {
     }
 }
 
+#define EVERY_SUM_AND_SEARCH                                                                       \
+    STEP(NDS_STEP_COUNT, 8)                                                                        \
+    STEP(NDS_STEP_ADD_INTEGER, 1)                                                                  \
+    STEP(NDS_STEP_ADD_INTEGER, 2)                                                                  \
+    STEP(NDS_STEP_ADD_INTEGER, 4)                                                                  \
+    STEP(NDS_STEP_ADD_INTEGER, 8)                                                                  \
+    STEP(NDS_STEP_ADD_REAL, 4)                                                                     \
+    STEP(NDS_STEP_ADD_REAL, 8)                                                                     \
+    STEP(NDS_STEP_ADD_FLOAT, 8)                                                                    \
+    STEP(NDS_STEP_ADD_TOTAL, 4)                                                                    \
+    STEP(NDS_STEP_ADD_TOTAL, 8)                                                                    \
+    STEP(NDS_STEP_LOWEST, 8)                                                                       \
+    STEP(NDS_STEP_LOWEST, 16)
+
 static void update(const nds_updates *u) {
     if (u->step == NDS_STEP_COPY) {
         NDS_BY_WIDTH(u->width, update_as, u, NDS_STEP_COPY, NDS_KEY_INTEGER)
@@ -245,20 +291,76 @@ static void update(const nds_updates *u) {
     switch (u->step * 32 + u->width) {
 #define STEP(step, width)                                                                          \
     case step * 32 + width: update_as(u, step, NDS_KEY_INTEGER, width); break;
-        STEP(NDS_STEP_COUNT, 8)
-        STEP(NDS_STEP_ADD_INTEGER, 1)
-        STEP(NDS_STEP_ADD_INTEGER, 2)
-        STEP(NDS_STEP_ADD_INTEGER, 4)
-        STEP(NDS_STEP_ADD_INTEGER, 8)
-        STEP(NDS_STEP_ADD_REAL, 4)
-        STEP(NDS_STEP_ADD_REAL, 8)
-        STEP(NDS_STEP_ADD_FLOAT, 8)
-        STEP(NDS_STEP_ADD_TOTAL, 4)
-        STEP(NDS_STEP_ADD_TOTAL, 8)
-        STEP(NDS_STEP_LOWEST, 8)
-        STEP(NDS_STEP_LOWEST, 16)
+        EVERY_SUM_AND_SEARCH
 #undef STEP
     default: update_best(u);
+    }
+}
+
+/* ---- The same in one pass over the caller's keys ---- */
+
+/* Volatile, so that the key that is checked is the one that is used, even if another thread is
+ * rewriting it. */
+NDS_INLINE bool read_key(nds_raw_keys keys, int64_t i, int64_t *key) {
+    *key = keys.width == 4 ? ((const volatile int32_t *)keys.data)[i]
+                           : ((const volatile int64_t *)keys.data)[i];
+    if (NDS_UNLIKELY((uint64_t)*key >= (uint64_t)keys.bound)) {
+        *key += keys.from_end && *key < 0 ? keys.bound : 0;
+        return (uint64_t)*key < (uint64_t)keys.bound;
+    }
+    return true;
+}
+
+NDS_INLINE bool update_by_keys_of(nds_updates u, nds_raw_keys keys, variant of, int64_t key_width,
+                                  int64_t copy_step) {
+    const int64_t step = value_width(of);
+    int64_t i = 0, key;
+    keys.width = key_width;
+    for (; i + NDS_TABLE_COPIES <= u.n; i += NDS_TABLE_COPIES) {
+        nds_prefetch_span(keys.data + i * key_width, NDS_STREAM_AHEAD, 1);
+        if (of.step != NDS_STEP_COUNT) {
+            nds_prefetch_span(keys.next_values, i * keys.value_width, 1);
+        }
+#pragma GCC unroll 8
+        for (int k = 0; k < NDS_TABLE_COPIES; k++) {
+            if (!read_key(keys, i + k, &key)) {
+                return false;
+            }
+            combine(u.slots + k * copy_step + key * of.width, u.values + (i + k) * step, NULL, of);
+        }
+    }
+    for (char *copy = u.slots; i < u.n; i++, copy += copy_step) {
+        if (!read_key(keys, i, &key)) {
+            return false;
+        }
+        combine(copy + key * of.width, u.values + i * step, NULL, of);
+    }
+    return true;
+}
+
+NDS_INLINE bool update_by_keys_as(nds_updates u, nds_raw_keys keys, variant of, int64_t key_width) {
+    if (may_have_copies(of) && u.copy_step) {
+        return update_by_keys_of(u, keys, of, key_width, u.copy_step);
+    }
+    if (of.step == NDS_STEP_LOWEST && u.rarely_wins) {
+        of.rarely_wins = true;
+        return update_by_keys_of(u, keys, of, key_width, 0);
+    }
+    return update_by_keys_of(u, keys, of, key_width, 0);
+}
+
+static bool update_by_keys(const nds_updates *u, const nds_raw_keys *keys) {
+    switch (u->step * 32 + u->width) {
+#define STEP(step, bytes)                                                                          \
+    case step * 32 + bytes: {                                                                      \
+        const variant of = {step, bytes, NDS_KEY_INTEGER, false};                                  \
+        return keys->width == 4 ? update_by_keys_as(*u, *keys, of, 4)                              \
+                                : update_by_keys_as(*u, *keys, of, 8);                             \
+    }
+        STEP(NDS_STEP_COPY, 8)
+        EVERY_SUM_AND_SEARCH
+#undef STEP
+    default: return false;
     }
 }
 
@@ -407,6 +509,38 @@ static void rank(int64_t *out, const char *items, int64_t n, const nds_ranking *
     }
 }
 
+NDS_INLINE bool unrank_as(char *restrict items, const int64_t *slots, int64_t n, nds_ranking by,
+                          int64_t fill, bool pairs, nds_key_kind kind, int64_t width) {
+    int64_t ambiguous = 0;
+    for (int64_t i = 0; i < n; i++) {
+        int64_t last = slots[pairs ? 2 * i + 1 : i], key = pairs ? slots[2 * i] : last >> 32;
+        int64_t item = (int64_t)((uint64_t)key - (uint64_t)by.shift) ^ by.flip;
+        if (kind == NDS_KEY_FLOAT) {
+            int64_t sign = key >> 63;
+            item = (int64_t)((uint64_t)(key ^ sign) - (uint64_t)sign) |
+                   ((sign ^ by.flip) & ~(INT64_MAX >> (64 - 8 * width)));
+            ambiguous |= (key == 0) | (key == by.nan_key);
+        }
+        store_integer(items + i * width, (uint64_t)(last == INT64_MAX ? fill : item), width);
+    }
+    return ambiguous;
+}
+
+static bool unrank(char *items, const int64_t *slots, int64_t n, const nds_ranking *by,
+                   const char *fill, int64_t width) {
+    int64_t item = fill ? load_signed(fill, by->width) : 0;
+    switch (by->kind * 32 + by->width) {
+#define RANKED(kind, item_width)                                                                   \
+    case kind * 32 + item_width:                                                                   \
+        return item_width == 8 || width == 16                                                      \
+                   ? unrank_as(items, slots, n, *by, item, true, kind, item_width)                 \
+                   : unrank_as(items, slots, n, *by, item, false, kind, item_width);
+        EVERY_RANKING
+#undef RANKED
+    default: return true;
+    }
+}
+
 static void divide(char *restrict totals, const int64_t *counts, int64_t n) {
     for (int64_t i = 0; i < n; i++) {
         store_double(totals + 8 * i, load_double(totals + 8 * i) / (double)counts[i]);
@@ -415,6 +549,8 @@ static void divide(char *restrict totals, const int64_t *counts, int64_t n) {
 
 NDS_DEFINE_TOPIC(combine) = {
     .update = update,
+    .update_by_keys = update_by_keys,
+    .has_runs = has_runs,
     .mark_ignored = mark_ignored,
     .largest = largest,
     .append_coordinate = append_coordinate,
@@ -423,5 +559,6 @@ NDS_DEFINE_TOPIC(combine) = {
     .flag_within = flag_within,
     .differing_bits = differing_bits,
     .rank = rank,
+    .unrank = unrank,
     .divide = divide,
 };

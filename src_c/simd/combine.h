@@ -17,6 +17,21 @@ typedef enum {
     NDS_STEP_KEEP_BEST,   /* of two items by a ranking; a tie keeps the slot */
 } nds_step;
 
+/* Values with a common cell would each wait for the store before them. Sums may therefore go round
+ * so many copies of their table. */
+enum { NDS_TABLE_COPIES = 8 };
+
+/* The caller's own keys, which are native, aligned, and 4 or 8 bytes wide. */
+typedef struct {
+    const char *data;
+    int64_t width;
+    bool from_end; /* a negative one counts from the end */
+    int64_t bound;
+    /* The caller's values for a later batch, which are prefetched meanwhile. */
+    const char *next_values;
+    int64_t value_width;
+} nds_raw_keys;
+
 /* Row i of the values is combined with the row of slots at `slots + cells[i] * cell_step`, in order
  * of i. It lies at `values + i * value_step`, or with `picks` at `values + picks[i] * value_step`.
  * Nothing need be aligned. */
@@ -32,13 +47,22 @@ typedef struct {
     const int64_t *picks;
     int64_t value_step;
     const nds_ranking *by;
-    bool prefetch; /* the slots are unlikely to be in the cache */
+    bool prefetch;    /* the slots are unlikely to be in the cache */
+    bool rarely_wins; /* NDS_STEP_LOWEST will seldom change a slot */
+    /* If not 0, value i goes to the copy of its slot that is (i % NDS_TABLE_COPIES) such steps on.
+     * Only for single values without picks. */
+    int64_t copy_step;
 } nds_updates;
 
 /* All arithmetic on floats is behind this table, so a compiler cannot move it across the caller's
  * change of floating-point mode. The cell -1 stands for a value that is left out. */
 struct nds_combine_loops {
     void (*update)(const nds_updates *updates);
+    /* The same with keys in place of the cells, for packed single values and slots, in a sum,
+     * NDS_STEP_LOWEST or a copy of 8 bytes. Returns false at a key that is out of bounds. */
+    bool (*update_by_keys)(const nds_updates *updates, const nds_raw_keys *keys);
+    /* Judges by a sample whether equal integers of `width` 4 or 8 come in long runs. */
+    bool (*has_runs)(const char *items, int64_t n, int64_t width);
 
     /* Replaces each key that equals `ignore` by -1. Returns whether the others are in [0, bound).
      * With `as_bools`, any key but 0 first becomes 1. */
@@ -63,6 +87,10 @@ struct nds_combine_loops {
      * if it is 16. The positions count up from `first` if `positions` is NULL. */
     void (*rank)(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
                  const int64_t *positions, int64_t first, int64_t width);
+    /* The inverse, for slots of `width` 8 or 16. One that holds INT64_MAX gives the item at `fill`.
+     * Returns whether some key stands for more than one item, as those of zero and NaN do. */
+    bool (*unrank)(char *items, const int64_t *slots, int64_t n, const nds_ranking *by,
+                   const char *fill, int64_t width);
     /* Divides each double by its count. */
     void (*divide)(char *totals, const int64_t *counts, int64_t n);
 };
