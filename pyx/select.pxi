@@ -1,5 +1,6 @@
+cimport cython
 cimport numpy as cnp
-from libc.stdint cimport INT64_MAX, uint64_t
+from libc.stdint cimport INT64_MAX, int64_t, uint64_t
 
 cimport headers as c
 
@@ -75,4 +76,38 @@ def take_along(cnp.ndarray array not None, uint64_t axes, cnp.ndarray indices no
     describe_as(indices, &target, &picks)
     with nogil:
         status = c.nds_take_along(&source, axes, &picks, item, &target, &fault)
+    check(status, &fault)
+
+
+@cython.final
+cdef class Repeats:
+    """A private copy of some counts, which sizes a result and then fills it."""
+
+    cdef c.nds_repeats *repeats
+    cdef readonly int64_t total
+
+    def __cinit__(self, cnp.ndarray counts not None):
+        cdef c.nds_array source
+        cdef c.nds_fault fault
+        cdef c.nds_status status
+        describe(counts, &source)
+        with nogil:
+            status = c.nds_repeats_read(&source, &self.repeats, &fault)
+        check(status, &fault)
+        self.total = c.nds_repeats_total(self.repeats)
+
+    def __dealloc__(self):
+        c.nds_repeats_free(self.repeats)
+
+
+def repeat(cnp.ndarray array not None, int first_axis, int axis_count, Repeats counts not None,
+           cnp.ndarray out not None):
+    cdef c.nds_array source, target
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(array, &source)
+    describe(out, &target)
+    with nogil:
+        status = c.nds_repeat(&source, c.nds_axes(first_axis, axis_count), counts.repeats, &target,
+                              &fault)
     check(status, &fault)

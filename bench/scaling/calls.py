@@ -77,6 +77,22 @@ CALLS: dict[str, Callable[[], Call]] = {
     "top_k, rows": lambda: partial(ndsift.top_k, values(*SQUARE), 20),
     "group_indices, 1,000 groups": lambda: partial(ndsift.group_indices, keys(1000)),
     "group_indices, 2**20 groups": lambda: partial(ndsift.group_indices, keys(ROWS)),
+    "bincount, 1,000 bins": lambda: partial(ndsift.bincount, keys(1000)),
+    "bincount, 2**20 bins": lambda: partial(ndsift.bincount, keys(ROWS)),
+    "group_reduce, 1,000 groups": lambda: partial(
+        ndsift.group_reduce, values(N), keys(1000), "sum"
+    ),
+    "group_reduce, 2**20 groups": lambda: partial(
+        ndsift.group_reduce, values(N), keys(ROWS), "sum"
+    ),
+    "group_reduce of rows": lambda: partial(
+        ndsift.group_reduce, values(ROWS, 32), keys(2**16, ROWS), "sum"
+    ),
+    "unique, 1,000 ids": lambda: partial(ndsift.unique, keys(1000) * 2**40, False, True),
+    "unique, 2**20 ids": lambda: partial(ndsift.unique, keys(ROWS) * 3**25, False, True),
+    "unique rows": lambda: partial(ndsift.unique, keys(100, 2 * ROWS, 3), axis=0),
+    "put_masked": lambda: partial(ndsift.put_masked, values(N), mask(0.5, N), 0),
+    "repeat": lambda: partial(ndsift.repeat, values(N // 4), keys(9, N // 4)),
     "ragged boolean_mask": lambda: partial(ndsift.boolean_mask, ragged(), ragged() > 0.5),
     "ragged compare and select": lambda: partial(lambda r: r[r > 0.5], ragged()),
     "ragged take of rows": lambda: partial(ndsift.take, ragged(), keys(ROWS, ROWS), 0),

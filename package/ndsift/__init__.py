@@ -12,11 +12,14 @@ from ._ops.find import *
 from ._ops.invert import *
 from ._ops.masks import *
 from ._ops.put import *
+from ._ops.put_masked import *
+from ._ops.repeat import *
 from ._ops.runtime import *
 from ._ops.sample import *
 from ._ops.select import *
 from ._ops.shuffle import *
 from ._ops.top_k import *
+from ._ops.unique import *
 from ._ops.where import *
 from ._ragged.array import *
 

@@ -7,7 +7,7 @@
 #include "ragged/rows.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
-#include "runtime/touch.h"
+#include "runtime/prefault.h"
 #include "simd/combine.h"
 #include "simd/masks.h"
 #include "simd/rows.h"
@@ -321,7 +321,7 @@ static nds_status run_pass(pass *self, nds_fault *fault) {
     }
     int64_t total = counts_to_starts(self);
     if (self->keys) {
-        nds_touch_pages((char *)self->all.out, total * 8);
+        nds_prefault_pages((char *)self->all.out, total * 8);
     }
     int64_t scratch = (int64_t)sizeof(sorter) + self->buckets * BUFFERED * 8;
     NDS_TRY(nds_parallel_for_with_scratch(self->chunks, cost, scratch, move_chunks, self));

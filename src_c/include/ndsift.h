@@ -1,6 +1,7 @@
 /* The C API of ndsift: index kernels whose results never depend on threads or CPU.
  *
- * - The caller owns all memory, apart from an nds_hits. Nothing prints, aborts or needs setting up.
+ * - The caller owns all memory, apart from the opaque types, which each have a function that frees
+ *   them. Nothing prints, aborts or needs setting up.
  * - Any thread may call, also from inside a parallel region or in a forked child.
  * - A kernel checks its arguments, and every index and offset that it reads. It cannot check that a
  *   pointer leads to enough memory.
@@ -214,9 +215,29 @@ NDS_API nds_status nds_top_k(const nds_array *array, uint64_t axes, bool largest
 NDS_API nds_status nds_boolean_mask(const nds_array *array, nds_axes axes, const nds_hits *hits,
                                     const nds_array *out, nds_fault *fault);
 
+/* The inverse of nds_boolean_mask(): `values` has the shape of its `out`, and a stride of 0
+ * broadcasts. Only the selected items are written, and none when the call fails. */
+NDS_API nds_status nds_put_masked(const nds_array *array, nds_axes axes, const nds_hits *hits,
+                                  const nds_array *values, nds_fault *fault);
+
 /* In `out`, the axes of `indices` replace `axes`. */
 NDS_API nds_status nds_take(const nds_array *array, nds_axes axes, const nds_array *indices,
                             nds_mode mode, const nds_array *out, nds_fault *fault);
+
+/* A private copy of some counts, which says how often to repeat each slice. */
+typedef struct nds_repeats nds_repeats;
+
+/* Reads integer `counts` in C order. One that is negative, or with which their total overflows, is
+ * NDS_OUT_OF_BOUNDS. */
+NDS_API nds_status nds_repeats_read(const nds_array *counts, nds_repeats **repeats,
+                                    nds_fault *fault);
+NDS_API int64_t nds_repeats_total(const nds_repeats *repeats);
+NDS_API void nds_repeats_free(nds_repeats *repeats);
+
+/* Repeats each slice along `axes`. There is a count for each slice, or one for all. In `out`, which
+ * is contiguous, one axis of all the copies replaces `axes`. */
+NDS_API nds_status nds_repeat(const nds_array *array, nds_axes axes, const nds_repeats *repeats,
+                              const nds_array *out, nds_fault *fault);
 
 /* All four have one shape; a stride of 0 broadcasts. `out` may be the very same array as `x` or
  * `y`. */
@@ -299,6 +320,30 @@ NDS_API nds_status nds_group_indices(const nds_array *keys, int64_t groups, int6
 NDS_API nds_status nds_group_indices_ignoring(const nds_array *keys, int64_t groups,
                                               const int64_t *ignore, int64_t *offsets,
                                               int64_t *positions, nds_fault *fault);
+
+/* The distinct items of an array. Their number sizes the results, which are written later. */
+typedef struct nds_unique nds_unique;
+
+enum {
+    /* The results that nds_unique_write() may be asked for, besides the values. */
+    NDS_UNIQUE_INDEX = 1,
+    NDS_UNIQUE_INVERSE = 2,
+    NDS_UNIQUE_COUNTS = 4,
+    NDS_UNIQUE_NANS_DIFFER = 8, /* what holds a NaN or a NaT equals nothing else */
+    NDS_UNIQUE_UNSORTED = 16,   /* in the order of first appearance */
+};
+
+/* Finds the distinct items of a 1-D array, or the distinct rows of a 2-D one. Items are neither
+ * opaque nor complex, and their memory must stay valid until `*unique` is freed. */
+NDS_API nds_status nds_unique_find(const nds_array *items, unsigned options, nds_unique **unique,
+                                   nds_fault *fault);
+NDS_API int64_t nds_unique_count(const nds_unique *unique);
+NDS_API void nds_unique_free(nds_unique *unique);
+
+/* For each distinct item, writes its value, its first position and how often it appears. `inverse`
+ * gets each item's place among the distinct ones. Results are contiguous, and any may be NULL. */
+NDS_API nds_status nds_unique_write(nds_unique *unique, void *values, int64_t *index,
+                                    int64_t *inverse, int64_t *counts, nds_fault *fault);
 
 /* ---- Shuffle, in the order that docs/shuffle.md defines: `key` is Python's integer seed. `out`
  * has the shape of `array`, and may be the very same array. Nothing is written when a call fails.

@@ -3,7 +3,7 @@
 #include "array/items.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
-#include "runtime/touch.h"
+#include "runtime/prefault.h"
 #include "shuffle/blocks.h"
 #include "shuffle/fisher_yates.h"
 #include "shuffle/parts.h"
@@ -185,7 +185,7 @@ void nds_sort_by_label(const nds_label_sort *sort, int64_t origin, nds_grid sort
     nds_parallel_for(sort->chunks, chunk_cost, count_labels, &job);
     counts_to_cursors(sort);
     if (!sort->heads) {
-        nds_touch_pages(sorted.data, sort->n * sort->width);
+        nds_prefault_pages(sorted.data, sort->n * sort->width);
         nds_parallel_for(sort->chunks, chunk_cost, distribute_chunks, &job);
         return;
     }

@@ -176,9 +176,10 @@ static nds_status ragged_rows(void) {
 }
 
 static nds_status (*const CALLS[])(void) = {
-    unravel,     ravel,        coords,       boolean_mask, reduce,   take,   where,
-    take_along,  fuzz_combine, fuzz_combine, fuzz_combine, shuffle,  invert, ragged_hits,
-    ragged_rows, fuzz_compare, fuzz_top_k,   fuzz_sample,  fuzz_rows};
+    unravel,   ravel,       coords,          boolean_mask, reduce,       take,
+    where,     take_along,  fuzz_combine,    fuzz_combine, fuzz_combine, shuffle,
+    invert,    ragged_hits, ragged_rows,     fuzz_compare, fuzz_top_k,   fuzz_sample,
+    fuzz_rows, fuzz_repeat, fuzz_put_masked, fuzz_unique};
 
 /* What a failed call wrote may differ from run to run, so only its fault counts. */
 static uint64_t outcome(const uint8_t *bytes, size_t count, nds_status *status) {

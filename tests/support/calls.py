@@ -90,6 +90,10 @@ CALLS = {
     "choice_along_axis by weight": Call(
         ndsift.choice_along_axis, X[..., :3], 2, replace=False, p=PICKS + 1, seed=2, only=[]
     ),
+    "put_masked": Call(ndsift.put_masked, X, FLAGS[0], -X[:, FLAGS[0]], 1, writes=True, only=[]),
+    "repeat": Call(ndsift.repeat, X, PICKS[0, :, 0], 1, only=[]),
+    "unique": Call(ndsift.unique, PICKS, True, True, True, only=[]),
+    "unique rows": Call(ndsift.unique, PICKS[..., 0] // 3, axis=0, sorted=False, only=[]),
     "tf.where": Call(tf.where, FLAGS, X, 0.1),
     "tf.boolean_mask": Call(tf.boolean_mask, X, FLAGS[:, 0, 0]),
     "tf.gather by batch": Call(tf.gather, X, PICKS[:, 0], axis=2, batch_dims=1),

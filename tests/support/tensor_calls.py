@@ -49,6 +49,12 @@ MOVES = {
     "put along all": lambda x, i: _changed(
         x + 0 * i[0, 0, 0], lambda y: ndsift.put_along_axis(y, i[0], 0.5, None)
     ),
+    "put_masked": lambda x, i: _changed(
+        x + 0 * i[0, 0, 0], lambda y: ndsift.put_masked(y, [True, False, True, True], x[..., 1:], 2)
+    ),
+    "put one under a mask": lambda x, i: _changed(
+        x + 0 * i[0, 0, 0], lambda y: ndsift.put_masked(y, i[..., 0] > 1, 3 * x[0, 0])
+    ),
     "scatter adds": lambda x, i: ndsift.scatter(
         i, x[0, :, :3], (x.shape[0], 9), batch_dims=1, fill_value=x[1, 1, 1], reduce="sum"
     ),
@@ -76,6 +82,9 @@ MASKS = {
     "flatnonzero": lambda x, i: ndsift.flatnonzero(i, limit=9),
     "argwhere": lambda x, i: ndsift.argwhere(x > 0, dtype="int32"),
     "boolean_mask": lambda x, i: ndsift.boolean_mask(x, x[0] > 0, 1),
+    "a masked update": lambda x, i: _changed(
+        x, lambda y: ndsift.put_masked(y, x > 0, ndsift.boolean_mask(x, x > 0).sqrt())
+    ),
     "boolean_mask by a list": lambda x, i: ndsift.boolean_mask(x, [True, False] * 2, -1),
 }
 

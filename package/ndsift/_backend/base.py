@@ -95,9 +95,6 @@ class Backend(Reader, Protocol):
     def movers(self, items: Any) -> "Movers":
         """Return the kernels that can copy the items of an array."""
 
-    def pickers(self, items: Any) -> "Movers":
-        return self.movers(items)
-
     def where(self, condition: Any, x: Any, y: Any, out: Any) -> None: ...
     def inverse_of(self, permutations: Any, axis: int) -> Any: ...
     def arg_extremum(self, a: Any, reduced: int, maximum: bool, skipnan: bool, out: Any) -> Any:

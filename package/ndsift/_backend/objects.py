@@ -88,6 +88,16 @@ def put_along(arr: Array, axes: int, indices: Array, values: Array) -> None:
         arr[tuple(coords)] = items
 
 
+def put_masked(a: Array, first: int, count: int, hits: _core.Hits, values: Array) -> None:
+    """Each item is a slice of length 1, so `put_along` writes them at their flat positions."""
+    end = first + count
+    shape = *a.shape[:first], hits.count, *a.shape[end:]
+    ones = tuple(range(first + 1, end))
+    items = np.expand_dims(np.broadcast_to(values, shape), ones)
+    positions = hits.flat(INT64).reshape(-1, *[1] * (a.ndim - first - 1))
+    put_along(a, 2**end - 2**first, np.broadcast_to(positions, items.shape), items)
+
+
 def scatter(indices: Array, values: Array, batch_dims: int, fill: Array, out: Array) -> None:
     positions = _core.empty(out.shape, INT64)
     _core.scatter(indices, numbered(values), batch_dims, _NONE, positions)

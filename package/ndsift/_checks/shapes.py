@@ -73,6 +73,17 @@ def require_mask_fits(shape: Shape, mask: Shape, first: int) -> None:
         )
 
 
+def require_selection_fits(values: Shape, shape: Shape, first: int, count: int, hits: Any) -> None:
+    """``values`` must broadcast to what a mask over ``count`` axes from ``first`` selects."""
+    selected = *shape[:first], hits, *shape[first + count :]
+    pairs = zip(reversed(values), reversed(selected), strict=False)
+    if len(values) > len(selected) or any(n != 1 and differ((n,), (m,)) for n, m in pairs):
+        spelled = str(selected).replace("nan", "count")
+        raise ValueError(
+            f"values of shape {values} do not broadcast to the selected items, of shape {spelled}"
+        )
+
+
 def flag_per_row(condition: Shape, x: Shape, y: Shape) -> Shape:
     """Return the shape at which a condition with one flag per row broadcasts."""
     shape = x if len(x) == len(y) and x == y else broadcast([x, y], "x and y")

@@ -58,10 +58,10 @@ def as_mask(value: Any, name: str) -> Array:
     return mask.astype(bool, copy=False)
 
 
-def as_indices(value: Any, name: str, wrap: int | None = None) -> Array:
+def as_indices(value: Any, name: str, wrap: int | None = None, kinds: str = "iu") -> Array:
     """An int beyond int64 is wrapped into ``range(wrap)``, or else clamped."""
     indices = value if type(value) is Clamped else as_array(value, name)
-    if indices.dtype.kind in "iu":
+    if indices.dtype.kind in kinds:
         return indices
     if _is_empty_list(value, indices):
         return indices.astype(np.int64)
@@ -131,6 +131,7 @@ RANKED = _for("values", fill=0, defers=True)  # the items whose keys were read a
 ALTERNATIVE = _for("anything")  # any object is a value
 MASK = Role(as_mask, "?", "truth")
 INDICES = Role(as_indices, "lqibhBHILQ")
+COUNTS = Role(partial(as_indices, kinds="biu"), INDICES.ready + "?")
 INDICES_OR_MISSING = Role(_as_indices_or_missing, INDICES.ready, "positions", -1)
 TESTABLE = Role(as_testable, "?fdlqibhBHILQeFDMm", "truth")
 CONDITION = Role(partial(as_testable, purpose="condition"), TESTABLE.ready, "condition")

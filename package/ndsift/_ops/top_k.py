@@ -110,7 +110,7 @@ def _items(on: Backend, a: Any, keys: Array, best: Array, indices: Array, axes: 
         return best
     found, others = on.empty(indices.shape, items.dtype), options.axes_in(axes)[1:]
     places, out = np.expand_dims(indices, others), np.expand_dims(found, others)
-    on.pickers(items).take_along(items, axes, places, None, out)
+    on.movers(items).take_along(items, axes, places, None, out)
     return with_nan(found, best) if skips_nan(a) else found
 
 

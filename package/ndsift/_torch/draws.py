@@ -67,10 +67,8 @@ def permuted(x: Any, axis: int | None, key: Any) -> Any:
     return shuffle.permuted(x, axis, seed=key_of(key))
 
 
-@permutation.fake
-@permuted.fake
-def _(x: Any, axis: int | None, key: Any) -> Any:
-    return x.new_empty(x.shape)
+permutation.fake(layout.like_first)
+permuted.fake(layout.like_first)
 
 
 def _orders(shape: Any, axis: int, key: Any, device: Any) -> Any:

@@ -13,7 +13,9 @@ from .._checks.options import FROM_END, Mode
 from .._interop import tensors
 from .._interop.roles import Role
 from .._types import SEQUENCES, DType, Shape
-from . import draws, gathers, groups, layout, operands, positions, writes  # noqa: F401 (they register)
+
+# Importing these registers their operators.
+from . import draws, gathers, groups, layout, masked, operands, positions, writes  # noqa: F401
 from .library import ops
 
 
@@ -88,9 +90,8 @@ class TorchEngine(Composite):
         tensors.require_dense(value, name)
         is_inexact = value.is_floating_point() or value.is_complex()
         code = "?" if value.dtype == torch.bool else "f" if is_inexact else "l"
-        if (
-            role is not None and "f" not in role.ready and code not in role.ready
-        ):  # a mask or indices
+        # Only masks, indices and keys refuse some dtypes, and they all refuse floats.
+        if role is not None and "f" not in role.ready and code not in role.ready:
             self.convert(operands.require_role, value, name, role)
         return Operand(value)
 
@@ -182,7 +183,7 @@ class TorchEngine(Composite):
         return ops.take_along_axis(a.tensor, places, searched, None).reshape(indices.shape), indices
 
     def boolean_mask(self, a: Operand, mask: Operand, axis: int) -> Any:
-        result = layout.laid_out_as(a.tensor, ops.boolean_mask(a.tensor, mask.tensor, axis))
+        result = layout.laid_out_as(a.tensor, ops.boolean_mask(a.tensor, mask.tensor, axis, None))
         if isinstance(self._out, torch.Tensor):
             part = targets.filled_part(tuple(self._out.shape), tuple(result.shape), axis)
             self._out = self._out[part]
@@ -201,6 +202,9 @@ class TorchEngine(Composite):
         arr.tensor.copy_(
             ops.put_along_axis(arr.tensor, indices.tensor, values.tensor, axes, bool(reduce))
         )
+
+    def put_masked(self, a: Operand, mask: Operand, values: Operand, axis: int) -> None:
+        a.tensor.copy_(ops.put_masked(a.tensor, mask.tensor, values.tensor, axis))
 
     def scatter(
         self, indices: Operand, values: Operand, shape: Shape, batch: int, fill: Any, reduce: Any

@@ -1,4 +1,4 @@
-"""The operators that read items by index or by mask, and the sum that is their gradient."""
+"""The operators that read items by index, and the sum that is their gradient."""
 
 import math
 from typing import Any
@@ -121,30 +121,3 @@ def _(
 ) -> Any:
     values = layout.for_all(values, size)
     return ops.add_along_axis(values, indices, [size, *shape], layout.shifted(axes), skip_negative)
-
-
-@operator("Tensor a, Tensor mask, int axis", linear="a")
-def boolean_mask(a: Any, mask: Any, axis: int) -> Any:
-    return select.boolean_mask(a, mask, axis)
-
-
-@boolean_mask.fake
-def _(a: Any, mask: Any, axis: int) -> Any:
-    shapes.require_mask_fits(tuple(a.shape), tuple(mask.shape), axis)
-    shape = (*a.shape[:axis], layout.unknown_count(), *a.shape[axis + mask.ndim :])
-    return layout.result(shape, a.dtype, a, mask)
-
-
-@boolean_mask.gradient
-def _(gradient: Any, a: Outline, mask: Any, axis: int) -> Any:
-    # Each slice looks up where it went, so no shape here depends on the mask's values.
-    flags = layout.along(mask, axis, gradient.ndim)
-    went_to = flags.cumsum(axis) * flags - 1
-    return ops.take_along_axis(gradient, went_to, [axis], gradient.new_zeros(())).reshape(a.shape)
-
-
-@boolean_mask.batched()
-def _(size: int, a: Any, mask: Any, axis: int) -> Any:
-    if mask.shape[0] != 1:
-        raise layout.uneven_batch("boolean_mask with a mask for each entry")
-    return ops.boolean_mask(a, mask[0], axis + 1)

@@ -16,6 +16,15 @@ def result(shape: Sequence[int], dtype: Any, *operands: Any) -> Any:
     return torch.empty(shape, dtype=dtype, device=device_of(*operands))
 
 
+def like_first(tensor: Any, *_: Any) -> Any:
+    """The fake kernel of an operator whose result has the shape and dtype of its first argument."""
+    return tensor.new_empty(tensor.shape)
+
+
+def copied(tensor: Any) -> Any:
+    return tensor.detach().clone(memory_format=torch.contiguous_format)
+
+
 def unknown_count() -> Any:
     """Return the symbol for an extent that depends on values."""
     return torch.library.get_ctx().new_dynamic_size()

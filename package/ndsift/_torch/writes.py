@@ -76,14 +76,12 @@ def _(size: int, indices: Any, values: Any, shape: list[int], batch: int, *rest:
 
 @operator("Tensor arr, Tensor indices, Tensor values, int[]? axes, bool add", linear="values arr")
 def put_along_axis(arr: Any, indices: Any, values: Any, axes: Axes, add: bool) -> Any:
-    changed = arr.detach().clone(memory_format=torch.contiguous_format)
+    changed = layout.copied(arr)
     put.put_along_axis(changed, indices, values, axes, reduce="sum" if add else None)
     return changed
 
 
-@put_along_axis.fake
-def _written(arr: Any, *others: Any) -> Any:
-    return arr.new_empty(arr.shape)
+put_along_axis.fake(layout.like_first)
 
 
 @put_along_axis.gradient

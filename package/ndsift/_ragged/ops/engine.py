@@ -27,7 +27,8 @@ class RaggedEngine(Find, Select, Shuffle):
     variants = "reduce='sum'", "reduce='min'", "reduce='max'"
     instead: ClassVar = {
         "shuffle": "use r = permutation(r) to reorder the rows, "
-        "or r = permuted(r, axis=-1) to shuffle within them"
+        "or r = permuted(r, axis=-1) to shuffle within them",
+        "put_masked": "write r[mask] = values",
     }
 
     def __init__(self, out: Any) -> None:

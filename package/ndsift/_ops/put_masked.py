@@ -1,0 +1,63 @@
+"""Writing in place under a mask."""
+
+import math
+from typing import Any, SupportsIndex
+
+from numpy import ndarray
+
+from .. import _core
+from .._backend import objects
+from .._checks import options, shapes, targets
+from .._interop import labels
+from .._interop.roles import MASK
+from .._types import INT64_MAX
+from .dispatch import pick_engine
+from .masks import Mask
+
+__all__ = ["put_masked"]
+
+
+def put_masked(a: Any, mask: Any, values: Any, axis: SupportsIndex = 0) -> None:
+    """Write ``values`` to the slices of ``a`` where ``mask`` is true, as ``a[mask] = values`` does.
+
+    It is the inverse of `boolean_mask`. Nothing else in ``a`` is written, and a call that fails
+    writes nothing.
+
+    Parameters
+    ----------
+    a
+        A writable array, which is changed in place.
+    mask
+        A bool array or a `Mask`, which covers axes from ``axis`` on as in `boolean_mask`.
+    values
+        They broadcast to the shape of ``boolean_mask(a, mask, axis)``, so there is one for each
+        true item of the mask, or one for all. They must fit the dtype of ``a``, and may overlap it.
+    axis
+        The first axis that the mask covers.
+
+    Examples
+    --------
+    >>> a = np.array([[1, 2, 3], [4, 5, 6]])
+    >>> ndsift.put_masked(a, a % 2 == 0, [20, 40, 60])
+    >>> ndsift.put_masked(a, [True, False, False], 0, axis=1)
+    >>> a
+    array([[ 0, 20,  3],
+           [ 0,  5, 60]])
+    """
+    bits = mask._bits if type(mask) is Mask else mask
+    if type(a) is type(values) is ndarray and _core.put_masked_shortcut(a, bits, values, axis):
+        return None
+    on = pick_engine("put_masked", a, mask, values)
+    target, flags = on.target(a, "a"), on.read(mask, "mask", MASK)
+    first, items = options.axis_index(axis, target.ndim), on.assigned(values, target, "values")
+    if not on.plain:
+        labels.require_lined_up({"a": (a, 0), "mask": (mask, first)})
+    shapes.require_mask_fits(target.shape, flags.shape, first)
+    if not on.has_kernels:
+        shapes.require_selection_fits(items.shape, target.shape, first, flags.ndim, math.nan)
+        return on.put_masked(target, flags, items, first)
+    hits: Any = on.kernels.find_hits(flags, INT64_MAX)
+    shapes.require_selection_fits(items.shape, target.shape, first, flags.ndim, hits.count)
+    write = objects.put_masked if target.dtype.hasobject else _core.put_masked
+    for part, own in targets.field_parts(target, targets.apart_from(target, items)):
+        write(part, first, flags.ndim, hits, own)

@@ -1,0 +1,10 @@
+#ifndef NDS_UNIQUE_ROWS_H
+#define NDS_UNIQUE_ROWS_H
+
+#include "combine/factorize.h"
+
+/* Factorises the rows of a table that has at least one, in lexicographic order. A row that holds
+ * NaN or NaT equals no other. The first positions are always kept, and the keys mean nothing. */
+nds_status nds_factorize_rows(const nds_array *table, unsigned wanted, nds_factorization **out);
+
+#endif
