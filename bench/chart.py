@@ -17,7 +17,7 @@ def draw(groups: dict[str, list[Race]], path: Path) -> None:
     ratios = []
     for axes, (title, races) in zip(panels, groups.items(), strict=True):
         for place, race in enumerate(races):
-            bars = [(place, 0.8, race.ratio, race.peer, PEER)]
+            bars = [(float(place), 0.8, race.ratio, race.peer, PEER)]
             if race.loop_ratio:
                 bars = [
                     (place - 0.22, 0.42, race.ratio, race.peer, PEER),

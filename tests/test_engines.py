@@ -161,8 +161,8 @@ def test_bad_shapes(engine, rng):
             for shape in smallest, (2, *array.shape), longer, np.minimum(array.shape, 1):
                 other = {argument: np.full(shape, argument == "p", array.dtype)}
                 wanted = NUMPY.error_of(call, **other)
-                # A lazy or traced call has not seen the indices yet.
-                if wanted and "out of bounds" not in wanted[1]:
+                # A lazy or traced call has not seen the indices yet, nor counted a mask.
+                if wanted and not re.search(r"out of bounds|items, of shape [\d(), ]+$", wanted[1]):
                     compared += 1
                     assert engine.error_of(call, **other) == wanted, (name, argument, shape)
     assert compared >= 40

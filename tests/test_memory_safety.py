@@ -217,17 +217,20 @@ print(step)
 
 @linux_only
 @uncapped_by_sanitizer
-def test_an_in_place_shuffle_needs_little_room(tmp_path):
+def test_an_in_place_shuffle_needs_little_memory(tmp_path):
+    """A file needs four bytes for each position, so that a kill loses almost nothing."""
     script = """
 ndsift.set_num_threads(2)
 for shape, dtype in (2**24, "u1"), (2**22, "f8"), ((2**21, 3), "f8"):
-    x = np.memmap(sys.argv[1], dtype, "w+", shape=shape)
-    x.flat = np.arange(251, dtype=dtype)
-    expected = ndsift.permutation(x, seed=1)
-    print(attempt(lambda: ndsift.shuffle(x, seed=1), x.nbytes // 8 + (2 << 20)))
-    assert np.array_equal(x, expected)
+    for x in np.empty(shape, dtype), np.memmap(sys.argv[1], dtype, "w+", shape=shape):
+        x.flat = np.arange(251, dtype=dtype)
+        expected = ndsift.permutation(x, seed=1)
+        scratch = 4 * len(x) if type(x) is np.memmap else x.nbytes // 8
+        ndsift.release_memory()
+        print(attempt(lambda: ndsift.shuffle(x, seed=1), scratch + (6 << 20)))
+        assert np.array_equal(x, expected)
 """
-    assert run_python(UNDER_A_CAP + script, tmp_path / "items").stdout == "done\n" * 3
+    assert run_python(UNDER_A_CAP + script, tmp_path / "items").stdout == "done\n" * 6
 
 
 @linux_only

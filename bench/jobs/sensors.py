@@ -76,14 +76,15 @@ def _blobs_loop(labels: Any, image: Any, count: int) -> Any:
     peaks = np.full(count, -np.inf, image.dtype)
     for y in range(labels.shape[0]):
         for x in range(labels.shape[1]):
-            if label := labels[y, x]:
+            label = labels[y, x]
+            if label:
                 areas[label] += 1
                 sums[0, label] += image[y, x]
                 sums[1, label] += y
                 sums[2, label] += x
                 peaks[label] = max(peaks[label], image[y, x])
-    means = sums[:, 1:] / areas[1:]
-    return areas[1:], means[0], peaks[1:], means[1], means[2]
+    sizes = areas[1:]
+    return sizes, sums[0, 1:] / sizes, peaks[1:], sums[1, 1:] / sizes, sums[2, 1:] / sizes
 
 
 def blob_statistics() -> Work:
@@ -97,7 +98,7 @@ def blob_statistics() -> Work:
 
     def with_ndsift() -> Any:
         y, x = (np.broadcast_to(each, labels.shape) for each in np.ogrid[:side, :side])
-        jobs = (image, "mean"), (image, "max"), (y, "mean"), (x, "mean")
+        jobs: Any = (image, "mean"), (image, "max"), (y, "mean"), (x, "mean")
         areas = ndsift.bincount(labels.ravel(), minlength=count)
         rest = [ndsift.group_reduce(a, labels, op, count, empty=0, ignore=0) for a, op in jobs]
         return [each[1:] for each in (areas, *rest)]

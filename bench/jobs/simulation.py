@@ -48,7 +48,7 @@ def resample_particles() -> Work:
     )
 
 
-SATURATION, RATE, HEAT = np.float32([0.8, 1e-6, 2.5])
+SATURATION, RATE, HEAT = np.array([0.8, 1e-6, 2.5], np.float32)
 
 
 @compiled

@@ -8,7 +8,7 @@
 #define NDS_COMBINE_JOB_H
 
 #include "combine/keys.h"
-#include "combine/writer.h"
+#include "combine/write.h"
 #include "runtime/atomic.h"
 #include "simd/combine.h"
 

@@ -140,9 +140,9 @@ static bool has_common_cells(const nds_slab *slab) {
 
 static int64_t chunks_for_reals(const nds_slab *slab, int64_t per_slot) {
     int64_t columns = slab->job->columns;
-    int64_t chunks = nds_max(nds_min(per_slot / WRITES_PER_SLOT, ENOUGH_CHUNKS),
+    int64_t chunks = nds_max(nds_min(2 * per_slot / WRITES_PER_SLOT, ENOUGH_CHUNKS),
                              nds_min(per_slot / (8 * WRITES_PER_SLOT), MOST_CHUNKS));
-    bool pays = chunks >= ENOUGH_CHUNKS / 2 || slab->cells * columns <= FEW_SLOTS;
+    bool pays = chunks >= ENOUGH_CHUNKS / 4 || slab->cells * columns <= FEW_SLOTS;
     chunks = nds_min(chunks, slab->writes * columns / SHORTEST_CHUNK);
     /* A power of two shares out evenly among the commonest teams. */
     return pays && chunks > 0 ? INT64_C(1) << nds_highest_bit((uint64_t)chunks) : 0;

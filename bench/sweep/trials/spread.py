@@ -10,7 +10,7 @@ from ..trial import Trial, namesake
 
 def put_masked(draw: Inputs) -> Trial:
     a = draw.values(draw.shape(), draw.dtype(ITEMS))
-    a = np.asarray(a, order=draw.pick(["C", "C", "F"], "C"))  # type: ignore[call-overload]
+    a = np.asarray(a, order=draw.pick(["C", "C", "F"], "C"))
     flags = draw.mask(a.shape[: draw.pick([1, a.ndim], 1, "a mask of {} axes")])
     items = a[flags][::-1].copy() if draw.pick([True, False], True, "array {}") else a.flat[0]
     ours, theirs = a.copy("K"), a.copy("K")

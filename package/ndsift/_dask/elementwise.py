@@ -52,7 +52,7 @@ def _ravel(*coords: Array, **options: Any) -> Any:
 
 class Elementwise(Composite):
     def unravel_index(self, indices: Any, shape: Shape, fortran: bool, dtype: DType) -> Any:
-        order = "F" if fortran else "C"
+        order: Any = "F" if fortran else "C"
         unravel = functools.partial(coordinate_block, shape=shape, order=order, dtype=dtype)
         return _map("unravel_index", unravel, [indices], dtype, (len(shape),))
 

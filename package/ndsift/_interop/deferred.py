@@ -40,11 +40,11 @@ def of_range(items: range, name: str) -> Deferred:
     is_signed = least >= -INT64_MAX - 1 and most <= INT64_MAX
     dtype = INT64 if is_signed else np.dtype(np.uint64 if least >= 0 and most < 2**64 else object)
 
-    def take(positions: Array) -> Array:
+    def take(positions: Array) -> Any:
         if dtype.hasobject:
             return positions.astype(object) * items.step + items.start
         # A product may wrap, but the sum wraps back.
-        sums: Array = positions.view(np.uint64) * (items.step % 2**64) + items.start % 2**64
+        sums = positions.view(np.uint64) * (items.step % 2**64) + items.start % 2**64
         return sums.view(dtype)
 
     return Deferred(size, dtype, take)

@@ -46,7 +46,7 @@ class PandasColumn(Column):
         is_numpy = isinstance(value.dtype, np.dtype) or type(value) is pd.arrays.NumpyExtensionArray
         self.source = value
         array: Any = getattr(value, "values" if is_numpy else "array", value)
-        self._array = np.asarray(array) if is_numpy else array
+        self._array: Any = np.asarray(array) if is_numpy else array
         self._arrow: Column | None = None
         if isinstance(self._array, pd.arrays.ArrowExtensionArray):
             from .arrow import ArrowColumn

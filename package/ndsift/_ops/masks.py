@@ -236,7 +236,8 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     if comparison is None:
         raise ValueError(f"op must be one of {', '.join(comparing.COMPARISONS)}, not {op!r}")
     if type(a) is ndarray and (type(b) in _NUMBERS or (type(b) is ndarray and b.shape == a.shape)):
-        return _holding(comparing.compare(a, comparison, b))
+        bits = _core.compare_shortcut(a, comparison, b)
+        return _holding(comparing.compare(a, comparison, b) if bits is None else bits)
     on = cpu_for("compare", a, b, gradients=False)
     left = Operand(a)
     right = Operand(comparisons.as_scalar_for(left, b))

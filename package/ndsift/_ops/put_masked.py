@@ -53,11 +53,13 @@ def put_masked(a: Any, mask: Any, values: Any, axis: SupportsIndex = 0) -> None:
     if not on.plain:
         labels.require_lined_up({"a": (a, 0), "mask": (mask, first)})
     shapes.require_mask_fits(target.shape, flags.shape, first)
-    if not on.has_kernels:
+    if items.ndim:  # how many items are selected is not known yet
         shapes.require_selection_fits(items.shape, target.shape, first, flags.ndim, math.nan)
+    if not on.has_kernels:
         return on.put_masked(target, flags, items, first)
     hits: Any = on.kernels.find_hits(flags, INT64_MAX)
-    shapes.require_selection_fits(items.shape, target.shape, first, flags.ndim, hits.count)
+    if items.ndim:
+        shapes.require_selection_fits(items.shape, target.shape, first, flags.ndim, hits.count)
     write = objects.put_masked if target.dtype.hasobject else _core.put_masked
     for part, own in targets.field_parts(target, targets.apart_from(target, items)):
         write(part, first, flags.ndim, hits, own)

@@ -17,7 +17,6 @@ from .dispatch import pick_engine
 
 __all__ = ["TopKResult", "top_k"]
 
-_End: TypeAlias = Literal["largest", "smallest"]
 _Values_co = TypeVar("_Values_co", covariant=True)
 _Indices_co = TypeVar("_Indices_co", covariant=True)
 
@@ -39,7 +38,7 @@ TopKResult.__module__ = "ndsift"  # so that pickles do not name a private module
 
 
 def top_k(
-    a: Any, k: SupportsIndex, /, *, axis: Axes = -1, mode: _End = "largest", sorted: bool = True
+    a: Any, k: SupportsIndex, /, *, axis: Axes = -1, mode: str = "largest", sorted: bool = True
 ) -> TopKResult[Any, Any]:
     """Return the ``k`` largest or smallest items, best first, and their int64 indices.
 

@@ -11,7 +11,7 @@ from . import elementwise, pad, reduce
 from .sort import sort
 from .storage import Storage, stored
 
-Axis = SupportsIndex | None
+_Axis = SupportsIndex | None
 
 
 class Methods(Storage):
@@ -29,14 +29,14 @@ class Methods(Storage):
         """Return a copy of what is visible."""
         return self.astype(self.dtype)
 
-    def _reduced(self, axis: Axis, keepdims: bool, per_row: Any, *arguments: Any) -> Any:
+    def _reduced(self, axis: _Axis, keepdims: bool, per_row: Any, *arguments: Any) -> Any:
         rows = reduce.rows_along(stored(self), axis)
         results = per_row(rows, *arguments)
         if axis is None:
             return results.reshape((1,) * self.ndim if keepdims else ())[()]
         return self._wrap(reduce.in_outer_rows(rows, results, keepdims))
 
-    def sum(self, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
+    def sum(self, axis: _Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
         """Add up all values, or with the innermost ragged ``axis`` each row. An empty one gives 0.
 
         Floats are added as float64, in an order that no CPU or thread count changes.
@@ -48,15 +48,15 @@ class Methods(Storage):
         """
         return self._reduced(axis, keepdims, reduce.sums, False, dtype)
 
-    def mean(self, axis: Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
+    def mean(self, axis: _Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
         """Return the `sum` divided by the number of items. An empty row gives NaN."""
         return self._reduced(axis, keepdims, reduce.sums, True, dtype)
 
-    def min(self, axis: Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
+    def min(self, axis: _Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
         """Return the least of all values, or of each row. An empty one needs ``initial``."""
         return self._reduced(axis, keepdims, reduce.extremes, False, initial)
 
-    def max(self, axis: Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
+    def max(self, axis: _Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
         """Return the greatest of all values, or of each row. An empty one needs ``initial``.
 
         Examples
@@ -66,17 +66,17 @@ class Methods(Storage):
         """
         return self._reduced(axis, keepdims, reduce.extremes, True, initial)
 
-    def any(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
+    def any(self, axis: _Axis = None, *, keepdims: bool = False) -> Any:
         """Return whether any value, or any in each row, is nonzero. An empty row gives False."""
         return self._reduced(axis, keepdims, lambda rows: reduce.counts(rows) > 0)
 
-    def all(self, axis: Axis = None, *, keepdims: bool = False) -> Any:
+    def all(self, axis: _Axis = None, *, keepdims: bool = False) -> Any:
         """Return whether all values, or all in each row, are nonzero. An empty row gives True."""
         return self._reduced(
             axis, keepdims, lambda rows: reduce.counts(rows) == reduce.lengths(rows)
         )
 
-    def argsort(self, axis: Axis = -1, *, descending: bool = False) -> Any:
+    def argsort(self, axis: _Axis = -1, *, descending: bool = False) -> Any:
         """Return the indices, for `take_along_axis`, that sort each row. None sorts all values.
 
         Equal items keep their order, and NaN comes last in either direction.

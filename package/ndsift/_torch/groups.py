@@ -15,7 +15,7 @@ from .library import Outline, operator, ops
     "Tensor values, Tensor keys, Tensor empty, str op, SymInt[]? groups, SymInt? ignore",
     linear="values empty",
 )
-def group_reduce(values: Any, keys: Any, empty: Any, op: str, groups: Any, ignore: Any) -> Any:
+def group_reduce(values: Any, keys: Any, empty: Any, op: Any, groups: Any, ignore: Any) -> Any:
     given = tuple(keys) if len(keys) > 1 else keys[0]
     return reduce.group_reduce(values, given, op, groups, empty=empty, ignore=ignore)
 

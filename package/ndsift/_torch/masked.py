@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import torch
+
 from .._checks import shapes
 from .._ops import put_masked as put
 from .._ops import select
@@ -36,9 +38,12 @@ def _(gradient: Any, a: Outline, mask: Any, axis: int, count: Any) -> Any:
 
 @boolean_mask.batched()
 def _(size: int, a: Any, mask: Any, axis: int, count: Any) -> Any:
-    if mask.shape[0] != 1:
+    if mask.shape[0] == 1:
+        return ops.boolean_mask(a, mask[0], axis + 1, count)
+    if count is None:
         raise layout.uneven_batch("boolean_mask with a mask for each entry")
-    return ops.boolean_mask(a, mask[0], axis + 1, count)
+    entries = zip(layout.for_all(a, size), mask, strict=True)
+    return torch.stack([ops.boolean_mask(*entry, axis, count) for entry in entries])
 
 
 @operator("Tensor a, Tensor mask, Tensor values, int axis", linear="a values")

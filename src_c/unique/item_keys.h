@@ -4,7 +4,7 @@
 #define NDS_ITEM_KEYS_H
 
 #include "array/view.h"
-#include "combine/key_table.h"
+#include "unique/key_table.h"
 #include "simd/copy.h"
 #include "simd/keys.h"
 

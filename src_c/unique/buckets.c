@@ -1,13 +1,13 @@
 /* Each chunk of the source is counting-sorted by bucket, within its own stretch of the entries. So
  * the keys are read once, and a bucket consists of one run from each chunk. */
-#include "combine/buckets.h"
+#include "unique/buckets.h"
 
 #include <string.h>
 
 #include "array/items.h"
-#include "combine/key_table.h"
-#include "combine/rank_keys.h"
-#include "combine/splitters.h"
+#include "unique/key_table.h"
+#include "unique/rank_keys.h"
+#include "unique/splitters.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"

@@ -2,11 +2,11 @@
  * from the round before, and as many of the row's next bits as fit. A column needs only the bits in
  * which its keys differ, so coordinates and short words take one round. Long rows take few too,
  * since the rounds end as soon as every row is found to equal the first one with its id. */
-#include "combine/unique_rows.h"
+#include "unique/unique_rows.h"
 
 #include <string.h>
 
-#include "combine/item_keys.h"
+#include "unique/item_keys.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"

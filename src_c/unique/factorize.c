@@ -1,12 +1,12 @@
 /* Keys often take few values. So the source is first cut into parts, and each part is reduced to
  * its distinct keys by a small hash table. Only those then go through the buckets. If some part has
  * too many, that attempt is dropped, and all the keys go through the buckets. */
-#include "combine/factorize.h"
+#include "unique/factorize.h"
 
 #include <string.h>
 
-#include "combine/buckets.h"
-#include "combine/key_table.h"
+#include "unique/buckets.h"
+#include "unique/key_table.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"

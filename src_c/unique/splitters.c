@@ -2,10 +2,10 @@
  * levels first narrows it down. The first level cuts the splitters' range into equal spans, and the
  * second cuts each span into more cells the more splitters it has. One or two steps then remain,
  * unless the keys are clustered on several scales at once. */
-#include "combine/splitters.h"
+#include "unique/splitters.h"
 
-#include "combine/key_table.h"
-#include "combine/rank_keys.h"
+#include "unique/key_table.h"
+#include "unique/rank_keys.h"
 #include "runtime/memory.h"
 
 enum {

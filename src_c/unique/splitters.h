@@ -4,7 +4,7 @@
 #ifndef NDS_SPLITTERS_H
 #define NDS_SPLITTERS_H
 
-#include "combine/factorize.h"
+#include "unique/key_source.h"
 
 enum { NDS_MOST_BUCKETS = 2048 };
 

@@ -3,7 +3,7 @@
 #ifndef NDS_BUCKETS_H
 #define NDS_BUCKETS_H
 
-#include "combine/factorize.h"
+#include "unique/key_source.h"
 
 typedef struct nds_buckets nds_buckets;
 

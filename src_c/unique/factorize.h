@@ -3,22 +3,7 @@
 #ifndef NDS_FACTORIZE_H
 #define NDS_FACTORIZE_H
 
-#include "runtime/status.h"
-
-typedef struct {
-    /* Writes up to NDS_KEY_BATCH keys, from position `first` on. Any thread may call it. */
-    void (*read)(const void *context, int64_t first, int64_t n, int64_t *keys);
-    const void *context;
-    int64_t count; /* at least 1 */
-    int64_t cost;  /* of reading one key, for nds_parallel_for() */
-    int64_t width; /* 4 if every key fits an int32, and otherwise 8 */
-    /* These are NULL, unless each key stands for several of a longer list. They then hold the first
-     * position of those, and how many they are. */
-    const int64_t *firsts, *counts;
-} nds_key_source;
-
-/* What is known of each distinct key: the key, its first position, and how often it occurs. */
-typedef enum { NDS_DISTINCT_KEYS, NDS_DISTINCT_FIRSTS, NDS_DISTINCT_COUNTS } nds_distinct_field;
+#include "unique/key_source.h"
 
 typedef struct nds_factorization nds_factorization;
 

@@ -1,11 +1,11 @@
 /* There are three methods. Keys in a narrow range mark a table, keys with many repeats are hashed
  * so that only the distinct ones are sorted, and any others are all sorted. */
-#include "combine/rank_keys.h"
+#include "unique/rank_keys.h"
 
 #include <string.h>
 
 #include "array/items.h"
-#include "combine/key_table.h"
+#include "unique/key_table.h"
 #include "order/sort.h"
 
 enum { MOST_CELLS_PER_KEY = 4, KEYS_PER_HASHED_KEY = 3 };

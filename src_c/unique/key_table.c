@@ -1,4 +1,4 @@
-#include "combine/key_table.h"
+#include "unique/key_table.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #ifndef NDS_UNIQUE_ROWS_H
 #define NDS_UNIQUE_ROWS_H
 
-#include "combine/factorize.h"
+#include "unique/factorize.h"
 
 /* Factorises the rows of a table that has at least one, in lexicographic order. A row that holds
  * NaN or NaT equals no other. The first positions are always kept, and the keys mean nothing. */
