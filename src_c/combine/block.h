@@ -1,59 +1,13 @@
-/* A block is a range of a slab's cells that one thread writes by itself. */
+/* Applying the writes to one block of cells. */
 #ifndef NDS_COMBINE_BLOCK_H
 #define NDS_COMBINE_BLOCK_H
 
-#include "combine/job.h"
-
-/* One thread's buffers, which are too large for its stack. */
-typedef struct {
-    int64_t cells[NDS_BATCH + NDS_BATCH_SLACK];
-    int64_t kept_cells[NDS_BATCH + NDS_BATCH_SLACK];
-    int64_t positions[NDS_BATCH + NDS_BATCH_SLACK];
-    int64_t spare[NDS_BATCH + NDS_BATCH_SLACK];
-    int64_t converted[2 * NDS_BATCH + NDS_BATCH_SLACK];
-    char moved[NDS_WIDEST_MOVED * NDS_BATCH];
-    char staged[NDS_WIDEST_MOVED * NDS_BATCH];
-} nds_buffers;
-
-typedef struct {
-    const nds_slab *slab;
-    nds_buffers *buffers;
-    int64_t first;
-    int64_t count;
-    char *table; /* NULL if values go straight to the target */
-    int64_t *counts;
-    int64_t copy_step; /* 0, or the bytes from one copy of the table to the next */
-} nds_cell_block;
-
-/* Up to NDS_BATCH writes to a block, in order. A visitor may change the cells and the positions. */
-typedef struct {
-    int64_t n;
-    int64_t *cells;     /* counted from the block's first */
-    const char *values; /* NULL, unless they were moved */
-    int64_t *positions; /* NULL if they count up from `first`, or if nothing needs them */
-    int64_t first;
-    /* In place of the cells: the caller's keys, not yet checked, and the first cell of their lane.
-     */
-    const char *keys;
-    int64_t lane;
-} nds_batch;
+#include "combine/cells.h"
 
 typedef void (*nds_visitor)(const nds_cell_block *block, const nds_batch *batch);
 /* Shows the visitor all the writes to a block. */
 typedef void (*nds_batch_source)(const void *context, const nds_cell_block *block,
                                  nds_visitor visit);
-
-/* `memory` has nds_table_bytes() for the block, or is NULL. */
-NDS_INLINE nds_cell_block nds_block_of(const nds_slab *slab, void *buffers, int64_t first,
-                                       int64_t count, char *memory) {
-    const nds_job *job = slab->job;
-    char *counts = memory ? memory + count * job->columns * job->in_table.width : NULL;
-    return (nds_cell_block){slab, buffers, first, count, memory, (int64_t *)(void *)counts, 0};
-}
-
-NDS_INLINE const nds_combiner *nds_combiner_of(const nds_cell_block *block) {
-    return block->table ? &block->slab->job->in_table : &block->slab->job->in_target;
-}
 
 /* Clears, combines and finishes. */
 void nds_write_block(const nds_cell_block *block, nds_batch_source source, const void *context);

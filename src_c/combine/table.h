@@ -3,7 +3,7 @@
 #ifndef NDS_COMBINE_TABLE_H
 #define NDS_COMBINE_TABLE_H
 
-#include "combine/block.h"
+#include "combine/cells.h"
 
 /* Sets `n` columns of the target, from `first` on, to the write's fill. */
 void nds_fill_target(const nds_slab *slab, int64_t first, int64_t n);

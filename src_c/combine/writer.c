@@ -7,6 +7,7 @@
 #include "combine/writer.h"
 
 #include "array/check.h"
+#include "combine/block.h"
 #include "combine/partition.h"
 #include "combine/table.h"
 #include "runtime/float_mode.h"
