@@ -2,7 +2,7 @@
 
 project = "ndsift"
 copyright = "the ndsift contributors"
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "sphinx.ext.napoleon"]
 html_theme = "furo"
 myst_heading_anchors = 3
 autodoc_typehints = "none"
