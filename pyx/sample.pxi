@@ -5,7 +5,10 @@ cimport headers as c
 
 
 def choice(int64_t n, bint replace, cnp.ndarray weights, uint64_t key, cnp.ndarray out not None):
-    """`out` is contiguous int64, of any shape."""
+    """Draws positions below `n` into `out`, which is contiguous int64 of any shape.
+
+    This and `choice_slices` call src_c/sample/choice.c. `key` is the seed, reduced to 64 bits.
+    """
     cdef c.nds_array described
     cdef const c.nds_array *p = described_or_null(weights, &described)
     cdef int64_t size = cnp.PyArray_SIZE(out)
@@ -18,6 +21,7 @@ def choice(int64_t n, bint replace, cnp.ndarray weights, uint64_t key, cnp.ndarr
 
 def choice_slices(cnp.ndarray array not None, int axis, bint replace, cnp.ndarray weights,
                   uint64_t key, cnp.ndarray out not None):
+    """Draws as `choice` does, and copies the slices at those positions of `axis` into `out`."""
     cdef c.nds_array source, target, described
     cdef const c.nds_array *p = described_or_null(weights, &described)
     cdef c.nds_fault fault

@@ -31,6 +31,11 @@ cdef c.nds_status run_shuffle(const c.nds_array *source, c.nds_axes axes, bint e
 
 cdef int shuffle_into(cnp.ndarray array, c.nds_axes axes, bint each_lane, uint64_t key,
                       cnp.ndarray out) except -1:
+    """Calls src_c/shuffle/shuffle.c, and works in place if `out` is `array`.
+
+    With `each_lane`, every lane gets an order of its own. `target` tells the kernel whether the
+    memory ends with this process and which bytes it may write: see src_c/shuffle/target.h.
+    """
     cdef c.nds_array source, result
     cdef c.nds_fault fault
     cdef c.nds_status status

@@ -6,6 +6,10 @@ cimport headers as c
 
 def top_k(cnp.ndarray array not None, uint64_t axes, bint largest, cnp.ndarray values,
           cnp.ndarray indices not None):
+    """Calls src_c/order/top_k.c, which reads k from the shape of `indices`.
+
+    `axes` has a bit for each searched axis, and `values` may be None.
+    """
     cdef c.nds_array source, room, found
     cdef const c.nds_array *best = described_or_null(values, &room)
     cdef c.nds_fault fault

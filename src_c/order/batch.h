@@ -16,9 +16,10 @@ typedef struct {
 nds_batcher nds_claim_batcher(nds_arena *arena, const nds_keying *keying, int64_t items,
                               int64_t longest);
 
-/* Row i of `best` gets the best of row i of `items`, in order. Each array is contiguous, and starts
- * at its first offset. `indices` must be able to hold NDS_FEW_KEYS more, and `values` may be NULL.
- */
+/* Finds the best items of each row, in order. `rows` has the offsets of the rows in `items`, and
+ * `best` has those of their results, so row i has k = best[i + 1] - best[i]. Each array is
+ * contiguous, and starts at its first offset. `indices` must be able to hold NDS_FEW_KEYS more, and
+ * `values` may be NULL. */
 void nds_best_of_batch(const nds_batcher *batcher, const char *items, nds_rows rows,
                        const int64_t *best, char *values, int64_t *indices);
 

@@ -66,7 +66,8 @@ void nds_add_candidates(nds_candidates *list, const nds_keying *keying, const ch
 
 nds_sample_plan nds_plan_sample(int64_t n, int64_t k) {
     nds_sample_plan plan = {0, 0, 0};
-    /* For a small k in a single batch, `bound` gives a limit that is both certain and tighter. */
+    /* For a small k in a single batch, nds_add_candidates() gets a limit from `loops->bound`
+     * that is both certain and tighter. */
     if (n < SHORTEST_SAMPLED || (n <= NDS_KEY_BATCH && 2 * k <= NDS_FEW_KEYS)) {
         return plan;
     }

@@ -43,7 +43,7 @@ void nds_add_candidates(nds_candidates *list, const nds_keying *keying, const ch
 
 /* A sample of a lane gives a limit to start with, as in Floyd and Rivest's selection, which spares
  * most of the work on sorted input or for a large k. The limit is only a guess: if fewer than k
- * keys pass, start again without it. */
+ * keys pass, the caller must start again without it. */
 typedef struct {
     int64_t size; /* 0 if a guess would not pay */
     int64_t stride;

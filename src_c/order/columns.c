@@ -4,6 +4,7 @@
 #include "order/arena.h"
 #include "order/lanes.h"
 
+/* MOST_STEPS limits a lane's comparisons: its length times k, with k rounded up to a power of 2. */
 enum { MOST_STEPS = 1024, LONGEST = 256, MOST_COLUMNS = 512, INTERLEAVED_BYTES = 512 };
 enum { TABLE_ITEMS = 32768 };
 

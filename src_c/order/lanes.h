@@ -11,11 +11,11 @@
 typedef struct {
     nds_keying keying;
     char *data;
-    nds_walk lanes; /* each one's offset in `data`, and its first result's */
-    nds_walk items; /* within a lane, in C order */
-    int64_t k;      /* at least 1 */
-    int64_t result_step;
-    char *values; /* may be NULL */
+    nds_walk lanes;      /* each one's offset in `data`, and its first result's */
+    nds_walk items;      /* within a lane, in C order */
+    int64_t k;           /* at least 1 */
+    int64_t result_step; /* in items, from one of a lane's results to the next */
+    char *values;        /* may be NULL */
     char *indices;
     bool threaded; /* false inside a parallel loop */
 } nds_lanes_job;

@@ -34,7 +34,7 @@ typedef struct {
 } group;
 
 static int64_t tile_row_bytes(const grouping *plan) {
-    /* The extra line keeps the rows from competing for the same places in the cache. */
+    /* The spare cache line keeps the rows from competing for one cache set. */
     return plan->batch * plan->job->keying.width + NDS_CACHE_LINE;
 }
 
@@ -207,7 +207,7 @@ static nds_status finish_lane(const group *own, int64_t lane, int64_t first_resu
     return NDS_OK;
 }
 
-/* It can fail only with several parts. */
+/* Only the parallel sort can fail, so this always succeeds if a group has one part. */
 static nds_status search_groups(const grouping *plan, nds_range range) {
     const nds_lanes_job *job = plan->job;
     group own = claim_group(&(nds_arena){range.scratch, 0}, plan);

@@ -1,5 +1,5 @@
-/* Lanes that fit in a batch. A tile of them is read at once, and its results are written at once.
- */
+/* Lanes of up to NDS_KEY_BATCH items. A tile is the lanes that are read together, and whose results
+ * are written together. batch.c searches a tile in batches of as many lanes as it can hold. */
 #include "order/batch.h"
 #include "order/lanes.h"
 

@@ -1,3 +1,8 @@
+/* The entry point of top_k, and the choice of method.
+ *
+ * Each item becomes a key, an integer that is lower for a better item (simd/ranking.h), so every
+ * method looks for the k lowest keys. The methods are in complex_lanes.c, columns.c, short_lanes.c
+ * and long_lanes.c. The loops that they call through `loops` are in simd/order_of_width.h. */
 #include "order/top_k.h"
 
 #include "array/check.h"

@@ -5,7 +5,9 @@
  *   without replacement  distinct.c         weighted_distinct.c
  *
  * Draws with replacement are independent, so the thread that needs a batch of them makes it, and
- * they are never stored. Draws without replacement depend on each other, so all are made first. */
+ * they are never stored. Draws without replacement depend on each other, so all are made first.
+ *
+ * A draw is a position. If the caller wants slices, select/gather.c copies them from there. */
 #include <string.h>
 
 #include "array/check.h"

@@ -1,7 +1,7 @@
-/* Makes the swaps of Fisher-Yates one after another. A dense sample swaps in a list of the whole
- * population. In a sparse one, nearly every partner is a position that no other step touches, so
- * it still holds its own number and is itself the draw. A Bloom filter finds the other partners,
- * and only those go through a hash table. */
+/* Makes the swaps of Fisher-Yates one after another. A dense sample, of about 1/16 of the
+ * population or more, swaps in a list of the whole population. In a sparse one, nearly every
+ * partner is a position that no other step touches, so it still holds its own number and is itself
+ * the draw. A Bloom filter finds the other partners, and only those go through a hash table. */
 #include "sample/distinct.h"
 
 #include "array/items.h"
@@ -11,7 +11,7 @@
 enum {
     PREFETCH_STEPS = 32,
     PARTNERS_PER_FILTER_WORD = 4,
-    GRAINS_OF_CACHE = 32,
+    GRAINS_OF_CACHE = 32, /* a cache holds about this many times nds_grain() bytes */
 };
 
 typedef struct {

@@ -30,8 +30,8 @@ const uint32_t *nds_random_words(nds_random stream, int64_t first, int64_t count
     return buffer->words + first % 4;
 }
 
-/* Lemire's method on words: starts from the first attempt's `word`, and goes on until one is fair.
- */
+/* Applies Lemire's method to words: it starts from attempt 0's `word`, and goes on until one is
+ * fair. */
 static int64_t below_by_words(nds_random stream, int64_t i, uint32_t word, uint32_t bound) {
     for (uint32_t attempt = 1; word * bound < (0u - bound) % bound; attempt++) {
         word = nds_random_word(stream, i, attempt);
@@ -50,7 +50,8 @@ uint64_t nds_random_below(nds_random stream, int64_t i, uint64_t bound) {
     return nds_multiply_high(pair, bound);
 }
 
-/* A vector loop scales every first attempt. The few that may be unfair are then redone singly. */
+/* A vector loop scales every first attempt. The few that may be unfair are then redone singly.
+ * Here and below, draw i is uniform in [rise * i, n), where `rise` is 0 or 1. */
 static void draw_by_words(nds_random stream, int64_t rise, int64_t first, int64_t count,
                           int64_t *out) {
     nds_word_buffer buffer;
@@ -69,13 +70,14 @@ static void draw_by_words(nds_random stream, int64_t rise, int64_t first, int64_
 
 /* Scales every first attempt, and lists those that may be unfair. With a bound near 2**63 that is
  * up to a third of them, so the list is made without a branch, and further attempts are generated
- * in vectors for as long as it is long. */
+ * in vectors while over an eighth of the batch is on it. */
 static void draw_by_pairs(nds_random stream, int64_t rise, int64_t first, int64_t count,
                           int64_t *out) {
     nds_word_buffer buffer;
     uint16_t doubtful[NDS_BATCH];
     const uint32_t *words = nds_random_words(stream, 2 * first, 2 * count, 0, &buffer);
-    /* A fixed bound gets its exact threshold, for one division. A falling one gets a safe one. */
+    /* A fixed bound needs only one division for its exact threshold. If the bound falls with each
+     * draw, n stands in for the thresholds, since it is above them all. */
     uint64_t n = (uint64_t)stream.n, surely_fair = rise ? n : (0 - n) % n;
     int64_t left = 0;
     for (int64_t i = 0, least = rise * first; i < count; i++, least += rise) {
@@ -105,7 +107,6 @@ static void draw_by_pairs(nds_random stream, int64_t rise, int64_t first, int64_
     }
 }
 
-/* Draw i is uniform in [rise * i, n), where `rise` is 0 or 1. */
 static void draw_batch(nds_random stream, int64_t rise, int64_t first, int64_t count,
                        int64_t *out) {
     if (!nds_draws_use_pairs(stream)) {

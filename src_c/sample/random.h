@@ -1,13 +1,16 @@
 /* The random numbers of a sample, from the counter-based generator Philox. A number is found from
  * its address (index and attempt), so threads can draw in any order. The numbers are a stored
- * format: "Random numbers for samples" in docs/shuffle.md defines every bit. */
+ * format: "Random numbers for samples" in docs/shuffle.md defines every bit.
+ *
+ * A draw starts with attempt 0, and takes the next attempt whenever it rejects a number. */
 #ifndef NDS_RANDOM_H
 #define NDS_RANDOM_H
 
 #include "array/view.h"
 #include "simd/random.h"
 
-/* Each use has counters of its own, so that no two uses share a number. */
+/* Each use has counters of its own, so that no two uses share a number. Each FRACTION must follow
+ * its own use, because nds_is_fraction_below() finds it by adding 1. */
 typedef enum {
     NDS_USE_UNIFORM,
     NDS_USE_DISTINCT,

@@ -6,7 +6,7 @@
 #include "runtime/parallel.h"
 
 enum {
-    /* A guide of this length is quick to fill, and leaves few weights next to no searching. */
+    /* A guide may be this long even for fewer weights: it is quick to fill, and saves searches. */
     CHEAP_GUIDE = 2048,
     /* A draw looks at so many items after its guide entry before it starts a binary search. */
     NEARBY = 3,

@@ -5,7 +5,7 @@
 
 #include "runtime/memory.h"
 
-/* Once the intervals add up to less, the weights are scaled up, so that rejections stay rare. */
+/* When the intervals add up to less than this, they are rescaled so that rejections stay rare. */
 #define LEAST_TOTAL (UINT64_C(1) << 50)
 
 /* The first attempts of each draw get their random numbers in vectors, a batch at a time. */
@@ -108,7 +108,7 @@ static nds_status take_all(population *left, int64_t size, int64_t *out) {
     }
     list_items(left, items);
     left->heaviest = 0;
-    left->total = 0;
+    left->total = 0; /* This makes the first draw call rescale(). */
     for (int64_t first = 0; first < size; first += NDS_BATCH) {
         take_batch(left, first, nds_min(NDS_BATCH, size - first), out + first);
     }

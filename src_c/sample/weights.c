@@ -7,6 +7,7 @@
 #include "simd/copy.h"
 #include "simd/integers.h"
 
+/* Each draw has FRACTION_WORDS random words to itself, which is enough for the longest fraction. */
 enum { READ_COST = 24, FRACTION_WORDS = 128 };
 
 nds_status nds_check_weights(const nds_array *weights, int64_t n, nds_fault *fault) {

@@ -16,9 +16,10 @@ typedef struct {
     nds_fields fields;
     char *sources;
     int64_t index_width;
-    /* Whether a finished position is made its own source, which is the only way to find the short
-     * cycles without `cycles->candidates`. Each entry is used by its own segment's thread alone,
-     * but neighbours share a cache line, so this is slower. */
+    /* Whether a finished position is marked, by making it its own source. If the caller gave no
+     * `cycles->candidates`, that is the only way to find the short cycles, which contain no
+     * segment's start. Each entry is used by its own segment's thread alone, but neighbours share
+     * a cache line, so this is slower. */
     bool marks;
 } cycles_job;
 

@@ -1,5 +1,13 @@
 /* The random draws of a shuffle, one at a time, on a CPU or a GPU. They are a stored format:
- * docs/shuffle.md defines every bit. */
+ * docs/shuffle.md defines every bit.
+ *
+ * A shuffle has two steps. First, each item of a long lane draws a random *label*, and a stable
+ * sort brings the items of each label together in a *bucket* (label_sort.h). A lane of up to
+ * NDS_ONE_BUCKET items is one bucket already. Second, Fisher-Yates shuffles each bucket
+ * (fisher_yates.h).
+ *
+ * A draw is found from its *address* in the stream, so threads can draw in any order. The address
+ * is a position in the lane plus the lane's *origin*. Lanes with one origin get one order. */
 #ifndef NDS_FORMAT_H
 #define NDS_FORMAT_H
 

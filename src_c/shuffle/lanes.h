@@ -1,4 +1,5 @@
-/* Lanes of one bucket: Fisher-Yates on the items themselves, with the lanes shared out. */
+/* Shuffles lanes of up to NDS_ONE_BUCKET items, by Fisher-Yates on the items themselves. Threads
+ * share out the lanes. */
 #ifndef NDS_LANES_H
 #define NDS_LANES_H
 

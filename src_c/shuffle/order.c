@@ -42,7 +42,7 @@ static nds_order_method choose_method(const nds_transfer *transfer, nds_target t
         !(target.is_private || swaps_whole_slices)) {
         return NDS_BY_CYCLES;
     }
-    /* How many times the threads of swaps it takes for cycles to win. */
+    /* Cycles win if they can use at least `factor` times as many threads as swaps can. */
     bool is_wide = lanes == 1 && width >= WIDE_SLICE && width <= HUGE_SLICE && n >= FEW_SLICES;
     int64_t factor = is_wide ? 1 : lanes == 1 && width >= NDS_SMALL_SLICE ? 2 : 4;
     if (!is_wide && n * lanes * width < CACHED_GRAINS * nds_grain()) {

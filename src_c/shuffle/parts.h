@@ -1,4 +1,5 @@
-/* Parts of a shuffle whose array is spread over several machines. These trust their arguments. */
+/* Single steps of a shuffle. The kernels here use the first two, and pyx/shuffle_parts.pxi offers
+ * them to callers whose array is spread over several machines. These trust their arguments. */
 #ifndef NDS_PARTS_H
 #define NDS_PARTS_H
 

@@ -1,8 +1,9 @@
-/* The entry points, and the choice of method.
+/* The entry points, and the choice of method. format.h defines bucket, label, address and origin.
  *
  * - Small items are shuffled directly, by lanes.c if a lane is one bucket and otherwise by
  *   long_lane.c.
- * - For all other slices, order.c works out the order as an index, and then moves each slice once.
+ * - For all other slices, order.c first writes the order, or the partners of Fisher-Yates, to an
+ *   array of integers, the *index*. It then moves the slices as that says.
  *
  * In place, some methods keep many items outside the array. target.h says when that is allowed. */
 #include "shuffle/shuffle.h"
@@ -15,7 +16,9 @@
 #include "shuffle/order.h"
 #include "shuffle/parts.h"
 
-/* Whether the transfer's items, `slice_items` of which are to move together, need no index. */
+/* Whether to shuffle the items themselves, without an index. A slice is `slice_items` items, one
+ * from each lane that shares the order. An item here is `transfer->width` bytes, so it may be a
+ * whole contiguous row: see select/transfer.h. */
 static bool moves_directly(const nds_transfer *transfer, int64_t slice_items, nds_target target) {
     int64_t width = transfer->width;
     bool in_place = transfer->src == transfer->dst;
@@ -114,7 +117,7 @@ static nds_status check_shuffle(const nds_array *array, nds_axes axes, const nds
     return NDS_OK;
 }
 
-/* Asks the system about the memory of a shuffle in place, unless the caller knows. */
+/* For a shuffle in place, asks the system whether the memory is private, unless that is known. */
 static nds_target examine(const nds_array *array, const nds_array *out, nds_target target) {
     if (array->data == out->data && !target.is_private &&
         nds_shape_size(out->ndim, out->shape) > 0) {

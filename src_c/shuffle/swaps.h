@@ -2,7 +2,8 @@
  *
  * The swaps depend on each other, so threads share out the parts of a slice instead: its lanes, and
  * strips of wide items. Each part goes through all the swaps by itself. Until the last has
- * finished, every slice is a mixture, so slices of several parts must be in private memory. */
+ * finished, a slice may hold parts of different slices. So slices of several parts must be in
+ * private memory: see target.h. */
 #ifndef NDS_SWAPS_H
 #define NDS_SWAPS_H
 

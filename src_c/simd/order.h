@@ -55,12 +55,14 @@ typedef struct {
     void (*reverse)(nds_entries entries, int64_t n, bool any_ties);
     /* A stable sort of up to NDS_FEW_KEYS entries; `to` may be `from`. */
     void (*sort_few)(nds_entries to, nds_entries from, int64_t n);
-    /* Writes the stable order of each row's keys at its place, and up to NDS_FEW_KEYS unspecified
-     * values after it. `keys` starts at offsets[0], and `out` at places[0]. Returns how many rows
-     * it did: it stops at one that is long, or of which the next place leaves only a small part. */
+    /* Sorts short rows. Row i's positions, best first, go to `out` from places[i] on, followed by
+     * up to NDS_FEW_KEYS unspecified values. Only those before places[i + 1] are kept.
+     * `keys` starts at offsets[0], and `out` at places[0]. Returns how many rows it did. It stops
+     * at a row of over NDS_FEW_KEYS keys, or of over half as many if at most a quarter are kept. */
     int64_t (*order_rows)(int64_t *out, const int64_t *places, const char *keys,
                           const int64_t *offsets, int64_t count);
-    /* For each column of a table of keys, the lines of its best k, as a table of k lines. */
+    /* `keys` is a table with one lane in each column, and line i has each lane's key i. Writes the
+     * positions of each lane's best k down its column of `out`, which has k lines. */
     void (*best_of_columns)(int64_t *out, const char *keys, int64_t lines, int64_t columns,
                             int64_t k);
 } nds_key_loops;

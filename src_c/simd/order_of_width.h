@@ -1,4 +1,5 @@
-/* The loops of order.h for keys of BITS bits. order.c includes this once for each width. */
+/* The loops of order.h for keys of BITS bits. order.c includes this once for each width, and
+ * by_width.h defines KEY and NAMED. */
 #include "simd/order_ranks.h"
 
 /* The keys are divided into groups. The k best of the groups' minima are k different keys. */

@@ -15,8 +15,8 @@ typedef enum {
 typedef struct {
     nds_key_kind kind;
     int64_t width;
-    int64_t flip;
-    int64_t shift;
+    int64_t flip;     /* reverses the order for maxima, and orders unsigned items as signed */
+    int64_t shift;    /* an addend, not a bit shift; it moves NaT to the wanted end */
     int64_t infinity; /* the largest magnitude that is not NaN */
     int64_t nan_key;
     int64_t unbeatable;  /* the lowest key there can be */

@@ -1,5 +1,6 @@
 /* Blocks of weights as integers, for choice_along_axis. "Lanes with weights" in docs/shuffle.md
- * defines a block, its truncation and its sum. */
+ * defines a block, its truncation and its sum. `choice` uses the type nds_weight, but none of the
+ * loops. */
 #ifndef NDS_SIMD_WEIGHTS_H
 #define NDS_SIMD_WEIGHTS_H
 
@@ -55,7 +56,7 @@ struct nds_weights_loops {
     bool (*sum_blocks)(nds_weight *sums, const char *weights, int64_t count,
                        nds_weight_format format);
     /* Reads a whole block, and takes all but its first `n` weights as zero. Returns false if one of
-     * those is bad. */
+     * the first `n` is bad. */
     bool (*accumulate)(nds_weight_block *block, const char *weights, int64_t n,
                        nds_weight_format format);
     /* Subtracts `amount` from the total, and from the starts after `index`. */

@@ -10,13 +10,14 @@ from .._types import INT64, Array
 
 # NumPy copies what it sorts, so it is given about this much at a time.
 _PIECE_BYTES = 1 << 20
+# The kernels take axes as bits. This is axis 1, along which a matrix's lanes run.
 _ALONG = 0b10
 # A lane of so few items is simply sorted.
 _FEW = 24
 
 
 def _order(lanes: Array, k: int, largest: bool) -> Array:
-    """Ask the kernel, for a dtype that it has."""
+    """Return the indices of each lane's best k. The C kernel must know the dtype."""
     indices = _core.empty((len(lanes), k), INT64)
     _core.top_k(lanes, _ALONG, largest, None, indices)
     return indices
@@ -89,7 +90,11 @@ def _search_exactly(lanes: Array, k: int, largest: bool) -> Array:
 
 
 def _search_numbers(lanes: Array, k: int, largest: bool) -> Array:
-    """The rough order holds, unless it has a NaN, a tie of unequal numbers, or one at its end."""
+    """Order the lanes by their `_rough` values, and search again where that may be wrong.
+
+    It may be wrong if the best k + 1 have a NaN, if unequal numbers among them have one rough
+    value, or if the k-th has the same rough value as the next.
+    """
     order = _order(_rough(lanes), min(k + 1, lanes.shape[1]), largest)
     best = _pick(lanes, order)
     rough, doubts = _rough(best), np.isnan(best)
@@ -103,7 +108,10 @@ def _search_numbers(lanes: Array, k: int, largest: bool) -> Array:
 
 
 def _search_in_pieces(a: Array, largest: bool, values: Array, indices: Array) -> None:
-    """The results have the leading axes of ``a``, and then k of all that its other axes hold."""
+    """Fill the results, whose last axis has length k and whose others are the first axes of ``a``.
+
+    The remaining axes of ``a`` are searched. A large ``a`` is halved, to keep NumPy's copies small.
+    """
     k = indices.shape[-1]
     count, positions = indices.size // k, None
     if a.nbytes > _PIECE_BYTES and (count > 1 or a.size > 8 * k):

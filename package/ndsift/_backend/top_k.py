@@ -18,7 +18,10 @@ def require_enough(k: int, length: int) -> None:
 
 
 def _best_shape(shape: Shape, axes: int, k: int) -> Shape:
-    """Return the results' shape: k stands for ``axes``, where the lowest of them stood."""
+    """Return the results' shape. ``axes`` has a bit for each searched axis.
+
+    One axis of length k replaces them all, at the place of the lowest.
+    """
     lowest = (axes & -axes).bit_length() - 1
     return (
         *shape[:lowest],

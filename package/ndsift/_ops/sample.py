@@ -121,7 +121,7 @@ def choice(
             draw(source, along, replace, weights, key, result)
     except _core.OutOfBounds as fault:
         raise bad_weight(weights, fault.position, [fault.position]) from None
-    except ValueError:  # only the kernel counts the weights, and all else has been checked
+    except ValueError:  # All else was checked above, so too few weights are positive.
         raise too_few(count_nonzero(weights), "size") from None
     drawn = on.deliver(result, None, size is None)
     return int(drawn) if source is None and isinstance(drawn, np.integer) else drawn

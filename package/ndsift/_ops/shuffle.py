@@ -115,6 +115,7 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
     if not on.has_kernels:
         on.shuffle(items, along, on.key(seed))
     else:
+        # The 1 counts the shuffled axes. The kernel works in place when the result is the source.
         on.kernels.shuffle(items, along, 1, on.key(seed), items)
 
 
