@@ -282,3 +282,18 @@ def test_ragged_indices_put_into_a_tensor():
     for arr, values in (weights, 0), (torch.ones(2, 2), weights[0, 0]):
         with pytest.raises(TypeError, match="ragged indices"):
             ndsift.put_along_axis(arr, seen, values, 1)
+
+
+@pytest.mark.parametrize(
+    ("reduce", "ufunc"), [("sum", np.add), ("min", np.minimum), ("max", np.maximum)]
+)
+def test_put_along_axis_combines_at_ragged_indices(rng, reduce, ufunc):
+    counts = rng.integers(0, 9, 40)
+    indices = ndsift.Ragged.from_lengths(rng.integers(-3, 3, counts.sum()), counts)
+    values = indices.with_flat_values(rng.integers(-99, 99, counts.sum()))
+    dense = rng.integers(-99, 99, (40, 3))
+    expected, ragged = dense.copy(), ndsift.asragged(dense.copy())
+    ufunc.at(expected, (indices.row_ids, indices.flat_values), values.flat_values)
+    for target in dense, ragged:
+        ndsift.put_along_axis(target, indices, values, 1, reduce=reduce)
+    assert dense.tolist() == ragged.to_list() == expected.tolist()

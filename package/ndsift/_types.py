@@ -1,7 +1,17 @@
 """The types of arguments and results."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsIndex, TypeAlias, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    NamedTuple,
+    Protocol,
+    SupportsIndex,
+    TypeAlias,
+    TypeVar,
+)
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,3 +76,22 @@ class _Absent:
 
 
 ABSENT: Any = _Absent()
+
+_Values_co = TypeVar("_Values_co", covariant=True)
+_Indices_co = TypeVar("_Indices_co", covariant=True)
+
+
+class TopKResult(NamedTuple, Generic[_Values_co, _Indices_co]):
+    """What `top_k` returns: the named tuple ``(values, indices)``.
+
+    Examples
+    --------
+    >>> ndsift.top_k([3, 9, 4], 2).indices
+    array([1, 2])
+    """
+
+    values: _Values_co
+    indices: _Indices_co
+
+
+TopKResult.__module__ = "ndsift"  # so that pickles do not name a private module

@@ -12,8 +12,9 @@ int64_t nds_parallel_for(int64_t count, int64_t cost, nds_body body, const void 
 nds_status nds_parallel_for_with_scratch(int64_t count, int64_t cost, int64_t scratch_bytes,
                                          nds_body body, const void *job);
 
-/* The most threads that the loop would use now. It varies with the load on the machine, and blocks
- * run in any order on any of them, so a body must never wait for another. */
+/* The most threads that this much work would use now, which may be more than `count`. It varies
+ * with the load on the machine, and blocks run in any order on any of the threads, so a body must
+ * never wait for another. */
 int nds_team_size(int64_t count, int64_t cost);
 
 /* The cost of the work that a thread takes at once. */

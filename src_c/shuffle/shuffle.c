@@ -1,8 +1,8 @@
 /* The entry points, and the choice of method. format.h defines bucket, label, address and origin.
  *
- * - Small items are shuffled directly, by lanes.c if a lane is one bucket and otherwise by
+ * - Small items are shuffled directly, by short_lanes.c if a lane is one bucket and otherwise by
  *   long_lane.c.
- * - For all other slices, order.c first writes the order, or the partners of Fisher-Yates, to an
+ * - For all other slices, by_index.c first writes the order, or the partners of Fisher-Yates, to an
  *   array of integers, the *index*. It then moves the slices as that says.
  *
  * In place, some methods keep many items outside the array. target.h says when that is allowed. */
@@ -11,10 +11,10 @@
 #include "array/check.h"
 #include "array/items.h"
 #include "runtime/private_memory.h"
-#include "shuffle/lanes.h"
+#include "shuffle/by_index.h"
 #include "shuffle/long_lane.h"
-#include "shuffle/order.h"
 #include "shuffle/parts.h"
+#include "shuffle/short_lanes.h"
 
 /* Whether to shuffle the items themselves, without an index. A slice is `slice_items` items, one
  * from each lane that shares the order. An item here is `transfer->width` bytes, so it may be a

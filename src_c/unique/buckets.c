@@ -5,14 +5,14 @@
 #include <string.h>
 
 #include "array/items.h"
-#include "unique/key_table.h"
-#include "unique/rank_keys.h"
-#include "unique/splitters.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "simd/integers.h"
 #include "simd/quicksort.h"
+#include "unique/key_table.h"
+#include "unique/rank_keys.h"
+#include "unique/splitters.h"
 
 enum {
     /* A position in a chunk fits 16 bits. A power of two would put all runs in one cache set. */

@@ -5,12 +5,12 @@
 
 #include <string.h>
 
-#include "unique/buckets.h"
-#include "unique/key_table.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "runtime/system.h"
+#include "unique/buckets.h"
+#include "unique/key_table.h"
 
 enum {
     MOST_CODES = 65000, /* so that a part's table stays in the cache, and a code fits 16 bits */

@@ -4,9 +4,9 @@
 #define NDS_ITEM_KEYS_H
 
 #include "array/view.h"
-#include "unique/key_table.h"
 #include "simd/copy.h"
 #include "simd/keys.h"
+#include "unique/key_table.h"
 
 NDS_INLINE nds_ranking nds_sorting_order(nds_kind kind, int64_t width) {
     return nds_ranking_for(kind, width, NDS_SKIP_NAN);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "array/items.h"
-#include "unique/key_table.h"
 #include "order/sort.h"
+#include "unique/key_table.h"
 
 enum { MOST_CELLS_PER_KEY = 4, KEYS_PER_HASHED_KEY = 3 };
 

@@ -4,9 +4,9 @@
  * unless the keys are clustered on several scales at once. */
 #include "unique/splitters.h"
 
+#include "runtime/memory.h"
 #include "unique/key_table.h"
 #include "unique/rank_keys.h"
-#include "runtime/memory.h"
 
 enum {
     SAMPLES_PER_BUCKET = 16,

@@ -1,10 +1,10 @@
 #include "array/check.h"
 #include "array/items.h"
-#include "unique/item_keys.h"
-#include "unique/unique_rows.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
+#include "unique/item_keys.h"
+#include "unique/unique_rows.h"
 
 enum {
     ALL_OPTIONS = NDS_UNIQUE_INDEX | NDS_UNIQUE_INVERSE | NDS_UNIQUE_COUNTS |

@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-#include "unique/item_keys.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
+#include "unique/item_keys.h"
 
 enum { WINDOW = 32 }; /* The most columns that are measured or packed at once. */
 

@@ -1,7 +1,7 @@
 """The k largest or smallest items."""
 
 import math
-from typing import Any, Generic, Literal, NamedTuple, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -12,29 +12,10 @@ from .._interop.libraries import is_instance
 from .._interop.nulls import with_nan
 from .._interop.owners import kind_of, skips_nan
 from .._interop.roles import INDICES, ORDERED, RANKED, ordered_for_best
-from .._types import Array, Axes, Shape
+from .._types import Array, Axes, Shape, TopKResult
 from .dispatch import pick_engine
 
 __all__ = ["TopKResult", "top_k"]
-
-_Values_co = TypeVar("_Values_co", covariant=True)
-_Indices_co = TypeVar("_Indices_co", covariant=True)
-
-
-class TopKResult(NamedTuple, Generic[_Values_co, _Indices_co]):
-    """What `top_k` returns: the named tuple ``(values, indices)``.
-
-    Examples
-    --------
-    >>> ndsift.top_k([3, 9, 4], 2).indices
-    array([1, 2])
-    """
-
-    values: _Values_co
-    indices: _Indices_co
-
-
-TopKResult.__module__ = "ndsift"  # so that pickles do not name a private module
 
 
 def top_k(

@@ -1,19 +1,13 @@
-from typing import Any, Generic, Literal, NamedTuple, SupportsIndex, TypeAlias, TypeVar, overload
+from typing import Any, Literal, SupportsIndex, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._ragged.array import Ragged
-from .._types import Array, Axes, Dense, Item, SomeAxes, Tensor, TensorLike
+from .._types import Array, Axes, Dense, Item, SomeAxes, Tensor, TensorLike, TopKResult
 
 __all__ = ["TopKResult", "top_k"]
 _End: TypeAlias = Literal["largest", "smallest"]
-_Values_co = TypeVar("_Values_co", covariant=True)
-_Indices_co = TypeVar("_Indices_co", covariant=True)
-
-class TopKResult(NamedTuple, Generic[_Values_co, _Indices_co]):
-    values: _Values_co
-    indices: _Indices_co
 
 @overload
 def top_k(

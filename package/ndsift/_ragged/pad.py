@@ -7,6 +7,7 @@ import numpy as np
 from .. import _core
 from .._checks import options
 from .._interop.items import as_item
+from .._ops.select import take
 from .._ragged_layout import Layout, checked
 from .._types import SEQUENCES, Array
 from .spans import expand
@@ -33,7 +34,8 @@ def _padded(
         kept = _core.offsets_of_lengths(np.minimum(ends - starts, width).ravel())
         items = [expand(kept, starts.ravel(), values), np.broadcast_to(fill, (1, *inner))]
         places = _padded(np.arange(kept[-1]), kept[:-1], kept[1:], width, np.array(kept[-1]), left)
-        return np.concatenate(items).take(places.reshape(*starts.shape, width), 0)
+        picked: Array = take(np.concatenate(items), places.reshape(*starts.shape, width), 0)
+        return picked
     result = _core.empty((starts.size, width, *inner), values.dtype)
     _core.ragged_pad(values, starts.ravel(), ends.ravel(), fill, left, result)
     return result.reshape(*starts.shape, width, *inner)

@@ -1,4 +1,4 @@
-#include "shuffle/lanes.h"
+#include "shuffle/short_lanes.h"
 
 #include "runtime/parallel.h"
 #include "shuffle/fisher_yates.h"

@@ -1,7 +1,7 @@
 /* Shuffles lanes of up to NDS_ONE_BUCKET items, by Fisher-Yates on the items themselves. Threads
  * share out the lanes. */
-#ifndef NDS_LANES_H
-#define NDS_LANES_H
+#ifndef NDS_SHUFFLE_SHORT_LANES_H
+#define NDS_SHUFFLE_SHORT_LANES_H
 
 #include "select/transfer.h"
 #include "shuffle/stream.h"

@@ -1,4 +1,4 @@
-#include "shuffle/order.h"
+#include "shuffle/by_index.h"
 
 #include "array/check.h"
 #include "array/items.h"

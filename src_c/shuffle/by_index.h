@@ -1,7 +1,7 @@
 /* Shuffles a lane through an index of its order. That suits slices that are too wide to be moved
  * more than once, or that lie in several pieces. */
-#ifndef NDS_ORDER_H
-#define NDS_ORDER_H
+#ifndef NDS_SHUFFLE_BY_INDEX_H
+#define NDS_SHUFFLE_BY_INDEX_H
 
 #include "shuffle/cycles.h"
 #include "shuffle/label_sort.h"
