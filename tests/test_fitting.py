@@ -88,3 +88,50 @@ def test_each_item_of_a_list_or_an_array_must_fit():
         as_items(np.array([[1], [300]]), np.dtype("i1"), "values")
     with pytest.raises(ValueError, match="does not fit"):
         as_items([np.datetime64(1, "ns"), np.datetime64("9999")], ns, "values")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "fits", "misfits"),
+    [
+        ("float8_e4m3fn", [0.3, 448, 1e-9, np.nan], [1e4, np.inf]),
+        ("float8_e5m2", [0.3, 5e4, np.inf], [1e6]),
+        ("bfloat16", [0.3, 3e38, np.inf], [3.4e38]),
+        ("int4", [-8, 7.0], [100, 2.5]),
+    ],
+)
+def test_the_narrow_dtypes_of_other_libraries(dtype, fits, misfits):
+    torch = pytest.importorskip("torch")
+    targets = [np.zeros(1, getattr(pytest.importorskip("ml_dtypes"), dtype))]
+    targets += [torch.zeros(1).to(getattr(torch, dtype))] if "float" in dtype else []
+    for target in targets:
+        for value in fits:
+            ndsift.put_masked(target, [True], value)
+            assert float(target[0]) == pytest.approx(value, 0.13, 1e-8, nan_ok=True)
+        for value in misfits:
+            with pytest.raises((ValueError, OverflowError), match="does not fit"):
+                ndsift.put_masked(target, [True], [value])
+
+
+@pytest.mark.parametrize("dtype", ["float16", "complex64"])
+def test_a_value_must_fit_where_a_gradient_flows(dtype):
+    torch = pytest.importorskip("torch")
+    source = torch.ones(2, dtype=getattr(torch, dtype), requires_grad=True)
+    value = torch.tensor([2.0], dtype=torch.float64, requires_grad=True)
+    for write in (
+        lambda a, v: ndsift.put_masked(a, [True, False], v),
+        lambda a, v: ndsift.put_along_axis(a, [0], v, 0),
+    ):
+        for misfit in value * 1e300, np.array([1e300]):
+            with pytest.raises(ValueError, match="does not fit"):
+                write(source.clone(), misfit)
+        write(target := source.clone(), value)
+        assert torch.autograd.grad(target.real.sum() * 3, value)[0].tolist() == [3]
+
+
+def test_a_far_off_time_does_not_wrap_beside_ragged_rows():
+    rows = ndsift.Ragged(np.array(["2020", "2021"], "M8[ns]"), [0, 2])
+    far, near = (rows.with_flat_values(np.array([x] * 2, "M8[s]")) for x in ("9999", "2000"))
+    for call in np.minimum, lambda a, b: np.clip(a, None, b), lambda *both: np.concatenate(both):
+        assert call(rows, near).flat_values[-1] == np.datetime64("2000")
+        with pytest.raises(ValueError, match="does not fit"):
+            call(rows, far)

@@ -66,3 +66,17 @@ def test_an_xarray_is_not_read_as_the_table_that_it_offers():
     assert ndsift.where(flags, grid, 0).tolist() == grid.where(flags, 0).values.tolist()
     assert ndsift.take(grid.stack(z=("y", "x")), [4]).tolist() == [4j]
     assert ndsift.asragged([[grid[0, 1]], []]).to_list() == [[1j], []]
+
+
+def test_put_masked_pairs_its_values_with_the_selected_labels():
+    pd, xr = pytest.importorskip("pandas"), pytest.importorskip("xarray")
+    a, mask = np.zeros(3), pd.Series([True, False, True])
+    ndsift.put_masked(a, mask, pd.Series([1.0, 2.0], index=[0, 2]))
+    with pytest.raises(ValueError, match="do not line up"):
+        ndsift.put_masked(a, mask, pd.Series([3.0, 4.0], index=[2, 0]))
+    assert a.tolist() == [1, 0, 2]
+    grid, flags = np.zeros((3, 2)), xr.DataArray([True, False, True], dims="x")
+    ndsift.put_masked(grid, flags, xr.DataArray([[1, 2], [3, 4]], dims=("x", "y")))
+    with pytest.raises(ValueError, match="would be paired"):
+        ndsift.put_masked(grid, flags, xr.DataArray([[1, 3], [2, 4]], dims=("y", "x")))
+    assert grid.tolist() == [[1, 2], [0, 0], [3, 4]]

@@ -386,6 +386,14 @@ NDS_API nds_status nds_choice_slices(const nds_array *array, nds_axes axes, bool
                                      const nds_array *weights, uint64_t key, const nds_array *out,
                                      nds_fault *fault);
 
+/* choice_along_axis: draws `k` positions from each of `lanes` lanes of `n` items, into `out`, lane
+ * after lane. `weights` is NULL, or holds those of every lane in C order. A bad one is as for
+ * nds_choice(). Too few that are positive are NDS_BAD_ARGUMENT, with their lane as the fault's
+ * position. */
+NDS_API nds_status nds_choice_lanes(int64_t lanes, int64_t n, int64_t k, bool replace,
+                                    const nds_array *weights, uint64_t key, int64_t *out,
+                                    nds_fault *fault);
+
 /* `length` items of the lazy permutation of 0 .. n-1: those at start, start + step, and so on. */
 typedef struct {
     int64_t n;
@@ -463,6 +471,12 @@ NDS_API nds_status nds_ragged_top_k(const nds_array *items, nds_rows rows, bool 
 /* Gives each row an order of its own. `out` has the shape of `values`. */
 NDS_API nds_status nds_ragged_permuted(const nds_array *values, nds_rows rows, uint64_t key,
                                        const nds_array *out, nds_fault *fault);
+
+/* As nds_choice_lanes(), for each of `rows`. `samples` gives the rows of `out`, and so the number
+ * of draws from each. A position counts within its row. */
+NDS_API nds_status nds_ragged_choice(nds_rows rows, nds_rows samples, bool replace,
+                                     const nds_array *weights, uint64_t key, int64_t *out,
+                                     nds_fault *fault);
 
 #ifdef __cplusplus
 }

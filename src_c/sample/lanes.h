@@ -46,11 +46,4 @@ enum { NDS_LANES_NO_MEMORY = -1 };
 int64_t nds_sample_uniform_lanes(nds_lane_group group);
 int64_t nds_sample_weighted_lanes(nds_lane_group group);
 
-/* The entry points, for dense lanes and for ragged rows. */
-nds_status nds_choice_lanes(int64_t lanes, int64_t n, int64_t k, bool replace,
-                            const nds_array *weights, uint64_t key, int64_t *out, nds_fault *fault);
-nds_status nds_ragged_choice(nds_rows rows, nds_rows samples, bool replace,
-                             const nds_array *weights, uint64_t key, int64_t *out,
-                             nds_fault *fault);
-
 #endif

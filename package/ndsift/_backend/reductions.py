@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .. import _core
-from .._checks.dtypes import native
+from .._checks.dtypes import native, stands_for
 from .._types import INT64, Array
 from . import objects
 
@@ -27,9 +27,21 @@ def has_kernel(values: Array, op: str) -> bool:
     return _core.is_ordered(values)
 
 
+def require_combinable(values: Array, op: str) -> None:
+    """NumPy would cut strings short, and would round the smallest floats at every step."""
+    dtype = values.dtype
+    is_lossy = op == "sum" and (dtype.kind in "SU" or dtype.isbuiltin == 2)
+    if (is_lossy or stands_for(dtype)) and not has_kernel(values, op):
+        raise TypeError(
+            f"cannot take the {op} of items of dtype {stands_for(dtype) or dtype}; cast them to a "
+            "wider kind first, such as float32, or object for strings"
+        )
+
+
 def put_along(target: Array, axes: int, indices: Array, values: Array, reduce: str) -> None:
     if has_kernel(target, reduce) and target.dtype.isnative:
         return _core.put_along(target, axes, indices, values, reduce)
+    require_combinable(target, reduce)
     # The work is done on a copy, so that a failure part way changes nothing.
     dtype = target.dtype if target.dtype.isnative else target.dtype.newbyteorder("=")
     copy = target.astype(dtype, "C")

@@ -10,12 +10,29 @@ from .._types import Array
 _Wanted = tuple[bool, bool, bool]
 
 
+def _ranks_of_strings(items: Array) -> Array:
+    """NumPy's sort stops at a NUL within a string, and has no place for a missing one."""
+    texts = items.ravel().tolist()
+    distinct = sorted(each for each in set(texts) if type(each) is str)
+    rank_of = {text: rank for rank, text in enumerate(distinct)}
+    ranks = np.reshape([rank_of.get(each, len(distinct)) for each in texts], items.shape)
+    return np.where(np.isnan(items), np.nan, ranks)
+
+
+def find_unique_by(keys: Array, items: Array, wanted: _Wanted, *options: bool) -> tuple[Any, ...]:
+    """Do as `find_unique` does, for items that are equal and ordered as their keys are."""
+    _, index, inverse, counts = find_unique(keys, (True, *wanted[1:]), *options)
+    return items[index], index, inverse, counts
+
+
 def find_unique(
     items: Array, wanted: _Wanted = (False, False, False), equal_nan: bool = True, sort: bool = True
 ) -> tuple[Any, ...]:
     """Return the values, the index, the inverse and the counts. The unwanted ones may be None."""
     if _core.is_ordered(items):
         return _core.unique(items, *wanted, equal_nan, sort)
+    if items.dtype.kind == "T":
+        return find_unique_by(_ranks_of_strings(items), items, wanted, equal_nan, sort)
     if items.dtype.kind in "SU" and items.size and items.itemsize:
         # A string sorts as the row of its bytes or code points does.
         unit = np.dtype("u1" if items.dtype.kind == "S" else f"{items.dtype.byteorder}u4")

@@ -7,18 +7,19 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from .. import _core
+from .._backend.base import Backend, Engine
 from .._backend.reductions import has_kernel
 from .._checks import options, shapes
 from .._checks.dtypes import native
 from .._checks.faults import quote
 from .._interop import labels
 from .._interop.items import as_items
+from .._interop.libraries import is_pandas, is_xarray
+from .._interop.owners import kind_of, skips_nan
 from .._interop.roles import ARRAY, ORDERED
 from .._ops.dispatch import cpu_for, pick_engine
-from .._ops.select import take
-from .._ragged.array import Ragged
 from .._types import ABSENT, INT64, Array, DType, Shape, ShapeLike
-from .group_indices import group_indices
+from .by_rows import cells_of, reduce_cells
 from .keys import KEYS, count_groups, ignored_key, new_result, out_of_range
 
 __all__ = ["bincount", "group_reduce"]
@@ -51,7 +52,8 @@ def group_reduce(
         broadcast together.
     op
         "sum", "mean", "min", "max", "argmin" or "argmax". Dtypes are as in NumPy, a NaN wins a
-        search, and a tie goes to the first value. A position is flat within ``keys``.
+        search, and a tie goes to the first value. A position is flat within ``keys``. Where the
+        library of ``values`` passes over NaN, as pandas does, so does this.
     ngroups
         The number of groups, or their shape for a tuple of keys. By default it is the largest key
         plus one, and a key over both 2**24 and 16 times the number of keys is a ValueError.
@@ -75,11 +77,11 @@ def group_reduce(
     if op not in _OPS:
         raise ValueError(f"op must be one of {', '.join(map(repr, _OPS))}, not {op!r}")
     given = {f"keys[{k}]": x for k, x in enumerate(keys)} if type(keys) is tuple else {"keys": keys}
-    if op in _SUMS:
-        on = pick_engine("group_reduce", values, *given.values(), fill=empty)
+    function = "group_reduce" if op in _SUMS else f"group_reduce with op={op!r}"
+    if op in _POSITIONS:
+        on: Engine = cpu_for(function, values, *given.values(), gradients=False)
     else:
-        function = f"group_reduce with op={op!r}"
-        on = cpu_for(function, values, *given.values(), gradients=op not in _POSITIONS)
+        on = pick_engine(function, values, *given.values(), fill=empty)
     items = on.read(values, "values", ORDERED if op in _POSITIONS else ARRAY)
     named = {name: on.read(each, name, KEYS) for name, each in given.items()}
     shape = shapes.broadcast(list(named.values()), "keys")
@@ -100,12 +102,16 @@ def group_reduce(
     groups = groups or count_groups(named, math.prod(shape), ignore)
     coordinates = [x if x.shape == shape else np.broadcast_to(x, shape) for x in named.values()]
     result = new_result(groups + items.shape[len(shape) :], dtype)
+    ranks, missing = (items, None) if on.plain else _as_owner_ranks(on, values, items, op)
     try:
-        if has_kernel(items, op):
+        if ranks is items and missing is None and has_kernel(items, op):
             items = native(items) if op in ("min", "max") else items
             first_empty = _core.group_reduce(items, coordinates, ignore, op, fill, result)
         else:
-            result, first_empty = _through_rows(items, coordinates, ignore, op, fill, result)
+            cells = cells_of(coordinates, ignore, result)
+            if missing is not None:
+                cells[missing.reshape(cells.shape)] = -1
+            first_empty = reduce_cells(items, ranks, cells, op, fill, result)
     except _core.OutOfBounds as fault:
         raise out_of_range(fault, named, shape, groups) from None
     if first_empty >= 0 and fill is None and op not in _SUMS:
@@ -114,39 +120,23 @@ def group_reduce(
     return on.deliver(result)
 
 
+def _as_owner_ranks(on: Backend, values: Any, items: Array, op: str) -> tuple[Array, Array | None]:
+    """Return what to compare or add, and flags for any NaNs that the owner would pass over."""
+    ranks = items
+    if op in ("min", "max") and (kind_of(values) == "categories" or not has_kernel(items, op)):
+        ranks = on.read(values, "values", ORDERED)
+    skips = is_pandas(values) or is_xarray(values) if op in _SUMS else skips_nan(values)
+    if skips and ranks.dtype.kind in "fcMm" and (missing := np.isnan(ranks)).any():
+        return ranks, missing
+    return ranks, None
+
+
 def _result_dtype(dtype: DType, op: str) -> DType:
     if op in _POSITIONS:
         return INT64
     if op in _SUMS and dtype.kind in "biu":
         return _FLOAT64 if op == "mean" else np.dtype(np.uint64) if dtype.kind == "u" else INT64
     return dtype if dtype.isnative else dtype.newbyteorder("=")
-
-
-def _through_rows(
-    items: Array, keys: list[Array], ignore: int | None, op: str, fill: Array | None, result: Array
-) -> tuple[Array, int]:
-    """Reduce a dtype that no kernel knows, as the rows of a `Ragged`. Also give an empty group."""
-    groups, further = result.shape[: len(keys)], result.shape[len(keys) :]
-    counts = _core.empty(groups, INT64)
-    _core.group_reduce(None, keys, ignore, "sum", None, counts)  # this also checks the keys
-    flat = (
-        np.ravel_multi_index([each.astype(INT64) for each in keys], groups, "clip")
-        if counts.size
-        else 0
-    )
-    flat = np.where(np.any([each == ignore for each in keys], axis=0), -1, flat)
-    order = group_indices(flat, counts.size, ignore=-1).flat_values
-    filled = counts > 0
-    rows = Ragged.from_lengths(take(items.reshape(flat.size, *further), order, 0), counts[filled])
-    if op in _POSITIONS:
-        starts = rows.offsets[:-1].reshape(-1, *[1] * len(further))
-        found = order[getattr(np, op)(rows, axis=1) + starts]
-    else:
-        found = getattr(rows, op)(axis=1)
-    if fill is None:
-        fill = np.array(np.nan).astype(result.dtype) if op == "mean" else np.zeros((), result.dtype)
-    result[...], result[filled] = fill, found
-    return result, -1 if filled.all() else int(filled.argmin())
 
 
 def bincount(

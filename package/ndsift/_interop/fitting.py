@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks.dtypes import native
+from .._checks.dtypes import native, stands_for
 from .._types import Array, DType
 from .times import as_numpy_time, from_text
 
@@ -49,13 +49,25 @@ def fitted(value: Any, dtype: DType, name: str) -> Array:
             converted, kept = _converted(given, dtype)
     except (TypeError, ValueError, ArithmeticError) as error:
         raise _misfit(value, dtype, name) from error
+    require_kept(value, given, kept, dtype, name)
+    return converted
+
+
+def require_kept(value: Any, given: Array, kept: Any, dtype: DType, name: str) -> None:
+    """``given`` is ``value`` as an array, and ``kept`` flags its items that fit."""
     if kept is not True and not np.all(kept):
         value = given[()] if isinstance(value, np.ndarray) else value
         if given.ndim and np.ndim(kept):
             first = np.argwhere(~kept)[0].tolist()
             value, name = given[tuple(first)], f"{name}{first}"
         raise _misfit(value, dtype, name)
-    return converted
+
+
+@np.errstate(all="ignore")
+def only_rounded(given: Array, result: Array) -> Any:
+    """Flag what a cast to a tiny float has kept. An overflow may give NaN, or its largest value."""
+    is_close = abs(result - given) < np.maximum(abs(given), 1) / 4
+    return is_close | (result == given) | (np.isnan(result) & np.isnan(given))
 
 
 def surely_fits(value: Any, dtype: DType) -> bool:
@@ -74,7 +86,9 @@ def _misfit(value: Any, dtype: DType, name: str) -> Exception:
         return OverflowError(
             f"{name} = {value} does not fit, as it is out of bounds for {dtype}; {advice}"
         )
-    return ValueError(f"{name} = {value!r} does not fit dtype {dtype}; {advice}")
+    return ValueError(
+        f"{name} = {value!r} does not fit dtype {stands_for(dtype) or dtype}; {advice}"
+    )
 
 
 def _converted(given: Array, dtype: DType) -> tuple[Array, Any]:
@@ -90,12 +104,16 @@ def _converted(given: Array, dtype: DType) -> tuple[Array, Any]:
     if kind in "SU":
         whole = (given.astype(object) if own == "T" else given).astype(kind)
         return whole.astype(dtype), np.strings.str_len(whole) <= dtype.itemsize // dtype.alignment
-    if kind not in "biufc" and dtype.type.__name__ != "bfloat16":
+    is_added = dtype.type.__module__ == "ml_dtypes"
+    if kind not in "biufc" and not is_added:
         return given.astype(dtype), dtype.type is not np.void or given.itemsize <= dtype.itemsize
     if own in "SUTMm":
         return given, not given.size
     real = given.real if own == "c" and kind != "c" else given
     items = real.astype(dtype)
+    if is_added and dtype.itemsize == 1:
+        before, after = given.astype(complex), items.astype(float)
+        return items, before == after if "int" in dtype.name else only_rounded(before, after)
     if np.can_cast(given.dtype, dtype):
         return items, True
     if kind not in "biu":  # only an overflow, or an imaginary part, is a change

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._checks.dtypes import PYTHON_SCALARS, stands_for
 from .._types import SEQUENCES, Array, DType
-from .fitting import fitted, fitted_item, surely_fits
+from .fitting import fitted, fitted_item, only_rounded, require_kept, surely_fits
 from .libraries import is_column, is_instance, is_xarray
 from .read import as_array
 from .times import FINE_UNITS, as_numpy_time
@@ -38,7 +38,10 @@ def as_items(values: Any, dtype: DType, name: str) -> Array:
 
         wider = np.dtype(np.complex64 if "complex" in f"{dtype}{own}" else np.float32)
         if stands_for(dtype):
-            return converted(as_items(values, wider, name), dtype)
+            wide = as_items(values, wider, name)
+            narrow = converted(wide, dtype)
+            require_kept(wide, wide, only_rounded(wide, converted(narrow, wider)), dtype, name)
+            return narrow
         values = converted(values, wider)
     is_list = isinstance(values, SEQUENCES)
     if (

@@ -3,11 +3,20 @@
 from collections.abc import Container
 from typing import Any
 
+import numpy as np
+
 from .libraries import is_column, is_instance
+from .roles import as_mask
+
+
+class _Labels(list[tuple[Any, Any]]):
+    """Stands for an array that has these labels."""
 
 
 def _labels(value: Any) -> list[tuple[Any, Any]]:
     """Return each axis's name and index, either of which may be None."""
+    if type(value) is _Labels:
+        return value
     if is_instance(value, "pandas", "Series"):
         return [(None, value.index)]
     if is_instance(value, "xarray", "DataArray"):
@@ -36,6 +45,20 @@ def require_lined_up(operands: dict[str, tuple[Any, int]], apart: Container[int]
                         f"the labels of {other} and {name} do not line up; align them first, "
                         "or pass their to_numpy() to pair them by position"
                     )
+
+
+def require_selection_lined_up(a: Any, mask: Any, first: int, values: Any) -> None:
+    """Check values for the items of ``a`` that a mask selects, from axis ``first`` on."""
+    if not (own := _labels(values)):
+        return
+    flags, operands = as_mask(mask, "mask"), {}
+    for name, value, start in ("a", a, 0), ("mask", mask, first):
+        if labels := _labels(value):
+            dim, index = labels[first - start] if flags.ndim == 1 else (None, None)
+            kept = dim, None if index is None else index[flags]
+            labels[first - start : first - start + flags.ndim] = [kept]
+            operands[f"the selected items of {name}"] = _Labels(labels), start
+    require_lined_up(operands | {"values": (values, np.ndim(a) - flags.ndim + 1 - len(own))})
 
 
 def require_broadcast_alike(operands: dict[str, tuple[Any, Any]]) -> None:

@@ -6,6 +6,7 @@ from .. import _core
 from .._backend import reductions
 from .._checks import faults, options, shapes
 from .._interop import labels
+from .._interop.owners import kind_of
 from .._interop.roles import DEFERRED, INDICES, INDICES_OR_MISSING
 from .._types import Axes, Reduce, ShapeLike
 from .dispatch import pick_engine
@@ -118,6 +119,11 @@ def scatter(
     fill = on.item(fill_value, items.dtype, "fill_value")
     if not on.plain:
         labels.require_broadcast_alike({"indices": (indices, places), "values": (values, items)})
+        if reduce in ("min", "max") and kind_of(values) == "categories":
+            raise TypeError(
+                "values are categories, whose order scatter would not follow; use group_reduce, "
+                "or pass np.asarray(values) to rank them by value"
+            )
     if not on.has_kernels:
         return on.scatter(places, items, shape, batch, fill, reduce)
     result = on.prepare(out, shape, items.dtype, places, items)

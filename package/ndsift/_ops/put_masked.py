@@ -55,6 +55,8 @@ def put_masked(a: Any, mask: Any, values: Any, axis: SupportsIndex = 0) -> None:
     shapes.require_mask_fits(target.shape, flags.shape, first)
     if items.ndim:  # how many items are selected is not known yet
         shapes.require_selection_fits(items.shape, target.shape, first, flags.ndim, math.nan)
+        if not on.plain:
+            labels.require_selection_lined_up(a, mask, first, values)
     if not on.has_kernels:
         return on.put_masked(target, flags, items, first)
     hits: Any = on.kernels.find_hits(flags, INT64_MAX)

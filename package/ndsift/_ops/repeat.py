@@ -56,6 +56,8 @@ def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> Any:
     if total > INT64_MAX:
         raise ValueError(f"repeats = {copied.total} makes the total overflow for {length} slices")
     result = on.empty((*shape[:first], total, *shape[end:]), source.dtype)
+    if not result.size:
+        return on.deliver(result)
     if source.dtype.hasobject:
         positions = _core.empty((total,), INT64)
         _core.repeat(np.arange(length), 0, 1, copied, positions)

@@ -5,9 +5,12 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from .._backend.unique import find_unique
+from .._backend.unique import find_unique, find_unique_by
 from .._checks import options
+from .._checks.dtypes import stands_for
 from .._interop.deferred import encoded
+from .._interop.owners import kind_of
+from .._interop.roles import ORDERED
 from .._types import Array
 from .dispatch import cpu_for
 from .select import take
@@ -25,6 +28,14 @@ def _ranked_categories(a: Any) -> tuple[Array, Array] | None:
     rank_of_code = np.zeros(int(used.max(initial=0)) + 1, codes.dtype)
     rank_of_code[used] = ranks
     return categories, take(rank_of_code, codes)
+
+
+def _one_for_each(array: Array, axis: int | None) -> Array:
+    """Return the items, or a row for each slice along the axis."""
+    if axis is None:
+        return array.reshape(-1)
+    slices = np.moveaxis(array, axis, 0)
+    return slices.reshape(len(slices), math.prod(slices.shape[1:]))
 
 
 def unique(
@@ -75,18 +86,22 @@ def unique(
     ranked = _ranked_categories(a) if equal_nan and not on.plain else None
     categories, array = ranked or (None, on.read(a, "a"))
     axis = None if axis is None else options.axis_index(axis, array.ndim)
-    if axis is None or array.ndim == 1:
-        axis, items = None, array.reshape(-1)
-    else:
-        array = np.moveaxis(array, axis, 0)
-        items = array.reshape(len(array), math.prod(array.shape[1:]))
-
+    axis = None if array.ndim == 1 else axis
+    items = _one_for_each(array, axis)
     wanted = bool(return_index), bool(return_inverse), bool(return_counts)
-    values, index, inverse, counts = find_unique(items, wanted, bool(equal_nan), bool(sorted))
+    how = wanted, bool(equal_nan), bool(sorted)
+    # Only their owner can order objects such as zoned times, and the smallest floats.
+    if stands_for(array.dtype) or (
+        array.dtype == object and kind_of(a) not in (None, "categories")
+    ):
+        found = find_unique_by(_one_for_each(on.read(a, "a", ORDERED), axis), items, *how)
+    else:
+        found = find_unique(items, *how)
+    values, index, inverse, counts = found
     if categories is not None:
         values = categories[values]
     if axis is not None:
-        values = np.moveaxis(values.reshape(len(values), *array.shape[1:]), 0, axis)
+        values = np.moveaxis(values.reshape(len(values), *np.delete(array.shape, axis)), 0, axis)
     elif return_inverse and array.ndim != 1:
         inverse = inverse.reshape(array.shape)
     if not any(wanted):

@@ -7,6 +7,7 @@ import numpy as np
 from .. import _core
 from .._checks.dtypes import PYTHON_SCALARS
 from .._interop import labels
+from .._interop.fitting import fitted
 from .._interop.libraries import is_column
 from .._interop.times import as_numpy_time
 from .._ops.masks import compare
@@ -44,6 +45,17 @@ def with_numpy_times(items: Array, dtype: DType, name: str) -> Array:
     return np.array(times, None if times else dtype).reshape(items.shape)
 
 
+def _in_one_unit(items: dict[str, Array]) -> dict[str, Array]:
+    """NumPy would convert times to the finest unit too, but let those that do not fit wrap."""
+    dtypes = [each.dtype for each in items.values()]
+    return {
+        name: fitted(each, np.result_type(*[d for d in dtypes if d.kind == each.dtype.kind]), name)
+        if each.dtype.kind in "Mm"
+        else each
+        for name, each in items.items()
+    }
+
+
 def apply(
     function: Any, given: dict[str, Any], outs: tuple[Any, ...], keywords: Any
 ) -> list[Layout]:
@@ -73,5 +85,7 @@ def apply(
         if a.dtype.kind in "biufMm":
             mask = compare(a, _COMPARISONS[function][swapped], flat[not swapped])
             return [rows.with_values(np.asarray(mask))]
+    if times:
+        flat = list((given | _in_one_unit(items)).values())
     results = pooled_if_large(rows.values.size, function, *flat, **keywords)
     return [rows.with_values(each) for each in (results if type(results) is tuple else [results])]

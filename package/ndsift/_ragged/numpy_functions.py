@@ -33,8 +33,13 @@ def _concatenate(
         for layout, each in zip(layouts, arrays, strict=True)
         if layout.values.size or not isinstance(each, SEQUENCES)
     ]
-    dtype = np.concatenate(samples, dtype=dtype, casting=casting).dtype
-    return join.concatenate(layouts, axis, dtype)
+    joined = np.concatenate(samples, dtype=dtype, casting=casting).dtype
+    if dtype is None and joined.kind in "Mm":  # a time may not fit the finest unit
+        layouts = [
+            each.with_values(as_items(each.values, joined, f"array {k}"))
+            for k, each in enumerate(map(checked, layouts))
+        ]
+    return join.concatenate(layouts, axis, joined)
 
 
 def _array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:

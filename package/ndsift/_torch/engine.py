@@ -18,6 +18,8 @@ from .._types import SEQUENCES, DType, Shape
 from . import draws, gathers, groups, layout, masked, operands, positions, writes  # noqa: F401
 from .library import ops
 
+_PYTHON_VALUES = (*PYTHON_SCALARS, *operands.SYMBOLS, list, tuple)
+
 
 class Operand:
     """A tensor, with the shape and dtype that the checks expect."""
@@ -39,6 +41,11 @@ class Operand:
 
 def _index_dtype(dtype: DType) -> Any:
     return torch.int32 if dtype.itemsize == 4 else torch.int64
+
+
+def _for_kernel(values: Any, wanted: Any) -> Any:
+    """Real values cannot take a complex gradient, so they first become complex, without loss."""
+    return values.to(torch.complex128) if wanted.is_complex and not values.is_complex() else values
 
 
 def _options(search: Search) -> tuple[Any, ...]:
@@ -109,10 +116,9 @@ class TorchEngine(Composite):
     def assigned(self, values: Any, target: Operand, name: str) -> Operand:
         """What might not fit the target is left for the kernel to convert and check."""
         wanted = target.tensor.dtype
-        if isinstance(values, torch.Tensor):
-            rounds = wanted.is_complex or (wanted.is_floating_point and not values.is_complex())
-            return self.read(values.to(wanted) if rounds else values, name)
-        return Operand(self._cast(values, wanted, name))
+        if isinstance(values, _PYTHON_VALUES):
+            return Operand(self._cast(values, wanted, name))
+        return Operand(_for_kernel(self.read(values, name).tensor, wanted))
 
     def item(self, value: Any, dtype: DType, name: str) -> Any:
         """This waits for `_fill`, which knows torch's dtype."""
@@ -121,10 +127,10 @@ class TorchEngine(Composite):
     def _fill(self, value: Any, dtype: Any, name: str = "fill_value") -> Any:
         if not isinstance(value, torch.Tensor):
             return self.convert(operands.as_fill, value, dtype, name, self._device)
-        return value.to(dtype) if dtype.is_complex else value
+        return _for_kernel(value, dtype)
 
     def _cast(self, value: Any, dtype: Any, name: str) -> Any:
-        if isinstance(value, (*PYTHON_SCALARS, *operands.SYMBOLS, list, tuple)):
+        if isinstance(value, _PYTHON_VALUES):
             self.read(value, name)  # which refuses what a conversion would lose
             return self.convert(operands.as_dtype, value, dtype, name, self._device)
         return self.read(value, name).tensor.to(dtype)
@@ -220,6 +226,8 @@ class TorchEngine(Composite):
         empty = (math.nan if op == "mean" else 0) if empty is None else empty
         empty = self._fill(empty, groups.result_dtype(values.tensor.dtype, op), "empty")
         coordinates = torch.broadcast_tensors(*[each.tensor for each in keys])
+        if any(each.dtype != coordinates[0].dtype for each in coordinates):
+            coordinates = [each.long() for each in coordinates]
         block = torch.stack(coordinates) if len(keys) > 1 else coordinates[0][None]
         return ops.group_reduce(values.tensor, block, empty, op, shape, ignore)
 

@@ -69,6 +69,37 @@ static inline uint64_t emulated_pdep(uint64_t bits, uint64_t mask) {
     return result;
 }
 
+static inline __m512i emulated_expand(__m512i result, uint64_t mask, __m512i a, int width) {
+    for (int i = 0, used = 0; i < 64 / width; i++) {
+        if (mask >> i & 1) {
+            memcpy((char *)&result + i * width, (char *)&a + used++ * width, (size_t)width);
+        }
+    }
+    return result;
+}
+
+typedef int16_t emulated_int16s __attribute__((vector_size(64)));
+typedef int32_t emulated_int32s __attribute__((vector_size(64)));
+typedef int64_t emulated_int64s __attribute__((vector_size(64)));
+
+#ifndef _mm512_srai_epi32
+#define _mm512_srai_epi32(a, bits) ((__m512i)((emulated_int32s)(a) >> (bits)))
+#endif
+#ifndef _mm512_srai_epi64
+#define _mm512_srai_epi64(a, bits) ((__m512i)((emulated_int64s)(a) >> (bits)))
+#endif
+#ifndef _mm512_cmpgt_epi16_mask
+#define _mm512_cmpgt_epi16_mask(a, b)                                                              \
+    _mm512_movepi16_mask((__m512i)((emulated_int16s)(a) > (emulated_int16s)(b)))
+#endif
+#ifndef _mm512_mask_expand_epi8
+#define _mm512_mask_expand_epi8(rest, mask, a) emulated_expand(rest, mask, a, 1)
+#define _mm512_mask_expand_epi16(rest, mask, a) emulated_expand(rest, mask, a, 2)
+#endif
+#ifndef _mm512_mask_expand_epi32
+#define _mm512_mask_expand_epi32(rest, mask, a) emulated_expand(rest, mask, a, 4)
+#define _mm512_mask_expand_epi64(rest, mask, a) emulated_expand(rest, mask, a, 8)
+#endif
 #ifndef _mm256_min_epi64
 #define _mm256_min_epi64(a, b) emulated_min64(a, b)
 #endif
@@ -86,6 +117,15 @@ static inline uint64_t emulated_pdep(uint64_t bits, uint64_t mask) {
 #define _mm512_maskz_loadu_epi8(mask, from) emulated_maskz_load(mask, from, 1)
 #undef _mm512_mask_storeu_epi8
 #define _mm512_mask_storeu_epi8(to, mask, a) emulated_mask_store(to, mask, a, 1)
+#undef _mm512_mask_storeu_epi16
+#define _mm512_mask_storeu_epi16(to, mask, a) emulated_mask_store(to, mask, a, 2)
+#undef _mm512_mask_storeu_epi32
+#define _mm512_mask_storeu_epi32(to, mask, a) emulated_mask_store(to, mask, a, 4)
+#undef _mm512_mask_storeu_epi64
+#define _mm512_mask_storeu_epi64(to, mask, a) emulated_mask_store(to, mask, a, 8)
+#ifndef _bzhi_u64
+#define _bzhi_u64(bits, count) ((count) < 64 ? (bits) & ((UINT64_C(1) << (count)) - 1) : (bits))
+#endif
 #ifndef _pdep_u64
 #define _pdep_u64(bits, mask) emulated_pdep(bits, mask)
 #endif
