@@ -97,11 +97,13 @@ def blob_statistics() -> Work:
     labels, count = (inside * numbers).reshape(side, side), tiles**2 + 1
 
     def with_ndsift() -> Any:
-        y, x = (np.broadcast_to(each, labels.shape) for each in np.ogrid[:side, :side])
-        jobs: Any = (image, "mean"), (image, "max"), (y, "mean"), (x, "mean")
-        areas = ndsift.bincount(labels.ravel(), minlength=count)
-        rest = [ndsift.group_reduce(a, labels, op, count, empty=0, ignore=0) for a, op in jobs]
-        return [each[1:] for each in (areas, *rest)]
+        inside = ndsift.Mask(labels)
+        keys, levels = ndsift.boolean_mask(labels, inside), ndsift.boolean_mask(image, inside)
+        areas = ndsift.bincount(keys, minlength=count)[1:]
+        peaks = ndsift.group_reduce(levels, keys, "max", count, empty=0)[1:]
+        addends = levels, *ndsift.nonzero(inside, dtype=np.int32)
+        mean, y, x = (ndsift.group_reduce(a, keys, "sum", count)[1:] / areas for a in addends)
+        return areas, mean, peaks, y, x
 
     def with_numpy() -> Any:
         flat = np.flatnonzero(labels != 0)

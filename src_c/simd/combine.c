@@ -2,7 +2,7 @@
 
 #include "array/items.h"
 
-enum { SLOTS_AHEAD = 32, ROWS_AHEAD = 12, SAMPLED = 32, SHORTEST_RUN = 8 };
+enum { SLOTS_AHEAD = 32, ROWS_AHEAD = 12, SAMPLED = 32, SHORTEST_RUN = 8, PARTS = 4 };
 
 /* ---- One value and one slot ---- */
 
@@ -177,6 +177,51 @@ NDS_INLINE void update_runs(nds_updates u, const nds_ranking *by, variant of) {
     }
 }
 
+/* Cuts a batch of rising cells between runs, into parts of about one size. No two parts then share
+ * a cell. Returns false if the cells do not rise, or if a run is too long. */
+static bool cut_between_runs(const int64_t *cells, int64_t n, int64_t *cuts) {
+    int64_t falls = 0;
+    for (int64_t i = 1; i < n; i++) {
+        falls |= cells[i] - cells[i - 1];
+    }
+    cuts[0] = 0;
+    cuts[PARTS] = n;
+    for (int k = 1; k < PARTS && falls >= 0; k++) {
+        int64_t at = k * n / PARTS, next = (k + 1) * n / PARTS;
+        if (cells[at] == cells[next - 1]) {
+            return false;
+        }
+        while (cells[at] == cells[at - 1]) {
+            at++;
+        }
+        cuts[k] = at;
+    }
+    return falls >= 0;
+}
+
+/* Takes one value from each part in turn. Their steps overlap in time, with no branch at the end of
+ * a run, and each cell still gets its values in order. */
+NDS_INLINE void update_parts(nds_updates u, const nds_ranking *by, variant of,
+                             const int64_t *cuts) {
+    int64_t starts[PARTS], shortest = u.n;
+    for (int k = 0; k < PARTS; k++) {
+        starts[k] = cuts[k];
+        shortest = nds_min(shortest, cuts[k + 1] - cuts[k]);
+    }
+    for (int64_t i = 0; i < shortest; i++) {
+#pragma GCC unroll 8
+        for (int k = 0; k < PARTS; k++) {
+            int64_t at = starts[k] + i;
+            combine(u.slots + u.cells[at] * u.cell_step, u.values + at * u.value_step, by, of);
+        }
+    }
+    for (int k = 0; k < PARTS; k++) {
+        for (int64_t at = cuts[k] + shortest; at < cuts[k + 1]; at++) {
+            combine(u.slots + u.cells[at] * u.cell_step, u.values + at * u.value_step, by, of);
+        }
+    }
+}
+
 NDS_INLINE void update_items(nds_updates u, const nds_ranking *by, variant of) {
     int64_t i = 0;
     if (u.prefetch) {
@@ -233,7 +278,12 @@ NDS_INLINE void update_as(const nds_updates *updates, nds_step step, nds_key_kin
         } else if (step == NDS_STEP_LOWEST && u.rarely_wins) {
             update_items(u, &by, (variant){step, width, ranked, true});
         } else if (step != NDS_STEP_COPY && has_runs((const char *)u.cells, u.n, 8)) {
-            update_runs(u, &by, of);
+            int64_t cuts[PARTS + 1];
+            if (cut_between_runs(u.cells, u.n, cuts)) {
+                update_parts(u, &by, of, cuts);
+            } else {
+                update_runs(u, &by, of);
+            }
         } else {
             update_items(u, &by, of);
         }

@@ -1,5 +1,6 @@
 """The distinct items of a 1-D array, or the distinct rows of a 2-D one."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,11 @@ _Wanted = tuple[bool, bool, bool]
 
 
 def _ranks_of_strings(items: Array) -> Array:
-    """NumPy's sort stops at a NUL within a string, and has no place for a missing one."""
+    """A missing one is NaN. NumPy's sort has no place for it, and stops at a NUL in a string."""
     texts = items.ravel().tolist()
     distinct = sorted(each for each in set(texts) if type(each) is str)
     rank_of = {text: rank for rank, text in enumerate(distinct)}
-    ranks = np.reshape([rank_of.get(each, len(distinct)) for each in texts], items.shape)
-    return np.where(np.isnan(items), np.nan, ranks)
+    return np.fromiter(map(rank_of.get, texts, repeat(np.nan)), float).reshape(items.shape)
 
 
 def find_unique_by(keys: Array, items: Array, wanted: _Wanted, *options: bool) -> tuple[Any, ...]:
