@@ -6,6 +6,9 @@ from libc.stdint cimport int64_t, uint64_t
 
 cimport headers as c
 
+cdef int64_t SHORT_VECTOR = 1 << 14
+cdef cnp.dtype FLOAT64 = cnp.PyArray_DescrFromType(cnp.NPY_FLOAT64)
+
 cdef dict REDUCTIONS = {
     None: c.NDS_LAST,
     "sum": c.NDS_SUM,
@@ -136,3 +139,25 @@ def bincount(cnp.ndarray keys not None, cnp.ndarray weights, int axis, cnp.ndarr
     with nogil:
         status = c.nds_bincount(&source, addends, axis, &target, &fault)
     check(status, &fault)
+
+
+def bincount_shortcut(keys, weights, minlength):
+    """As `boolean_mask_shortcut`, for a short vector of keys, with few bins."""
+    if type(keys) is not cnp.ndarray or type(minlength) is not int or minlength < 0:
+        return None
+    cdef cnp.ndarray x = keys
+    if x.ndim != 1 or not cnp.PyArray_ISINTEGER(x) or not 0 < x.shape[0] <= SHORT_VECTOR:
+        return None
+    if weights is not None and not (
+            type(weights) is cnp.ndarray and weights.shape == keys.shape
+            and kind_of((<cnp.ndarray>weights).descr) == c.NDS_FLOAT):
+        return None
+    bins = max(minlength, largest_key(x) + 1)
+    if bins > SHORT_VECTOR:
+        return None
+    counts = empty((bins,), INT64 if weights is None else FLOAT64)
+    try:
+        bincount(x, weights, 0, counts)
+    except OutOfBounds:
+        return None
+    return counts

@@ -32,9 +32,9 @@ cdef bint is_apart(cnp.ndarray a, cnp.ndarray b) noexcept:
 def put_masked_shortcut(cnp.ndarray array not None, mask, cnp.ndarray values not None, axis):
     """As `boolean_mask_shortcut`, for a mask over the first axes. Returns whether it wrote."""
     is_bools = type(mask) is Bits or type(mask) is cnp.ndarray and mask.dtype is BOOL
-    if not (is_bools and type(axis) is int and axis == 0 and values.descr is array.descr
-            and cnp.PyTypeNum_ISNUMBER(array.descr.type_num) and cnp.PyArray_ISWRITEABLE(array)
-            and is_apart(array, values)):
+    if not (is_bools and type(axis) is int and axis == 0 and values.descr == array.descr
+            and not (PyDataType_REFCHK(array.descr) or cnp.PyDataType_HASFIELDS(array.descr))
+            and cnp.PyArray_ISWRITEABLE(array) and is_apart(array, values)):
         return False
     cdef tuple shape = (<object>array).shape, covered = mask.shape
     cdef Py_ssize_t count = len(covered)

@@ -30,7 +30,7 @@ def ids_with_inverse(distinct: int) -> Work:
         "pyarrow": lambda pa: [bound(pa.array, _encoded_by_arrow, ids)],
     }
     ours = partial(ndsift.unique, ids, return_inverse=True)
-    return Work([ids], ours, peers, _same_items, scratch_limit=10 * N + 8 * distinct)
+    return Work([ids], ours, peers, _same_items, scratch_limit=16 * N)
 
 
 def _same_rows(ours: Any, theirs: Any) -> bool:

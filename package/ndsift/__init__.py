@@ -3,6 +3,7 @@
 import typing as _typing
 
 from . import tf as tf
+from ._combine.bincount import *
 from ._combine.group_indices import *
 from ._combine.reduce import *
 from ._ops.along import *

@@ -62,6 +62,7 @@ Seed: TypeAlias = """
 """
 
 INT32 = np.dtype(np.int32)
+FLOAT64 = np.dtype(np.float64)
 INT64 = np.dtype(np.int64)
 INT64_MAX = 2**63 - 1
 # For isinstance, since `tuple | list` would be built anew on each call.

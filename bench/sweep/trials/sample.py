@@ -100,7 +100,7 @@ def choice_along_axis_by_weight(draw: Inputs) -> Trial:
     return Trial(
         partial(ndsift.choice_along_axis, n, k, axis, replace=False, p=p, seed=1),
         [by_sums if k == 1 else by_exponential_keys],
-        p.size + 8 * k * (p.size // n),
+        p.size + 8 * k * (p.size // n) + (p.nbytes if p.strides[axis] > p.itemsize else 0),
         same_form,
     )
 

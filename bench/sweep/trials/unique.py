@@ -29,7 +29,9 @@ def unique(draw: Inputs) -> Trial:
 def unique_rows(draw: Inputs) -> Trial:
     columns = draw.pick([2, 3, 16], 3, "{} columns")
     rows = _ids(draw, (draw.size // columns + 1, columns)).astype(draw.dtype(["i4", "i8", "f4"]))
-    return namesake("unique", draw.laid_out(rows), axis=0, scratch_limit=50 * len(rows))
+    return namesake(
+        "unique", draw.laid_out(rows), axis=0, scratch_limit=rows.nbytes + 42 * len(rows)
+    )
 
 
 TRIALS = {"unique": unique, "unique rows": unique_rows}

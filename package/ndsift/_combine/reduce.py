@@ -1,6 +1,5 @@
-"""Counts, sums and extremes by key."""
+"""Sums, means and extremes by key."""
 
-import contextlib
 import math
 from typing import Any, SupportsIndex
 
@@ -11,20 +10,17 @@ from .._backend.base import Backend, Engine
 from .._backend.reductions import has_kernel
 from .._checks import options, shapes
 from .._checks.dtypes import native
-from .._checks.faults import quote
 from .._interop import labels
-from .._interop.items import as_items
 from .._interop.libraries import is_pandas, is_xarray
 from .._interop.owners import kind_of, skips_nan
 from .._interop.roles import ARRAY, ORDERED
 from .._ops.dispatch import cpu_for, pick_engine
-from .._types import ABSENT, INT64, Array, DType, Shape, ShapeLike
+from .._types import ABSENT, FLOAT64, INT64, Array, DType, ShapeLike
 from .by_rows import cells_of, reduce_cells
 from .keys import KEYS, count_groups, ignored_key, new_result, out_of_range
 
-__all__ = ["bincount", "group_reduce"]
+__all__ = ["group_reduce"]
 
-_FLOAT64 = np.dtype(np.float64)
 _SUMS, _POSITIONS = ("sum", "mean"), ("argmin", "argmax")
 _OPS = (*_SUMS, "min", "max", *_POSITIONS)
 
@@ -135,72 +131,5 @@ def _result_dtype(dtype: DType, op: str) -> DType:
     if op in _POSITIONS:
         return INT64
     if op in _SUMS and dtype.kind in "biu":
-        return _FLOAT64 if op == "mean" else np.dtype(np.uint64) if dtype.kind == "u" else INT64
+        return FLOAT64 if op == "mean" else np.dtype(np.uint64) if dtype.kind == "u" else INT64
     return dtype if dtype.isnative else dtype.newbyteorder("=")
-
-
-def bincount(
-    x: Any,
-    /,
-    weights: Any = None,
-    minlength: SupportsIndex = 0,
-    *,
-    axis: SupportsIndex | None = None,
-) -> Any:
-    """Count how often each value occurs, as `numpy.bincount` does.
-
-    Parameters
-    ----------
-    x
-        Integers that are not negative, or bools. Without ``axis``, it has one dimension.
-    weights
-        Real numbers with the shape of ``x``. They are added up instead, and give float64.
-    minlength
-        The least number of bins. Passing it saves a search for the largest value.
-    axis
-        Count each lane along this axis separately. The bins stand where the axis stood.
-
-    Examples
-    --------
-    >>> ndsift.bincount([3, 0, 3, 1])
-    array([1, 1, 0, 2])
-    >>> ndsift.bincount([[0, 0, 1], [2, 1, 2]], axis=1)
-    array([[2, 1, 0],
-           [0, 1, 2]])
-    """
-    on = cpu_for("bincount", x, weights)
-    keys, bins = on.read(x, "x", KEYS), options.integer(minlength, "minlength")
-    if axis is None and keys.ndim != 1:
-        raise ValueError(
-            f"x must have one dimension, not shape {keys.shape}; pass axis, or ravel x"
-        )
-    if bins < 0:
-        raise ValueError(f"minlength = {bins} must not be negative")
-    along = 0 if axis is None else options.axis_index(axis, keys.ndim)
-    addends = None if weights is None else _as_weights(on.read(weights, "weights"), keys.shape)
-    if not on.plain:
-        labels.require_lined_up({"x": (x, 0), "weights": (weights, 0)})
-    if axis is None and not keys.size:
-        addends = None  # NumPy then gives integers
-
-    def counted(bins: int) -> Any:
-        shape = (*keys.shape[:along], bins, *keys.shape[along + 1 :])
-        result = new_result(shape, INT64 if addends is None else _FLOAT64)
-        _core.bincount(keys, addends, along, result)
-        return on.deliver(result)
-
-    with contextlib.suppress(_core.OutOfBounds):
-        if bins:  # they are usually enough
-            return counted(bins)
-    try:
-        return counted(max(bins, _core.largest_key(keys) + 1))
-    except _core.OutOfBounds as fault:
-        raise ValueError(f"{quote('x', keys, fault.position)} is negative") from None
-
-
-def _as_weights(weights: Array, shape: Shape) -> Array:
-    if weights.shape != shape:
-        raise ValueError(f"weights has shape {weights.shape}, but x has shape {shape}")
-    if weights.dtype.kind in "cmM":
-        raise TypeError(f"weights must be real numbers, not {weights.dtype}; use group_reduce")
-    return weights if _core.is_comparable(weights) else as_items(weights, _FLOAT64, "weights")

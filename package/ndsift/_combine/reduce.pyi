@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from .._types import Array, Dense, Inexact, Item, ShapeLike, Tensor, TensorLike
 
-__all__ = ["bincount", "group_reduce"]
+__all__ = ["group_reduce"]
 
 _Op = Literal["sum", "mean", "min", "max", "argmin", "argmax"]
 # A tuple of keys may hold tensors, so it does not settle the result's library.
@@ -70,35 +70,4 @@ def group_reduce(
     *,
     empty: Any = ...,
     ignore: SupportsIndex | None = ...,
-) -> Any: ...
-@overload
-def bincount(
-    x: Dense,
-    /,
-    weights: None = ...,
-    minlength: SupportsIndex = ...,
-    *,
-    axis: SupportsIndex | None = ...,
-) -> NDArray[np.int64]: ...
-@overload
-def bincount(
-    x: Dense, /, weights: Dense, minlength: SupportsIndex = ..., *, axis: SupportsIndex | None = ...
-) -> NDArray[np.float64]: ...
-@overload
-def bincount(
-    x: TensorLike[Tensor],
-    /,
-    weights: Any = ...,
-    minlength: SupportsIndex = ...,
-    *,
-    axis: SupportsIndex | None = ...,
-) -> Tensor: ...
-@overload
-def bincount(
-    x: Any,
-    /,
-    weights: Any = ...,
-    minlength: SupportsIndex = ...,
-    *,
-    axis: SupportsIndex | None = ...,
 ) -> Any: ...

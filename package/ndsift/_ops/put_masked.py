@@ -3,12 +3,14 @@
 import math
 from typing import Any, SupportsIndex
 
+import numpy as np
 from numpy import ndarray
 
 from .. import _core
 from .._backend import objects
 from .._checks import options, shapes, targets
 from .._interop import labels
+from .._interop.fitting import surely_fits
 from .._interop.roles import MASK
 from .._types import INT64_MAX
 from .dispatch import pick_engine
@@ -44,9 +46,14 @@ def put_masked(a: Any, mask: Any, values: Any, axis: SupportsIndex = 0) -> None:
     array([[ 0, 20,  3],
            [ 0,  5, 60]])
     """
-    bits = mask._bits if type(mask) is Mask else mask
-    if type(a) is type(values) is ndarray and _core.put_masked_shortcut(a, bits, values, axis):
-        return None
+    if type(a) is ndarray:
+        if isinstance(values, np.generic) and values.dtype == a.dtype:
+            values = np.asarray(values)
+        elif surely_fits(values, a.dtype):
+            values = np.array(values, a.dtype)
+        bits = mask._bits if type(mask) is Mask else mask
+        if type(values) is ndarray and _core.put_masked_shortcut(a, bits, values, axis):
+            return None
     on = pick_engine("put_masked", a, mask, values)
     target, flags = on.target(a, "a"), on.read(mask, "mask", MASK)
     first, items = options.axis_index(axis, target.ndim), on.assigned(values, target, "values")
