@@ -17,11 +17,13 @@ def cells_of(keys: list[Array], ignore: int | None, result: Array) -> Array:
     """Return each item's flat place in the result, or -1, with a row for each key."""
     groups, columns = result.shape[: len(keys)], math.prod(result.shape[len(keys) :])
     _core.group_reduce(None, keys, ignore, "sum", None, _core.empty(groups, INT64))  # checks them
-    flat = np.zeros(keys[0].shape, INT64)
-    for coordinate, extent in zip(keys, groups, strict=True):
-        flat = flat * extent + coordinate.astype(INT64)
-    is_ignored = np.any([each == ignore for each in keys], axis=0).reshape(-1, 1)
-    return np.where(is_ignored, -1, np.reshape(flat, (-1, 1)) * columns + np.arange(columns))
+    flat, is_ignored = np.zeros((keys[0].size, 1), INT64), np.zeros((keys[0].size, 1), bool)
+    for each, extent in zip(keys, groups, strict=True):
+        coordinate = each.astype(INT64, "C").reshape(-1, 1)
+        flat = flat * extent + coordinate
+        # The only key that passes the check and is negative here is the one to ignore.
+        is_ignored |= (coordinate < 0) | (coordinate == ignore)
+    return np.where(is_ignored, -1, flat * columns + np.arange(columns))
 
 
 def reduce_cells(

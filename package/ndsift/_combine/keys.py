@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import _core
 from .._checks import options
+from .._checks.dtypes import native
 from .._checks.faults import quote
 from .._interop.read import as_array
 from .._interop.roles import INDICES, Role, as_indices
@@ -45,7 +46,8 @@ def count_groups(keys: dict[str, Array], size: int, ignore: int | None) -> Shape
     shape = tuple([_core.largest_key(each, ignore) + 1 for each in keys.values()])
     if math.prod(shape) - 1 > max(_DENSE_GROUPS, _GROUPS_PER_KEY * size):
         name, widest = list(keys.items())[shape.index(max(shape))]
-        position = int(np.argmax((widest >= max(shape) - 1) & (widest != ignore)))
+        flat = native(widest.flatten())  # NumPy 2.0 crashes if it must buffer such comparisons
+        position = int(np.argmax((flat >= max(shape) - 1) & (flat != ignore)))
         raise ValueError(
             f"{quote(name, widest, position)} would make {math.prod(shape)} groups for {size} "
             f"keys; pass ngroups if that is meant, or {_NUMBER_THEM}"
