@@ -88,11 +88,20 @@ def empty(tuple shape not None, cnp.dtype dtype not None, *models):
     return allocate(ndim, dims, dtype, strides)
 
 
+cdef copy_fields(cnp.ndarray out, cnp.ndarray filled):
+    """NumPy may copy whole records, and so overwrite the fields that a view leaves out."""
+    if out.dtype.names is None:
+        cnp.PyArray_CopyInto(out, filled)
+    else:
+        for name in out.dtype.names:
+            copy_fields(out.view(type=cnp.ndarray)[name], filled[name])
+
+
 cpdef deliver(cnp.ndarray filled, out=None, bint scalar=False):
     if out is None:
         return cnp.PyArray_ToScalar(filled.data, filled) if scalar and not filled.ndim else filled
     if filled is not out and cnp.PyArray_BASE(filled) == NULL:  # a temporary, not a view of `out`
-        cnp.PyArray_CopyInto(out, filled)
+        copy_fields(out, filled)
     return out
 
 

@@ -3,6 +3,7 @@
 import array
 import datetime as dt
 import tracemalloc
+import warnings
 from collections import UserList, deque
 from collections.abc import Sequence
 from decimal import Decimal
@@ -238,7 +239,9 @@ def test_a_subclass_that_reads_its_items_in_its_own_way_is_refused():
             call(np.arange(3).view(Scaled))
     for cls in Tagged, np.recarray, np.memmap:
         assert ndsift.take(np.arange(3).view(cls), [2]).tolist() == [2]
-    assert ndsift.compare(np.char.array(["a ", "b"]), "==", "a").count == 1
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        padded = np.char.array(["a ", "b"])
+    assert ndsift.compare(padded, "==", "a").count == 1
 
 
 def test_a_fits_table_is_not_read_as_its_storage(tmp_path):

@@ -68,6 +68,8 @@ def drawn_key(rng, rows, length, inner):
 
 @pytest.mark.parametrize("dtype", VALUES, ids=str)
 def test_assignment_agrees_with_numpy(rng, dtype):
+    if dtype == "T" and np.lib.NumpyVersion(np.__version__) < "2.2.0":
+        pytest.skip("NumPy's own assignment would crash")
     (fits, misfits), done, refused = VALUES[dtype], 0, 0
     for _ in range(150):
         rows, length, inner = (
@@ -297,3 +299,11 @@ def test_put_along_axis_combines_at_ragged_indices(rng, reduce, ufunc):
     for target in dense, ragged:
         ndsift.put_along_axis(target, indices, values, 1, reduce=reduce)
     assert dense.tolist() == ragged.to_list() == expected.tolist()
+
+
+def test_strings_that_own_memory():
+    r, long = Ragged(np.array(["a", "b" * 40, "c"], "T"), [0, 2, 3]), "d" * 300
+    r[[0, 1], [1, 0]] = [long, "e"]
+    r[r == "a"] = long + "f"
+    r[1, 0] = "g"
+    assert r.to_list() == [[long + "f", long], ["g"]]

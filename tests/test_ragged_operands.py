@@ -54,6 +54,7 @@ def test_other_operations_with_the_times_of_pandas():
 def test_a_large_comparison_with_a_scalar_agrees_with_numpy(rng, dtype):
     items = (rng.random((2**16 + 3, 4)) * 3).astype(dtype)[:, ::2]
     r = Ragged.from_lengths(items, [5, 0, len(items) - 5])
+    items = items.astype(items.dtype.newbyteorder("="))  # NumPy 2.0 crashes on strided items
     for compare in COMPARISONS:
         for scalar in (
             1,

@@ -26,7 +26,7 @@ def gather(a: Array | Deferred, first: int, count: int, positions: Array, out: A
     if isinstance(a, Deferred):
         picked = a.take(positions)
     # `take` would first copy all of an array that is not contiguous.
-    elif 0 < 4 * out.size < a.size and not a.flags.c_contiguous and _can_index(a):
+    elif 0 < 4 * out.size < a.size and not a.flags.c_contiguous and can_index(a):
         picked = a[(slice(None),) * first + np.unravel_index(positions, a.shape[first:end])]
     else:
         merged = a.reshape(*a.shape[:first], math.prod(a.shape[first:end]), *a.shape[end:])
@@ -34,7 +34,7 @@ def gather(a: Array | Deferred, first: int, count: int, positions: Array, out: A
     out[...] = picked.reshape(out.shape)
 
 
-def _can_index(a: Array) -> bool:
+def can_index(a: Array) -> bool:
     """Before NumPy 2.2, indexing with an array can corrupt StringDType items."""
     return a.dtype.kind != "T" or np.lib.NumpyVersion(np.__version__) >= "2.2.0"
 
@@ -81,7 +81,7 @@ def put_along(arr: Array, axes: int, indices: Array, values: Array) -> None:
         _core.take_along(np.broadcast_to(grid, arr.shape), axes, indices, None, found)
         coords.append(found.ravel())
     items = np.broadcast_to(values, indices.shape).copy().ravel()
-    if not _can_index(arr):
+    if not can_index(arr):
         for item, *place in zip(items.tolist(), *coords, strict=True):
             arr[tuple(place)] = item
     else:

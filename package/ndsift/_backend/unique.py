@@ -43,6 +43,7 @@ def find_unique(
     if sort and not any(wanted):
         return np.unique(items, axis=axis, equal_nan=equal_nan), None, None, None
     values, index, inverse, counts = np.unique(items, True, True, True, axis, equal_nan=equal_nan)
+    inverse = inverse.reshape(-1)  # NumPy 2.0.0 gives a column for rows
     if sort:
         return values, index, inverse, counts
     order = np.argsort(index)

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._backend import objects
 from .._checks.targets import apart_from
 from .._interop import nested
 from .._interop.items import as_items
 from .._interop.libraries import is_instance
 from .._interop.owners import exported
+from .._ops.put import put_along_axis
 from .._ragged_layout import Layout, checked, deepened, require_same_rows
 from .._types import INT64, SEQUENCES, Array, DType
 from .broadcast import broadcast
@@ -86,6 +88,8 @@ def _write(target: Array, key: tuple[Any, ...], items: Array) -> None:
     note_write(target)
     if target.dtype.kind == "O":
         target[(*key, ...)] = items  # without the ellipsis, a 0-d array would itself be stored
+    elif not objects.can_index(target):
+        put_along_axis(target, objects.numbered(target)[key], items, None)
     elif target.dtype.names is None:
         target[key] = items[()]
     for field in target.dtype.names or ():
