@@ -78,7 +78,7 @@ typedef struct {
  * result. */
 static void scan_strip(const transpose_job *job, int64_t start, int64_t first, int64_t lines) {
     const scan_job *scan = job->scan;
-    int64_t staging[STAGING_BYTES / 8], offsets[64], length = scan->columns.size;
+    int64_t staging[STRIP], offsets[64], length = scan->columns.size;
     uint64_t packed[64][STRIP / 64];
     for (int64_t column = 0; column < length; column += 64) {
         int64_t n = nds_min(64, length - column);

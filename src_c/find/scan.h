@@ -10,7 +10,7 @@ typedef struct {
     int64_t (*pack)(const void *context, uint64_t *words, const char *items, int64_t n,
                     int64_t width);
     const void *context;
-    bool needs_native_order;
+    bool needs_native_order; /* Then the items must be at most 8 bytes wide. */
 } nds_item_test;
 
 nds_status nds_scan(const nds_array *array, nds_item_test test, int64_t limit, nds_hits **hits);

@@ -186,14 +186,15 @@ typedef struct {
 /* Stacks the results on a line of copies of `initial`, and searches down each column. That compares
  * bits, so the floating-point mode does not matter. */
 static int64_t apply_initial(const void *context, nds_range range) {
+    enum { BATCH = ROW_BATCH / 2 }; /* The search itself needs much of the stack. */
     const initial_job *job = context;
-    int64_t width = job->ranking.width, pair[2][ROW_BATCH], keys[ROW_BATCH], found[ROW_BATCH];
+    int64_t width = job->ranking.width, pair[2][BATCH], keys[BATCH], found[BATCH];
     nds_copy_grid((nds_grid){(char *)pair[1], 0, width}, (nds_grid){(char *)job->initial, 0, 0}, 1,
-                  ROW_BATCH, width);
-    for (int64_t first = range.first; first < range.end; first += ROW_BATCH) {
-        int64_t n = nds_min(ROW_BATCH, range.end - first);
+                  BATCH, width);
+    for (int64_t first = range.first; first < range.end; first += BATCH) {
+        int64_t n = nds_min(BATCH, range.end - first);
         char *out = job->out + first * width;
-        uint8_t beaten[ROW_BATCH];
+        uint8_t beaten[BATCH];
         memcpy(pair[0], out, (size_t)(n * width));
         NDS_SIMD(extremum)->lowest_across(keys, found, (const char *)pair, n, 2, sizeof *pair,
                                           &job->ranking);

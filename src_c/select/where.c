@@ -11,7 +11,7 @@
 #include "simd/select.h"
 
 enum { CONDITION, X, Y, OUT, OPERANDS };
-enum { STAGING_BYTES = 6144, WIDEST_STAGED = 64, SHORT_LINE = 32, AHEAD = 8 };
+enum { STAGING_BYTES = 5120, WIDEST_STAGED = 64, SHORT_LINE = 32, AHEAD = 8 };
 
 typedef struct {
     nds_view views[OPERANDS];
