@@ -83,7 +83,7 @@ MASKS = {
     "argwhere": lambda x, i: ndsift.argwhere(x > 0, dtype="int32"),
     "boolean_mask": lambda x, i: ndsift.boolean_mask(x, x[0] > 0, 1),
     "a masked update": lambda x, i: _changed(
-        x, lambda y: ndsift.put_masked(y, x > 0, ndsift.boolean_mask(x, x > 0).sqrt())
+        x, lambda y: ndsift.put_masked(y, x > 0, 2 * ndsift.boolean_mask(x, x > 0))
     ),
     "boolean_mask by a list": lambda x, i: ndsift.boolean_mask(x, [True, False] * 2, -1),
 }
