@@ -110,7 +110,8 @@ def test_indices_that_another_thread_rewrites(threads, bound):
         lambda: ndsift.put_along_axis(target, indices[:9000], values[:9000], 0, reduce="sum"),
         lambda: ndsift.group_reduce(values, indices, "max", bound, empty=0, ignore=3),
         lambda: ndsift.group_indices(indices, bound, ignore=3),
-        lambda: ndsift.bincount(indices, minlength=bound),
+        # A half-written int64 could ask for terabytes of bins.
+        lambda: ndsift.bincount(indices.view("u2"), minlength=bound),
     ]
 
     def rewrite():
