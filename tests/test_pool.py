@@ -233,9 +233,13 @@ assert "import" in events and "sys.addaudithook" not in events
 def test_numpys_setting_for_huge_pages_is_honoured(pool):
     if not os.path.exists("/sys/kernel/mm/transparent_hugepage"):
         pytest.skip("needs a kernel with huge pages")
-    script = """
+    # Only the results' mappings count, since Python 3.15 asks for huge pages for its own.
+    script = r"""
+import re
 alive = result(3 * MIB), result(20 * MIB)
-print(" hg" in open("/proc/self/smaps").read())
+mappings = re.findall(r"(?ms)^(\w+)-(\w+) .*?^VmFlags:(.*?)$", open("/proc/self/smaps").read())
+print(any(int(start, 16) <= a.ctypes.data + MIB < int(end, 16)
+          for a in alive for start, end, flags in mappings if " hg" in flags))
 """
     for setting, advised in ("0", "False\n"), ("1", "True\n"):
         done = run_python(PREAMBLE + script, NUMPY_MADVISE_HUGEPAGE=setting, NDSIFT_POOL_MB=pool)
