@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-SOURCE = Path(__file__).parents[1] / "src_c"
+SOURCE = Path(__file__).parents[2] / "src_c"
 pytestmark = pytest.mark.skipif(not SOURCE.is_dir(), reason="needs the C source")
 
 INTRINSIC = re.compile(

@@ -10,7 +10,7 @@ import pytest
 import ndsift
 from support import devices
 
-PAGE = Path(__file__).parents[1] / "docs" / "support.md"
+PAGE = Path(__file__).parents[2] / "docs" / "support.md"
 pytestmark = pytest.mark.skipif(not PAGE.exists(), reason="needs the manual")
 
 KINDS = ["numpy", "tensor", "gradient", "ragged", "dask", "cuda"]

@@ -4,10 +4,10 @@ from typing import Any, assert_type
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_uses import Floats, Tensor
 
 import ndsift
 from ndsift import Ragged
-from typing_uses import Floats, Tensor
 
 
 def both_results_have_types(x: Floats, rows: Ragged, tensor: Tensor) -> None:

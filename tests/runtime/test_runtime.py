@@ -58,7 +58,7 @@ def test_the_model_of_more_cores_changes_no_result():
 def test_the_scaling_benchmark_marks_what_is_modelled():
     script = f"""
         import runpy, sys
-        sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+        sys.path.insert(0, {str(Path(__file__).parents[2])!r})
         runpy.run_module("bench.scaling", run_name="__main__")
     """
     shown = run_python(script, "^argmin$", "--rounds=1", OMP_NUM_THREADS="2").stdout.splitlines()

@@ -262,7 +262,7 @@ def test_keys_rewritten_during_a_call(count):
 
 def test_the_example_splits_each_class():
     pytest.importorskip("sklearn")
-    made = runpy.run_path(str(Path(__file__).parent.parent / "examples" / "groups.py"))
+    made = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "groups.py"))
     labels, ink = made["labels"], made["images"].sum(axis=1)
     for digit in range(10):
         train, test = made["train"][digit], made["test"][digit]

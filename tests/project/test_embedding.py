@@ -12,7 +12,7 @@ import pytest
 import ndsift
 from support.process import linux_only, run_python
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 HEADER = Path(ndsift.get_include(), "ndsift.h").read_text()
 PUBLIC = set(re.findall(r"\nNDS_API [^;(]*?(nds_\w+)\(", HEADER))
 

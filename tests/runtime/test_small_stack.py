@@ -92,4 +92,4 @@ def test_every_function_on_a_small_stack():
         from test_small_stack import run_on_a_small_stack
         print(run_on_a_small_stack())
     """
-    assert int(run_python(code, Path(__file__).parent).stdout) > 1000
+    assert int(run_python(code, Path(__file__).parents[1]).stdout) > 1000
