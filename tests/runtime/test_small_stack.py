@@ -89,7 +89,7 @@ def test_every_function_on_a_small_stack():
     code = """
         import sys
         sys.path.insert(0, sys.argv[1])
-        from test_small_stack import run_on_a_small_stack
+        from runtime.test_small_stack import run_on_a_small_stack
         print(run_on_a_small_stack())
     """
     assert int(run_python(code, Path(__file__).parents[1]).stdout) > 1000
