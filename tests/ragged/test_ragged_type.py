@@ -251,3 +251,25 @@ def test_a_pickle_from_the_first_release_opens():
     r = pickle.loads(stored)
     assert (r.to_list(), r.dtype, r.offsets.dtype) == ([[], [[3, 1], [4]]], np.int16, np.int32)
     assert r.sum(2).to_list() == [[], [4, 4]]
+
+
+BIG = 2**63 + 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "dtype"),
+    [
+        ([[BIG, 2], [1]], "u8"),
+        ([[BIG], [-1]], "O"),
+        ([[np.uint64(2**62 + 1)], [-1]], "i8"),
+        ([[BIG, 2], np.array([1], "u8")], "u8"),
+        ([[1, 2], np.array([BIG], "u8"), [BIG]], "u8"),
+        ([[[BIG, 2]], np.array([[1, 3]], "u1")], "u8"),
+        ([[1, "a"], np.array([2.5], object)], "O"),
+        ([[2**62 + 1, 0.5], np.array(["b"], object)], "O"),
+    ],
+)
+def test_rows_of_several_dtypes_keep_their_values(rows, dtype):
+    r = ndsift.asragged(rows)
+    assert r.dtype == dtype
+    assert r.to_list() == [np.array(row, object).tolist() for row in rows]

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from itertools import chain, compress, pairwise
+from numbers import Integral
 from operator import attrgetter
 from typing import Any
 
@@ -59,7 +60,7 @@ def _typed(items: list[Any], request: Request, in_column: bool) -> Array:
     if types == {str}:
         return np.array(items, np.dtypes.StringDType())
     if all(each in (bool, int, float, complex) or issubclass(each, np.generic) for each in types):
-        array = as_array(items, *request)
+        array = _with_exact_integers(as_array(items, *request), items)
         if not in_column or (len(types) <= 1 and int not in types):
             return array
         if all(a == b or b != b for a, b in zip(array.tolist(), items, strict=True)):
@@ -75,24 +76,55 @@ def _with_nulls(items: list[Any], request: Request, in_column: bool) -> Array:
     return nulls.filled(present, valid, request, len(present) > 0)
 
 
-def _joined(rows: list[Any], arrays: list[Array], name: str) -> Array:
-    # An empty row has no say in the dtype or the inner shape. An empty list has neither.
-    typed = [each for each in arrays if len(each)]
-    typed = typed or [a for a, row in zip(arrays, rows, strict=True) if not isinstance(row, _LISTS)]
-    try:
-        values = np.concatenate(typed)
-    except ValueError as error:
-        raise ValueError(f"the arrays in {name} may differ only in their first axis") from error
-    for each in [each for each in typed if each.dtype != values.dtype]:
-        if each.dtype.kind in "Mm":
-            fitted(each, values.dtype, f"a row of {name}")
-        may_round = each.dtype.kind in "iu" and values.dtype.kind in "fc"
-        if may_round and each.astype(values.dtype).tolist() != each.tolist():
+def _with_exact_integers(array: Array, items: Any) -> Array:
+    """NumPy rounds a list of integers to floats if some need int64 and some uint64."""
+    if array.dtype != np.float64 or not (abs(array) >= 2**53).any():
+        return array
+    objects = np.array(items, object)
+    if not all(isinstance(each, Integral) for each in objects.flat):
+        return array
+    integers = list(map(int, objects.flat))
+    dtype = np.uint64 if min(integers) >= 0 else np.int64 if max(integers) < 2**63 else object
+    return np.array(integers, dtype).reshape(array.shape)
+
+
+def _in_one_dtype(rows: list[Any], arrays: list[Array], name: str) -> list[Array]:
+    """Promote the rows, which ``arrays`` holds each in its own dtype, and change no value."""
+    dtype = np.result_type(*{each.dtype for each in arrays})
+    is_list = [isinstance(row, _LISTS) for row in rows]
+    if dtype.kind == "O":  # a list may have become text or floats
+        return [
+            np.array(row, object) if flag else each
+            for row, each, flag in zip(rows, arrays, is_list, strict=True)
+        ]
+    if dtype.kind == "f" and all(
+        each.dtype.kind in "bu" or (flag and each.dtype.kind == "i" and (each >= 0).all())
+        for each, flag in zip(arrays, is_list, strict=True)
+    ):
+        return [each.astype(np.uint64) for each in arrays]
+    if dtype.kind in "Mm":
+        return [fitted(each, dtype, f"a row of {name}") for each in arrays]
+    for each in arrays:
+        may_round = each.dtype.kind in "iu" and dtype.kind in "fc"
+        if may_round and each.astype(dtype).tolist() != each.tolist():
             raise TypeError(
-                f"the rows of {name} promote to {values.dtype}, which would round their "
+                f"the rows of {name} promote to {dtype}, which would round their "
                 f"{each.dtype} values; give the rows one dtype"
             )
-    return values
+    return arrays
+
+
+def _joined(rows: list[Any], arrays: list[Array], name: str) -> Array:
+    # An empty row has no say in the dtype or the inner shape. An empty list has neither.
+    kept = list(map(len, arrays))
+    kept = kept if any(kept) else [not isinstance(row, _LISTS) for row in rows]
+    arrays = list(compress(arrays, kept))
+    if len(set(map(attrgetter("dtype"), arrays))) > 1:
+        arrays = _in_one_dtype(list(compress(rows, kept)), arrays, name)
+    try:
+        return np.concatenate(arrays)
+    except ValueError as error:
+        raise ValueError(f"the arrays in {name} may differ only in their first axis") from error
 
 
 def _hides_entries(entries: list[Any]) -> bool:
@@ -126,9 +158,11 @@ def _read_lists(rows: list[Any], request: Request, in_column: bool) -> Layout:
         arrays = [row if type(row) is np.ndarray else _row(row, inner) for row in rows]
         levels.append(_offsets(arrays, request.name))
         if _OBJECT in set(map(attrgetter("dtype"), arrays)):
-            entries = list(
-                chain.from_iterable(a.tolist() if a.dtype == _OBJECT else a for a in arrays)
-            )
+            parts = [
+                a.tolist() if a.dtype == _OBJECT else row if isinstance(row, _LISTS) else a
+                for row, a in zip(rows, arrays, strict=True)
+            ]
+            entries = list(chain.from_iterable(parts))
             if in_column or _hides_entries(entries):
                 rows, in_column = entries, True
                 continue
@@ -147,6 +181,8 @@ def _row(row: Any, request: Request) -> Array:
             raise
         return _objects(row)
     entries = layout.values
+    if isinstance(row, _LISTS):
+        return _with_exact_integers(entries, row)
     for offsets in reversed(layout.levels):
         entries = _objects([entries[start:end] for start, end in pairwise(offsets)])
     return entries

@@ -34,9 +34,14 @@ def as_numpy_time(value: Any, dtype: DType, name: str, in_utc: bool = False) -> 
 
 
 def from_text(text: Array, dtype: DType) -> Array:
-    """Have NumPy read times in the unit that their digits need."""
-    times = text.astype(dtype.char + "8")
-    if dtype.kind == "M" and np.datetime_data(times.dtype)[0] in FINE_UNITS:
+    """Have NumPy read dates in the unit that their digits need. A duration is a bare count."""
+    if dtype.kind == "m":
+        return text.astype(dtype)
+    times = text.astype("M8")
+    unit = np.datetime_data(times.dtype)[0]
+    if unit == "generic":  # all are NaT, and NumPy deprecates times without a unit
+        return text.astype(dtype)
+    if unit in FINE_UNITS:
         # A date that is too far off for so fine a unit wraps round.
         wrapped = times.astype("M8[ms]").view(np.int64) != text.astype("M8[ms]").view(np.int64)
         if wrapped.any():
