@@ -1,0 +1,132 @@
+"""Combining by key: the options, result dtypes and errors that every engine shares."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._types import FLOAT64, INT64, DType, Shape
+from . import shapes
+from .dtypes import promoted, stands_for
+from .faults import quote
+
+SUMS, EXTREMES, POSITIONS = ("sum", "mean"), ("min", "max"), ("argmin", "argmax")
+ENDS = ("first", "last")
+OPS = (*SUMS, *EXTREMES, *POSITIONS, "count", *ENDS)
+NUMBER_THEM = "number the keys first, as unique(keys, return_inverse=True) does"
+# Without `ngroups`, a key above both of these is taken for a sparse id.
+_DENSE_GROUPS, _GROUPS_PER_KEY = 2**24, 16
+_UINT64 = np.dtype(np.uint64)
+
+# Each coordinate of the keys, by the name that an error gives it.
+Keys = dict[str, Any]
+
+
+class Grouping(NamedTuple):
+    """The checked options of `group_reduce`. Each result has the shape ``groups + further``."""
+
+    ops: tuple[str, ...]
+    dtypes: tuple[DType, ...]  # of each op's result
+    fills: tuple[Any, ...]  # `empty` as an item of each result. None: not given, or for "count"
+    shape: Shape  # keys and weights broadcast to it, and values to ``shape + further``
+    further: Shape
+    groups: Shape | None  # None: each coordinate's largest key plus one
+    ignore: int | None
+    skipnan: bool
+
+
+class Distinct(NamedTuple):
+    """The checked options of `unique`."""
+
+    wanted: tuple[bool, bool, bool] = (False, False, False)  # the index, inverse and counts
+    equal_nan: bool = True
+    sort: bool = True
+    dtype: DType = INT64  # of the index and the inverse
+
+
+def result_dtype(op: str, values: DType, weights: Any = None, wanted: DType | None = None) -> DType:
+    """``weights`` is their dtype, or a Python scalar. ``wanted`` is the caller's ``dtype``."""
+    if op == "count" or op in POSITIONS:
+        return INT64
+    own = values if values.isnative else values.newbyteorder("=")
+    if op not in SUMS:
+        return own
+    if own.kind not in "biufc" or weights is not None:
+        _require_addable(op, own, weights is not None)
+    if weights is not None:
+        own = promoted(own, weights)
+    if own.kind in "biu":
+        own = FLOAT64 if op == "mean" else _UINT64 if own.kind == "u" else INT64
+    if wanted is not None and wanted != own and _kind(wanted) not in _HOLDERS.get(_kind(own), ""):
+        raise TypeError(
+            f"dtype = {_name(wanted)} cannot hold a {op} that would have dtype {_name(own)}; "
+            "leave it out, and cast the result"
+        )
+    return own if wanted is None else wanted
+
+
+# The kinds of dtype in which a sum of each kind may be asked for.
+_HOLDERS = {"i": "iufc", "u": "iufc", "f": "fc", "c": "c"}
+
+
+def _name(dtype: DType) -> str:
+    return stands_for(dtype) or dtype.name
+
+
+def _kind(dtype: DType) -> str:
+    """Types that NumPy lacks are "V", but for bfloat16."""
+    return "f" if _name(dtype) == "bfloat16" else "V" if dtype.isbuiltin == 2 else dtype.kind
+
+
+def _require_addable(op: str, dtype: DType, is_weighted: bool) -> None:
+    if dtype.kind == "M" and op == "sum":
+        raise TypeError("cannot take the sum of dates; subtract a date first, to get durations")
+    if dtype.kind in "Mm" and is_weighted:
+        raise TypeError(f"weights need values that are numbers, not {dtype}; divide by a duration")
+    if _kind(dtype) in "SUTV":
+        raise TypeError(
+            f"cannot take the sum of items of dtype {_name(dtype)}; cast them to a wider kind "
+            "first, such as float32, or object for strings"
+        )
+
+
+def are_sparse(groups: Shape, size: int) -> bool:
+    """Whether the default ``ngroups`` of ``size`` keys is so large that they are taken for ids."""
+    return math.prod(groups) - 1 > max(_DENSE_GROUPS, _GROUPS_PER_KEY * size)
+
+
+def sparse_key(name: str, keys: Any, position: int, groups: Shape, size: int) -> ValueError:
+    return ValueError(
+        f"{quote(name, keys, position)} would make {math.prod(groups)} groups for {size} keys; "
+        f"pass ngroups if that is meant, or {NUMBER_THEM}"
+    )
+
+
+def bad_key(quoted: str, is_negative: bool, coordinate: int, groups: Shape) -> ValueError:
+    """``quoted`` spells the key's place and value, such as ``keys[7] = 42``."""
+    bound = f"ngroups[{coordinate}]" if len(groups) > 1 else "ngroups"
+    flaw = "negative" if is_negative else f"not below {bound} = {groups[coordinate]}"
+    return ValueError(f"{quoted} is {flaw}; pass it as ignore= to leave that key out")
+
+
+def out_of_range(fault: _core.Fault, keys: Keys, shape: Shape, groups: Shape) -> ValueError:
+    """The fault's position counts within the ``shape`` that the keys were broadcast to."""
+    name, given = list(keys.items())[fault.operand]
+    quoted = quote(name, given, fault.position, shape)
+    return bad_key(quoted, " = -" in quoted, fault.operand, groups)
+
+
+def negative_bin(quoted: str) -> ValueError:
+    return ValueError(f"{quoted} is negative")
+
+
+def require_filled(first_empty: int, groups: Shape, how: Grouping) -> None:
+    """``first_empty`` is the flat place of the first group with no values, or -1."""
+    if first_empty >= 0:
+        for op, fill in zip(how.ops, how.fills, strict=True):
+            if fill is None and op != "count" and op not in SUMS:
+                group = ", ".join(map(str, shapes.coordinates(first_empty, groups)))
+                raise ValueError(
+                    f"group [{group}] is empty, so it has no {op}; pass empty= to allow that"
+                )
