@@ -5,7 +5,7 @@ import os
 
 cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_New
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memset, strcpy
 
 cimport headers as c
@@ -55,8 +55,23 @@ pool_handler.allocator.free = pool_free
 cdef object POOL = PyCapsule_New(&pool_handler, b"mem_handler", NULL)
 
 
+cpdef check_memory(double nbytes):
+    """Refuses an allocation that the system might grant, and then kill the process for filling."""
+    if nbytes >= c.NDS_SMALLEST_POOLED and nbytes > c.nds_memory_left():
+        raise MemoryError(
+            f"an array of {nbytes / 2**30:,.3f} GiB is too large for memory: this machine or "
+            f"container has {c.nds_memory_left() / 2**30:,.3f} GiB at most for it; work on a part "
+            "of the data at a time"
+        )
+
+
+def set_memory_left(int64_t nbytes):
+    """For tests: pretends that only so much memory is left, and 0 restores the real figure."""
+    c.nds_set_memory_left(nbytes)
+
+
 def pooled(function, /, *args, **kwargs):
-    """Calls a function of NumPy's, whose arrays then come from the pool.
+    """Calls a function of NumPy's, whose arrays then come from the pool and must fit in memory.
 
     A handler that the program has set, say for pinned memory, is left to do its work.
     """

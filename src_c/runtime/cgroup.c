@@ -38,16 +38,22 @@ static int64_t cpus_of(const char *folder) {
     return limited ? nds_ceil_div(numbers[0], numbers[1]) : INT64_MAX;
 }
 
+static int64_t bytes_in(const char *folder, const char *name) {
+    long long numbers[2];
+    return read_numbers(folder, name, numbers) == 1 && numbers[0] >= 0 ? numbers[0] : INT64_MAX;
+}
+
 static int64_t memory_of(const char *folder) {
-    static const char *const names[] = {"memory.max", "memory.high", "memory.limit_in_bytes"};
-    int64_t least = INT64_MAX;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        long long numbers[2];
-        if (read_numbers(folder, names[i], numbers) == 1 && numbers[0] > 0) {
-            least = nds_min(least, numbers[0]);
-        }
-    }
-    return least;
+    int64_t version_2 = nds_min(bytes_in(folder, "memory.max"), bytes_in(folder, "memory.high"));
+    return nds_min(version_2, bytes_in(folder, "memory.limit_in_bytes"));
+}
+
+static int64_t swap_of(const char *folder) {
+    return bytes_in(folder, "memory.swap.max");
+}
+
+static int64_t memory_and_swap_of(const char *folder) {
+    return bytes_in(folder, "memory.memsw.limit_in_bytes");
 }
 
 /* Every ancestor's quota applies too. Climbing also finds a container's own group, which is
@@ -106,7 +112,11 @@ int nds_cpu_quota(const char *root) {
     return cpus <= NDS_MAX_THREADS ? (int)cpus : 0;
 }
 
-int64_t nds_memory_quota(const char *root) {
-    int64_t bytes = read_quota(root, "memory", memory_of);
-    return bytes < INT64_MAX ? bytes : 0;
+int64_t nds_memory_quota(const char *root, int64_t memory, int64_t swap) {
+    memory = nds_min(memory, read_quota(root, "memory", memory_of));
+    if (swap == 0) {
+        return memory;
+    }
+    swap = nds_min(swap, read_quota(root, "memory", swap_of));
+    return nds_min(memory + swap, read_quota(root, "memory", memory_and_swap_of));
 }

@@ -21,7 +21,7 @@ bool nds_is_openmp_shared(void);
  * front of every path, so that tests can supply a tree. */
 int nds_cpu_quota(const char *root);
 
-/* The tightest cgroup memory limit in bytes, or 0 if there is none. */
-int64_t nds_memory_quota(const char *root);
+/* How many bytes the cgroups leave to this process, of a machine with so much memory and swap. */
+int64_t nds_memory_quota(const char *root, int64_t memory, int64_t swap);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/atomic.h"
 #include "runtime/pages.h"
 #include "runtime/poison.h"
 #include "runtime/pool.h"
@@ -11,6 +12,32 @@ typedef struct {
     int64_t bytes;
     int64_t capacity; /* It is 0 for a block from malloc(), and not from the pool. */
 } header;
+
+static int64_t limit; /* It is written when the library is loaded, and by tests between calls. */
+static nds_atomic in_use; /* Any thread changes it, as it gets or frees a large block. */
+
+void nds_set_memory_left(int64_t bytes) {
+    limit = bytes > 0 ? bytes + nds_atomic_load(&in_use) : nds_usable_memory(true);
+}
+
+NDS_ON_LOAD(read_memory_limit) {
+    nds_set_memory_left(0);
+}
+
+int64_t nds_memory_left(void) {
+    return nds_max(limit - nds_atomic_load(&in_use), 0);
+}
+
+/* Small blocks are left out, so that threads do not contend for the count. */
+static int64_t counted(int64_t bytes) {
+    return bytes < NDS_SMALLEST_POOLED ? 0 : bytes;
+}
+
+static void add_to_use(int64_t bytes) {
+    if (bytes != 0) {
+        nds_atomic_add(&in_use, bytes);
+    }
+}
 
 static header read_header(const char *data) {
     header found;
@@ -42,13 +69,16 @@ static void *from_heap(char *old, int64_t bytes) {
     return moved ? hand_out(moved + sizeof(header), (header){bytes, 0}) : NULL;
 }
 
-void *nds_reallocate(void *block, int64_t count, int64_t width) {
-    if (width > 0 && count > PTRDIFF_MAX / 2 / width) {
-        return NULL;
+static void release(void *block, header contents) {
+    if (contents.capacity > 0) {
+        nds_pool_give((nds_block){block, contents.capacity});
+    } else {
+        free((char *)block - sizeof(header));
     }
-    int64_t bytes = nds_max(count * width, 1);
-    header old = block ? read_header(block) : (header){0, 0};
-    if (nds_block_suits(old.capacity, bytes)) {
+}
+
+static void *resize(void *block, header old, int64_t bytes) {
+    if (block && nds_block_suits(old.capacity, bytes)) {
         return hand_out(block, (header){bytes, old.capacity});
     }
     nds_block pooled = nds_pool_take(bytes);
@@ -59,8 +89,24 @@ void *nds_reallocate(void *block, int64_t count, int64_t width) {
                               : from_heap(NULL, bytes);
     if (moved && block) {
         memcpy(moved, block, (size_t)nds_min(old.bytes, bytes));
-        nds_free(block);
+        release(block, old);
     }
+    return moved;
+}
+
+void *nds_reallocate(void *block, int64_t count, int64_t width) {
+    if (width > 0 && count > PTRDIFF_MAX / 2 / width) {
+        return NULL;
+    }
+    int64_t bytes = nds_max(count * width, 1);
+    header old = block ? read_header(block) : (header){0, 0};
+    int64_t growth = counted(bytes) - counted(old.bytes);
+    /* A limit of 0 has not been read yet: another constructor may call before ours has run. */
+    if (growth > 0 && growth > nds_memory_left() && limit > 0) {
+        return NULL;
+    }
+    void *moved = resize(block, old, bytes);
+    add_to_use(moved ? growth : 0);
     return moved;
 }
 
@@ -69,13 +115,9 @@ void *nds_allocate(int64_t count, int64_t width) {
 }
 
 void nds_free(void *block) {
-    if (!block) {
-        return;
-    }
-    int64_t capacity = read_header(block).capacity;
-    if (capacity > 0) {
-        nds_pool_give((nds_block){block, capacity});
-    } else {
-        free((char *)block - sizeof(header));
+    if (block) {
+        header contents = read_header(block);
+        add_to_use(-counted(contents.bytes));
+        release(block, contents);
     }
 }

@@ -32,9 +32,15 @@ bool nds_is_address_space_capped(void) {
             (JOB_OBJECT_LIMIT_PROCESS_MEMORY | JOB_OBJECT_LIMIT_JOB_MEMORY));
 }
 
-int64_t nds_usable_memory(void) {
+bool nds_system_overcommits(void) {
+    return true;
+}
+
+/* The page file grows on demand, and Windows itself refuses what it could not back. */
+int64_t nds_usable_memory(bool with_swap) {
     MEMORYSTATUSEX status = {.dwLength = sizeof status};
-    return GlobalMemoryStatusEx(&status) ? (int64_t)status.ullTotalPhys : 0;
+    GlobalMemoryStatusEx(&status);
+    return (int64_t)(with_swap ? status.ullTotalVirtual : status.ullTotalPhys);
 }
 
 #else
@@ -43,6 +49,9 @@ int64_t nds_usable_memory(void) {
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/sysinfo.h>
+#endif
 
 #include "runtime/atomic.h"
 #include "runtime/host.h"
@@ -118,7 +127,7 @@ bool nds_is_address_space_capped(void) {
            getrlimit(RLIMIT_DATA, &data) != 0 || data.rlim_cur != RLIM_INFINITY;
 }
 
-static bool overcommits(void) {
+bool nds_system_overcommits(void) {
     FILE *setting = fopen("/proc/sys/vm/overcommit_memory", "r");
     if (!setting) {
         return true;
@@ -128,12 +137,17 @@ static bool overcommits(void) {
     return mode != '2';
 }
 
-int64_t nds_usable_memory(void) {
-    if (!overcommits()) {
-        return 0;
-    }
+static int64_t machine_swap(void) {
+#ifdef __linux__
+    struct sysinfo machine;
+    return sysinfo(&machine) == 0 ? (int64_t)machine.totalswap * machine.mem_unit : 0;
+#else
+    return 0;
+#endif
+}
+
+int64_t nds_usable_memory(bool with_swap) {
     int64_t machine = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    int64_t container = nds_memory_quota("");
-    return container > 0 ? nds_min(container, machine) : machine;
+    return nds_memory_quota("", machine, with_swap ? machine_swap() : 0);
 }
 #endif

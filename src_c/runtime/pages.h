@@ -23,8 +23,11 @@ void nds_ask_for_huge_pages(char *data, int64_t bytes);
  * allocation fail. */
 bool nds_is_address_space_capped(void);
 
-/* The machine's memory, or the container's if that is less. 0 if Linux is set to count even
- * reclaimable pages against the allocations of every process. */
-int64_t nds_usable_memory(void);
+/* False if Linux is set to count even reclaimable pages against the allocations of every process.
+ */
+bool nds_system_overcommits(void);
+
+/* The machine's memory in bytes, or the container's if that is less. */
+int64_t nds_usable_memory(bool with_swap);
 
 #endif

@@ -206,7 +206,7 @@ static void start_child(void) {
 NDS_ON_LOAD(open_pool) {
     pool.limit_is_chosen = count_in(getenv("NDSIFT_POOL_MB")) >= 0;
     pool.limit = nds_pool_limit_for(getenv("NDSIFT_POOL_MB"), getenv("MALLOC_TRIM_THRESHOLD_"),
-                                    nds_usable_memory());
+                                    nds_system_overcommits() ? nds_usable_memory(false) : 0);
 #ifndef _WIN32
     pthread_atfork(lock, unlock, start_child);
 #endif

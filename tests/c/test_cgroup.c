@@ -75,16 +75,23 @@ static void a_variable_that_openmp_missed(void) {
 }
 
 static void memory_limits(void) {
+    const int64_t gib = 1 << 30, machine = 64 * gib;
     new_tree("0::/jobs/mine\n");
     write_file("sys/fs/cgroup/jobs/mine/memory.max", "max\n");
-    CHECK(nds_memory_quota(root) == 0);
+    CHECK(nds_memory_quota(root, machine, 0) == machine);
     write_file("sys/fs/cgroup/jobs/mine/memory.high", "8589934592\n");
-    CHECK(nds_memory_quota(root) == INT64_C(8) << 30);
+    CHECK(nds_memory_quota(root, machine, 0) == 8 * gib);
+    CHECK(nds_memory_quota(root, gib, 0) == gib);
     write_file("sys/fs/cgroup/jobs/memory.max", "4096\n");
-    CHECK(nds_memory_quota(root) == 4096);
+    CHECK(nds_memory_quota(root, machine, 0) == 4096);
+    CHECK(nds_memory_quota(root, machine, gib) == 4096 + gib);
+    write_file("sys/fs/cgroup/jobs/memory.swap.max", "0\n");
+    CHECK(nds_memory_quota(root, machine, gib) == 4096);
     new_tree("4:memory:/docker/abc\n");
     write_file("sys/fs/cgroup/memory/memory.limit_in_bytes", "1048576\n");
-    CHECK(nds_memory_quota(root) == 1 << 20);
+    write_file("sys/fs/cgroup/memory/memory.memsw.limit_in_bytes", "2097152\n");
+    CHECK(nds_memory_quota(root, machine, 0) == 1 << 20);
+    CHECK(nds_memory_quota(root, machine, gib) == 2 << 20);
 }
 
 int main(void) {
