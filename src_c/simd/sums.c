@@ -1,5 +1,6 @@
 #include "simd/sums.h"
 
+#include "array/floats.h"
 #include "array/items.h"
 #include "simd/row_windows.h"
 
@@ -11,26 +12,6 @@ enum { SLOTS = 8 };
     case NDS_ADD_DOUBLES: body(__VA_ARGS__, NDS_ADD_DOUBLES); break;                               \
     default: body(__VA_ARGS__, NDS_ADD_INTEGERS);                                                  \
     }
-
-NDS_INLINE float float_of(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-NDS_INLINE double double_of(uint64_t bits) {
-    return (nds_total){.integer = bits}.real;
-}
-
-NDS_INLINE float float_of_half(uint32_t bits) {
-    uint32_t magnitude = bits & 0x7FFF, result;
-    uint32_t bias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
-    float subnormal = (float)(int32_t)magnitude / (1 << 24);
-    memcpy(&result, &subnormal, sizeof result);
-    uint32_t is_normal = 0 - (uint32_t)(magnitude >= 0x400);
-    result = (result & ~is_normal) | (((magnitude << 13) + (bias << 23)) & is_normal);
-    return float_of(result | (bits & 0x8000) << 16);
-}
 
 static void to_doubles(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width) {
 #define CONVERT(from_kind, bits, conversion)                                                       \
@@ -49,8 +30,8 @@ static void to_doubles(nds_total *out, const char *items, int64_t n, nds_kind ki
         CONVERT(NDS_UINT, 16, item)
         CONVERT(NDS_UINT, 32, item)
         CONVERT(NDS_UINT, 64, item)
-        CONVERT(NDS_FLOAT, 16, float_of_half(item))
-        CONVERT(NDS_BFLOAT, 16, float_of((uint32_t)item << 16))
+        CONVERT(NDS_FLOAT, 16, nds_float_of_half(item))
+        CONVERT(NDS_BFLOAT, 16, nds_float_of((uint32_t)item << 16))
     }
 #undef CONVERT
 }
@@ -63,9 +44,9 @@ NDS_INLINE int64_t width_of(nds_addend type) {
 NDS_INLINE void add_item(double *real, uint64_t *integer, const char *items, int64_t i,
                          int64_t keep, nds_addend type) {
     if (type == NDS_ADD_FLOATS) {
-        *real += (double)float_of(nds_load32(items + 4 * i) & (uint32_t)keep);
+        *real += (double)nds_float_of(nds_load32(items + 4 * i) & (uint32_t)keep);
     } else if (type == NDS_ADD_DOUBLES) {
-        *real += double_of(nds_load64(items + 8 * i) & (uint64_t)keep);
+        *real += nds_double_of(nds_load64(items + 8 * i) & (uint64_t)keep);
     } else {
         *integer += nds_load64(items + 8 * i) & (uint64_t)keep;
     }
@@ -167,20 +148,6 @@ static void add_across(nds_total *totals, const char *items, int64_t n, int64_t 
     BY_ADDEND(type, add_across_as, totals, items, n, lines, line_step);
 }
 
-/* The nearest float of two bytes, with ties to even. */
-NDS_INLINE uint16_t short_float_of(uint64_t bits, int fraction_bits) {
-    const int64_t infinity = INT16_MAX >> fraction_bits << fraction_bits, one = INT64_C(1) << 52;
-    int64_t magnitude = (int64_t)(bits & INT64_MAX), digits = magnitude % one + one;
-    if (magnitude > 0x7FF * one) {
-        return (uint16_t)(infinity | 1 << (fraction_bits - 1));
-    }
-    int64_t exponent = magnitude / one - 1023 + (infinity >> fraction_bits) / 2;
-    int64_t dropped = nds_min(52 - fraction_bits + nds_max(1 - exponent, 0), 62);
-    digits = (digits + (INT64_C(1) << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;
-    magnitude = nds_min((nds_max(exponent - 1, 0) << fraction_bits) + digits, infinity);
-    return (uint16_t)((uint64_t)magnitude | bits >> 63 << 15);
-}
-
 static void store_reals(char *out, nds_total *totals, const int64_t *offsets, int64_t count,
                         int64_t n, nds_kind kind, int64_t width) {
     for (int64_t row = 0; offsets && row < count; row++) {
@@ -195,16 +162,17 @@ static void store_reals(char *out, nds_total *totals, const int64_t *offsets, in
     }
     /* CPUs differ in which NaN a sum gives. */
     for (int64_t i = 0; width == 2 && i < count * n; i++) {
-        nds_store16(out + 2 * i, short_float_of(totals[i].integer, kind == NDS_BFLOAT ? 7 : 10));
+        nds_store16(out + 2 * i,
+                    nds_short_float_of(totals[i].integer, kind == NDS_BFLOAT ? 7 : 10));
     }
     for (int64_t i = 0; width == 4 && i < count * n; i++) {
         float value = (float)totals[i].real;
-        value = value == value ? value : float_of(0x7FC00000);
+        value = value == value ? value : nds_float_of(0x7FC00000);
         memcpy(out + 4 * i, &value, sizeof value);
     }
     for (int64_t i = 0; width == 8 && i < count * n; i++) {
         double value = totals[i].real;
-        value = value == value ? value : double_of(UINT64_C(0x7FF8) << 48);
+        value = value == value ? value : nds_double_of(UINT64_C(0x7FF8) << 48);
         memcpy(out + 8 * i, &value, sizeof value);
     }
 }
