@@ -1,6 +1,7 @@
 #include "array/indices.h"
 
 #include "array/items.h"
+#include "array/pin.h"
 #include "runtime/parallel.h"
 #include "simd/copy.h"
 #include "simd/integers.h"
@@ -40,6 +41,7 @@ void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t
         items = (const char *)staged;
     }
     NDS_SIMD(integers)->widen(out, items, n, indices->kind == NDS_INT, indices->width);
+    nds_pinned_copy(out);
     if (indices->contiguous && (indices->walk.size - first) * indices->width > nds_grain()) {
         /* The next batch arrives while the caller works on this one. */
         nds_prefetch_span(indices->data + first * indices->width, n * indices->width,

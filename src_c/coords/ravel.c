@@ -23,7 +23,7 @@ static int axis_from_slowest(const ravel_job *job, int rank) {
     return job->fortran_order ? job->ndim - 1 - rank : rank;
 }
 
-/* Such coordinates need no private copy, since no address depends on them. */
+/* The vector loops read such coordinates where they lie, each only once. */
 static bool is_plain(const nds_view *view) {
     return view->contiguous && view->width == 8 && !view->swapped;
 }

@@ -1,6 +1,7 @@
 /* Making offsets that the other ragged kernels can trust. */
 #include "array/check.h"
 #include "array/indices.h"
+#include "array/pin.h"
 #include "find/hits.h"
 #include "ragged/internal.h"
 #include "ragged/rows.h"
@@ -245,7 +246,7 @@ static int64_t choose_spans(const void *context, nds_range range) {
     const int64_t *offsets[] = {job.y.offsets, job.x.offsets},
                   bases[] = {job.x.offsets[job.x.count], 0};
     for (int64_t row = range.first; row < range.end; row++) {
-        bool chosen = job.flags[row] != 0;
+        bool chosen = nds_pinned(job.flags[row]) != 0;
         job.starts[row] = offsets[chosen][row] + bases[chosen];
         job.ends[row] = offsets[chosen][row + 1] + bases[chosen];
     }

@@ -2,6 +2,7 @@
 
 #include "array/check.h"
 #include "array/items.h"
+#include "array/pin.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "simd/copy.h"
@@ -53,7 +54,7 @@ NDS_INLINE void read_floats(nds_weight *out, const char *items, int64_t n, int w
         uint64_t bits = width == 2   ? nds_load16(items)
                         : width == 4 ? nds_load32(items)
                                      : nds_load64(items);
-        out[i] = from_float(bits, width, fraction_bits);
+        out[i] = from_float(nds_pinned(bits), width, fraction_bits);
     }
 }
 

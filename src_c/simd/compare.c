@@ -1,6 +1,7 @@
 #include "simd/compare.h"
 
 #include "array/items.h"
+#include "array/pin.h"
 #include "simd/tiers/vector.h"
 #include "simd/tiers/words.h"
 
@@ -60,7 +61,7 @@ NDS_INLINE uint64_t misses_of_word(const char *items, nds_key_range range, int64
 #endif
 
 NDS_INLINE uint64_t word_in_range(const char *items, nds_key_range range, int64_t width) {
-    return misses_of_word(items, range, width) ^ ((uint64_t)range.outside - 1);
+    return nds_pinned(misses_of_word(items, range, width) ^ ((uint64_t)range.outside - 1));
 }
 
 NDS_INLINE int64_t pack_words(uint64_t *words, const char *items, int64_t n, nds_key_range range,

@@ -1,6 +1,7 @@
 #include "simd/coords.h"
 
 #include "array/items.h"
+#include "array/pin.h"
 #include "simd/integers.h"
 #include "simd/tiers/vector.h"
 
@@ -37,11 +38,14 @@ static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor
     }
 }
 
+enum { RUN = 64 };
+
 NDS_INLINE uint64_t append_run(int64_t *restrict totals, const char *digits, int64_t n,
                                int64_t base) {
-    uint64_t signs = 0;
+    uint64_t signs = 0, buffer[RUN];
+    const uint64_t *copy = nds_pinned_copy(memcpy(buffer, digits, (size_t)n * sizeof *buffer));
     for (int64_t i = 0; i < n; i++) {
-        uint64_t digit = nds_load64(digits + 8 * i);
+        uint64_t digit = copy[i];
         signs |= nds_range_signs(digit, base);
         totals[i] = (int64_t)((uint64_t)totals[i] * (uint64_t)base + digit);
     }
@@ -49,7 +53,6 @@ NDS_INLINE uint64_t append_run(int64_t *restrict totals, const char *digits, int
 }
 
 static bool append_digits(int64_t *totals, const char *digits, int64_t n, int64_t base) {
-    enum { RUN = 64 };
     uint64_t signs = 0;
     int64_t i = 0;
     for (; i + RUN <= n; i += RUN) {
@@ -101,6 +104,7 @@ static int64_t ravel_narrow(char *out, const nds_coordinate *digits, int count, 
             nds_prefetch_span(run, NDS_STREAM_AHEAD / 2, 8 * NARROW_RUN);
             for (int i = 0; i < RUN_VECTORS; i++) {
                 vec digit = vec_load(run + i * VEC_BYTES);
+                NDS_PIN(vec, digit, "x");
                 signs = vec_or(signs, vec_or(digit, vec_subtract(highest, digit, 8)));
                 totals[i] = vec_add(vec_multiply_halves(totals[i], base, false), digit, 8);
             }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "array/items.h"
+#include "array/pin.h"
 #include "runtime/float_mode.h"
 #include "simd/by_width.h"
 #include "simd/row_windows.h"
@@ -77,7 +78,7 @@ NDS_INLINE int64_t first_flag(const char *flags, int64_t n, bool wanted) {
     } else if (n >= 8) {
         for (int64_t first = 0; first < n; first += 8) {
             first = nds_min(first, n - 8);
-            uint64_t bytes = nds_load64(flags + first);
+            uint64_t bytes = nds_pinned(nds_load64(flags + first));
             uint64_t found = ((((bytes & low_bits) + low_bits) | bytes) ^ turn) & ~low_bits;
             if (found) {
                 return first + nds_lowest_bit(found) / 8;

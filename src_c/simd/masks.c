@@ -1,6 +1,7 @@
 #include "simd/masks.h"
 
 #include "array/items.h"
+#include "array/pin.h"
 #include "simd/tiers/words.h"
 
 enum { GROUP = 32 }; /* the bits of one unpack_group() */
@@ -33,15 +34,16 @@ static void truth(uint8_t *flags, const char *items, int64_t n, uint64_t bits, i
 
 static int64_t pack(uint64_t *words, const uint8_t *flags, int64_t n) {
     int64_t count = 0;
+#pragma GCC unroll 4
     for (; n >= 64; n -= 64, flags += 64) {
-        uint64_t word = pack_word(flags);
+        uint64_t word = nds_pinned(pack_word(flags));
         *words++ = word;
         count += nds_popcount(word);
     }
     if (n > 0) {
         uint8_t padded[64] = {0};
         nds_copy_item((char *)padded, (const char *)flags, n % 64);
-        *words = pack_word(padded);
+        *words = nds_pinned(pack_word(padded));
         count += nds_popcount(*words);
     }
     return count;
@@ -148,7 +150,8 @@ static void rank(int64_t *out, const int64_t *positions, int64_t n, const uint64
 }
 
 NDS_INLINE uint64_t shifted_word(const uint8_t *bytes, int skip) {
-    return nds_load64((const char *)bytes) >> skip | (uint64_t)bytes[8] << 1 << (63 - skip);
+    return nds_pinned(nds_load64((const char *)bytes) >> skip | (uint64_t)bytes[8] << 1
+                                                                                   << (63 - skip));
 }
 
 static int64_t shift(uint64_t *words, const uint8_t *bytes, int skip, int64_t n) {
