@@ -63,7 +63,7 @@ CALLS = {
     "argmax_coords": Call(ndsift.argmax_coords, X),
     "boolean_mask": Call(ndsift.boolean_mask, X, FLAGS[0], 1),
     "boolean_mask by a list": Call(ndsift.boolean_mask, X, [True, False] * 2, -1),
-    "where": Call(ndsift.where, FLAGS, X, 0.5),
+    "where": Call(ndsift.where, FLAGS, X, 5),  # ml_dtypes may widen bfloat16 beside a float
     "where promotes": Call(ndsift.where, X[0], PICKS[..., :1].astype("i1"), X),
     "where_rows": Call(ndsift.where_rows, FLAGS[:, 0, 0], X, X[0]),
     "take": Call(ndsift.take, X, PICKS[0] - 2, 1),
