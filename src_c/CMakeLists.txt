@@ -18,6 +18,7 @@ else()
   target_compile_options(ndsift PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     $<$<CONFIG:Release>:-Wframe-larger-than=28672> # a call must fit a thread with a 64 KiB stack
     -fno-fast-math # NaN must compare as NaN, whatever CFLAGS say
+    -ffp-contract=off # a fused multiply-add rounds differently, and not every CPU has one
     $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed> # a loop hint is only a hint
     $<$<C_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>) # it can stop a loop from being vectorised
   set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)

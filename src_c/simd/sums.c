@@ -31,6 +31,7 @@ static void to_doubles(nds_total *out, const char *items, int64_t n, nds_kind ki
         CONVERT(NDS_UINT, 32, item)
         CONVERT(NDS_UINT, 64, item)
         CONVERT(NDS_FLOAT, 16, nds_float_of_half(item))
+        CONVERT(NDS_FLOAT, 32, nds_float_of(item))
         CONVERT(NDS_BFLOAT, 16, nds_float_of((uint32_t)item << 16))
     }
 #undef CONVERT

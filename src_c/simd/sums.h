@@ -15,7 +15,7 @@ typedef union {
 } nds_total;
 
 struct nds_sums_loops {
-    /* Converts integers, or floats of two bytes. */
+    /* Converts integers, or floats of two or four bytes. */
     void (*to_doubles)(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width);
     /* Sets the total of each row; `items` starts at offsets[0]. Item j of a row is added to slot
      * j % 8, which starts as +0. The total is ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). */
