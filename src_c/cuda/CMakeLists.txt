@@ -1,4 +1,4 @@
-# The same source builds for a GPU, or with NDSIFT_CUDA=HOST for Thrust's host system.
+# The same source builds for a GPU, or with NDSIFT_CUDA=HOST for the emulator in tests/.
 if(MSVC)
   message(FATAL_ERROR "The CUDA source needs gcc or clang as its host compiler: MSVC has no __int128")
 elseif(CMAKE_CUDA_COMPILER_VERSION AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
@@ -12,18 +12,15 @@ set_target_properties(ndsift_cuda PROPERTIES
   CXX_STANDARD 17 CUDA_STANDARD 17 CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
   POSITION_INDEPENDENT_CODE ON COMPILE_WARNING_AS_ERROR ${NDSIFT_WERROR})
 
-# Newer toolkits deprecate Thrust's iterators for ones that 13.0 lacks.
-target_compile_definitions(ndsift_cuda PRIVATE CCCL_IGNORE_DEPRECATED_API)
-
 if(NDSIFT_CUDA STREQUAL "HOST")
-  find_path(NDSIFT_THRUST thrust/version.h REQUIRED
-    HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include/cccl include)
+  set(emulator ${PROJECT_SOURCE_DIR}/tests/emulator)
   set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
-  target_include_directories(ndsift_cuda SYSTEM PRIVATE ${NDSIFT_THRUST})
-  target_compile_definitions(ndsift_cuda PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
-  # Items are read as whichever integer fits them.
-  target_compile_options(ndsift_cuda PRIVATE -Wall -Wextra -fno-strict-aliasing)
+  target_sources(ndsift_cuda PRIVATE ${emulator}/scheduler.cpp)
+  target_include_directories(ndsift_cuda PRIVATE ${emulator})
+  # Items are read as whichever integer fits them. Fibers cannot return through a shadow stack.
+  target_compile_options(ndsift_cuda PRIVATE
+    -O1 -Wall -Wextra -fno-strict-aliasing -fcf-protection=none)
 else()
   # Calling a host function from device code is only a warning, and would crash on the GPU.
-  target_compile_options(ndsift_cuda PRIVATE --Werror=cross-execution-space-call)
+  target_compile_options(ndsift_cuda PRIVATE --extended-lambda --Werror=cross-execution-space-call)
 endif()

@@ -1,9 +1,7 @@
 /* Where an array is nonzero. */
-#include <thrust/copy.h>
-#include <thrust/count.h>
-#include <thrust/iterator/tabulate_output_iterator.h>
-
 #include "cuda/layout.cuh"
+#include "cuda/masks.h"
+#include "cuda/sort.cuh"
 
 namespace nds {
 namespace {
@@ -18,15 +16,30 @@ struct IsHit {
     Truth truth;
 };
 
-/* Hits past the limit are dropped. */
+struct CountHit {
+    IsHit is_hit;
+    u64 *count;
+    NDS_DEVICE void operator()(int64_t i) const {
+        if (is_hit(i)) {
+            atomicAdd(count, u64{1});
+        }
+    }
+};
+
+struct MarkMiss {
+    IsHit is_hit;
+    u64 *misses, *positions;
+    NDS_DEVICE void operator()(int64_t i) const {
+        misses[i] = !is_hit(i), positions[i] = i;
+    }
+};
+
 struct WriteHit {
+    const u64 *positions;
     char *out;
     int64_t width;
-    int64_t room;
-    NDS_ANYWHERE void operator()(int64_t hit, int64_t position) const {
-        if (hit < room) {
-            store_index(out + hit * width, position, width);
-        }
+    NDS_DEVICE void operator()(int64_t hit) const {
+        store_index(out + hit * width, positions[hit], width);
     }
 };
 
@@ -38,24 +51,24 @@ using namespace nds;
 nds_status nds_cuda_count_hits(nds_cuda_call *call, const nds_array *array, int64_t limit,
                                int64_t *count, int64_t *searched) {
     return guarded(call, [&](System &system) {
-        IsHit is_hit(array);
-        int64_t size = is_hit.layout.size;
-        for (*count = *searched = 0; *searched < size && *count < limit;) {
-            /* Under a limit each wave doubles the reach, so that few wait for the device. */
-            int64_t wave = limit < size ? nds_max(*searched, 1 << 20) : size;
-            Counting first(*searched);
-            *searched += nds_min(wave, size - *searched);
-            *count += thrust::count_if(system.policy(), first, Counting(*searched), is_hit);
-        }
-        *count = nds_min(*count, limit);
+        int64_t *total = system.mailbox();
+        u64 *counter;
+        Scratch scratch(system, {{counter, 1}});
+        system.set_bytes(counter, 0, sizeof *counter);
+        for_each(system, *searched = size_of(array), CountHit{IsHit(array), counter});
+        system.copy_bytes(total, counter, sizeof *counter);
+        system.wait();
+        *count = nds_min(*total, limit);
     });
 }
 
 nds_status nds_cuda_flatnonzero(nds_cuda_call *call, const nds_array *array, int64_t searched,
                                 const nds_array *out) {
     return guarded(call, [&](System &system) {
-        auto hits =
-            thrust::make_tabulate_output_iterator(WriteHit{out->data, out->itemsize, size_of(out)});
-        thrust::copy_if(system.policy(), Counting(0), Counting(searched), hits, IsHit(array));
+        Sort<u64, u64> sort(system, searched, 1);
+        Scratch scratch(system, sort.rooms());
+        for_each(system, searched, MarkMiss{IsHit(array), sort.keys, sort.values});
+        sort.run();
+        for_each(system, size_of(out), WriteHit{sort.values, out->data, out->itemsize});
     });
 }

@@ -1,11 +1,7 @@
 /* Reading the caller's indices. A bad one is never used as an address, so the context survives. */
 #pragma once
 
-#include <memory>
-
-#include <thrust/fill.h>
-#include <thrust/transform_reduce.h>
-
+#include "cuda/kernels.h"
 #include "cuda/layout.cuh"
 
 namespace nds {
@@ -54,16 +50,26 @@ struct Indices {
     bool may_be_missing;
 };
 
-struct Lower {
-    NDS_ANYWHERE int64_t operator()(int64_t a, int64_t b) const {
-        return nds_min(a, b);
+template <class Function> struct KeepLowest {
+    Function function;
+    u64 *lowest;
+    NDS_DEVICE void operator()(int64_t i) const {
+        if (u64 value = static_cast<u64>(function(i)); value < INT64_MAX && value < *lowest) {
+            atomicMin(lowest, value);
+        }
     }
 };
 
-/* The lowest value of a function over [0, count), or INT64_MAX. */
+/* The lowest value of a function over [0, count), or INT64_MAX. None may be negative. */
 template <class Function> int64_t lowest_of(System &system, int64_t count, Function function) {
-    return thrust::transform_reduce(system.policy(), Counting(0), Counting(count), function,
-                                    INT64_MAX, Lower());
+    int64_t *answer = system.mailbox() + 1;
+    u64 *lowest;
+    Scratch scratch(system, {{lowest, 1}});
+    system.set_bytes(lowest, 0xFF, sizeof *lowest);
+    for_each(system, count, KeepLowest<Function>{function, lowest});
+    system.copy_bytes(answer, lowest, sizeof *lowest);
+    system.wait();
+    return *answer & INT64_MAX;
 }
 
 struct PositionIfBad {
@@ -89,17 +95,13 @@ inline void require_in_bounds(System &system, const Indices &indices) {
  * is no flag, and so no wait for the stream to read it. */
 class Alarm {
   public:
-    Alarm(System &system, bool can_be_bad) : system(system) {
-        if (can_be_bad) {
-            flag = std::make_unique<Scratch<int>>(system.allocator, 1);
-            thrust::fill_n(system.policy(), flag->get(), 1, 0);
-        }
-    }
+    Alarm(System &system, bool can_be_bad)
+        : system(system), flag(can_be_bad ? reinterpret_cast<int *>(system.mailbox()) : nullptr) {}
     int *get() const {
-        return flag ? flag->get() : nullptr;
+        return flag;
     }
     bool is_set() const {
-        return flag && system.read(flag->get()) != 0;
+        return flag && (system.wait(), *flag != 0);
     }
     void check(const Indices &indices) const {
         if (is_set()) {
@@ -109,7 +111,7 @@ class Alarm {
 
   private:
     System &system;
-    std::unique_ptr<Scratch<int>> flag;
+    int *flag;
 };
 
 } // namespace nds

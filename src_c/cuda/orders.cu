@@ -5,12 +5,9 @@
  * place, so that place ends with the item of the last step to pick it. A place that no step picks
  * keeps what its own step took from its partner: the item of the step before that picked the same
  * partner, or failing that, what the partner's own step left there. Such chains are short. */
-#include <thrust/binary_search.h>
-#include <thrust/sequence.h>
-#include <thrust/sort.h>
-#include <thrust/tabulate.h>
-
 #include "cuda/layout.cuh"
+#include "cuda/shuffle.h"
+#include "cuda/sort.cuh"
 #include "shuffle/format.h"
 
 namespace nds {
@@ -27,11 +24,24 @@ struct Lanes {
 /* The buckets of all lanes are numbered in order. */
 template <class Number> struct BucketOf {
     Lanes lanes;
-    NDS_ANYWHERE Number operator()(int64_t address) const {
+    Number *keys, *items;
+    NDS_ANYWHERE void operator()(int64_t address) const {
+        int64_t lane = address;
         uint32_t word = nds_word(lanes.stream, address / 2, 0, NDS_FOR_LABELS);
         uint32_t label = (word >> address % 2 * 16 & 0xFFFF) >> (16 - lanes.label_bits);
-        lanes.length.peel(address);
-        return static_cast<Number>(address << lanes.label_bits | label);
+        lanes.length.peel(lane);
+        keys[address] = static_cast<Number>(lane << lanes.label_bits | label);
+        items[address] = static_cast<Number>(address);
+    }
+};
+
+template <class Number> struct FindStarts {
+    const Number *keys;
+    Number *starts;
+    NDS_ANYWHERE void operator()(int64_t i) const {
+        if (i == 0 || keys[i - 1] != keys[i]) {
+            starts[keys[i]] = static_cast<Number>(i);
+        }
     }
 };
 
@@ -85,30 +95,30 @@ template <class Number> void write_orders(System &system, uint64_t key, const nd
     int64_t total = size_of(out), length = out->shape[out->ndim - 1];
     Lanes lanes{{key, total}, Divisor(length, total), nds_label_bits(length)};
     int64_t buckets = lanes.label_bits ? total / length << lanes.label_bits : 0;
-    Scratch<Number> keys(system.allocator, total),
-        sorted_items(system.allocator, buckets ? total : 0),
-        bucket_starts(system.allocator, buckets);
-    Number *first = keys.get(), *end = first + total;
+    using Bits = std::make_unsigned_t<std::conditional_t<sizeof(Number) == 4, int, long long>>;
+    Sort<Bits, Bits> sort(system, total, 8 * sizeof(Number));
+    Number *sorted_items, *bucket_starts, *partners, *last_to_pick, *step_before;
+    Scratch scratch(system, sort.rooms(),
+                    {{sorted_items, buckets ? total : 0},
+                     {bucket_starts, buckets},
+                     {partners, total},
+                     {last_to_pick, total},
+                     {step_before, total}});
+    auto keys = [&] { return reinterpret_cast<Number *>(sort.keys); };
+    auto steps = [&] { return reinterpret_cast<Number *>(sort.values); };
     if (buckets) {
-        thrust::counting_iterator<Number> numbers(0);
-        thrust::tabulate(system.policy(), first, end, BucketOf<Number>{lanes});
-        thrust::sequence(system.policy(), sorted_items.get(), sorted_items.get() + total);
-        thrust::stable_sort_by_key(system.policy(), first, end, sorted_items.get());
-        thrust::lower_bound(system.policy(), first, end, numbers, numbers + buckets,
-                            bucket_starts.get());
+        for_each(system, total, BucketOf<Number>{lanes, keys(), steps()});
+        sort.run();
+        system.copy_bytes(sorted_items, steps(), total * sizeof(Number));
+        for_each(system, total, FindStarts<Number>{keys(), bucket_starts});
     }
-    Scratch<Number> partners(system.allocator, total), steps(system.allocator, total),
-        last_to_pick(system.allocator, total);
     for_each(system, total,
-             DrawPartner<Number>{lanes, bucket_starts.get(), first, partners.get(), steps.get(),
-                                 last_to_pick.get()});
-    thrust::stable_sort_by_key(system.policy(), first, end, steps.get());
-    Scratch<Number> step_before(system.allocator, total);
+             DrawPartner<Number>{lanes, bucket_starts, keys(), partners, steps(), last_to_pick});
+    sort.run();
+    for_each(system, total, LinkSteps<Number>{keys(), steps(), last_to_pick, step_before, total});
     for_each(system, total,
-             LinkSteps<Number>{first, steps.get(), last_to_pick.get(), step_before.get(), total});
-    for_each(system, total,
-             WriteSource<Number>{lanes, partners.get(), last_to_pick.get(), step_before.get(),
-                                 sorted_items.get(), out->data, out->itemsize});
+             WriteSource<Number>{lanes, partners, last_to_pick, step_before, sorted_items,
+                                 out->data, out->itemsize});
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 /* Reductions over any axes. Each thread folds a few items, taken so that neighbouring threads read
  * neighbouring ones, and the partial results are then folded in the same way. No fold depends on
  * the order of its items. */
+#include "cuda/find.h"
 #include "cuda/layout.cuh"
 #include "simd/ranking.h"
 
@@ -140,10 +141,11 @@ template <class Reducer, class Source> struct Fold {
 template <class Reducer, class Source>
 void fold(System &system, const Reducer &reducer, const Source &source, Grid grid, int64_t *out) {
     int64_t threads = grid.slices * grid.parts;
-    Scratch<typename Reducer::Value> partials(system.allocator, grid.parts > 1 ? threads : 0);
-    for_each(system, threads, Fold<Reducer, Source>{reducer, source, grid, partials.get(), out});
+    typename Reducer::Value *partials;
+    Scratch scratch(system, {{partials, grid.parts > 1 ? threads : 0}});
+    for_each(system, threads, Fold<Reducer, Source>{reducer, source, grid, partials, out});
     if (grid.parts > 1) {
-        FromPartials<Reducer> next{partials.get(), grid.across ? 1 : grid.parts,
+        FromPartials<Reducer> next{partials, grid.across ? 1 : grid.parts,
                                    grid.across ? grid.slices : 1};
         fold(system, reducer, next, Grid(grid.slices, grid.parts, grid.across), out);
     }

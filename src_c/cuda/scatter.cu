@@ -1,9 +1,6 @@
 /* Writing by index. A stable sort brings the writes to one place together, in their order. */
-#include <thrust/sequence.h>
-#include <thrust/sort.h>
-#include <thrust/tabulate.h>
-
 #include "cuda/indices.cuh"
+#include "cuda/sort.cuh"
 
 namespace nds {
 namespace {
@@ -12,26 +9,27 @@ namespace {
 template <class Number> struct PlaceOf {
     Indices indices;
     Divisor per_entry;
-    NDS_ANYWHERE Number operator()(int64_t position) const {
-        int64_t index = nds_max(indices(position), 0);
-        per_entry.peel(position);
-        return static_cast<Number>(position * indices.bound + index);
+    Number *places, *positions;
+    NDS_ANYWHERE void operator()(int64_t position) const {
+        int64_t entry = position;
+        per_entry.peel(entry);
+        places[position] = entry * indices.bound + nds_max(indices(position), 0);
+        positions[position] = position;
     }
 };
 
 /* The indices must have been checked. */
 template <class Number> struct SortedWrites {
     SortedWrites(System &system, const Indices &indices, int64_t per_entry)
-        : count(indices.layout.size), places(system.allocator, count),
-          positions(system.allocator, count) {
-        thrust::tabulate(system.policy(), places.get(), places.get() + count,
-                         PlaceOf<Number>{indices, Divisor(per_entry, count)});
-        thrust::sequence(system.policy(), positions.get(), positions.get() + count);
-        thrust::stable_sort_by_key(system.policy(), places.get(), places.get() + count,
-                                   positions.get());
+        : count(indices.layout.size), sort(system, count, 8 * sizeof(Number)),
+          scratch(system, sort.rooms()) {
+        for_each(system, count,
+                 PlaceOf<Number>{indices, Divisor(per_entry, count), sort.keys, sort.values});
+        sort.run();
     }
     int64_t count;
-    Scratch<Number> places, positions;
+    Sort<Number, Number> sort;
+    Scratch scratch;
 };
 
 struct Fill {
@@ -68,7 +66,7 @@ void write_values(System &system, const Indices &indices, int64_t per_entry,
     Pieces pieces(writes.count, out->itemsize,
                   bits_of(values->data) | bits_of(out->data) | in_values.step_bits());
     for_each(system, pieces.count,
-             WriteLast<Number>{writes.places.get(), writes.positions.get(), values->data, out->data,
+             WriteLast<Number>{writes.sort.keys, writes.sort.values, values->data, out->data,
                                in_values, out->itemsize, pieces});
 }
 
@@ -89,7 +87,7 @@ struct Invert {
 };
 
 struct PositionIfRepeated {
-    const int64_t *places, *positions;
+    const u64 *places, *positions;
     NDS_ANYWHERE int64_t operator()(int64_t i) const {
         return i > 0 && places[i] == places[i - 1] ? positions[i] : INT64_MAX;
     }
@@ -109,8 +107,8 @@ nds_status nds_cuda_scatter(nds_cuda_call *call, const nds_array *indices, const
         Pieces pieces(size_of(out), out->itemsize, bits_of(fill) | bits_of(out->data));
         for_each(system, pieces.count, Fill{static_cast<const char *>(fill), out->data, pieces});
         bool narrow = nds_max(size_of(out), picks.layout.size) <= INT32_MAX;
-        (narrow ? write_values<int32_t>
-                : write_values<int64_t>)(system, picks, size_of(indices, within), values, out);
+        (narrow ? write_values<u32> : write_values<u64>)(system, picks, size_of(indices, within),
+                                                         values, out);
     });
 }
 
@@ -126,8 +124,8 @@ nds_status nds_cuda_invert_permutation(nds_cuda_call *call, const nds_array *per
         }
         if (alarm.is_set()) {
             require_in_bounds(system, values);
-            SortedWrites<int64_t> writes(system, values, n);
-            PositionIfRepeated repeated{writes.places.get(), writes.positions.get()};
+            SortedWrites<u64> writes(system, values, n);
+            PositionIfRepeated repeated{writes.sort.keys, writes.sort.values};
             throw Failure{NDS_REPEATED, {lowest_of(system, n, repeated), 0, nullptr}};
         }
     });

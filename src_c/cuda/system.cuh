@@ -1,124 +1,133 @@
-/* All that differs between the device build and the host build: policy, stream and allocator. */
+/* One call's device, stream, scratch and errors. The HOST build finds CUDA's headers in
+ * tests/emulator. */
 #pragma once
 
 #include <cstdio>
 #include <cstring>
 #include <new>
-#include <stdexcept>
+#include <vector>
 
-#include <thrust/execution_policy.h>
-#include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
+#include <cuda_runtime.h>
 
-#include "cuda/kernels.h"
+#include "cuda/call.h"
 #include "runtime/compiler.h"
 
-#ifdef __CUDACC__
 #define NDS_ANYWHERE __host__ __device__ __forceinline__
+#define NDS_DEVICE __device__ __forceinline__
+#ifdef __CUDACC__
 #define NDS_UNROLL _Pragma("unroll")
+#define NDS_KEEP_LOOP _Pragma("unroll 1")
 #else
-#define NDS_ANYWHERE inline
 #define NDS_UNROLL
+#define NDS_KEEP_LOOP
 #endif
 
 namespace nds {
 
-using Counting = thrust::counting_iterator<int64_t>;
+using u32 = uint32_t;
+using u64 = unsigned long long; /* the spelling that atomics take */
 
-/* Thrown to leave a kernel with a status. */
+constexpr int THREADS = 256;
+
+/* Thrown to leave a call with a status. */
 struct Failure {
     nds_status status;
     nds_fault fault;
 };
 
-/* The caller's allocator, in the form that Thrust takes for its temporaries. */
-struct Allocator {
-    using value_type = char;
-    nds_cuda_call *call;
+[[noreturn]] inline void refuse(const char *reason) {
+    throw Failure{NDS_BAD_ARGUMENT, {0, 0, reason}};
+}
 
-    char *allocate(std::ptrdiff_t bytes) const {
-        void *block = call->allocate(call->allocator, static_cast<size_t>(nds_max(bytes, 1)));
-        if (!block) {
-            throw std::bad_alloc();
+inline void require(cudaError_t error) {
+    if (error != cudaSuccess) {
+        cudaGetLastError(); /* or CUB would report it in the next call */
+        throw error;
+    }
+}
+
+class System {
+  public:
+    static constexpr int MAILBOX_WORDS = 8;
+
+    explicit System(nds_cuda_call *call);
+    System(const System &) = delete;
+    ~System();
+
+    /* No blocks, no launch. */
+    template <class... Parameters, class... Arguments>
+    void launch(void (*kernel)(Parameters...), int64_t blocks, int threads,
+                const Arguments &...arguments) {
+        if (blocks > INT32_MAX) {
+            refuse("this is too many items for a GPU; pass them in parts");
         }
-        return static_cast<char *>(block);
+        if (blocks > 0) {
+            cudaLaunchConfig_t config = {};
+            config.gridDim = static_cast<unsigned>(blocks);
+            config.blockDim = static_cast<unsigned>(threads);
+            config.stream = stream;
+            require(cudaLaunchKernelEx(&config, kernel, arguments...));
+        }
     }
-    void deallocate(char *block, size_t) const {
-        call->release(call->allocator, block);
-    }
+
+    void set_bytes(void *to, int byte, int64_t bytes);
+    /* Either side may be the mailbox. */
+    void copy_bytes(void *to, const void *from, int64_t bytes);
+    int processors() const;
+
+    /* Zeroed words of host memory that kernels can store to, though not with atomics. Read them
+     * after wait(). A call that will wait asks for them first, since that refuses a capture. */
+    int64_t *mailbox();
+    void wait();
+
+    nds_cuda_call *const call;
+    const cudaStream_t stream;
+
+  private:
+    int previous_device = 0;
+    int64_t *words = nullptr;
+    bool has_waited = false;
 };
 
-template <class T> class Scratch {
+/* One array of a call's scratch. */
+struct Room {
+    template <class T>
+    Room(T *&array, int64_t count)
+        : array(&array), bytes(nds_min(count, INT64_MAX >> 12) * static_cast<int64_t>(sizeof(T))) {}
+    void *array;
+    int64_t bytes;
+};
+using Rooms = std::vector<Room>;
+
+/* Points some arrays into one block of the caller's allocator, each aligned for any use. An
+ * empty one is null.
+ *
+ *     Scratch scratch(system, {{bits, words}, {counts, tiles}}); */
+class Scratch {
   public:
-    Scratch(Allocator from, int64_t count)
-        : from(from), block(from.allocate(count * static_cast<int64_t>(sizeof(T)))) {}
+    Scratch(System &system, Rooms rooms, const Rooms &more = {});
     Scratch(const Scratch &) = delete;
-    ~Scratch() {
-        from.deallocate(block, 0);
-    }
-    T *get() const {
-        return reinterpret_cast<T *>(block);
-    }
+    ~Scratch();
 
   private:
-    Allocator from;
-    char *block;
+    nds_cuda_call *call;
+    void *block = nullptr;
+    int64_t bytes = 0;
 };
 
-#ifdef __CUDACC__
-class System {
-  public:
-    explicit System(nds_cuda_call *call)
-        : allocator{call}, stream(static_cast<cudaStream_t>(call->stream)) {
-        require(cudaGetDevice(&previous));
-        if (previous != call->device) {
-            require(cudaSetDevice(call->device));
-        }
-    }
-    ~System() {
-        if (previous != allocator.call->device) {
-            cudaSetDevice(previous);
-        }
-    }
-    auto policy() {
-        return thrust::cuda::par_nosync(allocator).on(stream);
-    }
-    /* Waits for the work before it. */
-    template <class T> T read(const T *source) {
-        T value;
-        require(cudaMemcpyAsync(&value, source, sizeof value, cudaMemcpyDeviceToHost, stream));
-        require(cudaStreamSynchronize(stream));
-        return value;
-    }
-    Allocator allocator;
+NDS_DEVICE int64_t thread_number() {
+    return int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
 
-  private:
-    static void require(cudaError_t error) {
-        if (error != cudaSuccess) {
-            throw std::runtime_error(cudaGetErrorString(error));
-        }
+template <class Body> __global__ void each(int64_t count, const __grid_constant__ Body body) {
+    if (int64_t i = thread_number(); i < count) {
+        body(i);
     }
-    cudaStream_t stream;
-    int previous = 0;
-};
-#else
-class System {
-  public:
-    explicit System(nds_cuda_call *call) : allocator{call} {}
-    auto policy() {
-        return thrust::device(allocator);
-    }
-    template <class T> T read(const T *source) {
-        return *source;
-    }
-    Allocator allocator;
-};
-#endif
+}
 
-template <class Body> void for_each(System &system, int64_t count, Body body) {
-    if (count > 0) {
-        thrust::for_each_n(system.policy(), Counting(0), count, body);
-    }
+/* One thread for each number below `count`. */
+template <class Body> void for_each(System &system, int64_t count, const Body &body) {
+    system.launch(each<Body>, nds_ceil_div(count, THREADS), THREADS, count, body);
 }
 
 /* The body of an entry point: no exception may reach C. */
@@ -133,12 +142,11 @@ template <class Work> nds_status guarded(nds_cuda_call *call, Work work) noexcep
         return failure.status;
     } catch (const std::bad_alloc &) {
         return NDS_NO_MEMORY;
-    } catch (const std::exception &error) {
-        std::snprintf(call->device_error, sizeof call->device_error, "%s", error.what());
-    } catch (...) {
-        std::strcpy(call->device_error, "an unknown exception");
+    } catch (cudaError_t error) {
+        std::snprintf(call->device_error, sizeof call->device_error, "%s",
+                      cudaGetErrorString(error));
+        return NDS_BAD_ARGUMENT;
     }
-    return NDS_BAD_ARGUMENT;
 }
 
 } // namespace nds

@@ -1,5 +1,6 @@
 """The CUDA engine gives the CPU's results and errors. See support/devices.py for where it runs."""
 
+import ctypes
 import importlib.util
 import sys
 from collections import Counter
@@ -286,7 +287,7 @@ def test_scratch_comes_from_the_library_and_may_run_out(cupy, monkeypatch):
         return empty(shape, dtype)
 
     monkeypatch.setattr(cupy.module, "empty", rationed)
-    for allowed in range(6):
+    for allowed in range(3):
         room[0] = allowed
         with pytest.raises(MemoryError, match="no room"):
             ndsift.shuffle(x, seed=1)
@@ -295,11 +296,15 @@ def test_scratch_comes_from_the_library_and_may_run_out(cupy, monkeypatch):
 
 @pytest.mark.parametrize(("mode", "flags"), [("raise", 1), ("wrap", 0), ("clip", 0)])
 def test_indices_that_cannot_be_bad_have_no_flag_to_wait_for(cupy, monkeypatch, mode, flags):
-    x, empty, blocks = cupy.put(np.arange(5)), cupy.module.empty, []
-    monkeypatch.setattr(cupy.module, "empty", lambda *block: blocks.append(block) or empty(*block))
+    from ndsift import _cuda
+
+    if not _cuda.ON_HOST:
+        pytest.skip("only the emulator counts waits")
+    waits = ctypes.c_int64.in_dll(ctypes.CDLL(_cuda.__file__), "nds_emulator_waits")
+    x, before = cupy.put(np.arange(5)), waits.value
     ndsift.ravel_multi_index((x, x), (5, 5), mode)
     ndsift.take(x, x, mode=mode)
-    assert len(blocks) == 2 * (1 + flags)
+    assert waits.value - before == 2 * flags
 
 
 @pytest.mark.parametrize("name", taken_by("cuda"))

@@ -1,0 +1,121 @@
+/* Runs the threads of a block, each until it must wait for others. */
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+#include <numeric>
+#include <random>
+#include <string>
+
+#include "cuda_runtime.h"
+#include "fiber.h"
+
+dim3 threadIdx, blockIdx, blockDim, gridDim;
+int64_t nds_emulator_waits, nds_emulator_launches;
+bool nds_emulator_is_capturing;
+
+namespace emulator {
+namespace {
+
+/* Not a power of two, or the tops of all stacks would share a few lines of the cache. */
+constexpr size_t STACK_WORDS = 4096 + 40;
+
+enum Stop { AT_WARP_BARRIER, AT_BLOCK_BARRIER, AT_END };
+
+alignas(16) void *stacks[1024][STACK_WORDS];
+Fiber scheduler, fibers[1024];
+Stop stop;
+Posts posting, posted;
+const std::function<void()> *body;
+std::minstd_rand random;
+
+[[noreturn]] void fail(const char *reason) {
+    std::fprintf(stderr, "emulator: in block %u, %s\n", blockIdx.x, reason);
+    std::abort();
+}
+
+void wait(Stop where) {
+    stop = where;
+    fibers[threadIdx.x].switch_to(scheduler);
+}
+
+void serve() {
+    fibers[threadIdx.x].arrive(scheduler);
+    for (;;) {
+        (*body)();
+        wait(AT_END);
+    }
+}
+
+Stop run_warp(unsigned warp) {
+    do {
+        unsigned flip = random() / 256 % 32, stops = 0;
+        for (unsigned thread = 0; thread < 32; thread++) {
+            threadIdx.x = 32 * warp + (thread ^ flip);
+            scheduler.switch_to(fibers[threadIdx.x]);
+            stops |= 1 << stop;
+        }
+        if (stops != 1u << stop) {
+            fail("some threads of a warp wait at a barrier that others never reach");
+        }
+        posted = posting;
+        posting.are_nonzero = 0;
+    } while (stop == AT_WARP_BARRIER);
+    return stop;
+}
+
+void run_block() {
+    unsigned warps[32], *end = warps + blockDim.x / 32;
+    std::iota(warps, end, 0);
+    do {
+        std::shuffle(warps, end, random);
+        unsigned stops = 0;
+        std::for_each(warps, end, [&](unsigned warp) { stops |= 1 << run_warp(warp); });
+        if (stops != 1u << stop) {
+            fail("some warps wait at a barrier that others never reach");
+        }
+    } while (stop == AT_BLOCK_BARRIER);
+}
+
+void wait_unless_skipped(Stop where, const char *file, int line) {
+    static const char *skipped = std::getenv("NDSIFT_SKIP_BARRIER");
+    if (!skipped || std::strrchr(file, '/') + 1 + (":" + std::to_string(line)) != skipped) {
+        wait(where);
+    }
+}
+
+} // namespace
+
+const Posts &exchange(uint32_t mask, uint64_t value) {
+    if (mask != UINT32_MAX) {
+        fail("a function of a warp was given only some of its threads");
+    }
+    posting.values[threadIdx.x % 32] = value;
+    posting.are_nonzero |= uint32_t{value != 0} << threadIdx.x % 32;
+    wait(AT_WARP_BARRIER);
+    return posted;
+}
+
+void run(dim3 grid, dim3 block, const std::function<void()> &kernel) {
+    static std::mutex device;
+    std::lock_guard one_at_a_time(device);
+    for (static unsigned started; started < block.x; started++) {
+        fibers[started].start(stacks[started], STACK_WORDS, serve);
+    }
+    nds_emulator_launches++;
+    body = &kernel, gridDim = grid, blockDim = block;
+    bool backwards = random() / 256 % 2;
+    for (unsigned done = 0; done < grid.x; done++) {
+        blockIdx.x = backwards ? grid.x - 1 - done : done;
+        run_block();
+    }
+}
+
+} // namespace emulator
+
+void __syncthreads(const char *file, int line) {
+    emulator::wait_unless_skipped(emulator::AT_BLOCK_BARRIER, file, line);
+}
+
+void __syncwarp(const char *file, int line) {
+    emulator::wait_unless_skipped(emulator::AT_WARP_BARRIER, file, line);
+}
