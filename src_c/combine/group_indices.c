@@ -2,13 +2,15 @@
  * radix sort: the first pass sorts into buckets by the key's high bits, and leaves an *entry* for
  * each key, which holds the key's other bits above its position. */
 #include "array/check.h"
+#include "array/for_rows.h"
 #include "array/items.h"
 #include "combine/keys.h"
-#include "ragged/rows.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
+#include "runtime/parallel.h"
 #include "runtime/prefault.h"
 #include "simd/combine.h"
+#include "simd/integers.h"
 #include "simd/masks.h"
 #include "simd/rows.h"
 #include "simd/select.h"
@@ -23,7 +25,8 @@ typedef struct {
     int position_bits;
     int64_t base;  /* where it starts in the whole result */
     int64_t *ends; /* of its groups */
-    int64_t *out;
+    char *out;
+    int64_t width; /* of a position there */
 } unsorted;
 
 typedef struct {
@@ -31,6 +34,9 @@ typedef struct {
     const nds_keys *keys;   /* the caller's, in the first pass */
     const int64_t *entries; /* in later ones */
     int kept_bits;          /* of a key, for the next pass */
+    /* Where the pass writes. That is the result, unless it is too narrow for entries. */
+    char *target;
+    int64_t target_width;
     int64_t buckets;
     int64_t chunks;
     /* [chunks + 1][buckets]. The thread that counts a chunk fills its row. The caller then turns
@@ -62,7 +68,7 @@ typedef struct {
     uint64_t buffers[];
 } sorter;
 
-static void sort_in_cache(unsorted part, const int64_t *entries) {
+NDS_INLINE void sort_at_width(unsorted part, const int64_t *entries, int64_t width) {
     int64_t position_mask = (INT64_C(1) << part.position_bits) - 1;
     memset(part.ends, 0, (size_t)part.groups * sizeof *part.ends);
     for (int64_t i = 0; i < part.count; i++) {
@@ -74,8 +80,16 @@ static void sort_in_cache(unsorted part, const int64_t *entries) {
         start += count;
     }
     for (int64_t i = 0; i < part.count; i++) {
-        part.out[part.ends[entries[i] >> part.position_bits]++ - part.base] =
-            entries[i] & position_mask;
+        nds_store_index(part.out, part.ends[entries[i] >> part.position_bits]++ - part.base,
+                        entries[i] & position_mask, width);
+    }
+}
+
+static void sort_in_cache(unsorted part, const int64_t *entries) {
+    if (part.width == 4) {
+        sort_at_width(part, entries, 4);
+    } else {
+        sort_at_width(part, entries, 8);
     }
 }
 
@@ -174,20 +188,29 @@ static int64_t counts_to_starts(const pass *self) {
     return total;
 }
 
+NDS_INLINE void write_buffer(char *restrict to, const uint64_t *buffer, int64_t count,
+                             int64_t width) {
+    for (int64_t i = 0; i < count; i++) {
+        nds_store_index(to, i, (int64_t)buffer[i], width);
+    }
+    nds_prefetch_span(to, BUFFERED * width + NDS_CACHE_LINE - 1, BUFFERED * width);
+}
+
 /* Writes no more than was counted, even if another thread has changed the keys since. */
 NDS_INLINE void flush_buffer(pass *self, sorter *state, const int64_t *limits, int64_t bucket,
                              int64_t count) {
-    int64_t *to = self->all.out + state->cursors[bucket];
+    char *to = self->target + state->cursors[bucket] * self->target_width;
+    const uint64_t *buffer = state->buffers + bucket * BUFFERED;
     state->next[bucket] = (uint32_t)bucket * BUFFERED;
     if (NDS_UNLIKELY(count > limits[bucket] - state->cursors[bucket])) {
         nds_atomic_store(&self->failed, 1);
         return;
     }
-    for (int64_t i = 0; i < count; i++) {
-        to[i] = (int64_t)state->buffers[bucket * BUFFERED + i];
+    if (self->target_width == 4) {
+        write_buffer(to, buffer, count, 4);
+    } else {
+        write_buffer(to, buffer, count, 8);
     }
-    nds_prefetch_span((char *)to, BUFFERED * sizeof *to + NDS_CACHE_LINE - 1,
-                      BUFFERED * sizeof *to);
     state->cursors[bucket] += count;
 }
 
@@ -211,19 +234,20 @@ NDS_INLINE void move_items(pass *self, sorter *state, const int64_t *limits, bat
 }
 
 static void move_matches(pass *self, sorter *state, const int64_t *limits, batch some) {
-    int64_t found[FEW_GROUPS];
+    int64_t found[FEW_GROUPS], width = self->target_width;
     NDS_SIMD(rows)->match_keys(state->matches, found, some.items, some.n, self->buckets);
     for (int64_t bucket = 0; bucket < self->buckets; bucket++) {
         int64_t count = found[bucket], left = limits[bucket] - state->cursors[bucket];
-        int64_t *to = self->all.out + state->cursors[bucket];
+        char *to = self->target + state->cursors[bucket] * width;
         if (count > left) {
             nds_atomic_store(&self->failed, 1);
         } else if (count > 0) {
-            bool in_place = count + NDS_BATCH_SLACK <= left;
-            NDS_SIMD(masks)->decode(in_place ? to : state->positions, state->matches[bucket], 0,
-                                    count, some.first, count * 1000 / some.n);
-            memcpy(to, state->positions, in_place ? 0 : (size_t)count * sizeof *to);
-            nds_prefetch_span((char *)(to + count), NDS_CACHE_LINE, count * 8);
+            bool in_place = width == 8 && count + NDS_BATCH_SLACK <= left;
+            NDS_SIMD(masks)->decode(in_place ? (int64_t *)(void *)to : state->positions,
+                                    state->matches[bucket], 0, count, some.first,
+                                    count * 1000 / some.n);
+            NDS_SIMD(integers)->narrow(to, state->positions, in_place ? 0 : count, width);
+            nds_prefetch_span(to + count * width, NDS_CACHE_LINE, count * width);
             state->cursors[bucket] += count;
         }
     }
@@ -281,27 +305,29 @@ static unsorted bucket_of(const pass *self, int64_t bucket) {
     unsorted part = self->all;
     part.count = ends[bucket] - start;
     part.groups = nds_min(INT64_C(1) << self->kept_bits, part.groups - first_group);
-    part.base += start, part.out += start, part.ends += first_group;
+    part.base += start, part.out += start * part.width, part.ends += first_group;
     return part;
 }
 
 static nds_status sort_buckets(const pass *self, int64_t first, int64_t end, bool in_passes) {
+    bool copies = self->target == self->all.out; /* since the positions will replace the entries */
     int64_t longest = 0;
-    for (int64_t bucket = first; bucket < end; bucket++) {
+    for (int64_t bucket = first; copies && bucket < end; bucket++) {
         longest = nds_max(longest, bucket_of(self, bucket).count);
     }
-    int64_t *entries = nds_allocate(longest, sizeof *entries);
-    nds_status status = entries ? NDS_OK : NDS_NO_MEMORY;
+    int64_t *copy = nds_allocate(longest, sizeof *copy);
+    nds_status status = copy ? NDS_OK : NDS_NO_MEMORY;
     for (int64_t bucket = first; bucket < end && status == NDS_OK; bucket++) {
         unsorted part = bucket_of(self, bucket);
-        memcpy(entries, part.out, (size_t)part.count * sizeof *entries);
+        const int64_t *entries = (int64_t *)(void *)self->target + (part.base - self->all.base);
+        entries = copies ? memcpy(copy, entries, (size_t)part.count * sizeof *copy) : entries;
         if (in_passes) {
             status = sort_in_passes(part, NULL, entries, NULL);
         } else {
             sort_in_cache(part, entries);
         }
     }
-    nds_free(entries);
+    nds_free(copy);
     return status;
 }
 
@@ -321,7 +347,7 @@ static nds_status run_pass(pass *self, nds_fault *fault) {
     }
     int64_t total = counts_to_starts(self);
     if (self->keys) {
-        nds_prefault_pages((char *)self->all.out, total * 8);
+        nds_prefault_pages(self->target, total * self->target_width);
     }
     int64_t scratch = (int64_t)sizeof(sorter) + self->buckets * BUFFERED * 8;
     NDS_TRY(nds_parallel_for_with_scratch(self->chunks, cost, scratch, move_chunks, self));
@@ -354,7 +380,12 @@ static nds_status sort_in_passes(unsorted all, const nds_keys *keys, const int64
                                         CHUNKS_PER_THREAD * team);
     self.chunks = nds_max(self.chunks, nds_ceil_div(all.count, UINT32_MAX)); /* counts are 32-bit */
     self.starts = nds_allocate((self.chunks + 1) * self.buckets, sizeof *self.starts);
-    nds_status status = self.starts ? run_pass(&self, fault) : NDS_NO_MEMORY;
+    self.target_width = self.kept_bits > 0 ? 8 : all.width;
+    bool in_result = self.target_width == all.width;
+    char *spare = nds_allocate(in_result ? 0 : all.count, 8);
+    self.target = in_result ? all.out : spare;
+    nds_status status = self.starts && spare ? run_pass(&self, fault) : NDS_NO_MEMORY;
+    nds_free(spare);
     nds_free(self.starts);
     return status;
 }
@@ -381,23 +412,52 @@ static nds_status sort_few_keys(unsorted all, const nds_keys *keys, nds_fault *f
     return good ? NDS_OK : nds_report_bad_key(keys, 1, fault);
 }
 
+static nds_status sort_keys(unsorted all, const nds_keys *keys, nds_fault *fault) {
+    if (all.groups == 0) {
+        return nds_check_keys(keys) == NDS_NO_FAULT ? NDS_OK : nds_report_bad_key(keys, 1, fault);
+    }
+    return all.count <= nds_min(CACHED_KEYS, nds_grain() / 8)
+               ? sort_few_keys(all, keys, fault)
+               : sort_in_passes(all, keys, NULL, fault);
+}
+
+nds_status nds_group_positions(const nds_array *keys, int key_count, const int64_t *groups,
+                               const int64_t *ignore, int64_t *offsets, void *positions,
+                               int64_t width, nds_fault *fault) {
+    NDS_REQUIRE(key_count > 0 && nds_is_shape(key_count, groups) &&
+                    nds_shape_size(key_count, groups) < INT64_C(1) << 47,
+                "groups is negative or too large");
+    for (int axis = 0; axis < key_count; axis++) {
+        NDS_REQUIRE(keys && nds_holds_keys(keys + axis) && nds_have_one_shape(keys + axis, keys),
+                    "keys are not valid arrays of integers or bools, of one shape");
+    }
+    int64_t count = nds_shape_size(keys->ndim, keys->shape);
+    NDS_REQUIRE(nds_is_index_width(width, count), "width is not 4 or 8, or is too narrow");
+    NDS_REQUIRE(offsets && (positions || count == 0), "offsets or positions is NULL");
+    nds_view *views = nds_allocate(key_count, sizeof *views);
+    if (!views) {
+        return NDS_NO_MEMORY;
+    }
+    for (int axis = 0; axis < key_count; axis++) {
+        nds_view_init(views + axis, keys + axis);
+    }
+    nds_keys reader = {
+        .views = views, .bounds = groups, .count = key_count, .mode = NDS_STRICT, .ignore = ignore};
+    unsorted all = {.count = count,
+                    .groups = nds_shape_size(key_count, groups),
+                    .position_bits = nds_ceil_log2((uint64_t)count),
+                    .ends = offsets + 1,
+                    .out = positions,
+                    .width = width};
+    offsets[0] = 0;
+    nds_status status = sort_keys(all, &reader, fault);
+    nds_free(views);
+    return status;
+}
+
 nds_status nds_group_indices_ignoring(const nds_array *keys, int64_t groups, const int64_t *ignore,
                                       int64_t *offsets, int64_t *positions, nds_fault *fault) {
-    NDS_REQUIRE(nds_holds_keys(keys), "keys is not a valid array of integers or bools");
-    NDS_REQUIRE(groups >= 0 && groups < INT64_C(1) << 47, "groups is negative or too large");
-    nds_view view;
-    nds_view_init(&view, keys);
-    nds_keys reader = {&view, &groups, 1, NDS_STRICT, ignore};
-    int64_t count = view.walk.size;
-    NDS_REQUIRE(offsets && (positions || count == 0), "offsets or positions is NULL");
-    unsorted all = {count, groups, nds_ceil_log2((uint64_t)count), 0, offsets + 1, positions};
-    offsets[0] = 0;
-    if (groups == 0) {
-        return nds_report(nds_check_keys(&reader), NDS_OUT_OF_BOUNDS, fault);
-    }
-    return count <= nds_min(CACHED_KEYS, nds_grain() / 8)
-               ? sort_few_keys(all, &reader, fault)
-               : sort_in_passes(all, &reader, NULL, fault);
+    return nds_group_positions(keys, 1, &groups, ignore, offsets, positions, 8, fault);
 }
 
 nds_status nds_group_indices(const nds_array *keys, int64_t groups, int64_t *offsets,

@@ -321,6 +321,12 @@ NDS_API nds_status nds_group_indices_ignoring(const nds_array *keys, int64_t gro
                                               const int64_t *ignore, int64_t *offsets,
                                               int64_t *positions, nds_fault *fault);
 
+/* The same for `key_count` arrays of one shape, which give coordinates within `groups`. There is an
+ * offset for each cell in C order, and one more. Positions are integers of `width` 4 or 8. */
+NDS_API nds_status nds_group_positions(const nds_array *keys, int key_count, const int64_t *groups,
+                                       const int64_t *ignore, int64_t *offsets, void *positions,
+                                       int64_t width, nds_fault *fault);
+
 /* The distinct items of an array. Their number sizes the results, which are written later. */
 typedef struct nds_unique nds_unique;
 
@@ -331,9 +337,10 @@ enum {
     NDS_UNIQUE_COUNTS = 4,
     NDS_UNIQUE_NANS_DIFFER = 8, /* what holds a NaN or a NaT equals nothing else */
     NDS_UNIQUE_UNSORTED = 16,   /* in the order of first appearance */
+    NDS_UNIQUE_FLAT = 32,       /* of single items in C order, whatever the shape */
 };
 
-/* Finds the distinct items of a 1-D array, or the distinct rows of a 2-D one. Items are neither
+/* Finds the distinct slices along the first axis, such as items or rows. Items are neither
  * opaque nor complex, and their memory must stay valid until `*unique` is freed. */
 NDS_API nds_status nds_unique_find(const nds_array *items, unsigned options, nds_unique **unique,
                                    nds_fault *fault);
@@ -344,6 +351,10 @@ NDS_API void nds_unique_free(nds_unique *unique);
  * gets each item's place among the distinct ones. Results are contiguous, and any may be NULL. */
 NDS_API nds_status nds_unique_write(nds_unique *unique, void *values, int64_t *index,
                                     int64_t *inverse, int64_t *counts, nds_fault *fault);
+
+/* The same, where `index` and `inverse` are integers of `width` 4 or 8. */
+NDS_API nds_status nds_unique_write_as(nds_unique *unique, void *values, void *index, void *inverse,
+                                       int64_t width, int64_t *counts, nds_fault *fault);
 
 /* ---- Shuffle, in the order that docs/shuffle.md defines: `key` is Python's integer seed. `out`
  * has the shape of `array`, and may be the very same array. Nothing is written when a call fails.

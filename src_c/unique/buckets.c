@@ -28,21 +28,25 @@ enum {
     MOST_SEGMENTS = 16,
     SCRATCH_PER_THREAD = 3 << 20,
     SCRATCH_PER_KEY = 4,
+    BYTES_PER_KEY = 16, /* that an entry and its share of the lists may take */
 };
 
 typedef struct {
-    int64_t size;             /* its keys, with their repeats */
-    int64_t distinct;         /* and without them */
-    int64_t first_id;         /* that of its lowest key */
-    char *keys;               /* the distinct ones, at the source's width */
-    int64_t *firsts, *counts; /* of each, or NULL if they are not wanted */
+    int64_t size;     /* its keys, with their repeats */
+    int64_t distinct; /* and without them */
+    int64_t first_id; /* that of its lowest key */
+    char *keys;       /* the distinct ones, at the source's width, if they are wanted */
+    /* Of each. They are NULL if they are not wanted, or would take too much memory. They are then
+     * found from the ranks in the entries, as they are written. */
+    int64_t *firsts, *counts;
 } bucket;
 
 /* Within a parallel loop, only the thread that has a chunk or a bucket writes what belongs to it.
  */
 struct nds_buckets {
     nds_key_source source;
-    unsigned wanted;
+    unsigned wanted; /* besides the keys */
+    bool keeps_keys;
     bool quicksorts; /* Without positions to carry along, vectors can split and sort the keys. */
     uint64_t seed;
     nds_splitters *splitters; /* NULL if there is one bucket */
@@ -266,15 +270,30 @@ static void find_firsts(const nds_buckets *self, int64_t index, const uint32_t *
     }
 }
 
+static int64_t field_count(const nds_buckets *self) {
+    return !!(self->wanted & NDS_UNIQUE_INDEX) + !!(self->wanted & NDS_UNIQUE_COUNTS);
+}
+
+/* The segments are measured in words of 8 bytes. */
+static int64_t list_words(const nds_buckets *self, int64_t distinct, bool with_fields) {
+    return with_fields * field_count(self) * distinct +
+           self->keeps_keys * nds_ceil_div(distinct * self->source.width, 8);
+}
+
 /* Gives a bucket its lists, and returns false if memory is short. */
-static bool claim_lists(nds_buckets *self, bucket *own, int64_t distinct) {
-    int64_t n = self->source.count, size = nds_max(n / MOST_SEGMENTS + 1, 4 * self->largest_bucket);
-    int64_t capacity = nds_min(size + self->largest_bucket, n); /* No list spans two segments. */
-    bool firsts = self->wanted & NDS_UNIQUE_INDEX, counts = self->wanted & NDS_UNIQUE_COUNTS;
-    int64_t place = nds_atomic_add(&self->stored, distinct), at = place % size;
+static bool claim_lists(nds_buckets *self, bucket *own, int64_t distinct, bool with_fields) {
+    int64_t words = list_words(self, distinct, with_fields);
+    own->distinct = distinct;
+    if (words == 0) {
+        return true;
+    }
+    int64_t all = list_words(self, self->source.count, true) + self->bucket_count;
+    int64_t longest = list_words(self, nds_max(self->largest_bucket, 1), true);
+    int64_t size = nds_max(all / MOST_SEGMENTS + 1, 4 * longest);
+    int64_t place = nds_atomic_add(&self->stored, words);
     nds_atomic *segment = &self->segments[place / size];
     if (!nds_atomic_load(segment)) {
-        void *fresh = nds_allocate(capacity, 8 * (firsts + counts) + self->source.width);
+        void *fresh = nds_allocate(nds_min(size + longest, all), 8); /* No list spans two. */
         if (!nds_atomic_replace(segment, 0, (intptr_t)fresh)) {
             nds_free(fresh);
         }
@@ -284,20 +303,24 @@ static bool claim_lists(nds_buckets *self, bucket *own, int64_t distinct) {
         nds_atomic_store(&self->out_of_memory, true);
         return false;
     }
-    own->distinct = distinct;
-    own->firsts = firsts ? lists + at : NULL;
-    own->counts = counts ? lists + firsts * capacity + at : NULL;
-    own->keys = (char *)(lists + (firsts + counts) * capacity) + at * self->source.width;
+    lists += place % size;
+    bool firsts = with_fields && (self->wanted & NDS_UNIQUE_INDEX);
+    bool counts = with_fields && (self->wanted & NDS_UNIQUE_COUNTS);
+    own->firsts = firsts ? lists : NULL;
+    own->counts = counts ? lists + firsts * distinct : NULL;
+    own->keys = (char *)(lists + (firsts + counts) * distinct);
     return true;
 }
 
 static void store_distinct(nds_buckets *self, int64_t index, const int64_t *keys, int64_t distinct,
-                           const uint32_t *ranks) {
+                           const uint32_t *ranks, bool with_fields) {
     bucket *own = &self->buckets[index];
-    if (!claim_lists(self, own, distinct)) {
+    if (!claim_lists(self, own, distinct, with_fields)) {
         return;
     }
-    NDS_SIMD(integers)->narrow(own->keys, keys, distinct, self->source.width);
+    if (self->keeps_keys) {
+        NDS_SIMD(integers)->narrow(own->keys, keys, distinct, self->source.width);
+    }
     int64_t *counts = own->counts ? memset(own->counts, 0, (size_t)distinct * 8) : NULL,
             size = own->size;
     if (self->source.firsts || self->source.counts) {
@@ -329,7 +352,7 @@ static void quicksort_bucket(nds_buckets *self, int64_t index, char *scratch) {
     int64_t distinct = NDS_SIMD(quicksort)->find_distinct(keys, counts, scratch, scratch + bytes, n,
                                                           self->seed, width);
     bucket *own = &self->buckets[index];
-    if (claim_lists(self, own, distinct)) {
+    if (claim_lists(self, own, distinct, true)) {
         memcpy(own->keys, keys, (size_t)(distinct * width));
         if (counts) {
             memcpy(own->counts, counts, (size_t)distinct * 8);
@@ -350,7 +373,7 @@ NDS_INLINE void rank_bucket(nds_buckets *self, int64_t index, char *scratch, int
         return;
     }
     if (is_equality_bucket(self, index, &only_key)) {
-        store_distinct(self, index, &only_key, 1, NULL);
+        store_distinct(self, index, &only_key, 1, NULL, true);
         return;
     }
     if (self->quicksorts) {
@@ -361,8 +384,10 @@ NDS_INLINE void rank_bucket(nds_buckets *self, int64_t index, char *scratch, int
     uint32_t *ranks = self->wanted ? (uint32_t *)(keys + n) : NULL;
     gather_keys(self, index, keys, width);
     int64_t distinct = nds_rank_keys(keys, n, ranks, (char *)(keys + n + n / 2 + 1), self->seed);
-    store_distinct(self, index, keys, distinct, ranks);
-    if (self->wanted & NDS_UNIQUE_INVERSE) {
+    bool with_fields = !ranks || self->source.firsts || self->source.counts ||
+                       8 * list_words(self, distinct, true) <= (BYTES_PER_KEY - width) * n;
+    store_distinct(self, index, keys, distinct, ranks, with_fields);
+    if ((self->wanted & NDS_UNIQUE_INVERSE) || !with_fields) {
         put_ranks_in_entries(self, index, ranks, width);
     }
 }
@@ -447,6 +472,10 @@ static nds_status split_and_rank(nds_buckets *self) {
         bucket *own = &self->buckets[index];
         own[1].first_id = own->first_id + own->distinct;
     }
+    if (self->quicksorts) { /* The results can then have their memory. */
+        nds_free(self->entries);
+        self->entries = NULL;
+    }
     return nds_atomic_load(&self->out_of_memory) ? NDS_NO_MEMORY : NDS_OK;
 }
 
@@ -456,8 +485,10 @@ nds_status nds_rank_in_buckets(const nds_key_source *source, unsigned wanted, ui
     if (!self) {
         return NDS_NO_MEMORY;
     }
-    *self = (nds_buckets){.source = *source, .wanted = wanted, .seed = seed};
+    *self = (nds_buckets){.source = *source, .seed = seed};
+    self->wanted = wanted & ~(unsigned)NDS_KEYS_WANTED;
     self->quicksorts = nds_can_quicksort(wanted) && !source->counts;
+    self->keeps_keys = self->quicksorts || (wanted & NDS_KEYS_WANTED);
     return split_and_rank(self);
 }
 
@@ -479,8 +510,7 @@ int64_t nds_count_distinct_in_buckets(const nds_buckets *self) {
     return self->buckets[self->bucket_count].first_id;
 }
 
-void nds_read_distinct_in_buckets(const nds_buckets *self, nds_distinct_field field, int64_t first,
-                                  int64_t n, int64_t *out) {
+void nds_read_keys_from_buckets(const nds_buckets *self, int64_t first, int64_t n, int64_t *out) {
     const bucket *own = self->buckets;
     for (int64_t left = self->bucket_count; left > 1; left -= left / 2) {
         own += own[left / 2].first_id <= first ? left / 2 : 0;
@@ -488,11 +518,8 @@ void nds_read_distinct_in_buckets(const nds_buckets *self, nds_distinct_field fi
     for (int64_t some, width = self->source.width; n > 0; own++, first += some, n -= some) {
         int64_t at = first - own->first_id;
         some = nds_min(n, own->distinct - at);
-        if (some > 0 && field == NDS_DISTINCT_KEYS) {
+        if (some > 0) {
             NDS_SIMD(integers)->widen(out, own->keys + at * width, some, true, width);
-        } else if (some > 0) {
-            memcpy(out, (field == NDS_DISTINCT_FIRSTS ? own->firsts : own->counts) + at,
-                   (size_t)some * 8);
         }
         out += some;
     }
@@ -500,41 +527,98 @@ void nds_read_distinct_in_buckets(const nds_buckets *self, nds_distinct_field fi
 
 typedef struct {
     const nds_buckets *self;
-    const int64_t *renumbering;
-    int64_t *out;
-} id_job;
+    nds_id_output out;
+    nds_distinct_field field;
+} write_job;
 
-NDS_INLINE void write_ids_of_chunk(const id_job *job, int64_t chunk, int64_t width) {
+NDS_INLINE int64_t renumbered(nds_id_output out, int64_t id) {
+    return out.renumbering ? out.renumbering[id] : id;
+}
+
+/* It goes backwards, as find_firsts() does. */
+NDS_INLINE void write_field_from_ranks(const write_job *job, int64_t index, bool counts) {
     const nds_buckets *self = job->self;
+    const nds_id_output out = job->out;
     const char *entries = self->entries;
     const uint16_t *positions = self->positions;
-    const int64_t *renumbering = job->renumbering;
-    int64_t *out = job->out + chunk * self->chunk_size, only_key;
-    nds_prefetch_span((const char *)out, 0, 8 * run_starts_of(self, chunk)[self->bucket_count]);
-    for (int64_t index = 0; index < self->bucket_count; index++) {
+    const int64_t first_id = self->buckets[index].first_id, width = self->source.width;
+    for (int64_t chunk = self->chunk_count - 1; chunk >= 0; chunk--) {
+        if (chunk >= RUNS_AHEAD) {
+            int64_t later = run_of(self, chunk - RUNS_AHEAD, index).first;
+            nds_prefetch_span(entries, later * width, KEYS_PER_RUN * width);
+            nds_prefetch_span((const char *)positions, later * 2, counts ? 0 : 3 * NDS_CACHE_LINE);
+        }
         nds_range run = run_of(self, chunk, index);
-        int64_t first_id = self->buckets[index].first_id;
-        bool has_ranks = !is_equality_bucket(self, index, &only_key);
-        for (int64_t entry = run.first; entry < run.end; entry++) {
-            int64_t id = first_id + (has_ranks ? nds_load_index(entries, entry, width) : 0);
-            out[positions[entry]] = renumbering ? renumbering[id] : id;
+        int64_t origin = chunk * self->chunk_size;
+        for (int64_t entry = run.end - 1; entry >= run.first; entry--) {
+            int64_t id = renumbered(out, first_id + nds_load_index(entries, entry, width));
+            int64_t value =
+                counts ? nds_load_index(out.data, id, out.width) + 1 : origin + positions[entry];
+            nds_store_index(out.data, id, value, out.width);
         }
     }
 }
 
-static int64_t write_ids(const void *context, nds_range chunks) {
-    const id_job *job = context;
-    for (int64_t chunk = chunks.first; chunk < chunks.end; chunk++) {
-        if (job->self->source.width == 4) {
-            write_ids_of_chunk(job, chunk, 4);
-        } else {
-            write_ids_of_chunk(job, chunk, 8);
+static int64_t write_field(const void *context, nds_range indices) {
+    const write_job *job = context;
+    const nds_id_output out = job->out;
+    bool counts = job->field == NDS_DISTINCT_COUNTS;
+    for (int64_t index = indices.first; index < indices.end; index++) {
+        const bucket own = job->self->buckets[index];
+        const int64_t *list = counts ? own.counts : own.firsts;
+        for (int64_t i = 0; (list || counts) && i < own.distinct; i++) {
+            nds_store_index(out.data, renumbered(out, own.first_id + i), list ? list[i] : 0,
+                            out.width);
+        }
+        if (!list && counts) {
+            write_field_from_ranks(job, index, true);
+        } else if (!list) {
+            write_field_from_ranks(job, index, false);
         }
     }
     return NDS_NO_FAULT;
 }
 
-void nds_write_ids_from_buckets(const nds_buckets *self, const int64_t *renumbering, int64_t *out) {
+void nds_write_distinct_from_buckets(const nds_buckets *self, nds_distinct_field field,
+                                     nds_id_output out) {
+    int64_t each = nds_ceil_div(nds_count_distinct_in_buckets(self), self->bucket_count);
+    nds_parallel_for(self->bucket_count, each * (out.renumbering ? 2 * WRITE_COST : WRITE_COST),
+                     write_field, &(write_job){self, out, field});
+}
+
+NDS_INLINE void write_ids_of_chunk(const write_job *job, int64_t chunk, int64_t width,
+                                   int64_t out_width) {
+    const nds_buckets *self = job->self;
+    const char *entries = self->entries;
+    const uint16_t *positions = self->positions;
+    const nds_id_output all = job->out;
+    char *out = all.data + chunk * self->chunk_size * out_width;
+    nds_prefetch_span(out, 0, out_width * run_starts_of(self, chunk)[self->bucket_count]);
+    for (int64_t index = 0, only_key; index < self->bucket_count; index++) {
+        nds_range run = run_of(self, chunk, index);
+        int64_t first_id = self->buckets[index].first_id;
+        bool has_ranks = !is_equality_bucket(self, index, &only_key);
+        for (int64_t entry = run.first; entry < run.end; entry++) {
+            int64_t id = first_id + (has_ranks ? nds_load_index(entries, entry, width) : 0);
+            nds_store_index(out, positions[entry], renumbered(all, id), out_width);
+        }
+    }
+}
+
+static int64_t write_ids(const void *context, nds_range chunks) {
+    const write_job *job = context;
+    bool narrow = job->out.width == 4;
+    for (int64_t chunk = chunks.first; chunk < chunks.end; chunk++) {
+        if (job->self->source.width == 4) {
+            narrow ? write_ids_of_chunk(job, chunk, 4, 4) : write_ids_of_chunk(job, chunk, 4, 8);
+        } else {
+            narrow ? write_ids_of_chunk(job, chunk, 8, 4) : write_ids_of_chunk(job, chunk, 8, 8);
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
+void nds_write_ids_from_buckets(const nds_buckets *self, nds_id_output out) {
     nds_parallel_for(self->chunk_count, self->chunk_size * WRITE_COST, write_ids,
-                     &(id_job){self, renumbering, out});
+                     &(write_job){.self = self, .out = out});
 }

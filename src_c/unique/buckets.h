@@ -18,8 +18,9 @@ nds_status nds_rank_in_buckets(const nds_key_source *source, unsigned wanted, ui
 void nds_free_buckets(nds_buckets *self);
 
 int64_t nds_count_distinct_in_buckets(const nds_buckets *self);
-void nds_read_distinct_in_buckets(const nds_buckets *self, nds_distinct_field field, int64_t first,
-                                  int64_t n, int64_t *out);
-void nds_write_ids_from_buckets(const nds_buckets *self, const int64_t *renumbering, int64_t *out);
+void nds_read_keys_from_buckets(const nds_buckets *self, int64_t first, int64_t n, int64_t *out);
+void nds_write_distinct_from_buckets(const nds_buckets *self, nds_distinct_field field,
+                                     nds_id_output out);
+void nds_write_ids_from_buckets(const nds_buckets *self, nds_id_output out);
 
 #endif

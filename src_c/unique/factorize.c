@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "array/items.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
@@ -114,7 +115,7 @@ static nds_status try_to_reduce(parts *self, const nds_key_source *source, unsig
     return NDS_OK;
 }
 
-static void read_list(const void *list, int64_t first, int64_t n, int64_t *keys) {
+void nds_read_list(const void *list, int64_t first, int64_t n, int64_t *keys) {
     memcpy(keys, (const int64_t *)list + first, (size_t)n * 8);
 }
 
@@ -130,8 +131,8 @@ static nds_status factorize(nds_factorization *self, nds_key_source source, unsi
     }
     if (reduced->keys) {
         int64_t listed = nds_atomic_load(&reduced->listed);
-        source = (nds_key_source){read_list, reduced->keys,   listed,         8,
-                                  8,         reduced->firsts, reduced->counts};
+        source = (nds_key_source){nds_read_list,   reduced->keys,  listed, 8, 8,
+                                  reduced->firsts, reduced->counts};
     }
     return nds_rank_in_buckets(&source, wanted, seed, &self->buckets);
 }
@@ -142,7 +143,7 @@ nds_status nds_factorize(const nds_key_source *source, unsigned wanted, nds_fact
         return NDS_NO_MEMORY;
     }
     *self = (nds_factorization){0};
-    wanted &= NDS_UNIQUE_INDEX | NDS_UNIQUE_INVERSE | NDS_UNIQUE_COUNTS;
+    wanted &= NDS_UNIQUE_INDEX | NDS_UNIQUE_INVERSE | NDS_UNIQUE_COUNTS | NDS_KEYS_WANTED;
     nds_status status = factorize(self, *source, wanted);
     if (status != NDS_OK) {
         nds_free_factorization(self);
@@ -163,60 +164,51 @@ int64_t nds_count_distinct(const nds_factorization *self) {
     return nds_count_distinct_in_buckets(self->buckets);
 }
 
-void nds_read_distinct(const nds_factorization *self, nds_distinct_field field, int64_t first,
-                       int64_t n, int64_t *out) {
-    nds_read_distinct_in_buckets(self->buckets, field, first, n, out);
-}
-
-typedef struct {
-    const nds_factorization *self;
-    nds_distinct_field field;
-    const int64_t *renumbering;
-    int64_t *out;
-} write_job;
-
-static int64_t write_distinct(const void *context, nds_range ids) {
-    const write_job *job = context;
-    int64_t batch[NDS_KEY_BATCH];
-    for (int64_t first = ids.first; first < ids.end; first += NDS_KEY_BATCH) {
-        int64_t n = nds_min(NDS_KEY_BATCH, ids.end - first);
-        nds_read_distinct(job->self, job->field, first, n,
-                          job->renumbering ? batch : job->out + first);
-        for (int64_t i = 0; job->renumbering && i < n; i++) {
-            job->out[job->renumbering[first + i]] = batch[i];
-        }
-    }
-    return NDS_NO_FAULT;
+void nds_read_distinct_keys(const nds_factorization *self, int64_t first, int64_t n, int64_t *out) {
+    nds_read_keys_from_buckets(self->buckets, first, n, out);
 }
 
 void nds_write_distinct(const nds_factorization *self, nds_distinct_field field,
-                        const int64_t *renumbering, int64_t *out) {
-    nds_parallel_for(nds_count_distinct(self), renumbering ? 4 * WRITE_COST : WRITE_COST,
-                     write_distinct, &(write_job){self, field, renumbering, out});
+                        nds_id_output out) {
+    nds_write_distinct_from_buckets(self->buckets, field, out);
 }
 
-static int64_t write_ids_of_codes(const void *context, nds_range positions) {
-    const write_job *job = context;
-    const parts *reduced = &job->self->reduced;
+typedef struct {
+    const parts *reduced;
+    nds_id_output out;
+} id_job;
+
+NDS_INLINE void write_ids_at_width(const id_job *job, nds_range positions, int64_t width) {
+    const parts *reduced = job->reduced;
     const uint16_t *codes = reduced->codes;
-    int64_t *out = job->out;
+    char *out = job->out.data;
     for (int64_t i = positions.first; i < positions.end;) {
         int64_t part = i / reduced->part_size;
         const int64_t *id_of_code = reduced->keys + reduced->starts[part];
         for (int64_t end = nds_min((part + 1) * reduced->part_size, positions.end); i < end; i++) {
-            out[i] = id_of_code[codes[i]];
+            nds_store_index(out, i, id_of_code[codes[i]], width);
         }
+    }
+}
+
+static int64_t write_ids_of_codes(const void *context, nds_range positions) {
+    const id_job *job = context;
+    if (job->out.width == 4) {
+        write_ids_at_width(job, positions, 4);
+    } else {
+        write_ids_at_width(job, positions, 8);
     }
     return NDS_NO_FAULT;
 }
 
-void nds_write_ids(nds_factorization *self, const int64_t *renumbering, int64_t *out) {
+void nds_write_ids(nds_factorization *self, nds_id_output out) {
     if (!self->reduced.keys) {
-        nds_write_ids_from_buckets(self->buckets, renumbering, out);
+        nds_write_ids_from_buckets(self->buckets, out);
         return;
     }
     /* The parts' keys are not needed again, so their ids take their place. */
-    nds_write_ids_from_buckets(self->buckets, renumbering, self->reduced.keys);
+    nds_write_ids_from_buckets(self->buckets,
+                               (nds_id_output){(char *)self->reduced.keys, 8, out.renumbering});
     nds_parallel_for(self->reduced.key_count, WRITE_COST, write_ids_of_codes,
-                     &(write_job){.self = self, .out = out});
+                     &(id_job){&self->reduced, out});
 }

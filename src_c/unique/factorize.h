@@ -7,19 +7,20 @@
 
 typedef struct nds_factorization nds_factorization;
 
-/* `wanted` has the NDS_UNIQUE_ flags of what will be asked for, besides the keys. */
+/* The `read` of a source whose context is a list of int64 keys. */
+void nds_read_list(const void *list, int64_t first, int64_t n, int64_t *keys);
+
+/* `wanted` has the flags of what will be asked for. */
 nds_status nds_factorize(const nds_key_source *source, unsigned wanted, nds_factorization **out);
 void nds_free_factorization(nds_factorization *self);
 
 int64_t nds_count_distinct(const nds_factorization *self);
 
-/* Writes a field of the distinct keys with ids [first, first + n). */
-void nds_read_distinct(const nds_factorization *self, nds_distinct_field field, int64_t first,
-                       int64_t n, int64_t *out);
+/* Writes the distinct keys with ids [first, first + n). */
+void nds_read_distinct_keys(const nds_factorization *self, int64_t first, int64_t n, int64_t *out);
 
-/* These two run on threads. Unless `renumbering` is NULL, id i becomes renumbering[i]. */
-void nds_write_distinct(const nds_factorization *self, nds_distinct_field field,
-                        const int64_t *renumbering, int64_t *out);
-void nds_write_ids(nds_factorization *self, const int64_t *renumbering, int64_t *out);
+/* These two run on threads. */
+void nds_write_distinct(const nds_factorization *self, nds_distinct_field field, nds_id_output out);
+void nds_write_ids(nds_factorization *self, nds_id_output out);
 
 #endif

@@ -16,7 +16,19 @@ typedef struct {
     const int64_t *firsts, *counts;
 } nds_key_source;
 
-/* What is known of each distinct key: the key, its first position, and how often it occurs. */
-typedef enum { NDS_DISTINCT_KEYS, NDS_DISTINCT_FIRSTS, NDS_DISTINCT_COUNTS } nds_distinct_field;
+/* Beside the NDS_UNIQUE_ flags of results, this says that the distinct keys themselves are wanted.
+ */
+enum { NDS_KEYS_WANTED = 1 << 8 };
+
+/* What can be known of each distinct key: its first position, and how often it occurs. */
+typedef enum { NDS_DISTINCT_FIRSTS, NDS_DISTINCT_COUNTS } nds_distinct_field;
+
+/* A list of integers of `width` 4 or 8 to fill. Unless `renumbering` is NULL, id i stands for
+ * renumbering[i], both as a place in the list and as a value. */
+typedef struct {
+    char *data;
+    int64_t width;
+    const int64_t *renumbering;
+} nds_id_output;
 
 #endif

@@ -8,11 +8,13 @@
 
 enum {
     ALL_OPTIONS = NDS_UNIQUE_INDEX | NDS_UNIQUE_INVERSE | NDS_UNIQUE_COUNTS |
-    NDS_UNIQUE_NANS_DIFFER | NDS_UNIQUE_UNSORTED
+    NDS_UNIQUE_NANS_DIFFER | NDS_UNIQUE_UNSORTED | NDS_UNIQUE_FLAT
 };
 
 struct nds_unique {
     nds_array items;
+    int axes;      /* The first so many count the items or rows, */
+    int64_t count; /* of which there are these. */
     nds_view view;
     nds_ranking order;
     unsigned options;
@@ -38,21 +40,18 @@ static nds_status find(nds_unique *self) {
     const nds_array *items = &self->items;
     bool nans_differ = (self->options & NDS_UNIQUE_NANS_DIFFER) && self->order.skips;
     /* Times leave no spare keys for NaT, so they go as rows of one column. */
-    if (items->ndim == 2 || (nans_differ && items->kind == NDS_TIME)) {
-        nds_array table = *items;
-        table.shape[1] = items->ndim == 2 ? items->shape[1] : 1;
-        table.strides[1] = items->ndim == 2 ? items->strides[1] : items->itemsize;
-        table.ndim = 2;
-        return nds_factorize_rows(&table, self->options, &self->found);
+    if (items->ndim > self->axes || (nans_differ && items->kind == NDS_TIME)) {
+        return nds_factorize_rows(items, self->axes, self->options, &self->found);
     }
     self->decodes = !items->swapped && !(self->options & NDS_UNIQUE_UNSORTED);
     nds_view_init(&self->view, items);
     nds_key_source source = {.read = read_items,
                              .context = self,
-                             .count = items->shape[0],
+                             .count = self->count,
                              .cost = nds_view_cost(&self->view),
                              .width = items->itemsize == 8 || nans_differ ? 8 : 4};
-    unsigned wanted = self->options | (self->decodes ? 0 : NDS_UNIQUE_INDEX);
+    unsigned wanted =
+        self->options | (self->decodes ? (unsigned)NDS_KEYS_WANTED : NDS_UNIQUE_INDEX);
     return nds_factorize(&source, wanted, &self->found);
 }
 
@@ -60,20 +59,24 @@ nds_status nds_unique_find(const nds_array *items, unsigned options, nds_unique 
                            nds_fault *fault) {
     NDS_REQUIRE(unique, "unique is NULL");
     *unique = NULL;
-    NDS_REQUIRE(nds_is_ordered(items) && (items->ndim == 1 || items->ndim == 2),
-                "items is not a valid array of ordered items, with one or two dimensions");
+    NDS_REQUIRE(nds_is_ordered(items) && (items->ndim > 0 || (options & NDS_UNIQUE_FLAT)),
+                "items is not a valid array of ordered items, or has no axis");
     NDS_REQUIRE(options <= ALL_OPTIONS, "options are not valid");
+    int axes = options & NDS_UNIQUE_FLAT ? items->ndim : 1;
+    int64_t count = nds_shape_size(axes, items->shape);
     /* Even the lists for a small part of so many could not be had. */
-    nds_unique *self = items->shape[0] <= NDS_MAX_LANE ? nds_allocate(1, sizeof *self) : NULL;
+    nds_unique *self = count <= NDS_MAX_LANE ? nds_allocate(1, sizeof *self) : NULL;
     if (!self) {
         return NDS_NO_MEMORY;
     }
     self->items = *items;
+    self->axes = axes;
+    self->count = count;
     self->order = nds_sorting_order(items->kind, items->itemsize);
     self->options = options;
     self->decodes = false;
     self->found = NULL;
-    nds_status status = items->shape[0] > 0 ? find(self) : NDS_OK;
+    nds_status status = count > 0 ? find(self) : NDS_OK;
     if (status != NDS_OK) {
         nds_unique_free(self);
         return status;
@@ -120,7 +123,7 @@ static int64_t search_items(const void *job, nds_range range) {
 
 static void copy_item(const nds_unique *self, int64_t position, char *to) {
     const nds_array *items = &self->items;
-    nds_copy_item(to, items->data + position * items->strides[0], items->itemsize);
+    nds_copy_item(to, items->data + nds_offset_of(&self->view.walk, position), items->itemsize);
 }
 
 /* A key tells neither the sign of a zero nor the bits of a NaN. If this key is among the distinct
@@ -128,14 +131,14 @@ static void copy_item(const nds_unique *self, int64_t position, char *to) {
 static void restore_first_item(const nds_unique *self, int64_t key, char *values) {
     int64_t id = 0, found;
     for (int64_t left = nds_unique_count(self); left > 1; left -= left / 2) {
-        nds_read_distinct(self->found, NDS_DISTINCT_KEYS, id + left / 2, 1, &found);
+        nds_read_distinct_keys(self->found, id + left / 2, 1, &found);
         id += found <= key ? left / 2 : 0;
     }
-    nds_read_distinct(self->found, NDS_DISTINCT_KEYS, id, 1, &found);
+    nds_read_distinct_keys(self->found, id, 1, &found);
     if (found == key) {
         search job = {self, key, NDS_NO_FAULT}, *shared = &job;
         int64_t cost = nds_view_cost(&self->view) + 4;
-        int64_t position = nds_parallel_for(self->items.shape[0], cost, search_items, &shared);
+        int64_t position = nds_parallel_for(self->count, cost, search_items, &shared);
         if (position != NDS_NO_FAULT) { /* Another thread may have rewritten the item. */
             copy_item(self, position, values + id * self->items.itemsize);
         }
@@ -176,7 +179,7 @@ static int64_t decode(const void *context, nds_range ids) {
     bool nans_differ = (self->options & NDS_UNIQUE_NANS_DIFFER) && self->order.skips;
     for (int64_t first = ids.first, n; first < ids.end; first += n) {
         n = nds_min(NDS_KEY_BATCH, ids.end - first);
-        nds_read_distinct(self->found, NDS_DISTINCT_KEYS, first, n, keys);
+        nds_read_distinct_keys(self->found, first, n, keys);
         char *values = job->values + first * width;
         switch (width) {
         case 1: decode_keys(values, keys, n, self->order, 1); break;
@@ -201,71 +204,90 @@ static void decode_values(const nds_unique *self, char *values) {
     }
 }
 
-static nds_status gather_values(const nds_unique *self, const int64_t *index, char *values) {
+static nds_status gather_values(const nds_unique *self, nds_id_output index, char *values) {
     const nds_array *items = &self->items;
-    int64_t shape[] = {nds_unique_count(self), items->ndim == 2 ? items->shape[1] : 1};
-    nds_array picks = nds_contiguous(index, NDS_INT, 8, 1, shape);
-    nds_array out = nds_contiguous(values, items->kind, items->itemsize, items->ndim, shape);
-    return nds_take(items, (nds_axes){0, 1}, &picks, NDS_STRICT, &out, NULL);
+    int ndim = 1 + items->ndim - self->axes;
+    int64_t shape[NDS_MAX_DIMS] = {nds_unique_count(self)};
+    memcpy(shape + 1, items->shape + self->axes, (size_t)(ndim - 1) * sizeof *shape);
+    nds_array picks = nds_contiguous(index.data, NDS_INT, index.width, 1, shape);
+    nds_array out = nds_contiguous(values, items->kind, items->itemsize, ndim, shape);
+    return nds_take(items, (nds_axes){0, self->axes}, &picks, NDS_STRICT, &out, NULL);
 }
 
-static void read_firsts(const void *found, int64_t first, int64_t n, int64_t *keys) {
-    nds_read_distinct(found, NDS_DISTINCT_FIRSTS, first, n, keys);
+static int64_t position_width(const nds_unique *self) {
+    return self->count <= INT32_MAX ? 4 : 8;
 }
 
 /* An id's place in the order of first appearance is the rank of its first position. */
 static nds_status rank_by_appearance(const nds_unique *self, int64_t *renumbering) {
-    nds_key_source firsts = {.read = read_firsts,
-                             .context = self->found,
+    nds_id_output list = {(char *)renumbering, 8, NULL};
+    nds_write_distinct(self->found, NDS_DISTINCT_FIRSTS, list);
+    nds_key_source firsts = {.read = nds_read_list,
+                             .context = renumbering,
                              .count = nds_unique_count(self),
                              .cost = 8,
-                             .width = self->items.shape[0] <= INT32_MAX ? 4 : 8};
+                             .width = position_width(self)};
     nds_factorization *ranked;
     NDS_TRY(nds_factorize(&firsts, NDS_UNIQUE_INVERSE, &ranked));
-    nds_write_ids(ranked, NULL, renumbering);
+    nds_write_ids(ranked, list);
     nds_free_factorization(ranked);
     return NDS_OK;
 }
 
-static nds_status write_results(nds_unique *self, int64_t *renumbering, char *values,
-                                int64_t *index, int64_t *inverse, int64_t *counts) {
-    if (renumbering) {
-        NDS_TRY(rank_by_appearance(self, renumbering));
+/* Values that are gathered need the index, whether or not the caller wants it. */
+static nds_status write_values_and_index(const nds_unique *self, char *values,
+                                         nds_id_output index) {
+    bool gathers = values && !self->decodes;
+    char *own = NULL;
+    if (gathers && !index.data) {
+        index.width = position_width(self);
+        if (!(index.data = own = nds_allocate(nds_unique_count(self), index.width))) {
+            return NDS_NO_MEMORY;
+        }
     }
-    if (index) {
-        nds_write_distinct(self->found, NDS_DISTINCT_FIRSTS, renumbering, index);
-    }
-    if (inverse) {
-        nds_write_ids(self->found, renumbering, inverse);
-    }
-    if (counts) {
-        nds_write_distinct(self->found, NDS_DISTINCT_COUNTS, renumbering, counts);
+    if (index.data) {
+        nds_write_distinct(self->found, NDS_DISTINCT_FIRSTS, index);
     }
     if (values && self->decodes) {
         decode_values(self, values);
     }
-    return values && !self->decodes ? gather_values(self, index, values) : NDS_OK;
+    nds_status status = gathers ? gather_values(self, index, values) : NDS_OK;
+    nds_free(own);
+    return status;
 }
 
-nds_status nds_unique_write(nds_unique *unique, void *values, int64_t *index, int64_t *inverse,
-                            int64_t *counts, nds_fault *fault) {
+nds_status nds_unique_write_as(nds_unique *unique, void *values, void *index, void *inverse,
+                               int64_t width, int64_t *counts, nds_fault *fault) {
     NDS_REQUIRE(unique, "unique is NULL");
     unsigned given = (index ? NDS_UNIQUE_INDEX : 0u) | (inverse ? NDS_UNIQUE_INVERSE : 0u) |
                      (counts ? NDS_UNIQUE_COUNTS : 0u);
     NDS_REQUIRE(!(given & ~unique->options), "a result was not among the options of the search");
-    int64_t count = nds_unique_count(unique);
+    NDS_REQUIRE(nds_is_index_width(width, index || inverse ? unique->count : 0),
+                "width is not 4 or 8, or is too narrow");
+    int64_t count = nds_unique_count(unique), *renumbering = NULL;
     if (count == 0) {
         return NDS_OK;
     }
-    bool unsorted = unique->options & NDS_UNIQUE_UNSORTED;
-    bool needs_index = values && !unique->decodes && !index;
-    int64_t *lists = nds_allocate(count, 8 * (unsorted + needs_index));
-    if (!lists) {
-        return NDS_NO_MEMORY;
+    nds_status status = NDS_OK;
+    if (unique->options & NDS_UNIQUE_UNSORTED) {
+        renumbering = nds_allocate(count, sizeof *renumbering);
+        status = renumbering ? rank_by_appearance(unique, renumbering) : NDS_NO_MEMORY;
     }
-    index = needs_index ? lists + unsorted * count : index;
-    nds_status status =
-        write_results(unique, unsorted ? lists : NULL, values, index, inverse, counts);
-    nds_free(lists);
+    if (status == NDS_OK && inverse) {
+        nds_write_ids(unique->found, (nds_id_output){inverse, width, renumbering});
+    }
+    if (status == NDS_OK && counts) {
+        nds_write_distinct(unique->found, NDS_DISTINCT_COUNTS,
+                           (nds_id_output){(char *)counts, 8, renumbering});
+    }
+    if (status == NDS_OK) {
+        status = write_values_and_index(unique, values, (nds_id_output){index, width, renumbering});
+    }
+    nds_free(renumbering);
     return status;
+}
+
+nds_status nds_unique_write(nds_unique *unique, void *values, int64_t *index, int64_t *inverse,
+                            int64_t *counts, nds_fault *fault) {
+    return nds_unique_write_as(unique, values, index, inverse, 8, counts, fault);
 }

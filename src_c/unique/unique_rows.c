@@ -23,6 +23,7 @@ typedef struct {
  * a range while the window is measured, and set `rows_differ` while rows are compared. */
 typedef struct {
     const nds_array *table;
+    nds_walk down, across; /* over the rows, and over the columns */
     int64_t rows, columns;
     /* After the table's columns comes one more, which breaks ties between rows that hold NaN. */
     int64_t window_start, window_size;
@@ -115,14 +116,18 @@ static bool open_next_window(refinement *self) {
         return false;
     }
     self->window_start = start;
-    self->window_size = nds_clamp(left, 1, WINDOW);
-    nds_walk *walk = &self->window.walk;
-    nds_walk_init(walk);
-    nds_walk_push(walk, self->rows, table->strides[0], table->strides[0]);
-    nds_walk_push(walk, left ? self->window_size : self->columns, table->strides[1],
-                  table->strides[1]);
-    nds_view_over_walk(&self->window, table, table->itemsize);
-    self->window.data += left ? start * table->strides[1] : 0;
+    if (left == 0) {
+        self->window_size = 1;
+        nds_view_init(&self->window, table);
+    } else { /* A window's columns lie evenly spaced. */
+        nds_dim line = nds_walk_inner(&self->across);
+        self->window_size = nds_min(line.extent - start % line.extent, WINDOW);
+        self->window.walk = self->down;
+        nds_walk_push(&self->window.walk, self->window_size, line.step[NDS_SRC],
+                      line.step[NDS_SRC]);
+        nds_view_over_walk(&self->window, table, table->itemsize);
+        self->window.data += nds_offset_of(&self->across, start);
+    }
     for (int64_t column = 0; column < self->window_size; column++) {
         nds_atomic_store(&self->lowest[column], INT64_MAX);
         nds_atomic_store(&self->highest[column], INT64_MIN);
@@ -189,16 +194,17 @@ static void pack_rows(const void *context, int64_t first, int64_t n, int64_t *ou
 static int64_t compare_with_firsts(const void *job, nds_range rows) {
     refinement *self = *(refinement *const *)job;
     const nds_array *table = self->table;
-    int64_t step = table->strides[1], width = table->itemsize, pieces = self->columns;
-    if (step == width) {
+    int64_t width = table->itemsize, pieces = self->columns;
+    if (self->across.ndim == 1 && self->across.dims[0].step[NDS_SRC] == width) {
         width *= pieces;
         pieces = 1;
     }
     for (int64_t row = rows.first; row < rows.end && !nds_atomic_load(&self->rows_differ); row++) {
-        const char *own = table->data + row * table->strides[0];
-        const char *first = table->data + self->firsts[self->ids[row]] * table->strides[0];
+        const char *own = table->data + nds_offset_of(&self->down, row);
+        const char *first = table->data + nds_offset_of(&self->down, self->firsts[self->ids[row]]);
         for (int64_t piece = 0; own != first && piece < pieces; piece++) {
-            if (memcmp(own + piece * step, first + piece * step, (size_t)width) != 0) {
+            int64_t offset = nds_offset_of(&self->across, piece);
+            if (memcmp(own + offset, first + offset, (size_t)width) != 0) {
                 nds_atomic_store(&self->rows_differ, true);
                 break;
             }
@@ -212,7 +218,7 @@ static nds_status skip_columns_if_settled(refinement *self, const nds_factorizat
     if (!(self->firsts = nds_allocate(nds_count_distinct(found), 8))) {
         return NDS_NO_MEMORY;
     }
-    nds_write_distinct(found, NDS_DISTINCT_FIRSTS, NULL, self->firsts);
+    nds_write_distinct(found, NDS_DISTINCT_FIRSTS, (nds_id_output){(char *)self->firsts, 8, NULL});
     nds_atomic_store(&self->rows_differ, false);
     nds_parallel_for(self->rows, 64 + self->columns * self->table->itemsize, compare_with_firsts,
                      &self);
@@ -228,7 +234,7 @@ static nds_status keep_ids(refinement *self, nds_factorization *found) {
     if (!self->ids && !(self->ids = nds_allocate(self->rows, 8))) {
         return NDS_NO_MEMORY;
     }
-    nds_write_ids(found, NULL, self->ids);
+    nds_write_ids(found, (nds_id_output){(char *)self->ids, 8, NULL});
     return NDS_OK;
 }
 
@@ -263,10 +269,19 @@ static nds_status refine(refinement *self, unsigned wanted, nds_factorization **
     }
 }
 
-nds_status nds_factorize_rows(const nds_array *table, unsigned wanted, nds_factorization **out) {
-    refinement self = {.table = table, .rows = table->shape[0], .columns = table->shape[1]};
+nds_status nds_factorize_rows(const nds_array *table, int row_axes, unsigned wanted,
+                              nds_factorization **out) {
     *out = NULL;
-    nds_status status = refine(&self, wanted, out);
-    nds_free(self.ids);
+    refinement *self = nds_allocate(1, sizeof *self);
+    if (!self) {
+        return NDS_NO_MEMORY;
+    }
+    *self = (refinement){.table = table};
+    nds_walk_axes(&self->down, table, (nds_axes){0, row_axes});
+    nds_walk_axes(&self->across, table, (nds_axes){row_axes, table->ndim - row_axes});
+    self->rows = self->down.size, self->columns = self->across.size;
+    nds_status status = refine(self, wanted, out);
+    nds_free(self->ids);
+    nds_free(self);
     return status;
 }

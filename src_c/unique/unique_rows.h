@@ -3,8 +3,10 @@
 
 #include "unique/factorize.h"
 
-/* Factorises the rows of a table that has at least one, in lexicographic order. A row that holds
- * NaN or NaT equals no other. The first positions are always kept, and the keys mean nothing. */
-nds_status nds_factorize_rows(const nds_array *table, unsigned wanted, nds_factorization **out);
+/* Factorises the rows of a table that has at least one, in lexicographic order. Its first
+ * `row_axes` count the rows, and the others the columns. A row that holds NaN or NaT equals no
+ * other. The first positions are always kept, and the keys never. */
+nds_status nds_factorize_rows(const nds_array *table, int row_axes, unsigned wanted,
+                              nds_factorization **out);
 
 #endif
