@@ -1,6 +1,7 @@
 """Assignment to a Ragged beside the same assignment in NumPy, and which results share memory."""
 
 import datetime
+import pickle
 import warnings
 
 import numpy as np
@@ -203,6 +204,14 @@ def test_a_slice_of_each_row_is_never_assigned_to(k):
         lambda r: r.__setitem__(([1], [0]), 9),
         lambda r: np.clip(r, 2, 3, out=r),
         lambda r: np.negative(r, out=r),
+        lambda r: r[1].__setitem__(0, 9),
+        lambda r: r[1, :1].__iadd__(1),
+        lambda r: [row.fill(9) for row in r],
+        lambda r: np.add.at(r.flat_values, [0], 1),
+        lambda r: np.divmod(r.values, 2, out=(r.values, None)),
+        lambda r: ndsift.put_masked(r[1][:1], [True], 9),
+        lambda r: ndsift.take(np.float32([9]), [0], out=r[1][:1]),
+        lambda r: Ragged(r.values, r.offsets).__setitem__(0, 9),
     ],
 )
 @pytest.mark.parametrize("over", [lambda t: Ragged(t.ravel(), [0, 1, 4]), asragged])
@@ -214,6 +223,108 @@ def test_a_write_invalidates_a_tensor_that_backward_has_saved(write, over):
     assert not torch.equal(tensor, torch.ones(2, 2))
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
+
+
+def test_views_of_a_tensor_read_as_arrays_and_take_no_write_unnoticed():
+    torch = pytest.importorskip("torch")
+    weights, tensor, offsets = (
+        torch.ones(3, requires_grad=True),
+        torch.ones(3),
+        torch.tensor([0, 3]),
+    )
+    r, loss = Ragged(tensor, offsets), (weights * tensor).sum() * (weights[:2] * offsets).sum()
+    assert type(r[0] + r.values) is np.ndarray and r[0].sum() == 3
+    assert repr(r[0]) == repr(tensor.numpy())
+    for copied in r[0].copy(), pickle.loads(pickle.dumps(r))[0], (r + r.values)[0]:
+        copied[0] = 5
+    for view in r[0], r.values, r.flat_values, r.offsets:
+        for write in lambda a: np.copyto(a, 9), lambda a: np.asarray(a).fill(9):
+            with pytest.raises(ValueError, match="read-only"):
+                write(view)
+    loss.backward(retain_graph=True)
+    r.offsets[1] = 2
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    r[0] += 1
+    assert tensor.tolist() == [2, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda r: r.__setitem__(0, 9),
+        lambda r: r.__setitem__(ALL, [[1], [2, 3]]),
+        lambda r: r.__setitem__(r == 0, [1, 2, 3]),
+        lambda r: r.__setitem__(([1], [0]), 9),
+        lambda r: r[:1].__iadd__(1),
+        lambda r: r[0].fill(9),
+        lambda r: r.flat_values.fill(9),
+        lambda r: np.nan_to_num(r, copy=False),
+        lambda r: ndsift.put_along_axis(r[:1], [0], 9, 1),
+    ],
+)
+def test_values_that_overlap_themselves_are_never_written(write):
+    item = np.zeros(1)
+    r = Ragged(np.lib.stride_tricks.as_strided(item, (3,), (0,)), [0, 1, 3])
+    with pytest.raises(ValueError, match=r"overlaps itself|read-only"):
+        write(r)
+    assert item == 0
+
+
+def test_the_subscript_and_the_values_are_read_before_the_write():
+    def records():
+        table = np.array(
+            [(1, 7, 1), (0, 8, 0), (1, 9, 2)], [("bad", "?"), ("x", "i2"), ("n", "i8")]
+        )
+        return Ragged(table[["bad", "n"]], [0, 3]), table
+
+    for key, written in [
+        (lambda r: r["bad"], [0, 2]),
+        (lambda r: (0, r["bad"][0]), [0, 2]),
+        (lambda r: (0, r["n"][0][:2]), [0, 1]),
+        (lambda r: (0, r["n"][0][0, ...]), [1]),
+        (lambda r: (r["n"][0][1:2], r["n"][0][:2]), [0, 1]),
+    ]:
+        r, table = records()
+        expected = table.tolist()
+        for k in written:
+            expected[k] = (False, 7 + k, 2)
+        r[key(r)] = (False, 2)
+        assert table.tolist() == expected
+    for dtype in "i8", "O", "T", "i2,f4":
+        r = Ragged(np.arange(6).astype(dtype), [0, 6])
+        r[0, ::2] = r[0, :3]
+        assert r[0].tolist() == np.array([0, 1, 1, 3, 2, 5]).astype(dtype).tolist()
+        r = Ragged(np.arange(4).astype(dtype).reshape(2, 2), [0, 2])
+        r[0] = [r[0, 1], r[0, 0]]
+        assert r[0].tolist() == np.array([[2, 3], [0, 1]]).astype(dtype).tolist()
+    r = Ragged(np.array([(1, 2), (3, 4)], "i4,i4"), [0, 2])
+    r[:] = r.with_flat_values(r.values[["f1", "f0"]])
+    assert r.to_list() == [[(2, 1), (4, 3)]]
+
+
+def test_rows_of_several_kinds_are_exact():
+    r = Ragged(np.zeros(3, "u8"), [0, 2, 2, 3])
+    r[:] = [[2**63 + 1, 2.0], [], np.array([2**62 + 1])]
+    assert r.to_list() == [[2**63 + 1, 2], [], [2**62 + 1]]
+    r = Ragged(np.full(4, None), [0, 2, 3, 4])
+    r[:] = [[1, "a"], np.array([2.5]), np.array([None])]
+    assert described(r.values) == described(np.array([1, "a", 2.5, None], object))
+    r = Ragged(Ragged(np.zeros((4, 2), "i8"), [0, 1, 3, 4]), [0, 2, 2, 3])
+    r[:] = [[np.ones((1, 2)), [[2**62 + 1, 2], [3, 4.0]]], [], np.full((1, 1, 2), 5, "u8")]
+    assert r.to_list() == [[[[1, 1]], [[2**62 + 1, 2], [3, 4]]], [], [[[5, 5]]]]
+    for bad in [np.ones(2), 3], [np.ones((2, 1, 2)), [], [[[1, 2, 3]]], np.ones((1, 1, 3), int)]:
+        with pytest.raises(ValueError, match=r"rows|first axis"):
+            r[:] = bad
+
+
+def test_a_masked_subscript_is_never_unmasked():
+    r, picks = asragged([[1, 2]]), np.ma.array([0, 1], mask=[False, True])
+    for use in lambda: r[0, picks], lambda: r.__setitem__((0, picks), 9):
+        with pytest.raises(TypeError, match="masked"):
+            use()
+    r[0, picks >= 0], r[0, []] = 9, 8
+    assert r.to_list() == [[9, 2]]
 
 
 @pytest.mark.parametrize("dtype", ["i2", "O", RECORD], ids=str)

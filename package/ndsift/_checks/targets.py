@@ -37,15 +37,21 @@ def may_overlap_itself(shape: Shape, strides: Shape, itemsize: int) -> bool:
     return False
 
 
-def require_writable(name: str, array: Any, is_writeable: bool) -> None:
+def overlaps_itself(array: Any) -> bool:
     if may_overlap_itself(array.shape, array.strides, array.itemsize):
         # Only the layout is looked at, so this need not be the memory in question.
         layout = as_strided(np.empty(1, f"V{array.itemsize}"), array.shape, array.strides)
         # Two positions first differ on some axis, and shifting both keeps them as far apart.
         while layout.ndim and layout.size:
             if overlap(layout[:1], layout[1:]):
-                raise ValueError(f"{name} overlaps itself (strides {array.strides}); pass a copy")
+                return True
             layout = layout[0, ...]
+    return False
+
+
+def require_writable(name: str, array: Any, is_writeable: bool) -> None:
+    if overlaps_itself(array):
+        raise ValueError(f"{name} overlaps itself (strides {array.strides}); pass a copy")
     if not is_writeable:
         raise ValueError(f"{name} is read-only")
 

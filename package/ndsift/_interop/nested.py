@@ -27,10 +27,14 @@ def _is_sequence(value: Any) -> bool:
     return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray)
 
 
-def _is_row(item: Any) -> bool:
-    if _is_sequence(item) or is_instance(item, "tensorflow", "RaggedTensor"):
+def is_array_row(item: Any) -> bool:
+    if getattr(item, "ndim", 0) > 0 or libraries.is_column(item):
         return True
-    return getattr(item, "ndim", 0) > 0 or libraries.is_column(item)
+    return is_instance(item, "tensorflow", "RaggedTensor")
+
+
+def _is_row(item: Any) -> bool:
+    return _is_sequence(item) or is_array_row(item)
 
 
 def _samples(items: list[Any]) -> tuple[list[Any], bool]:
@@ -78,7 +82,7 @@ def _with_nulls(items: list[Any], request: Request, in_column: bool) -> Array:
 
 def _with_exact_integers(array: Array, items: Any) -> Array:
     """NumPy rounds a list of integers to floats if some need int64 and some uint64."""
-    if array.dtype != np.float64 or not (abs(array) >= 2**53).any():
+    if array.dtype.char != "d" or float in map(type, items) or not (abs(array) >= 2**53).any():
         return array
     objects = np.array(items, object)
     if not all(isinstance(each, Integral) for each in objects.flat):

@@ -19,6 +19,7 @@ from .fitting import as_object
 from .libraries import is_instance, is_masked
 from .owners import column_of, exported, has_masked_items, kind_of
 from .refused import TABLE, refuse_lossy
+from .tensor_view import for_writing, plain
 
 _PLAIN = frozenset([bool, int, float, complex, str, bytes, type(None), ndarray, np.memmap, range])
 _PLAIN |= set(np.sctypeDict.values())
@@ -69,7 +70,7 @@ def _by_library(value: Any, request: Request) -> Layout | None:
         return _read_masked(value, request)
     refuse_lossy(value, request.name)
     if isinstance(value, ndarray):
-        return leaf(np.asarray(value))
+        return leaf(np.asarray(plain(value)))
     if is_instance(value, "torch", "Tensor"):
         try:
             return leaf(value.numpy(force=True))
@@ -234,4 +235,4 @@ def as_writable(value: Any, name: str) -> Array:
             f"{name} must be a writable NumPy array, not {type(value).__name__}, "
             "which would be copied and left unchanged"
         )
-    return np.asarray(value)
+    return np.asarray(for_writing(value))

@@ -9,11 +9,12 @@ from .._checks.dtypes import PYTHON_SCALARS
 from .._interop import labels
 from .._interop.fitting import fitted
 from .._interop.libraries import is_column
+from .._interop.tensor_view import note_write
 from .._interop.times import as_numpy_time
 from .._ops.masks import compare
 from .._ragged_layout import Layout
 from .._types import Array, DType
-from .assignment import items_of_target, note_write
+from .assignment import items_of_target, require_writable
 from .broadcast import broadcast
 from .storage import Storage, operand, stored
 
@@ -75,8 +76,9 @@ def apply(
     flat = list((given | items).values())
     if outs:
         keywords["out"] = tuple(items_of_target(stored(out), rows, "out") for out in outs)
-        for out in keywords["out"]:
-            note_write(out)
+        for values in [stored(out).values for out in outs]:
+            require_writable(values)
+            note_write(values)
     # Our comparison is exact for times in any pair of units, and threaded beside a scalar.
     is_ours = times or (rows.values.size >= _LARGE and 0 in map(np.ndim, flat))
     if is_ours and function in _COMPARISONS and not keywords:

@@ -6,6 +6,7 @@ from typing import Any
 from .._checks import options
 from .._checks.options import FROM_END
 from .._interop.owners import exported
+from .._interop.tensor_view import plain
 from .._ragged_layout import offsets_error
 from . import assignment, subscripts
 from .spans import mask_rows, take_rows
@@ -23,7 +24,7 @@ class Indexing(Storage):
         start, end = offsets[row : row + 2].tolist()
         if not 0 <= start <= end <= items:
             raise offsets_error(offsets, row + (0 <= start <= items), items)
-        return self._values[start:end]
+        return self.values[start:end]
 
     def __getitem__(self, key: Any) -> Any:
         """Pick rows by number, slice or mask, then parts of them; or pick a field by name."""
@@ -56,7 +57,8 @@ class Indexing(Storage):
     def _inside(self, keys: list[Any]) -> Any:
         first, *rest = keys
         if subscripts.is_number(first):
-            return self[first][tuple(rest)]
+            row = self[first]
+            return row[tuple(rest) if isinstance(row, Indexing) else subscripts.for_numpy(rest)]
         if all(map(subscripts.takes_all, rest)):
             return self[first]
         if subscripts.is_paired(keys):
@@ -69,17 +71,19 @@ class Indexing(Storage):
     def __setitem__(self, key: Any, values: Any) -> None:
         """Write to any part that is a view, under a mask, or at pairs of indices."""
         first, *rest = keys = subscripts.per_axis(key, self.ndim)
+        layout = stored(self)
+        assignment.require_writable(layout.values)
         if subscripts.is_number(first):
             row = self[first]
             if isinstance(row, Indexing):
                 return row.__setitem__(tuple(rest), values)
-            return assignment.assign_dense(row, tuple(rest), values)
-        layout = stored(self)
+            return assignment.assign_dense(plain(row), subscripts.for_numpy(rest), values)
         if isinstance(key, str) or subscripts.is_view(keys, layout.depth):
             return assignment.assign(stored(self[key]), values)
         if subscripts.is_paired(keys) and layout.depth == 1:
             positions = subscripts.paired_positions(layout, *keys[:2])
-            return assignment.assign_dense(layout.values, (positions, *keys[2:]), values)
+            places = positions, *subscripts.for_numpy(keys[2:])
+            return assignment.assign_dense(layout.values, places, values)
         if not isinstance(first, slice) and all(map(subscripts.takes_all, rest)):
             mask = operand(first, "the subscript")
             if mask.dtype.kind == "b":

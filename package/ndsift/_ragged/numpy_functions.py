@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from .._interop.items import as_items
+from .._interop.tensor_view import note_write
 from .._ragged_layout import Layout, checked, deepened
 from .._types import SEQUENCES, Array
 from . import join
-from .assignment import note_write
+from .assignment import require_writable
 from .elementwise import apply, with_numpy_times
 from .sort import sort
 from .storage import Storage, operand, stored
@@ -84,6 +85,7 @@ def _elementwise(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -
             dtype = np.dtype(options.get("dtype") or a.dtype)
             named["fill_value"] = as_items(named["fill_value"], dtype, "fill_value")
         if not options.get("copy", True):
+            require_writable(a)
             note_write(a)
         return function(a, **named, **options)
 

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from .._checks.targets import overlaps_itself
 from .._interop import nested
 from .._interop.owners import exported
 from .._interop.read import as_array
 from .._interop.roles import ARRAY, Role
+from .._interop.tensor_view import TensorView, tensor_under
 from .._ragged_layout import Layout, checked
 from .._types import INT32, INT64, Array, DType
 from .spans import expand
@@ -25,11 +27,26 @@ class Rows(NamedTuple):
     private: bool
 
 
+def _shown(array: Array) -> Array:
+    """Return an array for users to hold, through which no write can do harm unnoticed."""
+    if array.base is None or not array.flags.writeable:
+        return array
+    if not array.flags.forc and overlaps_itself(array):
+        view = array.view()
+    elif tensor_under(array) is not None:
+        view = array.view(TensorView)
+    else:
+        return array
+    view.flags.writeable = False
+    return view
+
+
 class Storage:
-    __slots__ = ("_rows", "_values")
+    __slots__ = ("_rows", "_shown_values", "_values")
 
     _rows: Rows
     _values: "Array | Ragged"
+    _shown_values: "Array | Ragged"  # set on first use
 
     @staticmethod
     @abstractmethod
@@ -54,7 +71,12 @@ class Storage:
     @property
     def values(self) -> "Array | Ragged":
         """The storage that `offsets` cut up, visible or not."""
-        return self._values
+        try:
+            return self._shown_values
+        except AttributeError:
+            own = self._values
+            self._shown_values = _shown(own) if isinstance(own, np.ndarray) else own
+            return self._shown_values
 
     @property
     def offsets(self) -> Array:
@@ -62,7 +84,7 @@ class Storage:
         rows = self._rows
         if rows.private:
             rows = self._rows = Rows(rows.offsets.astype(rows.dtype), rows.dtype, private=False)
-        return rows.offsets
+        return _shown(rows.offsets)
 
     @property
     def lengths(self) -> Array:
@@ -95,7 +117,7 @@ class Storage:
     @property
     def flat_values(self) -> Array:
         """A view of the visible innermost items."""
-        return checked(stored(self)).values
+        return _shown(checked(stored(self)).values)
 
 
 def stored(ragged: Storage) -> Layout:

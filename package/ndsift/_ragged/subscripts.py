@@ -11,6 +11,7 @@ import numpy as np
 from .. import _core
 from .._checks import options
 from .._checks.options import FROM_END
+from .._interop.read import as_array
 from .._interop.roles import as_indices
 from .._ops.find import flatnonzero
 from .._ragged_layout import Layout, checked, uniform_levels
@@ -19,6 +20,7 @@ from .spans import expand, spans_of, take_rows
 from .storage import operand
 
 ALL = slice(None)
+_BASIC = (int, slice, type(None), type(...))
 _NEW_AXIS = "None can add an axis only after the ragged ones, as in r[..., None]"
 
 
@@ -40,6 +42,18 @@ def per_axis(subscript: Any, ndim: int) -> list[Any]:
 
 def is_number(key: Any) -> bool:
     return hasattr(key, "__index__") and not getattr(key, "ndim", 0)
+
+
+def for_numpy(keys: list[Any]) -> tuple[Any, ...]:
+    """Read the arrays among some keys, since NumPy would drop their masks and nulls."""
+    return tuple([key if type(key) in _BASIC else _array_key(key) for key in keys])
+
+
+def _array_key(key: Any) -> Any:
+    if is_number(key) and not hasattr(key, "ndim"):
+        return key
+    array = as_array(key, "a subscript", "truth")
+    return array if array.size or hasattr(key, "dtype") else array.astype(INT64)
 
 
 def rows_picked(key: Any, count: int, any_shape: bool = False) -> Array:

@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 from ..._backend.cpu import CPU
 from ..._interop.libraries import is_instance, is_tracked
 from ..._interop.roles import ARRAY, DEFERRED, Role
+from ..._interop.tensor_view import note_write
 from ..._ops.dispatch import cpu_for
 from ..._ragged_layout import Layout, checked
-from ..assignment import note_write, read_values
+from ..assignment import read_values, require_writable
 from ..storage import Storage, stored, stored_or_nested
 from .find import Find
 from .select import Select
@@ -52,6 +53,7 @@ class RaggedEngine(Find, Select, Shuffle):
         _require_no_gradient(value, name)
         if isinstance(value, Storage):
             layout = checked(stored(value))
+            require_writable(stored(value).values)
             note_write(layout.values)
             return layout
         on = cpu_for("put_along_axis", value) if is_instance(value, "torch", "Tensor") else CPU
