@@ -28,11 +28,15 @@ def _table(
             races.append(result)
         yield report.row(cells(case, work, result) if result else [case.name, "skipped: no peer"])
         del work
-    if races:
-        mean = statistics.geometric_mean(each.ratio for each in races)
-        yield f"\nGeometric mean of {len(races)}: {mean:.2f}x\n"
-    if loops := [each.loop_ratio for each in races if each.loop_ratio]:
-        yield f"Against numba: {statistics.geometric_mean(loops):.2f}x\n"
+    yield from _means(races)
+
+
+def _means(races: list[Race]) -> Iterator[str]:
+    loops = [each.loop_ratio for each in races if each.loop_ratio]
+    for rival, ratios in {"the peer": [each.ratio for each in races], "numba": loops}.items():
+        if ratios:
+            mean, span = statistics.geometric_mean(ratios), f"{min(ratios):.2f}-{max(ratios):.2f}"
+            yield f"\nGeometric mean of {len(ratios)} against {rival}: {mean:.2f}x ({span})"
 
 
 def run(
@@ -61,10 +65,12 @@ def run(
             print(text, file=output)
 
         for title, own in races.items():
-            show(f"## {title}\n")
+            show(f"\n## {title}\n")
             for line in _table(chosen[title], header, cells, options.rounds, own):
                 show(line)
-        show(report.setting())
+        if len(races) > 1:
+            show("\n".join(["\n## In all", *_means([x for own in races.values() for x in own])]))
+        show(f"\n{report.setting()}")
     print(f"\nWrote {options.output}")
     if options.chart and any(races.values()):
         from .chart import draw

@@ -7,6 +7,8 @@ from .. import peers
 
 _numba = peers.load("numba")
 prange: Callable[..., range] = _numba.prange if _numba else range
+threads: Callable[[], int] = _numba.get_num_threads if _numba else lambda: 1
+SCRAMBLE = 0x5851F42D4C957F2D  # the high bits of a key times this are its hash
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -21,7 +21,11 @@ HEADER = (
 
 
 def jobs() -> dict[str, list[Case]]:
-    lists = {"Jobs that ndsift was designed around": "JOBS", "Jobs from other fields": "OTHER_JOBS"}
+    lists = {
+        "Jobs that ndsift was designed around": "JOBS",
+        "Jobs from other fields": "OTHER_JOBS",
+        "Jobs on skewed, clustered or time-ordered data": "UNEVEN_JOBS",
+    }
     return {title: list(chain(*defined_in("bench.jobs", name))) for title, name in lists.items()}
 
 

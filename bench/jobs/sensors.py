@@ -8,7 +8,7 @@ import numpy as np
 import ndsift
 
 from ..case import Case, Work, close, generator, values
-from .loops import compiled, prange, serial
+from .loops import SCRAMBLE, compiled, prange, serial
 
 
 @serial
@@ -19,7 +19,7 @@ def _voxel_loop(points: Any, size: float, side: int) -> Any:
     sums, count = np.zeros((len(points), 4)), 0
     for x, y, z in points:
         key = (int(x / size) * side + int(y / size)) * side + int(z / size)
-        at = (key * 0x5851F42D4C957F2D >> 64 - bits) & len(keys) - 1
+        at = (key * SCRAMBLE >> 64 - bits) & len(keys) - 1
         while keys[at] != key and keys[at] >= 0:
             at = at + 1 & len(keys) - 1
         if keys[at] < 0:
