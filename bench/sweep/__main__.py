@@ -35,9 +35,11 @@ def cliffs(functions: list[str], options: argparse.Namespace) -> str:
 
 
 def small(functions: list[str], _: argparse.Namespace) -> str:
-    rows = sorted(map(checks.small_call, functions))
-    cells = [(row.name, f"{row.seconds * 1e6:.2f}", f"{1 / row.ratio:.2f}x") for row in rows]
-    return table(("On 16 items", "ndsift, µs", "Of NumPy's time"), cells)
+    cells = []
+    for row, of_tensors in sorted(map(checks.small_call, functions)):
+        more = f"{(of_tensors.seconds - row.seconds) * 1e6:.2f}" if of_tensors else ""
+        cells.append((row.name, f"{row.seconds * 1e6:.2f}", f"{1 / row.ratio:.2f}x", more))
+    return table(("On 16 items", "ndsift, µs", "Of NumPy's time", "More on tensors, µs"), cells)
 
 
 def growth(functions: list[str], _: argparse.Namespace) -> str:

@@ -12,12 +12,14 @@ from ..case import Call
 from ..memory import scratch_allowance, scratch_of
 from ..modules import defined_in
 from .inputs import Inputs
+from .tensors import on_tensors
 from .trial import Trial
 
 TRIALS = dict(ChainMap(*reversed(defined_in("bench.sweep.trials", "TRIALS"))))
 SHORTEST_SAMPLE = 0.001
 # Each size, and the share of the draws that it gets: large ones are slow.
 SIZES = {10_000: 1, 2**17: 1, 2**20: 1 / 3, 2**24: 1 / 30}
+TENSORS_EVERY = 4
 GROWTH_SIZES = [2**27 // 10**power for power in (2, 1, 0)]
 
 
@@ -58,6 +60,9 @@ def cliffs(function: str, draws: int, seed: int) -> Iterator[Row]:
             inputs = Inputs(size, f"{seed} {function} {size} {number}")
             trial = TRIALS[function](inputs)
             ndsift.set_num_threads(inputs.pick([1, all_threads], 1, "threads {}"))
+            if number % TENSORS_EVERY == 1 and (converted := on_tensors(trial)):
+                trial = converted
+                inputs.words.append("tensors")
             row = _race(f"`{function}`, {', '.join(inputs.words)}", trial, trial.numpy)
             if size == max(SIZES):
                 scratch = scratch_of(trial.ours) or 0
@@ -66,9 +71,13 @@ def cliffs(function: str, draws: int, seed: int) -> Iterator[Row]:
             yield row
 
 
-def small_call(function: str) -> Row:
+def small_call(function: str) -> tuple[Row, Row | None]:
+    """Time a call on arrays, and on tensors if it can have them."""
     trial = TRIALS[function](Inputs(16, function, plain=True))
-    return _race(f"`{function}`", trial, trial.numpy[:1])
+    name, converted = f"`{function}`", on_tensors(trial)
+    return _race(name, trial, trial.numpy[:1]), converted and _race(
+        name, converted, trial.numpy[:1]
+    )
 
 
 def growth(function: str) -> tuple[list[float], list[float]]:
