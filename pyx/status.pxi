@@ -10,4 +10,6 @@ cdef int check(c.nds_status status, const c.nds_fault *fault) except -1:
         raise OutOfBounds(fault.position, fault.operand)
     if status == c.NDS_REPEATED:
         raise Repeated(fault.position, fault.operand)
+    if status == c.NDS_OVERFLOW:
+        raise OverflowError(fault.message.decode())
     raise ValueError(fault.message.decode())

@@ -42,6 +42,7 @@ typedef enum {
     NDS_BAD_ARGUMENT,  /* see the fault's message; nothing was written */
     NDS_OUT_OF_BOUNDS, /* an index or an offset: see the fault's position */
     NDS_REPEATED,      /* a value of a permutation: see the fault's position */
+    NDS_OVERFLOW,      /* a sum of times: the fault's position is its place in the result */
 } nds_status;
 
 /* Set by a call that fails for any reason but NDS_NO_MEMORY. */

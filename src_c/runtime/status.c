@@ -7,6 +7,7 @@ const char *nds_status_text(nds_status status) {
     case NDS_BAD_ARGUMENT: return "an argument is not valid";
     case NDS_OUT_OF_BOUNDS: return "an index or offset is out of bounds";
     case NDS_REPEATED: return "a value of a permutation is repeated";
+    case NDS_OVERFLOW: return "a sum of times does not fit in 64 bits; cast them to a coarser unit";
     }
     return "an unknown status";
 }

@@ -5,7 +5,7 @@ nds_status check_call(const uint8_t *bytes, size_t count);
 
 int main(void) {
     enum { CALLS = 6000 };
-    int outcomes[NDS_REPEATED + 1] = {0};
+    int outcomes[NDS_OVERFLOW + 1] = {0};
     for (uint64_t call = 0; call < CALLS; call++) {
         uint64_t bytes = hash_bytes(0, &call, sizeof call);
         outcomes[check_call((const uint8_t *)&bytes, sizeof bytes)]++;
