@@ -15,6 +15,7 @@ cdef cnp.ndarray allocate(int ndim, const int64_t *shape, cnp.dtype dtype, list 
     for axis in range(ndim):
         size *= shape[axis]
     if size >= c.NDS_SMALLEST_POOLED:
+        check_memory(size)
         return pooled(cnp.ndarray, [shape[axis] for axis in range(ndim)], dtype, None, 0, strides)
     # A type number is the quicker way, where it says all about the dtype.
     if strides is None and (dtype is INT64 or cnp.PyTypeNum_ISNUMBER(dtype.type_num)
@@ -33,18 +34,24 @@ cdef int reduce_axes(int ndim, const int64_t *shape, uint64_t reduced, bint keep
     return count
 
 
-def reduced_shape(tuple shape not None, uint64_t reduced, bint keepdims):
-    cdef int64_t dims[c.NDS_MAX_DIMS]
-    cdef int axis, ndim = reduce_axes(read_shape(shape, dims), dims, reduced, keepdims, dims)
-    return tuple([dims[axis] for axis in range(ndim)])
+def bits_of(tuple axes, int ndim):
+    """A bit for each of the axes, as the kernels take them. None stands for all."""
+    cdef uint64_t bits = 0
+    cdef int axis
+    for axis in range(ndim if axes is None else len(axes)):
+        bits |= <uint64_t>1 << (axis if axes is None else <int>axes[axis])
+    return bits
 
 
 cpdef empty_reduced(operand, uint64_t reduced, bint keepdims):
-    if type(operand) is Bits:
-        return empty(reduced_shape(operand.shape, reduced, keepdims), INT64)
-    cdef cnp.ndarray array = <cnp.ndarray?>operand
     cdef int64_t dims[c.NDS_MAX_DIMS]
-    cdef int ndim = reduce_axes(array.ndim, <int64_t *>array.shape, reduced, keepdims, dims)
+    cdef const int64_t *shape = dims
+    cdef int ndim
+    if type(operand) is Bits:
+        ndim = read_shape(operand.shape, dims)
+    else:
+        ndim, shape = (<cnp.ndarray?>operand).ndim, <int64_t *>(<cnp.ndarray>operand).shape
+    ndim = reduce_axes(ndim, shape, reduced, keepdims, dims)
     return allocate(ndim, dims, INT64)
 
 

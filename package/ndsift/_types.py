@@ -55,6 +55,8 @@ Axes: TypeAlias = SomeAxes | None
 Order: TypeAlias = Literal["C", "F"]
 Reduce: TypeAlias = Literal["sum", "min", "max"]
 ModeName: TypeAlias = Literal["raise", "wrap", "clip", 0, 1, 2]
+# The options of the `argmin` family: keepdims, maximum, skipnan and empty.
+Search: TypeAlias = tuple[bool, bool, bool, int | None]
 # Quoted, so that numpy.random is not imported until it is needed.
 Seed: TypeAlias = """
     SupportsIndex | Sequence[SupportsIndex] | Array | np.random.SeedSequence | np.random.Generator

@@ -1,50 +1,53 @@
-"""The protocol between a public function and the engine that runs it.
+"""What a public function asks of the engine that runs it.
 
-An engine handles one kind of array. A definition has it read the operands, checks them, and then
-branches once, on `has_kernels`:
-
-- A `Backend` has memory and kernels. The definition allocates, calls a kernel and delivers.
-- A `Composite` has a method for the whole function, which it builds out of calls on its parts.
-
-`signatures.pyi` lists the kernels and those methods.
+An engine handles one kind of array. A definition has it read the operands, checks them, and ends in
+one call of its method for that function. `signatures.pyi` lists those methods, and an engine offers
+the functions that it has a method for.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from .._checks import targets
+from .. import _core
+from .._checks import shapes, targets
 from .._checks.dtypes import PYTHON_SCALARS, promoted, type_of
 from .._checks.seed import key_for
-from .._core import reduced_shape
 from .._interop.items import as_item, as_items, beside
 from .._interop.roles import ALTERNATIVE, ARRAY, TESTABLE, Role
-from .._types import INT64, DType, Shape
+from .._types import DType, Shape
 
 if TYPE_CHECKING:
-    from .signatures import Functions, Kernels, Movers
+    from .signatures import Functions
 else:
     Functions = object
 
 
-class Reader(Protocol):
-    """What every engine can do before a definition branches."""
-
+class Engine(Functions):
+    has_kernels = False
     arrays: str  # what it works on, in words
     advice: str = ""  # the way round a function that it lacks
     instead: ClassVar[dict[str, str]] = {}  # better advice, for some functions
+    variants: tuple[str, ...] = ()  # the options that it takes, of those that not every engine does
     # Whether no operand brings rules, such as labels, beyond those that the engine follows.
     plain: bool = False
     # The operands' columns. While they are held, an Arrow stream is not exported a second time.
     columns: Sequence[Any] = ()
 
     def offers(self, function: str) -> bool:
-        return True
+        """``function`` names a method, and perhaps a variant, as in "scatter with reduce='sum'"."""
+        method, _, variant = function.partition(" with ")
+        return hasattr(self, method) and variant in ("", *self.variants)
+
+    def refusal(self, function: str) -> TypeError:
+        advice = self.instead.get(function.split()[0], self.advice)
+        return TypeError(f"{function} does not take {self.arrays}; {advice}")
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
         """Return the engine's form of an array, which has a shape, ndim, size and NumPy dtype.
 
         An extent is None if it is ragged, and NaN if it is not yet known.
         """
+        raise NotImplementedError
 
     def read_first_hits(self, a: Any, limit: int) -> Any:
         """Read an array to test. What follows its first ``limit`` hits may be left out."""
@@ -86,27 +89,23 @@ class Reader(Protocol):
     def key(self, seed: Any) -> int:
         return key_for(seed)
 
+    def per_axis(self, block: Any, /) -> tuple[Any, ...]:
+        """Split a block of coordinates that a method has returned."""
+        return _core.per_axis(block)
 
-class Backend(Reader, Protocol):
-    has_kernels: ClassVar[Literal[True]] = True
 
-    @property
-    def kernels(self) -> "Kernels": ...
-    def movers(self, items: Any) -> "Movers":
-        """Return the kernels that can copy the items of an array."""
+class Backend(Engine):
+    """An engine with memory and kernels. Its methods allocate, call a kernel and deliver."""
 
-    def where(self, condition: Any, x: Any, y: Any, out: Any) -> None: ...
-    def inverse_of(self, permutations: Any, axis: int) -> Any: ...
-    def arg_extremum(self, a: Any, reduced: int, maximum: bool, skipnan: bool, out: Any) -> Any:
-        """Return flags for the slices with nothing to choose from, or None if there are none."""
+    has_kernels = True
 
     def empty(self, shape: Shape, dtype: DType, /, *models: Any) -> Any:
         """Allocate a result, whose axes may lie in memory as the models' do."""
+        raise NotImplementedError
 
-    def empty_reduced(self, a: Any, reduced: int, keepdims: bool, /) -> Any:
-        return self.empty(reduced_shape(a.shape, reduced, keepdims), INT64)
+    def can_fill(self, target: Any, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool:
+        raise NotImplementedError
 
-    def can_fill(self, target: Any, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool: ...
     def prepare(
         self, out: Any, shape: Shape, dtype: DType, *inputs: Any, may_be: tuple[Any, ...] = ()
     ) -> Any:
@@ -123,27 +122,9 @@ class Backend(Reader, Protocol):
 
     def deliver(self, filled: Any, out: Any = None, scalar: bool = False, /) -> Any:
         """Return what the caller gets. With ``scalar``, NumPy would unwrap a 0-d result."""
+        raise NotImplementedError
 
-
-class Search(NamedTuple):
-    """The options of the `argmin` family."""
-
-    keepdims: bool
-    maximum: bool
-    skipnan: bool
-    empty: int | None
-
-
-class Composite(Reader, Functions):
-    """Made for one call, from the operands that chose it and ``out``."""
-
-    has_kernels: ClassVar[Literal[False]] = False
-    variants: tuple[str, ...] = ()  # the options that it takes, of those that not every engine does
-
-    def offers(self, function: str) -> bool:
-        """``function`` names a method, and perhaps a variant, as in "scatter with reduce='sum'"."""
-        method, _, variant = function.partition(" with ")
-        return hasattr(self, method) and variant in ("", *self.variants)
-
-
-Engine = Backend | Composite
+    def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
+        column = condition.shape + (1,) * (max(x.ndim, y.ndim) - 1)
+        shape = shapes.broadcast([column, x, y], "condition, x and y")
+        return self.where(condition.reshape(column), x, y, shape, dtype, None)

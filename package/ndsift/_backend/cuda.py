@@ -6,20 +6,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _core
-from .._checks import targets
+from .._checks import faults, results, targets
 from .._checks.dtypes import stands_for
+from .._checks.options import Mode
 from .._interop.items import as_item
 from .._interop.roles import ARRAY, Role
-from .._types import INT64, DType, Shape
+from .._types import INT64, INT64_MAX, DType, Search, Seed, Shape
 from .base import Backend
 from .gpu_libraries import Library, View, c_strides, library_of
 
 if TYPE_CHECKING:
     from .._cuda import DeviceKernels
-
-_FUNCTIONS = {"unravel_index", "ravel_multi_index", "flatnonzero", "coords", "count_nonzero"}
-_FUNCTIONS |= {"arg_extremum", "boolean_mask", "take", "take_along_axis", "scatter", "where"}
-_FUNCTIONS |= {"permutation", "shuffle", "permuted", "invert_permutation"}
 
 
 def _extent(view: View) -> range:
@@ -40,9 +37,6 @@ class Cuda(Backend):
     def __init__(self, library: Library) -> None:
         self._library, self._placed = library, "another operand"
 
-    def offers(self, function: str) -> bool:
-        return function in _FUNCTIONS
-
     @functools.cached_property
     def kernels(self) -> "DeviceKernels":
         try:
@@ -53,9 +47,6 @@ class Cuda(Backend):
                 "install with pip install . --config-settings=cmake.define.NDSIFT_CUDA=ON"
             ) from None
         return Kernels(self._library)
-
-    def movers(self, items: Any) -> "DeviceKernels":
-        return self.kernels
 
     def read(self, value: Any, name: str, role: Role = ARRAY, /) -> View:
         """Scalars and lists are copied to the device."""
@@ -110,19 +101,161 @@ class Cuda(Backend):
             target.assign(filled)
         return filled.array if out is None else out
 
-    def inverse_of(self, permutations: View, axis: int) -> View:
-        if permutations.ndim > 1:
-            raise TypeError(
-                f"invert_permutation of a batch does not take {self.arrays}; {self.advice}"
-            )
-        inverse = self.empty(permutations.shape, INT64)
-        self.kernels.invert_permutation(permutations, inverse)
-        return inverse
+    def unravel_index(
+        self, indices: View, shape: Shape, fortran: bool, dtype: DType, out: Any
+    ) -> Any:
+        block = self.prepare(out, results.coordinate_block(indices.shape, shape), dtype, indices)
+        try:
+            self.kernels.unravel_index(indices, shape, fortran, block)
+        except _core.OutOfBounds as fault:
+            raise faults.in_unravel(fault, indices, shape) from None
+        return self.deliver(block, out)
 
-    def arg_extremum(self, a: View, reduced: int, maximum: bool, skipnan: bool, out: View) -> Any:
-        self.kernels.arg_extremum(a, reduced, maximum, skipnan, out)
+    def ravel_multi_index(
+        self,
+        coords: list[View],
+        dims: Shape,
+        modes: list[Mode],
+        fortran: bool,
+        result: Shape,
+        dtype: DType,
+        out: Any,
+    ) -> Any:
+        flat = self.prepare(out, result, dtype, *coords)
+        try:
+            self.kernels.ravel_multi_index(coords, dims, modes, fortran, flat)
+        except _core.OutOfBounds as fault:
+            raise faults.in_ravel(fault, coords, result, dims) from None
+        return self.deliver(flat, out)
+
+    def nonzero(self, a: View, limit: int, dtype: DType) -> tuple[Any, ...]:
+        if a.ndim == 1:
+            return (self.flatnonzero(a, limit, dtype),)
+        hits = self.kernels.find_hits(a, limit)
+        return self.per_axis(self.deliver(hits.coords(a.shape, False, dtype)))
+
+    def flatnonzero(self, a: View, limit: int, dtype: DType) -> Any:
+        return self.deliver(self.kernels.find_hits(a, limit).flat(dtype))
+
+    def argwhere(self, a: View, limit: int, dtype: DType) -> Any:
+        return self.deliver(self.kernels.find_hits(a, limit).coords(a.shape, True, dtype))
+
+    def count_nonzero(self, a: View, axes: Shape | None, keepdims: bool) -> Any:
+        counts = self.empty(results.reduced(a.shape, axes, keepdims), INT64)
+        self.kernels.count_nonzero(a, _core.bits_of(axes, a.ndim), counts)
+        return self.deliver(counts)
+
+    def _search(self, a: View, axes: Shape | None, search: Search, out: Any) -> tuple[View, Any]:
+        """Return positions, and flags for the slices with nothing to choose from, or None."""
+        keepdims, maximum, skipnan, _ = search
+        found = self.prepare(out, results.reduced(a.shape, axes, keepdims), INT64, a)
+        self.kernels.arg_extremum(a, _core.bits_of(axes, a.ndim), maximum, skipnan, found)
         with self._library.current():
-            return self.read(out.array < 0, "a") if skipnan or not a.size else None
+            return found, self.read(found.array < 0, "a") if skipnan or not a.size else None
 
-    def where(self, condition: View, x: View, y: View, out: View) -> None:
-        self.kernels.where(condition, x, y, out)
+    def _fill_missing(self, missing: View | None, empty: int | None, result: View) -> None:
+        if missing is None:
+            return
+        if empty is not None:
+            self.kernels.where(missing, self.item(empty, INT64, "empty"), result, result)
+        elif (first := self.kernels.find_hits(missing, 1)).count:
+            raise faults.in_search(int(first.flat(INT64)[0,]), missing.shape)
+
+    def arg_extremum(self, a: View, axes: Shape | None, search: Search, out: Any) -> Any:
+        found, missing = self._search(a, axes, search, out)
+        self._fill_missing(missing, search[-1], found)
+        return self.deliver(found, out)
+
+    def arg_extremum_coords(self, a: View, axes: Shape | None, search: Search) -> Any:
+        (found, missing), empty = self._search(a, axes, search, None), search[-1]
+        self._fill_missing(missing, None if empty is None else 0, found)
+        extents = a.shape if axes is None else tuple([a.shape[axis] for axis in axes])
+        block = self.empty(results.coordinate_block(found.shape, extents), INT64)
+        if 0 not in extents:
+            self.kernels.unravel_index(found, extents, False, block, True)
+        self._fill_missing(missing, empty, block)
+        return self.deliver(block)
+
+    def boolean_mask(self, a: View, mask: View, axis: int, out: Any) -> Any:
+        hits = self.kernels.find_hits(mask, INT64_MAX)
+        shape = results.picked(a.shape, axis, mask.ndim, (hits.count,))
+        if out is not None:
+            out = out[targets.filled_part(self.target(out, "out").shape, shape, axis)]
+        kept = self.prepare(out, shape, a.dtype, a)
+        self.kernels.boolean_mask(a, axis, mask.ndim, hits, kept)
+        return self.deliver(kept, out)
+
+    def take(self, a: View, indices: View, axis: int | None, mode: Mode, out: Any) -> Any:
+        first, count = (0, a.ndim) if axis is None else (axis, 1)
+        shape = results.picked(a.shape, first, count, indices.shape)
+        taken = self.prepare(out, shape, a.dtype, a, indices)
+        try:
+            self.kernels.take(a, first, count, indices, mode, taken)
+        except _core.OutOfBounds as fault:
+            raise faults.in_take(fault, indices, axis, a.shape) from None
+        return self.deliver(taken, out)
+
+    def take_along_axis(
+        self, arr: View, indices: View, axes: Shape | None, fill: View | None, result: Shape
+    ) -> Any:
+        taken, within = self.empty(result, arr.dtype), _core.bits_of(axes, arr.ndim)
+        try:
+            if axes is None:  # all the indices then make one lane
+                lane = (1,) * (arr.ndim - 1) + (indices.size,)
+                items, places = arr if arr.ndim else arr.reshape((1,)), indices.reshape(lane)
+                self.kernels.take_along(items, within or 1, places, fill, taken.reshape(lane))
+            else:
+                self.kernels.take_along(arr, within, indices, fill, taken)
+        except _core.OutOfBounds as fault:
+            raise faults.in_take_along(fault, indices, result, arr.shape, axes) from None
+        return self.deliver(taken)
+
+    def where(
+        self, condition: View, x: View, y: View, result: Shape, dtype: DType, out: Any
+    ) -> Any:
+        chosen = self.prepare(out, result, dtype, condition, may_be=(x, y))
+        self.kernels.where(condition, x, y, chosen)
+        return self.deliver(chosen, out)
+
+    def scatter(
+        self,
+        indices: View,
+        values: View,
+        shape: Shape,
+        batch: int,
+        fill: View,
+        reduce: Any,
+        out: Any,
+    ) -> Any:
+        result = self.prepare(out, shape, values.dtype, indices, values)
+        try:
+            self.kernels.scatter(indices, values, batch, fill, result)
+        except _core.OutOfBounds as fault:
+            raise faults.in_scatter(fault, indices, shape[batch:]) from None
+        return self.deliver(result, out)
+
+    def permutation(self, x: View, axis: int, seed: Seed) -> Any:
+        result = self.empty(x.shape, x.dtype)
+        self.kernels.shuffle(x, axis, 1, self.key(seed), result)
+        return self.deliver(result)
+
+    def shuffle(self, x: View, axis: int, seed: Seed) -> None:
+        self.kernels.shuffle(x, axis, 1, self.key(seed), x)
+
+    def permuted(self, x: View, axis: int | None, seed: Seed, out: Any) -> Any:
+        result = self.prepare(out, x.shape, x.dtype, may_be=(x,))
+        if axis is None:
+            self.kernels.shuffle(x, 0, x.ndim, self.key(seed), result)
+        else:
+            self.kernels.permuted(x, axis, self.key(seed), result)
+        return self.deliver(result, out)
+
+    def invert_permutation(self, p: View, axis: int) -> Any:
+        if p.ndim > 1:
+            raise self.refusal("invert_permutation of a batch")
+        inverse = self.empty(p.shape, INT64)
+        try:
+            self.kernels.invert_permutation(p, inverse)
+        except _core.Fault as fault:
+            raise faults.in_inverse(fault, p, axis) from None
+        return self.deliver(inverse)

@@ -12,15 +12,6 @@ from . import objects
 _UFUNCS = {"sum": np.add, "min": np.minimum, "max": np.maximum}
 
 
-def function_name(function: str, reduce: object) -> str:
-    """Check ``reduce``, and name the call, since an engine may have the function without it."""
-    if reduce is None:
-        return function
-    if not isinstance(reduce, str) or reduce not in _UFUNCS:
-        raise ValueError(f"reduce must be 'sum', 'min', 'max' or None, not {reduce!r}")
-    return f"{function} with reduce={reduce!r}"
-
-
 def has_kernel(values: Array, op: str) -> bool:
     if op in ("sum", "mean"):
         return _core.is_comparable(values) and values.dtype.kind not in "mM"

@@ -10,7 +10,7 @@ from .._checks.seed import key_for
 from .._interop import tensors
 from .._interop.roles import ARRAY, Role
 from .._types import SEQUENCES, Array, DType
-from .base import Reader
+from .base import Engine
 from .cpu import Cpu
 from .cuda import Cuda
 
@@ -23,7 +23,7 @@ def _kind(given: Any, read: Any) -> Any:
     return dtype and (dtype, read.ndim == 0, isinstance(given, SEQUENCES))
 
 
-class TensorRules(Reader):
+class TensorRules(Engine):
     """What a backend does differently for tensors, on any device."""
 
     def __init__(self, given: list[Any], *settings: Any) -> None:

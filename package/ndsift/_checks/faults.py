@@ -50,6 +50,12 @@ def in_scatter(fault: _core.Fault, indices: Any, entry: Shape) -> IndexError:
     return IndexError(f"{bad} is out of bounds for shape {entry}")
 
 
+def in_inverse(fault: _core.Fault, permutations: Any, axis: int) -> ValueError:
+    flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
+    bad = quote("p", permutations, fault.position)
+    return ValueError(f"p is not a permutation of range({permutations.shape[axis]}): {bad} {flaw}")
+
+
 def nothing_to_choose(which: str) -> ValueError:
     return ValueError(
         f"{which} is empty, or all of it is skipped as NaN; pass empty=-1 to allow that"

@@ -65,25 +65,15 @@ def axis_indices(axis: Any, ndim: int) -> Shape:
     return axes
 
 
-def axis_bits(axis: Any, ndim: int) -> int:
-    """Return the axes as a set: bit k stands for axis k."""
-    if type(axis) is int and 0 <= axis < ndim:
-        return 1 << axis
-    if axis is None:
-        return (1 << ndim) - 1
-    bits = 0
-    for index in axis_indices(axis, ndim):
-        bits |= 1 << index
-    return bits
-
-
 def axes_in(bits: int) -> Shape:
     return tuple([axis for axis in range(bits.bit_length()) if bits >> axis & 1])
 
 
-def named_axes(axis: Any, bits: int) -> Shape | None:
-    """Return the axes as a composite takes them: ascending, or None if the caller gave None."""
-    return None if axis is None else axes_in(bits)
+def sorted_axes(axis: Any, ndim: int) -> Shape | None:
+    """Return the axes as engines take them: ascending, or None if the caller gave None."""
+    if type(axis) is int and -ndim <= axis < ndim:
+        return (axis % ndim,)
+    return None if axis is None else tuple(sorted(axis_indices(axis, ndim)))
 
 
 def empty_result(empty: Any) -> int:
@@ -168,6 +158,20 @@ def hit_limit(limit: Any) -> int:
     if count < 0:
         raise ValueError(f"limit = {count} is negative")
     return min(count, INT64_MAX)
+
+
+def require_enough(k: int, length: int) -> None:
+    if exceeds(k, length):
+        raise ValueError(f"k = {k} is more than the {length} items that there are to choose from")
+
+
+def function_name(function: str, reduce: object) -> str:
+    """Check ``reduce``, and name the call, since an engine may have the function without it."""
+    if reduce is None:
+        return function
+    if not isinstance(reduce, str) or reduce not in ("sum", "min", "max"):
+        raise ValueError(f"reduce must be 'sum', 'min', 'max' or None, not {reduce!r}")
+    return f"{function} with reduce={reduce!r}"
 
 
 def lane_length(n: int) -> int:

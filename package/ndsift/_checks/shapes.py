@@ -12,7 +12,7 @@ from .._types import Shape
 from .options import integer
 
 
-def _is_ragged(*shapes: Shape) -> bool:
+def is_ragged(*shapes: Shape) -> bool:
     return any(extent is None for shape in shapes for extent in shape)
 
 
@@ -38,19 +38,12 @@ def broadcast(operands: Sequence[Any], name: str) -> Shape:
                 # Dynamo answers `in` wrongly for symbolic extents.
                 elif extent != merged[axis] and extent != 1 and extent == extent:
                     given = [getattr(each, "shape", each) for each in operands]
-                    if _is_ragged(*given):
+                    if is_ragged(*given):
                         return (None,) * len(longer)  # type: ignore[return-value]
                     listed = ", ".join(map(str, given))
                     raise ValueError(f"the shapes of {name} do not broadcast together: {listed}")
             result = tuple(merged)
     return result
-
-
-def coordinate_block(indices: Shape, shape: Shape) -> Shape:
-    """Return the shape of the block that `unravel_index` fills."""
-    if indices and not shape:
-        raise ValueError(f"shape () takes a single index, not indices of shape {indices}")
-    return (len(shape), *indices)
 
 
 def require_vector(shape: Shape, name: str) -> None:
@@ -67,7 +60,7 @@ def require_mask_fits(shape: Shape, mask: Shape, first: int) -> None:
     if not mask:
         raise ValueError("mask must have at least one dimension")
     covered = shape[first : first + len(mask)]
-    if covered != mask and differ(covered, mask) and not _is_ragged(shape, mask):
+    if covered != mask and differ(covered, mask) and not is_ragged(shape, mask):
         raise ValueError(
             f"mask has shape {mask}, but the array of shape {shape} has {covered} from axis {first}"
         )
@@ -84,42 +77,18 @@ def require_selection_fits(values: Shape, shape: Shape, first: int, count: int, 
         )
 
 
-def flag_per_row(condition: Shape, x: Shape, y: Shape) -> Shape:
-    """Return the shape at which a condition with one flag per row broadcasts."""
+def require_flag_per_row(condition: Shape, x: Shape, y: Shape) -> None:
     shape = x if len(x) == len(y) and x == y else broadcast([x, y], "x and y")
     rows = shape[:1]
-    if rows and rows != condition and differ(rows, condition) and not _is_ragged(x, y):
+    if rows and rows != condition and differ(rows, condition) and not is_ragged(x, y):
         raise ValueError(f"condition has {condition[0]} flags, but x and y have {shape[0]} rows")
-    return condition + (1,) * (len(shape) - 1)
-
-
-def along(shape: Shape, indices: Shape, axes: int) -> Shape:
-    """Return the shape that `take_along_axis` gives."""
-    if len(indices) != len(shape):
-        if _is_ragged(shape, indices):
-            return indices
-        raise ValueError(
-            f"indices has shape {indices}, but must have the {len(shape)} dimensions of arr; "
-            "argmin and argmax give that with keepdims=True"
-        )
-    result = list(indices)
-    for axis, extent in enumerate(shape):
-        if not axes >> axis & 1 and extent != 1:
-            own = indices[axis]
-            is_odd = own != extent and own != 1
-            if is_odd and differ((own,), (extent,)) and not _is_ragged(shape, indices):
-                raise IndexError(
-                    f"indices of shape {indices} and arr of shape {shape} differ on axis {axis}"
-                )
-            result[axis] = extent
-    return tuple(result)
 
 
 def require_values_fit(values: Shape, indices: Shape) -> None:
     if not values or (len(values) == len(indices) and values == indices):
         return
     both = broadcast([indices, values], "indices and values")
-    if both != indices and differ(both, indices) and not _is_ragged(indices, values):
+    if both != indices and differ(both, indices) and not is_ragged(indices, values):
         raise ValueError(f"values of shape {values} do not broadcast to indices of shape {indices}")
 
 

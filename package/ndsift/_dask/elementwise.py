@@ -8,7 +8,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from .._backend.base import Composite
+from .._backend.base import Engine
 from .._checks import shapes
 from .._checks.options import Mode
 from .._ops.coords import coordinate_block, ravel_multi_index
@@ -50,20 +50,29 @@ def _ravel(*coords: Array, **options: Any) -> Any:
     return ravel_multi_index(coords, **options)
 
 
-class Elementwise(Composite):
-    def unravel_index(self, indices: Any, shape: Shape, fortran: bool, dtype: DType) -> Any:
+class Elementwise(Engine):
+    def unravel_index(
+        self, indices: Any, shape: Shape, fortran: bool, dtype: DType, out: None
+    ) -> Any:
         order: Any = "F" if fortran else "C"
         unravel = functools.partial(coordinate_block, shape=shape, order=order, dtype=dtype)
         return _map("unravel_index", unravel, [indices], dtype, (len(shape),))
 
     def ravel_multi_index(
-        self, coords: list[Any], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
+        self,
+        coords: list[Any],
+        dims: Shape,
+        modes: list[Mode],
+        fortran: bool,
+        result: Shape,
+        dtype: DType,
+        out: None,
     ) -> Any:
         order = "F" if fortran else "C"
         ravel = functools.partial(_ravel, dims=dims, mode=modes, order=order, dtype=dtype)
         return _map("ravel_multi_index", ravel, coords, dtype)
 
-    def where(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
+    def where(self, condition: Any, x: Any, y: Any, result: Shape, dtype: DType, out: None) -> Any:
         return _map("where", where, [condition, x, y], dtype)
 
     def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
@@ -72,4 +81,4 @@ class Elementwise(Composite):
             for name, operand in ("condition", condition), ("x", x), ("y", y):
                 shapes.require_known(operand.shape[:1], name)
         # Dask cannot reshape empty chunks.
-        return self.where(condition[:, *[None] * (len(shape) - 1)], x, y, dtype)
+        return self.where(condition[:, *[None] * (len(shape) - 1)], x, y, shape, dtype, None)

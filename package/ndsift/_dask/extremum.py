@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._backend.base import Composite, Search
+from .._backend.base import Engine
 from .._checks import faults
 from .._ops.along import take_along_axis
 from .._ops.coords import coordinate_block
 from .._ops.extremum import argmax, argmin
-from .._types import Array, Shape
+from .._types import Array, Search, Shape
 from .graph import Graph, in_columns
 from .layout import located
 
@@ -81,8 +81,8 @@ def _search(a: Any, axes: Shape | None, options: Search, as_coords: bool) -> Any
     return graph.array(results, [(len(axes),)] * as_coords + chunks, np.int64)
 
 
-class Extremum(Composite):
-    def arg_extremum(self, a: Any, axes: Shape | None, search: Search) -> Any:
+class Extremum(Engine):
+    def arg_extremum(self, a: Any, axes: Shape | None, search: Search, out: None) -> Any:
         return _search(a, axes, search, False)
 
     def arg_extremum_coords(self, a: Any, axes: Shape | None, search: Search) -> Any:

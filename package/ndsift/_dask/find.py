@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import dask.array as da
 import numpy as np
 
-from .._backend.base import Composite
+from .._backend.base import Engine
 from .._checks import options
 from .._ops.find import argwhere, count_nonzero, flatnonzero
 from .._ops.select import boolean_mask
@@ -51,13 +51,15 @@ def _count(a: Array, axes: Shape) -> Any:
     return count_nonzero(a, axes, keepdims=True)
 
 
-class Find(Composite):
+class Find(Engine):
     def flatnonzero(self, a: Any, limit: int, dtype: DType) -> Any:
         return _hits(a, limit, dtype, True)
 
-    def coords(self, a: Any, limit: int, dtype: DType, interleaved: bool) -> Any:
-        coords = _hits(a, limit, dtype, False)
-        return coords if interleaved else coords.T
+    def argwhere(self, a: Any, limit: int, dtype: DType) -> Any:
+        return _hits(a, limit, dtype, False)
+
+    def nonzero(self, a: Any, limit: int, dtype: DType) -> tuple[Any, ...]:
+        return self.per_axis(self.argwhere(a, limit, dtype).T)
 
     def count_nonzero(self, a: Any, axes: Shape | None, keepdims: bool) -> Any:
         axes = tuple(range(a.ndim)) if axes is None else axes
@@ -66,7 +68,7 @@ class Find(Composite):
         chunks = [(1,) * len(sizes) if k in axes else sizes for k, sizes in enumerate(a.chunks)]
         return graph.array(parts, chunks, np.int64).sum(axes, keepdims=keepdims)
 
-    def boolean_mask(self, a: Any, mask: Any, axis: int) -> Any:
+    def boolean_mask(self, a: Any, mask: Any, axis: int, out: None) -> Any:
         first, end = axis, axis + mask.ndim
         covered = range(first, end)
         # A mask made from the array itself has its chunks, even if their sizes are not known.

@@ -7,7 +7,8 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from .._backend.base import Composite
+from .._backend.base import Engine
+from .._types import Seed
 from .chunks import blocks, flat_position, in_c_order, require_known, slices_per_task
 from .graph import Graph, chunk, columns_of
 from .lane import Lane, permute_lanes, shuffle_lane
@@ -42,9 +43,10 @@ def _permuted_last_axis(x: Any, key: int) -> Any:
     return graph.array(results, x.chunks, x.dtype)
 
 
-class Shuffle(Composite):
-    def permutation(self, x: Any, axis: int, key: int) -> Any:
+class Shuffle(Engine):
+    def permutation(self, x: Any, axis: int, seed: Seed) -> Any:
         require_known(x, [axis], "x")
+        key = self.key(seed)
         length, room, columns = x.shape[axis], slices_per_task(x, [axis]), columns_of(x, [axis])
         graph, lane = Graph("permutation", [x], axis, key, room), Lane(key, length, 0, length)
         moved = shuffle_lane(graph, lane, axis, x.chunks[axis], room, list(columns.values()))
@@ -52,8 +54,9 @@ class Shuffle(Composite):
         results = [shuffled[b[:axis] + b[axis + 1 :]][b[axis]] for b in np.ndindex(x.numblocks)]
         return graph.array(results, x.chunks, x.dtype)
 
-    def permuted(self, x: Any, axis: int | None, key: int) -> Any:
+    def permuted(self, x: Any, axis: int | None, seed: Seed, out: None) -> Any:
         require_known(x, range(x.ndim), "x")
+        key = self.key(seed)
         if axis is None:
             return _permuted_whole(in_c_order(x, range(x.ndim), "x"), key)
         lanes = in_c_order(da.moveaxis(x, axis, -1), range(x.ndim), "x")

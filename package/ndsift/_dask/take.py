@@ -8,9 +8,9 @@ import dask.array as da
 import numpy as np
 
 from .. import _core
-from .._backend.base import Composite
-from .._backend.cpu import CPU
-from .._checks import faults, options, shapes
+from .._backend.base import Engine
+from .._backend.cpu.base import movers
+from .._checks import faults, results, shapes
 from .._checks.options import FROM_END, WRAP, Mode
 from .._types import INT64, Array, Shape
 from .chunks import (
@@ -185,11 +185,11 @@ def _lanes(shape: Shape, picks: Picks, paired: Shape) -> Shape:
 
 def _take_within(rule: Rule, source: Array, picks: Picks, paired: Shape) -> Array:
     """Pick from a chunk that holds whole lanes."""
-    bits = options.axis_bits(rule.axes, source.ndim)
-    shape = shapes.along(_lanes(source.shape, picks, paired), picks.values.shape, bits)
+    bits = _core.bits_of(rule.axes, source.ndim)
+    shape = results.along(_lanes(source.shape, picks, paired), picks.values.shape, rule.axes)
     result = _core.empty(shape, source.dtype)
     try:
-        CPU.movers(source).take_along(source, bits, picks.values, rule.fill, result)
+        movers(source).take_along(source, bits, picks.values, rule.fill, result)
     except _core.OutOfBounds:
         _positions(rule, picks, source.shape)
         raise
@@ -259,18 +259,19 @@ def _take_along(rule: Rule, arr: Any, indices: Any) -> Any:
     return graph.array([results[block] for block in sorted(results)], chunks, arr.dtype)
 
 
-class Take(Composite):
-    def take(self, a: Any, indices: Any, axis: int | None, mode: Mode) -> Any:
+class Take(Engine):
+    def take(self, a: Any, indices: Any, axis: int | None, mode: Mode, out: None) -> Any:
         axes = tuple(range(a.ndim)) if axis is None else (axis,)
         return _take(Rule(axes, mode, None, "take", axis), a, indices)
 
-    def take_along_axis(self, arr: Any, indices: Any, axes: Shape | None, fill: Any) -> Any:
+    def take_along_axis(
+        self, arr: Any, indices: Any, axes: Shape | None, fill: Any, result: Shape
+    ) -> Any:
         within = tuple(range(arr.ndim)) if axes is None else axes
         fill = None if fill is None else fill.copy()
         rule = Rule(within, FROM_END, fill, "take_along_axis", axes)
         if axes is None:
             return _take(rule, arr, indices)
-        shape = shapes.along(arr.shape, indices.shape, options.axis_bits(axes, arr.ndim))
-        if not math.prod(shape) and is_known(arr.shape + indices.shape):
-            return da.from_array(np.empty(shape, arr.dtype), -1)
+        if not math.prod(result) and is_known(arr.shape + indices.shape):
+            return da.from_array(np.empty(result, arr.dtype), -1)
         return _take_along(rule, arr, indices)

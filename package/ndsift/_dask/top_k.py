@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._backend import top_k as dense
-from .._backend.base import Composite
-from .._checks import options
+from .._backend.base import Engine
+from .._backend.cpu import CPU
+from .._checks import options, results
 from .._ops.along import take_along_axis
 from .._types import INT64, Array, Shape
 from .chunks import blocks, require_known
@@ -33,8 +33,8 @@ class Candidates(NamedTuple):
 def _candidates(search: Plan, a: Array, start: Shape) -> Candidates:
     a = np.asarray(a)
     extents = [a.shape[axis] for axis in search.axes]
-    searched, bits = math.prod(extents), options.axis_bits(search.axes, a.ndim)
-    values, found = dense.top_k(a, min(search.k, searched), bits, search.largest)
+    searched = math.prod(extents)
+    values, found = CPU.top_k(a, min(search.k, searched), search.axes, search.largest)
     if len(extents) > 1 and found.size:
         coords = zip(search.axes, np.unravel_index(found.ravel(), extents), strict=True)
         moved = [coord + start[axis] for axis, coord in coords]
@@ -52,19 +52,21 @@ def _best_of(search: Plan, *parts: Candidates) -> Candidates:
     count = positions.shape[axis]
     if len(search.axes) > 1:
         # The chunks' positions interleave, and a tie must go to the first.
-        positions, order = dense.top_k(positions, count, 1 << axis, False)
+        positions, order = CPU.top_k(positions, count, (axis,), False)
         values = take_along_axis(values, order, axis)
-    values, best = dense.top_k(values, min(search.k, count), 1 << axis, search.largest)
+    values, best = CPU.top_k(values, min(search.k, count), (axis,), search.largest)
     return Candidates(values, take_along_axis(positions, best, axis), int(searched[-1]))
 
 
 def _answers(search: Plan, best: Candidates) -> tuple[Array, Array]:
-    dense.require_enough(search.k, best.searched)
+    options.require_enough(search.k, best.searched)
     return best.values, best.positions
 
 
-class TopK(Composite):
-    def top_k(self, a: Any, k: int, axes: Shape | None, largest: bool) -> tuple[Any, Any]:
+class TopK(Engine):
+    def top_k(
+        self, a: Any, k: int, axes: Shape | None, largest: bool, given: Any
+    ) -> tuple[Any, Any]:
         axes = tuple(range(a.ndim)) if axes is None else axes
         if len(axes) > 1:
             require_known(a, axes, "a")
@@ -72,10 +74,8 @@ class TopK(Composite):
         graph = Graph("top-k", [a], *search)
         offers = {b: graph.task(_candidates, search, chunk(a, b), start) for b, start in blocks(a)}
         best = [graph.fold(_best_of, search, parts) for parts in in_columns(offers, axes).values()]
-        results = [graph.task(_answers, search, each) for each in best]
-        chunks = [sizes for axis, sizes in enumerate(a.chunks) if axis not in axes]
-        chunks.insert(axes[0], (k,))
-        pairs = graph.array(results, chunks, a.dtype)
+        answers = [graph.task(_answers, search, each) for each in best]
+        pairs = graph.array(answers, results.best(a.chunks, axes, (k,)), a.dtype)
         values = pairs.map_blocks(operator.itemgetter(0), meta=pairs._meta)
         return values, pairs.map_blocks(
             operator.itemgetter(1), meta=np.empty_like(pairs._meta, INT64)

@@ -2,9 +2,7 @@
 
 from typing import Any, SupportsIndex
 
-from .. import _core
-from .._backend import reductions
-from .._checks import faults, options, shapes
+from .._checks import options, results, shapes
 from .._interop import labels
 from .._interop.owners import kind_of
 from .._interop.roles import DEFERRED, INDICES, INDICES_OR_MISSING
@@ -42,26 +40,12 @@ def take_along_axis(arr: Any, indices: Any, axis: Axes = -1, *, fill_value: Any 
     on = pick_engine("take_along_axis", arr, indices, fill=fill_value)
     source = on.read(arr, "arr", DEFERRED)
     picks = on.read(indices, "indices", INDICES if fill_value is None else INDICES_OR_MISSING)
-    axes = options.axis_bits(axis, source.ndim)
+    axes = options.sorted_axes(axis, source.ndim)
     fill = None if fill_value is None else on.item(fill_value, source.dtype, "fill_value")
-    if not on.plain and axis is not None:
-        labels.require_lined_up({"arr": (arr, 0), "indices": (indices, 0)}, options.axes_in(axes))
-    shape = picks.shape if axis is None else shapes.along(source.shape, picks.shape, axes)
-    if not on.has_kernels:
-        return on.take_along_axis(source, picks, options.named_axes(axis, axes), fill)
-    result = on.empty(shape, source.dtype)
-    try:
-        if axis is None:
-            lane = (1,) * (source.ndim - 1) + (picks.size,)
-            items = source if source.ndim else source.reshape((1,))
-            on.movers(source).take_along(
-                items, axes or 1, picks.reshape(lane), fill, result.reshape(lane)
-            )
-        else:
-            on.movers(source).take_along(source, axes, picks, fill, result)
-    except _core.OutOfBounds as fault:
-        raise faults.in_take_along(fault, picks, shape, source.shape, axis) from None
-    return on.deliver(result)
+    if not on.plain and axes is not None:
+        labels.require_lined_up({"arr": (arr, 0), "indices": (indices, 0)}, axes)
+    shape = results.along(source.shape, picks.shape, axes)
+    return on.take_along_axis(source, picks, axes, fill, shape)
 
 
 def scatter(
@@ -111,7 +95,7 @@ def scatter(
             "indices must be flat positions, not a tuple of coordinates; "
             "pass ravel_multi_index(indices, shape)"
         )
-    function = reductions.function_name("scatter", reduce)
+    function = options.function_name("scatter", reduce)
     on = pick_engine(function, indices, values, out=out, fill=fill_value)
     places, items = on.read(indices, "indices", INDICES), on.read(values, "values")
     shape = options.shape_tuple(shape, "shape")
@@ -124,14 +108,4 @@ def scatter(
                 "values are categories, whose order scatter would not follow; use group_reduce, "
                 "or pass np.asarray(values) to rank them by value"
             )
-    if not on.has_kernels:
-        return on.scatter(places, items, shape, batch, fill, reduce)
-    result = on.prepare(out, shape, items.dtype, places, items)
-    try:
-        if reduce:
-            reductions.scatter(places, items, batch, fill, result, reduce)
-        else:
-            on.movers(items).scatter(places, items, batch, fill, result)
-    except _core.OutOfBounds as fault:
-        raise faults.in_scatter(fault, places, shape[batch:]) from None
-    return on.deliver(result, out)
+    return on.scatter(places, items, shape, batch, fill, reduce, out)

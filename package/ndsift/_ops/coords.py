@@ -8,10 +8,10 @@ import numpy as np
 from numpy import intp
 from numpy.typing import DTypeLike
 
-from .. import _core
 from .._backend.base import Engine
-from .._checks import faults, options, shapes
+from .._checks import options, results, shapes
 from .._checks.options import WRAP
+from .._core import MAX_DIMS, per_axis
 from .._interop import labels
 from .._interop.roles import INDICES, wrapping
 from .._types import INT64, SEQUENCES, ModeName, Order, ShapeLike
@@ -19,7 +19,7 @@ from .dispatch import pick_engine, pick_index_engine
 
 __all__ = ["ravel_multi_index", "unravel_index"]
 
-_NAMES = [f"multi_index[{axis}]" for axis in range(_core.MAX_DIMS)]
+_NAMES = [f"multi_index[{axis}]" for axis in range(MAX_DIMS)]
 
 
 def unravel_index(
@@ -56,7 +56,7 @@ def unravel_index(
     (array([3, 6, 6]), array([4, 5, 1]))
     """
     block = coordinate_block(indices, shape, order, dtype, out)
-    return _core.per_axis(np.asarray(block) if isinstance(out, np.ndarray) else block)
+    return per_axis(np.asarray(block) if isinstance(out, np.ndarray) else block)
 
 
 def coordinate_block(indices: Any, shape: Any, order: Order, dtype: Any, out: Any = None) -> Any:
@@ -66,18 +66,9 @@ def coordinate_block(indices: Any, shape: Any, order: Order, dtype: Any, out: An
     shape = options.shape_tuple(shape, "shape")
     fortran_order = order != "C" and options.is_fortran_order(order)
     dtype = INT64 if dtype is intp else options.index_dtype(dtype, *shape)
-    block_shape = shapes.coordinate_block(flat.shape, shape)
-    if not on.has_kernels:
-        return on.unravel_index(flat, shape, fortran_order, dtype)
-    if out is None:
-        block = on.empty(block_shape, dtype, flat)
-    else:
-        block = on.prepare(out, block_shape, dtype, flat)
-    try:
-        on.kernels.unravel_index(flat, shape, fortran_order, block)
-    except _core.OutOfBounds as fault:
-        raise faults.in_unravel(fault, flat, shape) from None
-    return on.deliver(block, out)
+    if not shape:
+        results.coordinate_block(flat.shape, shape)  # which refuses more than one index
+    return on.unravel_index(flat, shape, fortran_order, dtype, out)
 
 
 def _per_axis(on: Engine, multi_index: Any) -> tuple[Any, ...]:
@@ -86,7 +77,7 @@ def _per_axis(on: Engine, multi_index: Any) -> tuple[Any, ...]:
     if block.ndim == 0:
         raise ValueError("multi_index must be a sequence of coordinate arrays")
     shapes.require_known(block.shape[:1], "multi_index")
-    return _core.per_axis(block if isinstance(block, np.ndarray) else multi_index)
+    return per_axis(block if isinstance(block, np.ndarray) else multi_index)
 
 
 def ravel_multi_index(
@@ -144,13 +135,4 @@ def ravel_multi_index(
             dict(zip(_NAMES, zip(given, coords, strict=True), strict=False))
         )
     shape = shapes.broadcast(coords, "multi_index")
-    if not on.has_kernels:
-        return on.ravel_multi_index(coords, dims, modes, fortran_order, index)
-    flat = (
-        on.empty(shape, index, *coords) if out is None else on.prepare(out, shape, index, *coords)
-    )
-    try:
-        on.kernels.ravel_multi_index(coords, dims, modes, fortran_order, flat)
-    except _core.OutOfBounds as fault:
-        raise faults.in_ravel(fault, coords, shape, dims) from None
-    return on.deliver(flat, out, True)
+    return on.ravel_multi_index(coords, dims, modes, fortran_order, shape, index, out)

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from .._backend.base import Composite, Engine
+from .._backend.base import Engine
 from .._backend.cpu import CPU, Cpu
 from .._backend.gpu_libraries import library_of
 from .._interop import nested
@@ -58,8 +58,8 @@ def cpu_for(function: str, *operands: Any, gradients: bool = True) -> Cpu:
     return CPU
 
 
-def ragged_engine(out: Any = None) -> Composite:
-    return cast(Composite, _load("_ragged.ops.engine").RaggedEngine(out))
+def ragged_engine(out: Any = None) -> Engine:
+    return cast(Engine, _load("_ragged.ops.engine").RaggedEngine(out))
 
 
 def is_ragged(value: Any) -> bool:
@@ -77,8 +77,7 @@ def _pick(function: str, operands: tuple[Any, ...], out: Any, fill: Any, gradien
     on: Engine = _engine_of_types(function, operands, out, fill, gradients)
     on.columns = columns
     if not on.offers(function):
-        advice = on.instead.get(function.split()[0], on.advice)
-        raise TypeError(f"{function} does not take {on.arrays}; {advice}")
+        raise on.refusal(function)
     return on
 
 
@@ -98,13 +97,13 @@ def _engine_of_types(
         if sys.modules["torch"].compiler.is_dynamo_compiling():
             from .._torch.dynamo import TracedEngine, outside_graph  # Dynamo cannot follow `_load`
 
-            if (traced := TracedEngine(seen, out, plain)).offers(function):
+            if (traced := TracedEngine(seen, plain)).offers(function):
                 return traced
             return outside_graph(_engine_of_types, function, operands, out, fill, gradients)
         # A mode that only watches, such as a profiler's, is shown an operator if there is one.
         state = _load("_interop.torch_private")
         if (required := state.is_observed(seen, gradients)) or state.is_watched():
-            operators = _load("_torch.engine").TorchEngine(seen, out, plain)
+            operators = _load("_torch.engine").TorchEngine(seen, plain)
             if required or operators.offers(function):
                 return operators
     for each in others:

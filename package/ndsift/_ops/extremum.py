@@ -2,23 +2,14 @@
 
 from typing import Any, SupportsIndex
 
-from .. import _core
-from .._backend.base import Backend, Search
-from .._checks import faults, options
+from .._checks import options
+from .._core import per_axis
 from .._interop.owners import skips_nan
 from .._interop.roles import ORDERED, ordered_for_best
-from .._types import INT64, Axes
+from .._types import Axes
 from .dispatch import pick_index_engine
 
 __all__ = ["argmax", "argmax_coords", "argmin", "argmin_coords"]
-
-
-def _fill_missing(on: Backend, missing: Any, empty: int | None, result: Any) -> None:
-    """Deal with the slices that had nothing to choose from."""
-    if empty is not None:
-        on.where(missing, on.item(empty, INT64, "empty"), result, result)
-    elif (first := on.kernels.find_hits(missing, 1)).count:
-        raise faults.in_search(int(first.flat(INT64)[0,]), missing.shape)
 
 
 def search(
@@ -34,38 +25,21 @@ def search(
     """Define all four functions. Coordinates come as one block, with the axes ascending."""
     on = pick_index_engine("arg_extremum", given, out)
     a = on.read(given, "a", ORDERED if on.plain else ordered_for_best(given, 1, maximum))
-    reduced = (1 << a.ndim) - 1 if axis is None else options.axis_bits(axis, a.ndim)
+    axes = None if axis is None else options.sorted_axes(axis, a.ndim)
     empty = empty if empty is None else options.empty_result(empty)
     if skipnan is None:
         skipnan = not on.plain and skips_nan(given)
-    if as_coords and not reduced:
+    if not as_coords:
+        return on.arg_extremum(a, axes, (keepdims, maximum, skipnan, empty), out)
+    if axes == () or not a.ndim:
         return ()
-    if not on.has_kernels:
-        method = on.arg_extremum_coords if as_coords else on.arg_extremum
-        return method(
-            a, options.named_axes(axis, reduced), Search(keepdims, maximum, skipnan, empty)
-        )
-    if out is None:
-        found = on.empty_reduced(a, reduced, keepdims)
-    else:
-        found = on.prepare(out, _core.reduced_shape(a.shape, reduced, keepdims), INT64, a)
-    missing = on.arg_extremum(a, reduced, maximum, skipnan, found)
-    if as_coords:
-        extents = a.shape if axis is None else tuple([a.shape[k] for k in options.axes_in(reduced)])
-        if missing is not None:
-            _fill_missing(on, missing, empty if empty is None else 0, found)
-        positions, found = found, on.empty((len(extents), *found.shape), INT64)
-        if 0 not in extents:
-            on.kernels.unravel_index(positions, extents, False, found, True)
-    if missing is not None:
-        _fill_missing(on, missing, empty, found)
-    return on.deliver(found, out, True)
+    return on.arg_extremum_coords(a, axes, (keepdims, maximum, skipnan, empty))
 
 
 def _coords(
     a: Any, axis: Axes, keepdims: bool, maximum: bool, skipnan: bool | None, empty: Any
 ) -> tuple[Any, ...]:
-    coords = _core.per_axis(search(a, axis, None, keepdims, maximum, skipnan, empty, True))
+    coords = per_axis(search(a, axis, None, keepdims, maximum, skipnan, empty, True))
     if axis is None or len(coords) < 2:
         return coords
     given = options.axis_indices(axis, coords[0].ndim + (0 if keepdims else len(coords)))

@@ -15,24 +15,6 @@ from .dispatch import pick_index_engine
 __all__ = ["argwhere", "count_nonzero", "flatnonzero", "nonzero"]
 
 
-def _coords(a: Any, limit: Any, dtype: Any, interleaved: bool) -> Any:
-    on = pick_index_engine("coords", a)
-    most = INT64_MAX if limit is None else options.hit_limit(limit)
-    a = on.read(a, "a", TESTABLE) if limit is None else on.read_first_hits(a, most)
-    shape = a.shape
-    if not (shape or interleaved):
-        raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
-    dtype = INT64 if dtype is intp else options.index_dtype(dtype, *shape)
-    if not on.has_kernels:
-        coords = on.coords(a, most, dtype, interleaved)
-        return coords if interleaved else _core.per_axis(coords)
-    if interleaved:
-        return on.deliver(on.kernels.find_hits(a, most).coords(shape, True, dtype))
-    if len(shape) == 1:
-        return (on.deliver(on.kernels.find_hits(a, most).flat(dtype)),)
-    return _core.per_axis(on.deliver(on.kernels.find_hits(a, most).coords(shape, False, dtype)))
-
-
 def nonzero(
     a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp
 ) -> tuple[Any, ...]:
@@ -52,8 +34,12 @@ def nonzero(
     >>> ndsift.nonzero([[3, 0, 0], [0, 4, 5]])
     (array([0, 1, 1]), array([0, 1, 2]))
     """
-    coords: tuple[Any, ...] = _coords(a, limit, dtype, False)
-    return coords
+    on = pick_index_engine("nonzero", a)
+    most = INT64_MAX if limit is None else options.hit_limit(limit)
+    a = on.read(a, "a", TESTABLE) if limit is None else on.read_first_hits(a, most)
+    if not a.ndim:
+        raise ValueError("a is 0-d, so it has no coordinates; pass np.atleast_1d(a)")
+    return on.nonzero(a, most, INT64 if dtype is intp else options.index_dtype(dtype, *a.shape))
 
 
 def flatnonzero(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp) -> Any:
@@ -69,10 +55,7 @@ def flatnonzero(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike 
     on = pick_index_engine("flatnonzero", a)
     most = INT64_MAX if limit is None else options.hit_limit(limit)
     a = on.read(a, "a", TESTABLE) if limit is None else on.read_first_hits(a, most)
-    index = INT64 if dtype is intp else options.index_dtype(dtype, a.size)
-    if not on.has_kernels:
-        return on.flatnonzero(a, most, index)
-    return on.deliver(on.kernels.find_hits(a, most).flat(index))
+    return on.flatnonzero(a, most, INT64 if dtype is intp else options.index_dtype(dtype, a.size))
 
 
 def argwhere(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = np.intp) -> Any:
@@ -87,7 +70,10 @@ def argwhere(a: Any, *, limit: SupportsIndex | None = None, dtype: DTypeLike = n
            [1, 1],
            [1, 2]])
     """
-    return _coords(a, limit, dtype, True)
+    on = pick_index_engine("argwhere", a)
+    most = INT64_MAX if limit is None else options.hit_limit(limit)
+    a = on.read(a, "a", TESTABLE) if limit is None else on.read_first_hits(a, most)
+    return on.argwhere(a, most, INT64 if dtype is intp else options.index_dtype(dtype, *a.shape))
 
 
 def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
@@ -113,9 +99,4 @@ def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
             return found
     on = pick_index_engine("count_nonzero", a)
     a = on.read(a, "a", TESTABLE)
-    reduced = (1 << a.ndim) - 1 if axis is None else options.axis_bits(axis, a.ndim)
-    if not on.has_kernels:
-        return on.count_nonzero(a, options.named_axes(axis, reduced), keepdims)
-    counts = on.empty_reduced(a, reduced, keepdims)
-    on.kernels.count_nonzero(a, reduced, counts)
-    return on.deliver(counts, None, True)
+    return on.count_nonzero(a, options.sorted_axes(axis, a.ndim), keepdims)

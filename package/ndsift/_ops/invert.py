@@ -2,8 +2,7 @@
 
 from typing import Any, SupportsIndex
 
-from .. import _core
-from .._checks import faults, options
+from .._checks import options
 from .._interop.roles import INDICES
 from .dispatch import pick_index_engine
 
@@ -32,15 +31,4 @@ def invert_permutation(p: Any, axis: SupportsIndex = -1) -> Any:
     """
     on = pick_index_engine("invert_permutation", p)
     order = on.read(p, "p", INDICES)
-    axis = options.axis_index(axis, order.ndim)
-    if not on.has_kernels:
-        return on.invert_permutation(order, axis)
-    try:
-        inverse = on.inverse_of(order, axis)
-    except _core.Fault as fault:
-        flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
-        bad = faults.quote("p", order, fault.position)
-        raise ValueError(
-            f"p is not a permutation of range({order.shape[axis]}): {bad} {flaw}"
-        ) from None
-    return on.deliver(inverse)
+    return on.invert_permutation(order, options.axis_index(axis, order.ndim))

@@ -2,11 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
-from .. import _core
-from .._backend import objects, reductions
-from .._checks import faults, options, shapes, targets
+from .._checks import options, results, shapes
 from .._interop import labels
 from .._interop.roles import INDICES
 from .._types import Axes, Reduce
@@ -52,30 +48,13 @@ def put_along_axis(
     >>> totals
     array([12, 20, 34])
     """
-    on = pick_engine(reductions.function_name("put_along_axis", reduce), arr, indices, values)
+    on = pick_engine(options.function_name("put_along_axis", reduce), arr, indices, values)
     target, picks = on.target(arr, "arr"), on.read(indices, "indices", INDICES)
-    axes, items = options.axis_bits(axis, target.ndim), on.assigned(values, target, "values")
+    axes, items = options.sorted_axes(axis, target.ndim), on.assigned(values, target, "values")
     if not on.plain:
         labels.require_broadcast_alike({"indices": (indices, picks), "values": (values, items)})
-    shape = picks.shape if axis is None else shapes.along(target.shape, picks.shape, axes)
+    shape = results.along(target.shape, picks.shape, axes)
     while items.ndim > len(shape) and items.shape[0] == 1 and None not in items.shape:
         items = items.reshape(items.shape[1:])  # as in an assignment
     shapes.require_values_fit(items.shape, shape)
-    if not on.has_kernels:
-        return on.put_along_axis(target, picks, items, options.named_axes(axis, axes), reduce)
-    places, items = targets.apart_from(target, picks), targets.apart_from(target, items)
-    if axis is None or not target.ndim:  # all the indices then make one lane
-        target, axes = (target, axes) if target.ndim else (target[None], 1)
-        lane = (1,) * (target.ndim - 1) + (picks.size,)
-        places = places.reshape(lane)
-        items = np.broadcast_to(items, shape).reshape(lane) if items.ndim else items
-    elif places.shape != shape:
-        places = np.broadcast_to(places, shape)
-    write = objects.put_along if target.dtype.hasobject else _core.put_along
-    try:
-        if reduce:
-            return reductions.put_along(target, axes, places, items, reduce)
-        for part, own in targets.field_parts(target, items):
-            write(part, axes, places, own)
-    except _core.OutOfBounds as fault:
-        raise faults.in_take_along(fault, picks, shape, target.shape, axis) from None
+    return on.put_along_axis(target, picks, items, axes, reduce, shape)

@@ -7,12 +7,10 @@ import numpy as np
 from numpy import ndarray
 
 from .. import _core
-from .._backend import objects
-from .._checks import options, shapes, targets
+from .._checks import options, shapes
 from .._interop import labels
 from .._interop.fitting import surely_fits
 from .._interop.roles import MASK
-from .._types import INT64_MAX
 from .dispatch import pick_engine
 from .masks import Mask
 
@@ -64,11 +62,4 @@ def put_masked(a: Any, mask: Any, values: Any, axis: SupportsIndex = 0) -> None:
         shapes.require_selection_fits(items.shape, target.shape, first, flags.ndim, math.nan)
         if not on.plain:
             labels.require_selection_lined_up(a, mask, first, values)
-    if not on.has_kernels:
-        return on.put_masked(target, flags, items, first)
-    hits: Any = on.kernels.find_hits(flags, INT64_MAX)
-    if items.ndim:
-        shapes.require_selection_fits(items.shape, target.shape, first, flags.ndim, hits.count)
-    write = objects.put_masked if target.dtype.hasobject else _core.put_masked
-    for part, own in targets.field_parts(target, targets.apart_from(target, items)):
-        write(part, first, flags.ndim, hits, own)
+    return on.put_masked(target, flags, items, first)

@@ -3,14 +3,9 @@
 import math
 from typing import Any, SupportsIndex
 
-import numpy as np
-
-from .. import _core
-from .._backend import objects
-from .._checks import faults, options
+from .._checks import options
 from .._interop.roles import COUNTS
-from .._types import INT64, INT64_MAX
-from .dispatch import cpu_for
+from .dispatch import pick_engine
 
 __all__ = ["repeat"]
 
@@ -36,7 +31,7 @@ def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> Any:
     array([[1, 1, 2, 2],
            [3, 3, 4, 4]])
     """
-    on = cpu_for("repeat", a, repeats)
+    on = pick_engine("repeat", a, repeats)
     source, counts = on.read(a, "a"), on.read(repeats, "repeats", COUNTS)
     shape = source.shape
     # As in NumPy, a 0-d array may be repeated along axis 0.
@@ -47,21 +42,4 @@ def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> Any:
         raise ValueError(
             f"repeats has shape {counts.shape}; pass one count, or one for each of {length} slices"
         )
-    try:
-        copied = _core.Repeats(counts.astype(np.uint8) if counts.dtype.kind == "b" else counts)
-    except _core.OutOfBounds as fault:
-        bad = faults.quote("repeats", counts, fault.position)
-        raise ValueError(f"{bad} is negative, or makes the total overflow") from None
-    total = copied.total * length if counts.size == 1 else copied.total
-    if total > INT64_MAX:
-        raise ValueError(f"repeats = {copied.total} makes the total overflow for {length} slices")
-    result = on.empty((*shape[:first], total, *shape[end:]), source.dtype)
-    if not result.size:
-        return on.deliver(result)
-    if source.dtype.hasobject:
-        positions = _core.empty((total,), INT64)
-        _core.repeat(np.arange(length), 0, 1, copied, positions)
-        objects.gather(source, first, end - first, positions, result)
-    else:
-        _core.repeat(source, first, end - first, copied, result)
-    return on.deliver(result)
+    return on.repeat(source, counts, first, end - first)

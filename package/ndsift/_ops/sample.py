@@ -3,20 +3,15 @@
 import math
 from typing import Any, SupportsIndex
 
-import numpy as np
-
-from .. import _core
-from .._backend import objects
 from .._backend.base import Engine
-from .._checks import options, shapes
+from .._checks import options
 from .._checks.options import exceeds
-from .._checks.samples import bad_weight, draw_count, readable, too_few
+from .._checks.samples import draw_count
 from .._interop import labels
 from .._interop.libraries import is_instance
 from .._interop.roles import DEFERRED
-from .._types import INT64, Array, Seed, Shape, ShapeLike
+from .._types import Seed, Shape, ShapeLike
 from .dispatch import pick_engine
-from .find import count_nonzero
 from .lazy_permutation import LazyPermutation, population_size
 
 __all__ = ["LazyPermutation", "choice", "choice_along_axis"]
@@ -94,56 +89,18 @@ def choice(
     array([['c', 'c', 'a', 'c'],
            ['a', 'c', 'a', 'a']], dtype='<U1')
     """
-    shape = () if size is None else options.shape_tuple(size, "size")
+    shape = None if size is None else options.shape_tuple(size, "size")
     p = _detached(p)
     on, replace = pick_engine("choice", a, p), bool(replace)
     source, along, n = _population(on, a, axis)
-    _require_enough(n, math.prod(shape), replace)
+    _require_enough(n, math.prod(shape or ()), replace)
     weights: Any = None
     if p is not None:
         weights = on.read(p, "p")
         _require_one_each(weights.shape, n)
         if not on.plain:
             labels.require_lined_up({"a": (a, -along), "p": (p, 0)})
-    if not on.has_kernels:
-        population = n if source is None else source
-        return on.choice(population, along, shape, replace, weights, on.key(seed))
-    if source is None:
-        result = on.empty(shape, INT64)
-    else:
-        result = on.empty(source.shape[:along] + shape + source.shape[along + 1 :], source.dtype)
-    weights, key = None if p is None else readable(weights), on.key(seed)
-    try:
-        if source is None:
-            _core.choice(n, replace, weights, key, result)
-        else:
-            draw = objects.choice_slices if on.movers(source) is objects else _core.choice_slices
-            draw(source, along, replace, weights, key, result)
-    except _core.OutOfBounds as fault:
-        raise bad_weight(weights, fault.position, [fault.position]) from None
-    except ValueError:  # All else was checked above, so too few weights are positive.
-        raise too_few(count_nonzero(weights), "size") from None
-    drawn = on.deliver(result, None, size is None)
-    return int(drawn) if source is None and isinstance(drawn, np.integer) else drawn
-
-
-def _draw_lanes(shape: Shape, axis: int, k: int, replace: bool, p: Any, key: int) -> Array:
-    """Return the positions drawn along an axis. The kernel wants that axis last."""
-    others = shape[:axis] + shape[axis + 1 :]
-    draw_count(math.prod(others) * k)
-    drawn = _core.empty((math.prod(others), k), INT64)
-    lanes = p if p is None or axis == len(others) else np.moveaxis(p, axis, -1)
-    try:
-        _core.choice_lanes(shape[axis], replace, lanes, key, drawn)
-    except _core.OutOfBounds as fault:
-        *at, within = shapes.coordinates(fault.position, lanes.shape)
-        raise bad_weight(lanes, fault.position, [*at[:axis], within, *at[axis:]]) from None
-    except _core.Fault as fault:
-        at = shapes.coordinates(fault.position, others)
-        lane = ", ".join(map(str, [*at[:axis], ":", *at[axis:]]))
-        raise too_few(count_nonzero(lanes[tuple(at)]), f"k = {k}", f"p[{lane}]") from None
-    drawn = drawn.reshape(*others, k)
-    return drawn if axis == len(others) else np.moveaxis(drawn, -1, axis)
+    return on.choice(source, n, along, shape, replace, weights, seed)
 
 
 def choice_along_axis(
@@ -202,16 +159,9 @@ def choice_along_axis(
         shape = source.shape
     if p is not None and not on.plain:
         labels.require_lined_up({"a": (a, 0), "p": (p, 0)})
-    if not on.has_kernels:
-        return on.choice_along_axis(source, k, along, replace, weights, on.key(seed))
-    _require_enough(n, k, replace)
-    if weights is not None:
-        if weights.shape != shape:
-            raise ValueError(f"p has shape {weights.shape}, but needs the shape {shape}")
-        weights = readable(weights)
-    drawn = _draw_lanes(shape, along, k, replace, weights, on.key(seed))
-    if source is None:
-        return on.deliver(np.ascontiguousarray(drawn))
-    result = on.empty(drawn.shape, source.dtype)
-    on.movers(source).take_along(source, 1 << along, drawn, None, result)
-    return on.deliver(result)
+    own = shape if weights is None else weights.shape
+    if None not in shape and None not in own:  # rows are checked by their engine
+        _require_enough(n, k, replace)
+        if own != shape:
+            raise ValueError(f"p has shape {own}, but needs the shape {shape}")
+    return on.choice_along_axis(source, shape, k, along, replace, weights, seed)

@@ -5,12 +5,12 @@ from typing import Any, SupportsIndex
 from numpy import ndarray
 
 from .. import _core
-from .._checks import faults, options, shapes, targets
+from .._checks import options, shapes
 from .._checks.options import FROM_END, WRAP, Mode
 from .._interop import labels
 from .._interop.roles import DEFERRED, FILTERED, INDICES, MASK, wrapping
-from .._types import INT64_MAX, ModeName
-from .dispatch import cpu_for, pick_engine, ragged_engine
+from .._types import ModeName
+from .dispatch import pick_engine, ragged_engine
 from .masks import Mask
 
 __all__ = ["boolean_mask", "take"]
@@ -58,23 +58,12 @@ def boolean_mask(
         labels.require_lined_up({"a": (a, 0), "mask": (mask, first)})
     if keep_rows and first != 0:
         raise ValueError(f"keep_rows needs axis 0, not {axis}")
-    shape, count = source.shape, flags.ndim
-    shapes.require_mask_fits(shape, flags.shape, first)
-    if keep_rows and count > 1 and None not in shape + flags.shape:  # dense, with a ragged result
-        cpu_for("boolean_mask with keep_rows", a, mask)
-        rows = ragged_engine(out)
-        return rows.boolean_mask(rows.read(a, "a"), rows.read(mask, "mask", MASK), 0)
-    if not on.has_kernels:
-        return on.boolean_mask(source, flags, first)
-    hits = on.kernels.find_hits(flags, INT64_MAX)
-    shape = shape[:first] + (hits.count,) + shape[first + count :]  # noqa: RUF005 (it is slower)
-    if out is None:
-        result = on.empty(shape, source.dtype, source)
-    else:
-        out = out[targets.filled_part(on.target(out, "out").shape, shape, first)]
-        result = on.prepare(out, shape, source.dtype, source)
-    on.movers(source).boolean_mask(source, first, count, hits, result)
-    return on.deliver(result, out)
+    shapes.require_mask_fits(source.shape, flags.shape, first)
+    if keep_rows and flags.ndim > 1 and None not in source.shape + flags.shape:
+        pick_engine("boolean_mask with keep_rows", a, mask)  # dense operands, for a ragged result
+        on = ragged_engine(out)
+        source, flags = on.read(a, "a"), on.read(mask, "mask", MASK)
+    return on.boolean_mask(source, flags, first, out)
 
 
 def take(
@@ -115,19 +104,4 @@ def take(
     role = INDICES
     if checked_mode is WRAP:
         role = wrapping(source.size if along is None else source.shape[along])
-    picks = on.read(indices, "indices", role)
-    if not on.has_kernels:
-        return on.take(source, picks, along, checked_mode)
-    shape = source.shape
-    first, count = (0, len(shape)) if along is None else (along, 1)
-    shape = shape[:first] + picks.shape + shape[first + count :]
-    result = (
-        on.empty(shape, source.dtype)
-        if out is None
-        else on.prepare(out, shape, source.dtype, source, picks)
-    )
-    try:
-        on.movers(source).take(source, first, count, picks, checked_mode, result)
-    except _core.OutOfBounds as fault:
-        raise faults.in_take(fault, picks, along, source.shape) from None
-    return on.deliver(result, out, True)
+    return on.take(source, on.read(indices, "indices", role), along, checked_mode, out)

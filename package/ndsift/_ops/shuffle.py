@@ -9,17 +9,16 @@ from numpy import ndarray
 from numpy.exceptions import AxisError
 from numpy.typing import DTypeLike
 
-from .. import _core
 from .._backend.base import Engine
+from .._backend.cpu import CPU
 from .._checks import options, shapes
 from .._checks.options import exceeds
-from .._checks.seed import key_for
-from .._core import MAX_LANE
+from .._core import MAX_DIMS, MAX_LANE
 from .._interop import labels
 from .._interop.libraries import is_instance
 from .._interop.nested import is_nested_list
 from .._interop.owners import exported
-from .._types import INT64, Seed
+from .._types import Seed
 from .dispatch import is_ragged, pick_engine, ragged_engine
 
 __all__ = ["permutation", "permute_together", "permuted", "shuffle"]
@@ -40,14 +39,6 @@ def _lane_axis(shape: tuple[Any, ...], axis: Any) -> Any:
     if exceeds(shape[axis], MAX_LANE):
         options.lane_length(shape[axis])
     return axis
-
-
-def _reordered(on: Engine, x: Any, axis: int, key: int) -> Any:
-    if not on.has_kernels:
-        return on.permutation(x, axis, key)
-    result = on.empty(x.shape, x.dtype, x)
-    on.kernels.shuffle(x, axis, 1, key, result)
-    return on.deliver(result)
 
 
 def permutation(
@@ -83,13 +74,12 @@ def permutation(
         n = options.integer(x, "x")
         if axis != 0 or type(axis) is not int or not 0 <= n <= MAX_LANE:
             _lane_axis((options.lane_length(n),), axis)
-        index = options.index_dtype(dtype, n)
-        return _core.permutation(n, key_for(seed), index)
+        return CPU.permutation_of_range(n, options.index_dtype(dtype, n), seed)
     if dtype is not None:
         raise TypeError("dtype applies only when x is an integer; an array keeps its own")
     on = pick_engine("permutation", x)
     x = on.read(x, "x")
-    return _reordered(on, x, _lane_axis(x.shape, axis), on.key(seed))
+    return on.permutation(x, _lane_axis(x.shape, axis), seed)
 
 
 def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
@@ -107,27 +97,10 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
             raise ValueError(
                 f"a {type(x).__name__} is shuffled along axis 0, not {axis}; pass an array"
             )
-        _shuffle_sequence(x, key_for(seed))
-        return
+        return CPU.shuffle_sequence(x, seed)
     on = pick_engine("shuffle", x)
     items = on.target(x, "x")
-    along = _lane_axis(items.shape, axis)
-    if not on.has_kernels:
-        on.shuffle(items, along, on.key(seed))
-    else:
-        # The 1 counts the shuffled axes. The kernel works in place when the result is the source.
-        on.kernels.shuffle(items, along, 1, on.key(seed), items)
-
-
-def _shuffle_sequence(x: Any, key: int) -> None:
-    if isinstance(x, bytearray | array.array):
-        items = np.frombuffer(x, f"V{getattr(x, 'itemsize', 1)}")
-        _core.shuffle(items, 0, 1, key, items)
-    else:
-        before = list(x)
-        after = [before[source] for source in _core.permutation(len(x), key, INT64).tolist()]
-        x.clear()
-        x.extend(after)
+    return on.shuffle(items, _lane_axis(items.shape, axis), seed)
 
 
 def permuted(
@@ -158,17 +131,7 @@ def permuted(
     along = None if axis is None else _lane_axis(x.shape, axis)
     if along is None:
         options.lane_length(x.size)
-    if not on.has_kernels:
-        return on.permuted(x, along, on.key(seed))
-    if out is None and along is not None:
-        result = on.empty(x.shape, x.dtype, x)
-    else:
-        result = on.prepare(out, x.shape, x.dtype, may_be=(x,))
-    if along is None:
-        on.kernels.shuffle(x, 0, x.ndim, on.key(seed), result)
-    else:
-        on.kernels.permuted(x, along, on.key(seed), result)
-    return on.deliver(result, out)
+    return on.permuted(x, along, seed, out)
 
 
 def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -> tuple[Any, ...]:
@@ -198,8 +161,8 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     if not is_plain:
         # Only the shuffled axis is paired, and it stands at place 0.
         places = {f"arrays[{i}]": (x, -lanes[i][2]) for i, x in enumerate(arrays)}
-        labels.require_lined_up(places, {*range(-_core.MAX_DIMS, _core.MAX_DIMS)} - {0})
+        labels.require_lined_up(places, {*range(-MAX_DIMS, MAX_DIMS)} - {0})
     # Any tensor brings torch's generator. Each engine then takes the one key in its own form.
     tensors = [] if is_plain else [x for x in arrays if is_instance(x, "torch", "Tensor")]
     key = pick_engine("permutation", *tensors).key(seed)
-    return tuple([_reordered(on, x, along, on.key(key)) for on, x, along in lanes])
+    return tuple([on.permutation(x, along, key) for on, x, along in lanes])

@@ -3,16 +3,9 @@
 import math
 from typing import Any, SupportsIndex
 
-import numpy as np
-
-from .._backend import top_k as dense
-from .._backend.base import Backend, Composite
-from .._checks import options, targets
-from .._interop.libraries import is_instance
-from .._interop.nulls import with_nan
-from .._interop.owners import kind_of, skips_nan
-from .._interop.roles import INDICES, ORDERED, RANKED, ordered_for_best
-from .._types import Array, Axes, Shape, TopKResult
+from .._checks import options
+from .._interop.roles import ORDERED, ordered_for_best
+from .._types import Axes, TopKResult
 from .dispatch import pick_engine
 
 __all__ = ["TopKResult", "top_k"]
@@ -59,45 +52,15 @@ def top_k(
     keys = on.read(a, "a", ORDERED if on.plain else ordered_for_best(a, count, largest))
     if axis is None and not keys.ndim:
         keys = keys.reshape((1,))
-    axes = options.axis_bits(axis, keys.ndim)
-    if not axes:
+    axes = options.sorted_axes(axis, keys.ndim)
+    if axes == ():
         raise ValueError(
             f"top_k needs an axis to search, but a has shape {keys.shape} and axis = {axis}"
         )
-    searched = options.axes_in(axes)
     # A ragged row that is too short gives all that it has, so its extent counts as unknown.
-    extents: list[Any] = [
-        math.nan if keys.shape[each] is None else keys.shape[each] for each in searched
-    ]
-    dense.require_enough(count, math.prod(extents))
-    if not on.has_kernels:
-        named = options.named_axes(axis, axes)
-        values, indices = on.top_k(keys, count, named, largest)
-        if not on.plain and kind_of(a) == "lists":
-            values = _items_of_rows(on, a, values, indices, named)
-        return TopKResult(values, indices)
-    values, indices = dense.top_k(keys, count, axes, largest)
-    if not on.plain and (skips_nan(a) or is_instance(a, "torch", "Tensor")):
-        values = _items(on, a, keys, values, indices, axes)
-    return TopKResult(on.deliver(values), on.deliver(indices))
-
-
-def _items(on: Backend, a: Any, keys: Array, best: Array, indices: Array, axes: int) -> Any:
-    """Return the items for the ``best`` keys. A key may only stand for one, as a rank does."""
-    items = on.read(a, "a", RANKED)
-    items = items if items.ndim else items.reshape(1)
-    if type(items) is np.ndarray and targets.same_view(keys, items):
-        return best
-    found, others = on.empty(indices.shape, items.dtype), options.axes_in(axes)[1:]
-    places, out = np.expand_dims(indices, others), np.expand_dims(found, others)
-    on.movers(items).take_along(items, axes, places, None, out)
-    return with_nan(found, best) if skips_nan(a) else found
-
-
-def _items_of_rows(on: Composite, a: Any, best: Any, indices: Any, axes: Shape | None) -> Any:
-    """Do as `_items` does, for a column of lists."""
-    picks = on.read(indices, "indices", INDICES)
-    found = on.take_along_axis(on.read(a, "a", RANKED), picks, axes, None)
-    if axes is None:
-        return with_nan(found, best)
-    return found.with_flat_values(with_nan(found.flat_values, best.flat_values))
+    shape = keys.shape
+    length: Any = 1
+    for each in axes or range(keys.ndim):
+        length *= math.nan if shape[each] is None else shape[each]
+    options.require_enough(count, length)
+    return TopKResult(*on.top_k(keys, count, axes, largest, a))

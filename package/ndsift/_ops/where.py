@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from .._backend.base import Backend
 from .._checks import shapes
 from .._interop import labels
 from .._interop.roles import CONDITION
-from .._types import ABSENT, DType, Shape
+from .._types import ABSENT
 from .dispatch import pick_engine
 from .find import nonzero
 
@@ -14,19 +13,6 @@ __all__ = ["where", "where_rows"]
 
 # Dynamo in torch 2.6 cannot ask whether a symbolic number is some object.
 _ABSENT = type(ABSENT)
-
-
-def _choose(
-    on: Backend, condition: Any, x: Any, y: Any, shape: Shape, dtype: DType, out: Any
-) -> Any:
-    if out is None:
-        result = on.empty(shape, dtype, x, y, condition)
-    elif x.dtype == y.dtype == dtype:
-        result = on.prepare(out, shape, dtype, condition, may_be=(x, y))
-    else:  # a cast can fail halfway, so it is not made in place
-        result = on.prepare(out, shape, dtype, condition, x, y)
-    on.where(condition, x, y, result)
-    return on.deliver(result, out)
 
 
 def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) -> Any:
@@ -67,9 +53,7 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
         len(shape) == if_true.ndim == if_false.ndim and shape == if_true.shape == if_false.shape
     ):
         shape = shapes.broadcast([flags, if_true, if_false], "condition, x and y")
-    if not on.has_kernels:
-        return on.where(flags, if_true, if_false, dtype)
-    return _choose(on, flags, if_true, if_false, shape, dtype, out)
+    return on.where(flags, if_true, if_false, shape, dtype, out)
 
 
 def where_rows(condition: Any, x: Any, y: Any) -> Any:
@@ -84,7 +68,7 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
     array([[1, 2],
            [0, 0]])
     """
-    on = pick_engine("where", condition, x, y)
+    on = pick_engine("where_rows", condition, x, y)
     flags = on.read(condition, "condition", CONDITION)
     if_true, if_false, dtype = on.alternatives(x, y)
     shapes.require_vector(flags.shape, "condition")
@@ -92,8 +76,5 @@ def where_rows(condition: Any, x: Any, y: Any) -> Any:
         ndim = max(if_true.ndim, if_false.ndim, 1)
         places = {"x": (x, ndim - if_true.ndim), "y": (y, ndim - if_false.ndim)}
         labels.require_lined_up({"condition": (condition, 0), **places})
-    column = shapes.flag_per_row(flags.shape, if_true.shape, if_false.shape)
-    if not on.has_kernels:
-        return on.where_rows(flags, if_true, if_false, dtype)
-    shape = shapes.broadcast([column, if_true, if_false], "condition, x and y")
-    return _choose(on, flags.reshape(column), if_true, if_false, shape, dtype, None)
+    shapes.require_flag_per_row(flags.shape, if_true.shape, if_false.shape)
+    return on.where_rows(flags, if_true, if_false, dtype)

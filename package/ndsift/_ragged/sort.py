@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._backend import top_k as dense
 from .._backend.cpu import CPU
+from .._backend.cpu.base import movers
 from .._ragged_layout import Layout
 from .._types import INT64, Array
 from .reduce import rows_along
@@ -19,15 +19,15 @@ def _search_with_numpy(
     """Do as `_core.ragged_top_k` does, with the rows of each length as one dense array."""
     for group, block in blocks_by_length(items, offsets):
         k = int(best[group[0] + 1] - best[group[0]])
-        indices[best[group, None] + np.arange(k)] = dense.top_k(block, k, 0b10, largest)[1]
+        indices[best[group, None] + np.arange(k)] = CPU.top_k(block, k, (1,), largest)[1]
     if values is not None:
         starts = expand(best, None, offsets, step=0).reshape(-1, *[1] * (items.ndim - 1))
-        CPU.movers(items).take_along(items, 0b1, indices + starts, None, values)
+        movers(items).take_along(items, 0b1, indices + starts, None, values)
 
 
 def _search_rows(layout: Layout, best: Array, largest: bool, values: Array | None) -> Layout:
     indices = _core.empty((int(best[-1]), *layout.values.shape[1:]), INT64)
-    search = _core.ragged_top_k if dense.has_kernel(layout.values) else _search_with_numpy
+    search = _core.ragged_top_k if _core.is_comparable(layout.values) else _search_with_numpy
     search(layout.values, layout.levels[-1], largest, best, values, indices)
     return Layout((*layout.levels[:-1], best), indices, layout.narrow)
 

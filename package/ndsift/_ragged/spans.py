@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._backend.cpu import CPU
+from .._backend.cpu.base import movers
 from .._checks import faults
 from .._checks.options import STRICT, Mode
 from .._interop.roles import as_indices
@@ -125,7 +125,7 @@ def mask_rows(layout: Layout, mask: Layout) -> Layout:
     hits = _core.find_hits(mask.values, mask.values.size)
     if axis == layout.depth:
         items = _core.empty((hits.count, *layout.values.shape[1:]), layout.dtype, layout.values)
-        CPU.movers(layout).boolean_mask(layout.values, 0, 1, hits, items)
+        movers(layout).boolean_mask(layout.values, 0, 1, hits, items)
         kept = Layout((), items, layout.narrow)
     else:
         kept = take_rows(layout.from_axis(axis), hits.flat(INT64), STRICT)

@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 
 import torch
 
-from .._backend.base import Composite, Search
+from .._backend.base import Engine
 from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.options import FROM_END, Mode
 from .._interop import tensors
 from .._interop.roles import Role
-from .._types import SEQUENCES, DType, Shape
+from .._types import SEQUENCES, DType, Search, Seed, Shape
 
 # Importing these registers their operators.
 from . import draws, gathers, groups, layout, masked, operands, positions, writes  # noqa: F401
@@ -49,7 +49,8 @@ def _for_kernel(values: Any, wanted: Any) -> Any:
 
 
 def _options(search: Search) -> tuple[Any, ...]:
-    return bool(search.keepdims), search.maximum, bool(search.skipnan), search.empty
+    keepdims, maximum, skipnan, empty = search
+    return bool(keepdims), maximum, bool(skipnan), empty
 
 
 class Key:
@@ -62,7 +63,7 @@ class Key:
         return tensors.key_of(self.tensor)
 
 
-class TorchEngine(Composite):
+class TorchEngine(Engine):
     arrays = "tensors that need a gradient, or that torch is tracing or transforming"
     advice = "detach them, or make the call outside"
     variants = ("reduce='sum'",)
@@ -76,17 +77,17 @@ class TorchEngine(Composite):
         "choice_along_axis": "use torch.multinomial, and then take_along_axis",
     }
 
-    def __init__(self, given: list[Any], out: Any, plain: bool) -> None:
-        self._device, self._out, self.plain = layout.device_of(*given), out, plain
+    def __init__(self, given: list[Any], plain: bool) -> None:
+        self._device, self.plain = layout.device_of(*given), plain
 
     def convert(self, function: Callable[..., Any], value: Any, *options: Any) -> Any:
         """Call a function that Dynamo cannot trace."""
         return function(value, *options)
 
-    def _deliver(self, result: Any) -> Any:
-        if self._out is None:
+    def _deliver(self, result: Any, out: Any) -> Any:
+        if out is None:
             return result
-        out = self.target(self._out, "out")
+        out = self.target(out, "out")
         if result.dtype != out.tensor.dtype or result.shape != out.tensor.shape:
             targets.require_like_result(out, tuple(result.shape), Operand(result).dtype)
         return out.tensor.copy_(result)
@@ -151,59 +152,79 @@ class TorchEngine(Composite):
     def key(self, seed: Any) -> Any:
         return seed if isinstance(seed, Key) else Key(self.convert(operands.as_key, seed))
 
-    def unravel_index(self, indices: Operand, shape: Shape, fortran: bool, dtype: DType) -> Any:
-        return self._deliver(ops.unravel_index(indices.tensor, shape, fortran, _index_dtype(dtype)))
+    def unravel_index(
+        self, indices: Operand, shape: Shape, fortran: bool, dtype: DType, out: Any
+    ) -> Any:
+        block = ops.unravel_index(indices.tensor, shape, fortran, _index_dtype(dtype))
+        return self._deliver(block, out)
 
     def ravel_multi_index(
-        self, coords: list[Operand], dims: Shape, modes: list[Mode], fortran: bool, dtype: DType
+        self,
+        coords: list[Operand],
+        dims: Shape,
+        modes: list[Mode],
+        fortran: bool,
+        result: Shape,
+        dtype: DType,
+        out: Any,
     ) -> Any:
         parts, numbers = [each.tensor for each in coords], [mode.value for mode in modes]
         flat = ops.ravel_multi_index(parts, dims, numbers, fortran, _index_dtype(dtype))
-        return self._deliver(flat)
+        return self._deliver(flat, out)
 
     def flatnonzero(self, a: Operand, limit: int, dtype: DType) -> Any:
         return ops.hits(a.tensor, limit, _index_dtype(dtype), True)
 
-    def coords(self, a: Operand, limit: int, dtype: DType, interleaved: bool) -> Any:
-        found = ops.hits(a.tensor, limit, _index_dtype(dtype), False)
-        if interleaved:
-            return found
-        # Not views: the compiler of torch 2.6 misreads a column of unknown length.
+    def argwhere(self, a: Operand, limit: int, dtype: DType) -> Any:
+        return ops.hits(a.tensor, limit, _index_dtype(dtype), False)
+
+    def nonzero(self, a: Operand, limit: int, dtype: DType) -> tuple[Any, ...]:
+        found = self.argwhere(a, limit, dtype)
+        # Not views, since a compiler may misread a column of unknown length.
         axes = [found.new_full((), axis) for axis in range(a.ndim)]
-        return [ops.take(found, axis, 1, FROM_END.value) for axis in axes]
+        return tuple([ops.take(found, axis, 1, FROM_END.value) for axis in axes])
 
     def count_nonzero(self, a: Operand, axes: Shape | None, keepdims: bool) -> Any:
         return ops.count_nonzero(a.tensor, a.axes(axes), bool(keepdims))
 
-    def arg_extremum(self, a: Operand, axes: Shape | None, search: Search) -> Any:
-        return self._deliver(ops.arg_extremum(a.tensor, a.axes(axes), False, *_options(search)))
+    def arg_extremum(self, a: Operand, axes: Shape | None, search: Search, out: Any) -> Any:
+        return self._deliver(
+            ops.arg_extremum(a.tensor, a.axes(axes), False, *_options(search)), out
+        )
 
     def arg_extremum_coords(self, a: Operand, axes: Shape | None, search: Search) -> Any:
         return ops.arg_extremum(a.tensor, a.axes(axes), True, *_options(search))
 
-    def top_k(self, a: Operand, k: int, axes: Shape | None, largest: bool) -> Any:
+    def top_k(self, a: Operand, k: int, axes: Shape | None, largest: bool, given: Any) -> Any:
         searched = a.axes(axes)
         indices = places = ops.top_k_indices(a.tensor, k, searched, largest)
         for axis in searched[1:]:
             places = places.unsqueeze(axis)
         return ops.take_along_axis(a.tensor, places, searched, None).reshape(indices.shape), indices
 
-    def boolean_mask(self, a: Operand, mask: Operand, axis: int) -> Any:
+    def boolean_mask(self, a: Operand, mask: Operand, axis: int, out: Any) -> Any:
         result = layout.laid_out_as(a.tensor, ops.boolean_mask(a.tensor, mask.tensor, axis, None))
-        if isinstance(self._out, torch.Tensor):
-            part = targets.filled_part(tuple(self._out.shape), tuple(result.shape), axis)
-            self._out = self._out[part]
-        return self._deliver(result)
+        if isinstance(out, torch.Tensor):
+            out = out[targets.filled_part(tuple(out.shape), tuple(result.shape), axis)]
+        return self._deliver(result, out)
 
-    def take(self, a: Operand, indices: Operand, axis: int | None, mode: Mode) -> Any:
-        return self._deliver(ops.take(a.tensor, indices.tensor, axis, mode.value))
+    def take(self, a: Operand, indices: Operand, axis: int | None, mode: Mode, out: Any) -> Any:
+        return self._deliver(ops.take(a.tensor, indices.tensor, axis, mode.value), out)
 
-    def take_along_axis(self, arr: Operand, indices: Operand, axes: Shape | None, fill: Any) -> Any:
+    def take_along_axis(
+        self, arr: Operand, indices: Operand, axes: Shape | None, fill: Any, result: Shape
+    ) -> Any:
         fill = None if fill is None else self._fill(fill, arr.tensor.dtype)
         return ops.take_along_axis(arr.tensor, indices.tensor, axes, fill)
 
     def put_along_axis(
-        self, arr: Operand, indices: Operand, values: Operand, axes: Shape | None, reduce: Any
+        self,
+        arr: Operand,
+        indices: Operand,
+        values: Operand,
+        axes: Shape | None,
+        reduce: Any,
+        written: Shape,
     ) -> None:
         arr.tensor.copy_(
             ops.put_along_axis(arr.tensor, indices.tensor, values.tensor, axes, bool(reduce))
@@ -213,11 +234,18 @@ class TorchEngine(Composite):
         a.tensor.copy_(ops.put_masked(a.tensor, mask.tensor, values.tensor, axis))
 
     def scatter(
-        self, indices: Operand, values: Operand, shape: Shape, batch: int, fill: Any, reduce: Any
+        self,
+        indices: Operand,
+        values: Operand,
+        shape: Shape,
+        batch: int,
+        fill: Any,
+        reduce: Any,
+        out: Any,
     ) -> Any:
         fill = self._fill(fill, values.tensor.dtype)
         return self._deliver(
-            ops.scatter(indices.tensor, values.tensor, shape, batch, fill, bool(reduce))
+            ops.scatter(indices.tensor, values.tensor, shape, batch, fill, bool(reduce)), out
         )
 
     def group_reduce(
@@ -231,39 +259,43 @@ class TorchEngine(Composite):
         block = torch.stack(coordinates) if len(keys) > 1 else coordinates[0][None]
         return ops.group_reduce(values.tensor, block, empty, op, shape, ignore)
 
-    def where(self, condition: Operand, x: Operand, y: Operand, dtype: DType) -> Any:
+    def where(
+        self, condition: Operand, x: Operand, y: Operand, result: Shape, dtype: DType, out: Any
+    ) -> Any:
         flags = condition.tensor.detach()
         if torch.compiler.is_compiling() and x.tensor.dtype in tensors.COMPUTABLE:
             # A compiler can fuse its own operator with the ones around it.
-            return self._deliver(torch.where(flags.bool(), x.tensor, y.tensor))
+            return self._deliver(torch.where(flags.bool(), x.tensor, y.tensor), out)
         parts = flags, x.tensor, y.tensor
         ndim = max(each.ndim for each in parts)
         if (order := layout.memory_order(ndim, x.tensor, y.tensor, flags)) is None:
-            return self._deliver(ops.where(*parts))
+            return self._deliver(ops.where(*parts), out)
         # An operator gives C order, so it gets the axes as they lie in memory.
         moved = [each[(None,) * (ndim - each.ndim)].permute(order) for each in parts]
-        return self._deliver(layout.unpermuted(ops.where(*moved), order))
+        return self._deliver(layout.unpermuted(ops.where(*moved), order), out)
 
     def where_rows(self, condition: Operand, x: Operand, y: Operand, dtype: DType) -> Any:
         column = condition.tensor[(slice(None), *[None] * (max(x.ndim, y.ndim) - 1))]
-        return self.where(Operand(column), x, y, dtype)
+        return self.where(Operand(column), x, y, (), dtype, None)
 
-    def permutation(self, x: Operand, axis: int, key: Any) -> Any:
-        return layout.laid_out_as(x.tensor, ops.permutation(x.tensor, axis, key.tensor))
+    def permutation(self, x: Operand, axis: int, seed: Seed) -> Any:
+        return layout.laid_out_as(x.tensor, ops.permutation(x.tensor, axis, self.key(seed).tensor))
 
-    def shuffle(self, x: Operand, axis: int, key: Any) -> None:
-        x.tensor.copy_(ops.permutation(x.tensor, axis, key.tensor))
+    def shuffle(self, x: Operand, axis: int, seed: Seed) -> None:
+        x.tensor.copy_(ops.permutation(x.tensor, axis, self.key(seed).tensor))
 
-    def permuted(self, x: Operand, axis: int | None, key: Any) -> Any:
-        result = ops.permuted(x.tensor, axis, key.tensor)
-        return self._deliver(result if axis is None else layout.laid_out_as(x.tensor, result))
+    def permuted(self, x: Operand, axis: int | None, seed: Seed, out: Any) -> Any:
+        result = ops.permuted(x.tensor, axis, self.key(seed).tensor)
+        return self._deliver(result if axis is None else layout.laid_out_as(x.tensor, result), out)
 
     def invert_permutation(self, p: Operand, axis: int) -> Any:
         return ops.invert_permutation(p.tensor, axis)
 
-    def choice(self, a: Any, axis: int, shape: Shape, replace: bool, p: Any, key: Any) -> Any:
+    def choice(
+        self, a: Any, n: int, axis: int, size: Shape | None, replace: bool, p: Any, seed: Seed
+    ) -> Any:
         if self._device.type == "cuda":
             raise TypeError("choice does not take arrays on a GPU; move them to the host")
-        n = a.tensor.shape[axis] if isinstance(a, Operand) else a
-        drawn = ops.choice(n, shape, replace, None if p is None else p.tensor, key.tensor)
-        return ops.take(a.tensor, drawn, axis, FROM_END.value) if isinstance(a, Operand) else drawn
+        n, weights = n if a is None else a.tensor.shape[axis], None if p is None else p.tensor
+        drawn = ops.choice(n, size or (), replace, weights, self.key(seed).tensor)
+        return drawn if a is None else ops.take(a.tensor, drawn, axis, FROM_END.value)

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .._checks import shapes
+from .._checks import results
 from .._checks.options import FROM_END, Mode
 from .._ops import along, select
 from . import layout, sums
@@ -28,8 +28,9 @@ def take(a: Any, indices: Any, axis: int | None, mode: int) -> Any:
 
 @take.fake
 def _(a: Any, indices: Any, axis: int | None, mode: int) -> Any:
-    around = ((), ()) if axis is None else (a.shape[:axis], a.shape[axis + 1 :])
-    return layout.result((*around[0], *indices.shape, *around[1]), a.dtype, a, indices)
+    first, count = (0, a.ndim) if axis is None else (axis, 1)
+    shape = results.picked(tuple(a.shape), first, count, tuple(indices.shape))
+    return layout.result(shape, a.dtype, a, indices)
 
 
 @take.gradient
@@ -57,7 +58,7 @@ def shape_along(arr: Any, indices: Any, axes: Axes) -> tuple[int, ...]:
     own = tuple(indices.shape)
     if axes is None:
         return own
-    return shapes.along(layout.same_or_one(arr.shape, own), own, layout.bits_of(axes))
+    return results.along(layout.same_or_one(arr.shape, own), own, tuple(axes))
 
 
 @operator("Tensor arr, Tensor indices, int[]? axes, Tensor? fill", linear="arr fill")

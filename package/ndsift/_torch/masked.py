@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from .._checks import shapes
+from .._checks import results, shapes
 from .._ops import put_masked as put
 from .._ops import select
 from . import layout
@@ -23,7 +23,8 @@ def boolean_mask(a: Any, mask: Any, axis: int, count: int | None) -> Any:
 def _(a: Any, mask: Any, axis: int, count: Any) -> Any:
     shapes.require_mask_fits(tuple(a.shape), tuple(mask.shape), axis)
     count = layout.unknown_count() if count is None else count
-    return layout.result((*a.shape[:axis], count, *a.shape[axis + mask.ndim :]), a.dtype, a, mask)
+    shape = results.picked(tuple(a.shape), axis, mask.ndim, (count,))
+    return layout.result(shape, a.dtype, a, mask)
 
 
 @boolean_mask.gradient

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .._checks import faults, shapes
+from .._checks import faults, results, shapes
 from .._checks.options import Mode, exceeds
 from .._ops import coords, extremum, find, invert
 from .._ops import top_k as best
@@ -20,7 +20,7 @@ def unravel_index(indices: Any, shape: list[int], fortran: bool, dtype: Any) -> 
 
 @unravel_index.fake
 def _(indices: Any, shape: list[int], fortran: bool, dtype: Any) -> Any:
-    block = shapes.coordinate_block(tuple(indices.shape), tuple(shape))
+    block = results.coordinate_block(tuple(indices.shape), tuple(shape))
     return indices.new_empty(block, dtype=dtype)
 
 
@@ -62,11 +62,6 @@ def _(size: int, *arguments: Any) -> Any:
     raise layout.uneven_batch("nonzero, flatnonzero or argwhere")
 
 
-def _reduced(a: Any, axes: list[int], keepdims: bool) -> list[int]:
-    kept = [(1 if axis in axes else n, axis) for axis, n in enumerate(a.shape)]
-    return [n for n, axis in kept if keepdims or axis not in axes]
-
-
 @operator("Tensor a, int[] axes, bool keepdims")
 def count_nonzero(a: Any, axes: list[int], keepdims: bool) -> Any:
     return find.count_nonzero(a, axes, keepdims=keepdims)
@@ -79,7 +74,7 @@ def _(size: int, a: Any, axes: list[int], keepdims: bool) -> Any:
 
 @count_nonzero.fake
 def _(a: Any, axes: list[int], keepdims: bool) -> Any:
-    return a.new_empty(_reduced(a, axes, keepdims), dtype=torch.int64)
+    return a.new_empty(results.reduced(tuple(a.shape), tuple(axes), keepdims), dtype=torch.int64)
 
 
 @operator(
@@ -92,10 +87,10 @@ def arg_extremum(a: Any, axes: list[int], as_coords: bool, *options: Any) -> Any
 
 @arg_extremum.fake
 def _(a: Any, axes: list[int], as_coords: bool, keepdims: bool, *options: Any) -> Any:
-    shape = _reduced(a, axes, keepdims)
+    shape = results.reduced(tuple(a.shape), tuple(axes), keepdims)
     if options[-1] is None and exceeds(1, a.numel()) and exceeds(math.prod(shape), 0):
-        raise faults.in_search(0, tuple(shape))
-    return a.new_empty([len(axes)] * as_coords + shape, dtype=torch.int64)
+        raise faults.in_search(0, shape)
+    return a.new_empty((len(axes),) * as_coords + shape, dtype=torch.int64)
 
 
 @arg_extremum.batched()
@@ -111,8 +106,7 @@ def top_k_indices(a: Any, k: int, axes: list[int], largest: bool) -> Any:
 
 @top_k_indices.fake
 def _(a: Any, k: int, axes: list[int], largest: bool) -> Any:
-    shape = _reduced(a, axes, False)
-    return a.new_empty((*shape[: axes[0]], k, *shape[axes[0] :]), dtype=torch.int64)
+    return a.new_empty(results.best(tuple(a.shape), tuple(axes), k), dtype=torch.int64)
 
 
 @top_k_indices.batched()

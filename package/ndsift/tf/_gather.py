@@ -10,11 +10,12 @@ from .._checks import faults
 from .._checks.options import STRICT
 from .._interop.roles import INDICES
 from .._ops.along import take_along_axis
+from .._ops.coords import ravel_multi_index
 from .._ops.dispatch import pick_index_engine
 from .._ragged.array import wrap
 from .._ragged.spans import take_rows
 from .._ragged_layout import Layout, checked, deepened, require_same_rows
-from .._types import INT64, Array, Shape
+from .._types import Array, Shape
 
 
 def _require_same_batch(params: Shape, indices: Shape, batch: int) -> None:
@@ -28,17 +29,13 @@ def _require_same_batch(params: Shape, indices: Shape, batch: int) -> None:
 
 def _checked(indices: Any, shape: Shape, axis: int) -> Any:
     """Return indices that are all in range. `take_along_axis` would let negative ones pass."""
-    on = pick_index_engine("ravel_multi_index", indices)
-    picks = on.read(indices, "indices", INDICES)
-    options = [picks], (shape[axis],), [STRICT], False
-    if not on.has_kernels:
-        return on.ravel_multi_index(*options, INT64)
-    positions = on.empty(picks.shape, INT64)
     try:
-        on.kernels.ravel_multi_index(*options, positions)
-    except _core.OutOfBounds as fault:
+        return ravel_multi_index([indices], [shape[axis]])
+    except ValueError as error:
+        if not isinstance(fault := error.__context__, _core.OutOfBounds):
+            raise
+        picks = pick_index_engine("take", indices).read(indices, "indices", INDICES)
         raise faults.in_take(fault, picks, axis, shape) from None
-    return on.deliver(positions)
 
 
 def per_batch(params: Any, shape: Shape, indices: Any, picks: Shape, axis: int, batch: int) -> Any:

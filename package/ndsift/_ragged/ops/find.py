@@ -5,14 +5,17 @@ from typing import Any
 import numpy as np
 
 from ... import _core
-from ..._backend import top_k as dense
-from ..._backend.base import Composite, Search
+from ..._backend.base import Engine
+from ..._backend.cpu import CPU
 from ..._backend.numpy_search import search_with_numpy
 from ..._checks import options
 from ..._checks.faults import nothing_to_choose
+from ..._interop.nulls import with_nan
+from ..._interop.owners import kind_of
+from ..._interop.roles import INDICES, RANKED
 from ..._ops import extremum, find
 from ..._ragged_layout import Layout, checked, path_to, require_row_axis, row_name
-from ..._types import INT64, Array, DType, Shape
+from ..._types import INT64, Array, DType, Search, Shape
 from ..array import wrap
 from ..reduce import counts, in_outer_rows, one_per_row
 from ..sort import best_of_rows
@@ -34,8 +37,14 @@ def _search_rows_with_numpy(
     return bool((found < 0).any())
 
 
-class Find(Composite):
-    def coords(self, a: Layout, limit: int, dtype: DType, interleaved: bool) -> Array:
+class Find(Engine):
+    def nonzero(self, a: Layout, limit: int, dtype: DType) -> tuple[Any, ...]:
+        return self.per_axis(self._coords(a, limit, dtype, False))
+
+    def argwhere(self, a: Layout, limit: int, dtype: DType) -> Array:
+        return self._coords(a, limit, dtype, True)
+
+    def _coords(self, a: Layout, limit: int, dtype: DType, interleaved: bool) -> Array:
         if dtype != INT64:
             longest = [int(np.diff(offsets).max(initial=0)) for offsets in a.levels]
             options.require_fit(dtype, max(a.count(0), *longest, *a.values.shape[1:]))
@@ -50,7 +59,7 @@ class Find(Composite):
         require_row_axis(a, axes)
         return wrap(in_outer_rows(a, counts(a), keepdims))
 
-    def arg_extremum(self, a: Layout, axes: Shape | None, search: Search) -> Any:
+    def arg_extremum(self, a: Layout, axes: Shape | None, search: Search, out: None) -> Any:
         layout, (keepdims, maximum, skipnan, empty) = checked(a), search
         if axes is None:
             overall = extremum.argmax if maximum else extremum.argmin
@@ -78,13 +87,21 @@ class Find(Composite):
         coords = [empty] * layout.ndim if item < 0 else [*path_to(layout.levels, int(item)), *inner]
         return [_overall(layout, coord, keepdims) for coord in coords]
 
-    def top_k(self, a: Layout, k: int, axes: Shape | None, largest: bool) -> tuple[Any, Any]:
+    def top_k(
+        self, a: Layout, k: int, axes: Shape | None, largest: bool, given: Any
+    ) -> tuple[Any, Any]:
         layout = checked(a)
         if axes is None:
-            dense.require_enough(k, layout.values.size)
-            return dense.top_k(
-                layout.values, k, options.axis_bits(None, layout.values.ndim), largest
-            )
-        require_row_axis(layout, axes)
-        values, indices = best_of_rows(layout, k, largest)
-        return wrap(values), wrap(indices)
+            options.require_enough(k, layout.values.size)
+            best, indices = CPU.top_k(layout.values, k, None, largest)
+        else:
+            require_row_axis(layout, axes)
+            best, indices = map(wrap, best_of_rows(layout, k, largest))
+        if kind_of(given) != "lists":
+            return best, indices
+        # A column's keys may only stand for its items, as ranks do.
+        items, picks = self.read(given, "a", RANKED), self.read(indices, "indices", INDICES)
+        found = self.take_along_axis(items, picks, axes, None, picks.shape)
+        if axes is None:
+            return with_nan(found, best), indices
+        return found.with_flat_values(with_nan(found.flat_values, best.flat_values)), indices

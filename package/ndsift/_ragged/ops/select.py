@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ... import _core
-from ..._backend.base import Composite
+from ..._backend.base import Engine
 from ..._checks.options import Mode
 from ..._ops import along, put, select, where
 from ..._ragged_layout import (
@@ -78,12 +78,12 @@ def _take_in_rows(layout: Layout, picks: Layout, fill_value: Any) -> Array:
     return taken
 
 
-class Select(Composite):
-    def boolean_mask(self, a: Layout, mask: Layout, axis: int) -> Any:
+class Select(Engine):
+    def boolean_mask(self, a: Layout, mask: Layout, axis: int, out: None) -> Any:
         _require_first_axis(axis, "a mask starts")
         return wrap(mask_rows(a, mask))
 
-    def take(self, a: Layout, indices: Layout, axis: int | None, mode: Mode) -> Any:
+    def take(self, a: Layout, indices: Layout, axis: int | None, mode: Mode, out: None) -> Any:
         layout, picks = a, indices
         try:
             if axis is None:
@@ -100,7 +100,9 @@ class Select(Composite):
         narrow = all(each.narrow for each in (layout, picks) if each.levels)
         return wrap(Layout((*picks.levels, *rows.levels), rows.values, narrow))
 
-    def take_along_axis(self, arr: Layout, indices: Layout, axes: Shape | None, fill: Any) -> Any:
+    def take_along_axis(
+        self, arr: Layout, indices: Layout, axes: Shape | None, fill: Any, result: Shape
+    ) -> Any:
         layout, picks, fill_value = checked(arr), indices, None if fill is None else fill[()]
         if axes is None:
             taken = along.take_along_axis(layout.values, picks.values, None, fill_value=fill_value)
@@ -112,7 +114,13 @@ class Select(Composite):
         return wrap(outer.with_values(taken.reshape(places + taken.shape[1:])))
 
     def put_along_axis(
-        self, arr: Layout, indices: Layout, values: Layout, axes: Shape | None, reduce: Any
+        self,
+        arr: Layout,
+        indices: Layout,
+        values: Layout,
+        axes: Shape | None,
+        reduce: Any,
+        written: Shape,
     ) -> None:
         if axes is None:
             items = broadcast_items(values, indices)
@@ -130,13 +138,15 @@ class Select(Composite):
         positions, items = (np.expand_dims(each, merged[1:]) for each in (positions, items))
         return put.put_along_axis(arr.values, positions, items, merged, reduce=reduce)
 
-    def where(self, condition: Layout, x: Layout, y: Layout, dtype: DType) -> Any:
+    def where(
+        self, condition: Layout, x: Layout, y: Layout, result: Shape, dtype: DType, out: None
+    ) -> Any:
         rows, operands = broadcast({"condition": condition, "x": x, "y": y})
-        result = _core.empty(rows.values.shape, dtype)
-        for part in parts(result, operands):
+        chosen = _core.empty(rows.values.shape, dtype)
+        for part in parts(chosen, operands):
             flags, if_true, if_false = (each.items(part) for each in operands)
-            where.where(flags, if_true, if_false, out=result[part.start : part.stop])
-        return wrap(rows.with_values(result))
+            where.where(flags, if_true, if_false, out=chosen[part.start : part.stop])
+        return wrap(rows.with_values(chosen))
 
     def where_rows(self, condition: Layout, x: Layout, y: Layout, dtype: DType) -> Any:
         flags = condition.values
@@ -147,7 +157,7 @@ class Select(Composite):
                 )
         if x.ndim == 0 or y.ndim == 0:
             per_row = flags.reshape(-1, *(1,) * (x.ndim + y.ndim - 1))
-            return self.where(Layout((), per_row), x, y, dtype)
+            return self.where(Layout((), per_row), x, y, (), dtype, None)
         if x.ndim != y.ndim:
             raise ValueError(f"x has {x.ndim} dimensions, but y has {y.ndim}")
         # Inner dimensions that differ become ragged.

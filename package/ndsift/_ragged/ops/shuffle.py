@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ... import _core
-from ..._backend.base import Composite
+from ..._backend.base import Engine
 from ..._checks import options
 from ..._checks.options import STRICT
 from ..._checks.samples import bad_weight, draw_count, readable
@@ -19,29 +19,35 @@ from ..._ragged_layout import (
     require_row_axis,
     require_same_rows,
 )
-from ..._types import INT64, Shape
+from ..._types import INT64, Seed, Shape
 from ..array import wrap
 from ..reduce import counts
 from ..spans import take_rows
 
 
-class Shuffle(Composite):
-    def permutation(self, x: Layout, axis: int, key: int) -> Any:
+class Shuffle(Engine):
+    def permutation(self, x: Layout, axis: int, seed: Seed) -> Any:
         if axis != 0:
             raise ValueError(
                 f"axis = {axis} is not supported: ragged rows are reordered on axis 0, "
                 "and permuted shuffles within them"
             )
-        order = _core.permutation(x.count(0), key, options.narrowest_index(x.count(0)))
+        order = _core.permutation(x.count(0), self.key(seed), options.narrowest_index(x.count(0)))
         return wrap(take_rows(x, order, STRICT))
 
-    def choice(self, a: Layout, axis: int, shape: Shape, replace: bool, p: Any, key: int) -> Any:
+    def choice(
+        self, a: Layout, n: int, axis: int, size: Shape | None, replace: bool, p: Any, seed: Seed
+    ) -> Any:
         if axis != 0:
             raise ValueError(f"choice picks a ragged array's rows, along axis 0, not {axis}")
-        rows = sample.choice(a.count(0), shape, replace, None if p is None else p.values, seed=key)
-        return self.take(a, Layout((), rows), 0, STRICT)
+        rows = sample.choice(
+            a.count(0), size or (), replace, None if p is None else p.values, seed=seed
+        )
+        return self.take(a, Layout((), rows), 0, STRICT, None)
 
-    def choice_along_axis(self, a: Any, k: int, axis: int, replace: bool, p: Any, key: int) -> Any:
+    def choice_along_axis(
+        self, a: Any, shape: Shape, k: int, axis: int, replace: bool, p: Any, seed: Seed
+    ) -> Any:
         if a is None or not a.levels:
             raise TypeError("p is ragged, so a must be too; pass the items to draw as a Ragged")
         layout = checked(a)
@@ -62,22 +68,22 @@ class Shuffle(Composite):
             samples *= k
         drawn = _core.empty((total,), INT64)
         try:
-            _core.ragged_choice(rows, samples, replace, p, key, drawn)
+            _core.ragged_choice(rows, samples, replace, p, self.key(seed), drawn)
         except _core.OutOfBounds as fault:
             raise bad_weight(p, fault.position, path_to(layout.levels, fault.position)) from None
         picks = Layout((*layout.levels[:-1], samples), drawn, layout.narrow, True)
-        return self.take_along_axis(layout, picks, (axis,), None)
+        return self.take_along_axis(layout, picks, (axis,), None, ())
 
-    def permuted(self, x: Layout, axis: int | None, key: int) -> Any:
+    def permuted(self, x: Layout, axis: int | None, seed: Seed, out: None) -> Any:
         layout = checked(x)
         values = layout.values
         if axis is None:
-            return wrap(layout.with_values(shuffle.permuted(values, seed=key)))
+            return wrap(layout.with_values(shuffle.permuted(values, seed=seed)))
         require_row_axis(layout, (axis,))
         options.lane_length(len(values))
         if values.dtype.hasobject:
-            positions = self.permuted(layout.with_values(np.arange(len(values))), axis, key)
+            positions = self.permuted(layout.with_values(np.arange(len(values))), axis, seed, None)
             return wrap(layout.with_values(select.take(values, positions.flat_values, 0)))
         result = _core.empty(values.shape, values.dtype)
-        _core.ragged_permuted(values, layout.levels[-1], key, result)
+        _core.ragged_permuted(values, layout.levels[-1], self.key(seed), result)
         return wrap(layout.with_values(result))

@@ -1,40 +1,44 @@
-"""The backend for NumPy arrays, and for whatever can be read as one."""
+"""How the CPU backend reads operands, and where its results go. The families add the functions."""
 
-import contextlib
 from typing import Any
 
-import numpy as np
 from numpy import ndarray
 
-from .. import _core
-from .._checks import targets
-from .._checks.dtypes import PYTHON_SCALARS, native
-from .._checks.seed import key_for
-from .._interop.deferred import Deferred
-from .._interop.items import as_items
-from .._interop.read import as_writable
-from .._interop.roles import ALTERNATIVE, ARRAY, Role, first_hits
-from .._types import INT64, SEQUENCES, Array, DType
-from . import objects
-from .base import Backend
-from .numpy_search import search_with_numpy
+from ... import _core
+from ..._checks import targets
+from ..._checks.dtypes import PYTHON_SCALARS, native
+from ..._checks.seed import key_for
+from ..._interop.deferred import Deferred
+from ..._interop.items import as_items
+from ..._interop.read import as_writable
+from ..._interop.roles import ALTERNATIVE, ARRAY, Role, first_hits
+from ..._types import SEQUENCES, Array, DType
+from .. import objects
+from ..base import Backend
 
 # An operand of another dtype is cast so many bytes at a time.
-_CAST_BYTES = 1 << 17
+CAST_BYTES = 1 << 17
 
 
-class Cpu(_core.ArrayReader, Backend):
+def movers(items: Any) -> Any:
+    """Return the kernels that can copy the items of an array."""
+    return objects if items.dtype.hasobject or type(items) is Deferred else _core
+
+
+class CpuBase(_core.ArrayReader, Backend):
     """Its `read` passes on an array that is ready for its role, and gives the rest to `convert`."""
 
     arrays = "NumPy arrays"
-    kernels = _core
     empty = staticmethod(_core.empty)
-    empty_reduced = staticmethod(_core.empty_reduced)
     key = staticmethod(key_for)
     deliver = staticmethod(_core.deliver)
+    per_axis = staticmethod(_core.per_axis)
 
     def __init__(self, plain: bool = False) -> None:
         self.plain = plain
+
+    def offers(self, function: str) -> bool:
+        return True
 
     def convert(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
         found = role.unconverted(value, name)
@@ -51,9 +55,6 @@ class Cpu(_core.ArrayReader, Backend):
         items = values if is_python else self.read(values, name, ALTERNATIVE)
         return as_items(items, target.dtype, name)
 
-    def movers(self, items: Any) -> Any:
-        return objects if items.dtype.hasobject or type(items) is Deferred else _core
-
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
         if type(x) is type(y) is ndarray and (dtype := x.dtype) is y.dtype and dtype.isbuiltin == 1:
             return x, y, dtype
@@ -64,7 +65,7 @@ class Cpu(_core.ArrayReader, Backend):
             return as_items(operand, dtype, name)
         # NumPy's cast to StringDType ignores the byte order.
         array: Array = native(operand) if dtype.kind == "T" else operand
-        small = array.size * dtype.itemsize <= _CAST_BYTES
+        small = array.size * dtype.itemsize <= CAST_BYTES
         return array.astype(dtype) if small and array.dtype != dtype else array
 
     def target(self, value: Any, name: str) -> Array:
@@ -80,40 +81,3 @@ class Cpu(_core.ArrayReader, Backend):
         if others and _core.own_bytes(target) is not None:
             return False
         return not any(targets.overlap(target, each) for each in others)
-
-    def inverse_of(self, permutations: Array, axis: int) -> Array:
-        # A transposed batch goes in its memory order. Only C order finds the first flaw, though.
-        if permutations.ndim > 1 and permutations.flags.fnc:
-            with contextlib.suppress(_core.Fault):
-                return self.inverse_of(permutations.T, permutations.ndim - 1 - axis).T
-        inverse = _core.empty(permutations.shape, INT64)
-        if permutations.ndim == 1:
-            _core.invert_permutation(permutations, inverse)
-        else:
-            _core.invert_permutations(permutations, axis, inverse.reshape(-1))
-        return inverse
-
-    def arg_extremum(self, a: Array, reduced: int, maximum: bool, skipnan: bool, out: Array) -> Any:
-        search = _core.arg_extremum if _core.is_comparable(a) else search_with_numpy
-        return np.asarray(out < 0) if search(a, reduced, maximum, skipnan, out) else None
-
-    def where(self, condition: Any, x: Array, y: Array, out: Array) -> None:
-        dtype = out.dtype
-        if dtype.hasobject:
-            out[...] = np.where(condition, x, y)
-        elif x.dtype is dtype is y.dtype or x.dtype == dtype == y.dtype:
-            _core.where(condition, x, y, out)
-        else:
-            with np.nditer(
-                [np.asarray(condition), x, y, out],
-                ["external_loop", "buffered", "zerosize_ok"],
-                [["readonly"], ["readonly"], ["readonly"], ["writeonly"]],
-                [condition.dtype, dtype, dtype, dtype],
-                casting="unsafe",
-                buffersize=_CAST_BYTES // max(out.itemsize, 1) + 1,
-            ) as pieces:
-                for piece in pieces:
-                    _core.where(*piece)
-
-
-CPU = Cpu(plain=True)

@@ -1,0 +1,30 @@
+"""The backend for NumPy arrays, and for whatever can be read as one."""
+
+from .coords import Coords
+from .extremum import Extremum
+from .find import Find
+from .put import Put
+from .put_masked import PutMasked
+from .sample import Sample
+from .select import Select
+from .shuffle import Shuffle
+from .top_k import TopK
+from .where import Where
+
+
+class Cpu(
+    Coords,
+    Extremum,
+    Find,
+    Put,
+    PutMasked,
+    Sample,
+    Select,
+    Shuffle,
+    TopK,
+    Where,
+):
+    pass
+
+
+CPU = Cpu(plain=True)
