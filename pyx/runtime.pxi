@@ -32,6 +32,15 @@ def set_grain(int64_t cost):
     c.nds_set_grain(cost)
 
 
+def set_eager_borrowing(bint eager):
+    """For tests: borrows the caller's OpenMP team, if it has one, whether it is spinning or not."""
+    c.nds_set_eager_borrowing(eager)
+
+
+def count_borrowed_loops():
+    return c.nds_count_borrowed_loops()
+
+
 def start_model():
     """For bench.scaling: runs every loop on this thread, timed as if a team had shared it."""
     c.nds_start_model()

@@ -16,10 +16,10 @@ typedef struct {
 } net_gain;
 
 /* Past gains may excuse a rare stall, but not a small loss on one call after another, so there are
- * two sums. Only the thread that has reserved the workers reads or writes them. */
+ * two sums. Only the thread that has reserved the helpers reads or writes them. */
 static net_gain long_term = {8000000, 0}, short_term = {30000, 0};
 
-/* The cost that callers must still do alone. The thread that has reserved the workers sets it, and
+/* The cost that callers must still do alone. The thread that has reserved the helpers sets it, and
  * any caller lowers it. An update that is lost in a race only changes the length of one backoff. */
 static nds_atomic backoff_left;
 
@@ -36,10 +36,9 @@ bool nds_is_backing_off(int64_t cost) {
     return cost <= nds_atomic_load(&backoff_left);
 }
 
-void nds_record_shared_work(nds_timing timing, int64_t steps) {
-    if (timing.steps > 0) {
-        double alone = (double)timing.working * (double)steps / (double)timing.steps;
-        int64_t gain = (int64_t)alone - timing.elapsed;
+void nds_record_shared_work(nds_timing timing) {
+    if (timing.alone > 0) {
+        int64_t gain = timing.alone - timing.elapsed;
         int64_t loss = nds_max(add_gain(&long_term, gain), add_gain(&short_term, gain));
         nds_atomic_store(&backoff_left, loss * BACKOFF_PER_LOSS * COST_PER_NS);
     }

@@ -19,7 +19,7 @@ typedef union {
     int64_t words[WORDS];
 } cpu_mask;
 
-/* The thread that has reserved the workers writes these, and raises the version after each word
+/* The thread that has reserved the helpers writes these, and raises the version after each word
  * that it changes. The workers read them at any time. */
 static nds_atomic published[WORDS], published_version;
 
@@ -91,23 +91,10 @@ int nds_process_niceness(void) {
     return niceness_of(getpid());
 }
 
-void nds_take_process_niceness(void) {
+void nds_take_worker_scheduling(void) {
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, (id_t)getpid()));
-}
-
-void nds_run_with_worker_scheduling(void (*serve)(int number), int number) {
-    const struct sched_param no_priority = {0};
-    cpu_set_t own;
-    bool known = sched_getaffinity(0, sizeof own, &own) == 0;
-    nds_take_process_niceness();
-    bool batch = sched_getscheduler(getpid()) == SCHED_OTHER &&
-                 sched_setscheduler(0, SCHED_BATCH, &no_priority) == 0;
-    serve(number);
-    if (batch) {
-        sched_setscheduler(0, SCHED_OTHER, &no_priority);
-    }
-    if (known) {
-        sched_setaffinity(0, sizeof own, &own);
+    if (sched_getscheduler(getpid()) == SCHED_OTHER) {
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     }
 }
 
@@ -147,9 +134,5 @@ int nds_process_niceness(void) {
     return 0;
 }
 
-void nds_take_process_niceness(void) {}
-
-void nds_run_with_worker_scheduling(void (*serve)(int number), int number) {
-    serve(number);
-}
+void nds_take_worker_scheduling(void) {}
 #endif

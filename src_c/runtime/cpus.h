@@ -18,11 +18,8 @@ void nds_follow_affinity(int64_t *version);
 int nds_thread_niceness(void);
 int nds_process_niceness(void);
 
-/* Gives this thread the process's niceness, if the system allows that. */
-void nds_take_process_niceness(void);
-
-/* Runs `serve` at the process's priority, as a thread that preempts no other when it wakes. The
- * thread's policy and affinity are then restored, since OpenMP may use it for other code. */
-void nds_run_with_worker_scheduling(void (*serve)(int number), int number);
+/* Gives this thread the process's priority, if the system allows that, and makes it preempt no
+ * other thread when it wakes. */
+void nds_take_worker_scheduling(void);
 
 #endif

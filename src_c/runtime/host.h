@@ -14,9 +14,6 @@ bool nds_is_forked_child(void);
 bool nds_hold_exit(void);
 void nds_allow_exit(void);
 
-/* Whether another loaded library, or the program, links to the same OpenMP runtime as ndsift. */
-bool nds_is_openmp_shared(void);
-
 /* The tightest cgroup CPU quota in whole CPUs, rounded up, or 0 if there is none. `root` goes in
  * front of every path, so that tests can supply a tree. */
 int nds_cpu_quota(const char *root);

@@ -5,6 +5,7 @@
 
 #include "runtime/atomic.h"
 #include "runtime/backoff.h"
+#include "runtime/borrow.h"
 #include "runtime/memory.h"
 #include "runtime/model.h"
 #include "runtime/workers.h"
@@ -32,7 +33,7 @@ typedef struct {
     int64_t scratch_bytes;
 } loop;
 
-/* The thread that has reserved the workers sets all of this before it invites them. */
+/* The thread that has reserved the helpers sets all of this before it invites them. */
 static struct {
     loop loop;
     int64_t block_units;
@@ -77,8 +78,8 @@ typedef struct {
 
 static thread_counts count_threads(int64_t count, int64_t cost) {
     int64_t total = total_cost(count, cost);
-    if (is_small(count, total) ||
-        (nds_is_backing_off(total) && !is_under_test() && !nds_is_model_on())) {
+    if (is_small(count, total) || (nds_is_backing_off(total) && !is_under_test() &&
+                                   !nds_is_model_on() && !nds_has_spinning_team())) {
         return (thread_counts){1, 1};
     }
     int limit = nds_get_num_threads();
@@ -142,7 +143,7 @@ static int64_t run_with_helpers(const loop *self, int helpers) {
         shares[thread].found_empty = 0;
     }
     bool brief = total_cost(units, self->cost) / threads < GRAINS_IN_BRIEF_WORK * grain;
-    nds_record_shared_work(nds_share_work((nds_work){run_block, threads - 1, brief}), blocks);
+    nds_share_work((nds_work){run_block, blocks, threads - 1, brief});
     return nds_atomic_load(&current.fault);
 }
 
@@ -161,11 +162,11 @@ static int64_t run_in_team(loop rest, thread_counts threads) {
         int64_t usable = nds_min(threads.team, left) - 1;
         int helpers = (int)nds_min(usable, threads.limit - nds_atomic_load(&callers));
         if (helpers > 0) {
-            helpers = nds_reserve_workers(helpers, most_new_workers(total_cost(left, rest.cost)));
+            helpers = nds_reserve_helpers(helpers, most_new_workers(total_cost(left, rest.cost)));
         }
         if (helpers > 0) {
             fault = nds_min(fault, run_with_helpers(&rest, helpers));
-            nds_release_workers();
+            nds_release_helpers();
             break;
         }
         nds_range piece = rest.range;

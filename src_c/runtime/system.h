@@ -23,6 +23,9 @@ typedef struct {
     pthread_cond_t changed;
     bool set;
 } nds_event;
+
+/* This thread, and those that it starts from now on, then take none of the process's signals. */
+void nds_block_signals(void);
 #endif
 
 typedef struct {
@@ -30,6 +33,9 @@ typedef struct {
     int number;
     nds_thread_handle handle;
 } nds_thread;
+
+/* Linux shows the threads that we start by this name. */
+#define NDS_THREAD_NAME "ndsift worker"
 
 /* Calls thread->run on a thread that takes none of the process's signals. `stack_bytes` is 0 for
  * the system's default. `thread` must stay in place until it is joined. */

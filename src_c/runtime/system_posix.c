@@ -10,24 +10,33 @@
 
 static void *enter_thread(void *argument) {
     nds_thread *thread = argument;
+#ifdef __linux__
+    pthread_setname_np(pthread_self(), NDS_THREAD_NAME);
+#endif
     thread->run(thread->number);
     return NULL;
 }
 
-bool nds_start_thread(nds_thread *thread, size_t stack_bytes) {
+void nds_block_signals(void) {
     /* These are about the thread itself: crash reporters and profilers need them. */
     static const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
-    sigset_t blocked, callers;
+    sigset_t blocked;
     sigfillset(&blocked);
     for (size_t i = 0; i < sizeof own / sizeof *own; i++) {
         sigdelset(&blocked, own[i]);
     }
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+}
+
+bool nds_start_thread(nds_thread *thread, size_t stack_bytes) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     if (stack_bytes) {
         pthread_attr_setstacksize(&attributes, stack_bytes);
     }
-    pthread_sigmask(SIG_BLOCK, &blocked, &callers);
+    sigset_t callers;
+    pthread_sigmask(SIG_BLOCK, NULL, &callers);
+    nds_block_signals();
     int error = pthread_create(&thread->handle, &attributes, enter_thread, thread);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     pthread_attr_destroy(&attributes);

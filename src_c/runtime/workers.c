@@ -1,10 +1,12 @@
-/* In this file, "the caller" is the thread that has reserved the workers. */
+/* In this file, "the caller" is the thread that has reserved the helpers. */
 #include "runtime/workers.h"
 
 #include <fenv.h>
 
 #include "ndsift.h"
 #include "runtime/atomic.h"
+#include "runtime/backoff.h"
+#include "runtime/borrow.h"
 #include "runtime/cpus.h"
 #include "runtime/host.h"
 #include "runtime/system.h"
@@ -26,18 +28,19 @@ enum {
 enum { JOINABLE = 1, CALLER_ASLEEP = 2, ONE_HELPER = 4 };
 
 static struct {
-    /* The caller sets JOINABLE, and whoever first finds no step left clears it. A worker may count
+    /* The caller sets JOINABLE, and whoever first finds no step left clears it. A helper may count
      * itself in only while it is set, and counts itself out after its last step. The caller sets
      * CALLER_ASLEEP before it waits for `helpers_left`. */
     _Alignas(NDS_CACHE_LINE) nds_atomic state;
-    /* The caller sets this to `work.helpers`, for workers that have not joined yet to read. */
+    /* The caller sets this to the number of workers that it wants. */
     nds_atomic invited;
     /* The caller sets this to 0. Any thread at work then raises it, to claim a worker to wake. */
     nds_atomic next_to_wake;
     /* Whoever holds `team.reserved` sets this, and clears it once the workers have been joined. */
     nds_atomic ending;
-    /* The caller writes these two while `state` has no helpers. Only helpers read them. */
+    /* The caller writes these three while `state` has no helpers. */
     nds_work work;
+    int borrowed; /* The helpers that come from the caller's OpenMP team have the lowest numbers. */
     fenv_t float_mode;
     /* The last helper to leave sets this, if the caller is asleep. */
     nds_event helpers_left;
@@ -57,6 +60,9 @@ static struct {
     int size;
     int64_t retry_at;
     bool ends_before_forks;
+    int borrowable;
+    int64_t own_steps; /* The caller's part in the work, and the time that it took. */
+    int64_t own_ns;
 } team;
 
 static void wake(int64_t worker) {
@@ -69,9 +75,10 @@ static void wake(int64_t worker) {
 /* Each thread at work wakes two more before each step. So the waking spreads as a tree, and no one
  * thread pays for it all. */
 static void wake_others(void) {
-    for (int i = 0; i < 2 && nds_atomic_load(&shared.next_to_wake) < shared.work.helpers; i++) {
+    int64_t invited = nds_atomic_load(&shared.invited);
+    for (int i = 0; i < 2 && nds_atomic_load(&shared.next_to_wake) < invited; i++) {
         int64_t worker = nds_atomic_add(&shared.next_to_wake, 1);
-        if (worker < shared.work.helpers) {
+        if (worker < invited) {
             wake(worker);
         }
     }
@@ -103,11 +110,11 @@ static bool is_invited(int worker) {
     return (nds_atomic_load(&shared.state) & JOINABLE) && worker < nds_atomic_load(&shared.invited);
 }
 
-static void help(int worker, int64_t yield_at) {
+static void help(int thread, int64_t yield_at) {
     fesetenv(&shared.float_mode);
     do {
         wake_others();
-        if (!shared.work.step(worker + 1)) {
+        if (!shared.work.step(thread)) {
             stop_others_joining();
             return;
         }
@@ -130,7 +137,7 @@ static void sleep_until_needed(int worker) {
     nds_atomic_store(&workers[worker].asleep, false);
     if (!needed && nds_atomic_replace(&team.reserved, false, true)) {
         tell_workers_to_end();
-        nds_release_workers();
+        nds_release_helpers();
     }
 }
 
@@ -138,6 +145,8 @@ static void sleep_until_needed(int worker) {
  * so gives way while it holds no block, and is not preempted in the middle of one. */
 static void serve(int worker) {
     int64_t awake_until = 0, spin_until = 0, yield_at = 0, affinity_version = 0;
+    nds_work_alone(true);
+    nds_take_worker_scheduling();
     nds_follow_affinity(&affinity_version);
     while (!nds_atomic_load(&shared.ending)) {
         int64_t now = nds_nanoseconds();
@@ -154,8 +163,8 @@ static void serve(int worker) {
             nds_follow_affinity(&affinity_version);
             if (join_work()) {
                 /* The invitation may have been to earlier work. */
-                if (worker < shared.work.helpers) {
-                    help(worker, yield_at);
+                if (worker < nds_atomic_load(&shared.invited)) {
+                    help(shared.borrowed + worker + 1, yield_at);
                 }
                 leave_work();
             }
@@ -167,12 +176,6 @@ static void serve(int worker) {
             nds_relax();
         }
     }
-}
-
-static void become_worker(int worker) {
-    nds_work_alone(true);
-    nds_run_with_worker_scheduling(serve, worker);
-    nds_work_alone(false);
 }
 
 static void end_workers(void) {
@@ -189,7 +192,7 @@ static void end_workers(void) {
 __attribute__((destructor)) static void end_idle_workers(void) {
     if (!nds_is_forked_child() && nds_atomic_replace(&team.reserved, false, true)) {
         end_workers();
-        nds_release_workers();
+        nds_release_helpers();
     }
 }
 #endif
@@ -201,22 +204,19 @@ static void grow_team(int size) {
     for (int worker = team.size; worker < size; worker++) {
         nds_event_init(&workers[worker].wake_up);
     }
-    team.size = nds_grow_team(size, become_worker);
+    team.size = nds_grow_team(size, serve);
     if (team.size < size) {
         team.retry_at = nds_nanoseconds() + RETRY_SECONDS * INT64_C(1000000000);
     }
 #ifndef _WIN32
     if (!team.ends_before_forks) {
-        /* The last handler to be added runs first, before those that lock OpenMP or malloc. */
+        /* The last handler to be added runs first, before any that locks malloc. */
         team.ends_before_forks = pthread_atfork(end_idle_workers, NULL, NULL) == 0;
     }
 #endif
 }
 
 static int prepare_workers(int wanted, int most_new) {
-    if (!nds_hold_exit()) {
-        return 0;
-    }
     nds_publish_affinity();
     if (nds_atomic_load(&shared.ending) || nds_team_needs_replacing()) {
         end_workers();
@@ -224,22 +224,33 @@ static int prepare_workers(int wanted, int most_new) {
     if (wanted > team.size && nds_nanoseconds() >= team.retry_at) {
         grow_team((int)nds_min(wanted, team.size + most_new));
     }
-    nds_allow_exit();
     return (int)nds_min(wanted, team.size);
 }
 
-int nds_reserve_workers(int wanted, int most_new) {
+static int prepare_helpers(int wanted, int most_new) {
+    if (!nds_hold_exit()) {
+        return 0;
+    }
+    int count = team.borrowable = (int)nds_min(nds_borrow_team(), wanted);
+    if (count < wanted) {
+        count += prepare_workers(wanted - count, most_new);
+    }
+    nds_allow_exit();
+    return count;
+}
+
+int nds_reserve_helpers(int wanted, int most_new) {
     if (!nds_atomic_replace(&team.reserved, false, true)) {
         return 0;
     }
-    int count = prepare_workers(wanted, most_new);
+    int count = prepare_helpers(wanted, most_new);
     if (count == 0) {
-        nds_release_workers();
+        nds_release_helpers();
     }
     return count;
 }
 
-void nds_release_workers(void) {
+void nds_release_helpers(void) {
     nds_atomic_store(&team.reserved, false);
 }
 
@@ -254,21 +265,55 @@ static void wait_for_helpers(int64_t spin_until) {
     }
 }
 
-nds_timing nds_share_work(nds_work work) {
-    int64_t start = nds_nanoseconds(), steps = 0;
-    shared.work = work;
-    /* Rounding and the flushing of subnormals are set per thread, and must not vary by block. */
-    fegetenv(&shared.float_mode);
-    nds_atomic_store(&shared.next_to_wake, 0);
-    nds_atomic_store(&shared.invited, work.helpers);
-    nds_atomic_store(&shared.state, JOINABLE);
+static void lead(void) {
     wake_others();
-    int64_t begun = nds_nanoseconds();
-    for (; work.step(0); steps++) {
+    int64_t begun = nds_nanoseconds(), steps = 0;
+    for (; shared.work.step(0); steps++) {
         wake_others();
     }
     stop_others_joining();
-    int64_t done = nds_nanoseconds();
-    wait_for_helpers(done + CALLER_SPIN_NS);
-    return (nds_timing){steps, done - begun, nds_nanoseconds() - start};
+    team.own_steps = steps;
+    team.own_ns = nds_nanoseconds() - begun;
+}
+
+/* A borrowed thread goes back to its owner as it came. */
+static void take_part_in_region(int thread) {
+    if (thread == 0) {
+        lead();
+    } else if (thread <= shared.borrowed && join_work()) {
+        fenv_t owners_mode;
+        fegetenv(&owners_mode);
+        nds_work_alone(true);
+        help(thread, INT64_MAX);
+        nds_work_alone(false);
+        fesetenv(&owners_mode);
+        leave_work();
+    }
+}
+
+void nds_share_work(nds_work work) {
+    int64_t start = nds_nanoseconds();
+    int borrowed = (int)nds_min(team.borrowable, work.helpers);
+    shared.work = work;
+    shared.borrowed = borrowed;
+    /* Rounding and the flushing of subnormals are set per thread, and must not vary by block. */
+    fegetenv(&shared.float_mode);
+    nds_atomic_store(&shared.next_to_wake, 0);
+    nds_atomic_store(&shared.invited, work.helpers - borrowed);
+    nds_atomic_store(&shared.state, JOINABLE);
+    if (borrowed > 0) {
+        nds_run_on_borrowed_team(take_part_in_region);
+    } else {
+        lead();
+    }
+    wait_for_helpers(nds_nanoseconds() + CALLER_SPIN_NS);
+
+    double pace = team.own_steps > 0 ? (double)team.own_ns / (double)team.own_steps : 0;
+    nds_timing timing = {(int64_t)(pace * (double)work.steps), nds_nanoseconds() - start};
+    if (borrowed > 0) {
+        nds_record_borrowed_work(timing);
+    } else {
+        nds_record_shared_work(timing);
+        nds_record_workers_delay(timing, work.helpers);
+    }
 }

@@ -11,10 +11,6 @@
 #include "runtime/parallel.h"
 #include "runtime/system.h"
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 enum { GRAIN = 64, MOST_UNITS = 600, SCRATCH = 100, CALLERS = 3, BLOCKS = 64 };
 
 static _Thread_local bool is_caller;
@@ -103,9 +99,6 @@ static void check_surroundings(void) {
     CHECK(sigismember(&blocked, SIGINT) && sigismember(&blocked, SIGTERM));
     CHECK(!sigismember(&blocked, SIGSEGV));
     CHECK(fegetround() == FE_UPWARD);
-#ifdef _OPENMP
-    CHECK(omp_get_level() == 1);
-#endif
     check_loops(1); /* a loop within a loop */
 }
 

@@ -1,8 +1,7 @@
 """ndsift inside other people's processes: forks, pools, limits and other OpenMP users."""
 
 import os
-import shutil
-import subprocess
+import pickle
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -11,7 +10,10 @@ import numpy as np
 import pytest
 
 import ndsift
+from ndsift import _core
+from support.calls import CALLS
 from support.process import linux_only, run_python
+from support.runtime import runtime
 
 pytestmark = linux_only
 two_cpus = pytest.mark.skipif(ndsift.get_num_threads() < 2, reason="needs two CPUs")
@@ -30,6 +32,27 @@ def never_back_off():
     """On a busy machine a call may go without workers, except under a grain that a test has set."""
     import ndsift
     ndsift._core.set_grain(2**17)
+
+def borrow_eagerly():
+    import ndsift
+    never_back_off(), ndsift._core.set_eager_borrowing(True)
+
+def borrowed():
+    import ndsift
+    return ndsift._core.count_borrowed_loops()
+
+def numba_sum():
+    global total
+    import numba
+    if "total" not in globals():
+        numba.config.THREADING_LAYER = "omp"
+        @numba.njit(parallel=True)
+        def total(n):
+            result = 0
+            for i in numba.prange(n):
+                result += i
+            return result
+    assert total(1000) == 499500
 
 def torch_sum():
     import torch
@@ -73,7 +96,7 @@ def fork():
 
 
 def run_steps(steps, **environment):
-    for library in "torch", "sklearn", "threadpoolctl":
+    for library in "torch", "numba", "sklearn", "threadpoolctl":
         if library in steps and not find_spec(library):
             pytest.skip(f"needs {library}")
     return run_python(STEPS + textwrap.dedent(steps), **environment).stdout
@@ -167,7 +190,7 @@ def test_multiprocessing(tmp_path, method, threads):
 def test_a_dataloader_worker():
     steps = """
         import torch
-        torch_sum(), ours()
+        borrow_eagerly(), torch_sum(), ours()
         print(*torch.utils.data.DataLoader(range(3), num_workers=2, collate_fn=ours))
     """
     assert run_steps(steps, OMP_NUM_THREADS="2").split() == ["1"] * 3
@@ -178,6 +201,42 @@ def test_either_import_order(first):
     others = "torch_sum(); sklearn_fit()"
     steps = f"{first}; {others}; ours(); {others}; print(ours())"
     assert run_steps(steps, OMP_NUM_THREADS="2") == "2\n"
+
+
+@two_cpus
+@pytest.mark.parametrize(
+    ("first", "theirs"),
+    [("ours()", "torch_sum"), ("torch_sum()", "torch_sum"), ("ours()", "numba_sum")],
+)
+def test_a_spinning_team_does_the_work_and_stays_as_it_was(first, theirs):
+    """The team spins for ever here, so that even a busy machine runs it sooner or later."""
+    steps = f"""
+        def others():
+            names = {{each: open(f"/proc/self/task/{{each}}/comm").read() for each in threads()}}
+            return {{each for each in names if "ndsift" not in names[each]}}
+        {first}; {theirs}()
+        team = others()
+        while borrowed() < 10:
+            {theirs}(), ours()
+        print(others() == team)
+        fork(); print(ours())
+    """
+    environment = {"OMP_NUM_THREADS": "2", "NUMBA_NUM_THREADS": "2", "OMP_WAIT_POLICY": "active"}
+    assert run_steps(steps, **environment).split() == ["True", "1"]
+
+
+def test_a_search_leaves_no_team_for_a_child_to_wait_for():
+    """Nor may a thread take another's team for its own."""
+    steps = """
+        import torch
+        borrow_eagerly(); ours()
+        has_team = threading.Event()
+        other = lambda: (torch_sum(), has_team.set(), time.sleep(100))
+        threading.Thread(target=other, daemon=True).start(), has_team.wait(), ours()
+        fork(); torch_sum()
+        print(borrowed())
+    """
+    assert run_steps(steps, OMP_NUM_THREADS="2") == "0\n"
 
 
 def test_the_environment_sets_the_count():
@@ -194,7 +253,8 @@ def test_the_environment_counts_though_openmp_was_loaded_before_it_was_set(first
 
 @pytest.mark.parametrize("size", ["16K", "1000000G"])
 def test_a_stack_size_meant_for_other_code(size):
-    assert run_steps("print(len(our_workers()))", OMP_NUM_THREADS="4", OMP_STACKSIZE=size) == "3\n"
+    steps = "borrow_eagerly(); print(len(our_workers()))"
+    assert run_steps(steps, OMP_NUM_THREADS="4", OMP_STACKSIZE=size) == "3\n"
 
 
 @pytest.mark.skipif(
@@ -302,35 +362,6 @@ def test_the_workers_have_the_priority_of_the_process(user, lower):
     assert run_steps(steps).split() == ["0", "0"]
 
 
-@pytest.mark.parametrize("before", ["pass", "ours()"])
-def test_we_keep_no_openmp_threads_that_would_stop_another_library_spinning(tmp_path, before):
-    """libgomp counts even sleeping threads, and stops spinning once they outnumber the CPUs."""
-    source, library = tmp_path / "other.c", tmp_path / "other.so"
-    source.write_text("#include <omp.h>\nint count(void) { return omp_get_max_threads(); }\n")
-    if not shutil.which("cc"):
-        pytest.skip("needs a C compiler")
-    subprocess.run(["cc", "-shared", "-fPIC", "-fopenmp", source, "-o", library], check=True)
-    steps = f"""
-        import ctypes, ndsift
-        never_back_off()
-        def runtime(path):
-            return ctypes.cast(ctypes.CDLL(path).omp_get_max_threads, ctypes.c_void_p).value
-        {before}
-        if runtime({str(library)!r}) != runtime(ndsift._core.__file__):
-            sys.exit()
-        print("shared", file=sys.stderr, flush=True)
-        print(len(our_workers()))
-    """
-    # With this setting, OpenMP prints a line for each thread of a region that it opens.
-    report = {"OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "region"}
-    done = run_python(STEPS + textwrap.dedent(steps), OMP_NUM_THREADS="8", **report)
-    if not done.stdout:
-        pytest.skip("this build has an OpenMP runtime of its own")
-    alone, shared = done.stderr.split("shared")
-    assert ("region" in alone) == (before == "ours()")
-    assert "region" not in shared and done.stdout == "7\n"
-
-
 def test_the_thread_limit():
     assert run_steps("print(ours())", OMP_NUM_THREADS="8", OMP_THREAD_LIMIT="2") == "2\n"
 
@@ -394,6 +425,32 @@ def test_many_python_threads_at_once(rng):
     expected = [work(seed) for seed in range(3)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(24))) == expected * 8
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [(2, 2), (3, 5), (4, 2)])
+def test_a_borrowed_team_gives_the_same_results(theirs, ours):
+    """It has their floating-point mode, and may be smaller or larger than ours."""
+    torch = pytest.importorskip("torch")
+
+    def results():
+        return [pickle.dumps(call(lambda a: a)) for call in CALLS.values()]
+
+    def on_a_team_of_its_own():
+        torch.get_num_threads(), torch.set_num_threads(theirs)
+        torch.set_flush_denormal(True)
+        torch.ones(2**20).sum()
+        return results()
+
+    expected, original = results(), torch.get_num_threads()
+    before = _core.count_borrowed_loops()
+    _core.set_eager_borrowing(True)
+    try:
+        with runtime(_core.simd_name(), ours, 16), ThreadPoolExecutor(1) as pool:
+            assert pool.submit(on_a_team_of_its_own).result() == expected
+    finally:
+        _core.set_eager_borrowing(False)
+        torch.set_num_threads(original)
+    assert _core.count_borrowed_loops() - before > len(CALLS) / 2
 
 
 def test_a_thread_with_a_small_stack():
