@@ -158,4 +158,4 @@ def test_a_torch_without_a_private_name_says_which_versions_work():
         except ImportError as error:
             print(error)
     """
-    assert "known to work: 2.6" in run_python(script).stdout
+    assert "known to work: 2.11" in run_python(script).stdout

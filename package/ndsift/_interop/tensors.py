@@ -106,9 +106,11 @@ def resolved(tensor: Any, name: str, role: Role = ARRAY) -> Any:
 
 def as_numpy(tensor: Any, name: str = "a tensor") -> Array:
     """Return a view of a resolved tensor, which must not outlive the call."""
-    try:
-        array = _core.view_of_tensor(tensor, numpy_dtype(tensor.dtype))
-    except RuntimeError:  # it has no storage at all
+    dtype = numpy_dtype(tensor.dtype)
+    try:  # DLPack lacks some of the dtypes that NumPy lacks
+        bits = getattr(torch, f"uint{8 * dtype.itemsize}") if stands_for(dtype) else None
+        array = _core.view_of_tensor(tensor.view(bits) if bits else tensor, dtype)
+    except RuntimeError:
         array = None
     if array is None:
         raise TypeError(

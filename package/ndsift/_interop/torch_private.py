@@ -10,7 +10,7 @@ import torch
 
 from .libraries import is_tracked
 
-_KNOWN_TO_WORK = "2.6, 2.13 and 2.14"
+_KNOWN_TO_WORK = "2.11 to 2.16"
 
 try:
     from torch._functorch.utils import enable_single_level_autograd_function
@@ -30,6 +30,7 @@ try:
     tree_flatten, tree_leaves = _pytree.tree_flatten, _pytree.tree_leaves
     _is_jit_tracing = torch._C._is_tracing
     _is_key_included = torch._C._dispatch_tls_is_dispatch_key_included
+    _EXCHANGE_TABLE = torch.Tensor.__dlpack_c_exchange_api__  # type: ignore[attr-defined]
     _PRE_DISPATCH = torch._C.DispatchKey.PreDispatch
 except (ImportError, AttributeError) as error:
     raise ImportError(

@@ -11,9 +11,6 @@ from .find import nonzero
 
 __all__ = ["where", "where_rows"]
 
-# Dynamo in torch 2.6 cannot ask whether a symbolic number is some object.
-_ABSENT = type(ABSENT)
-
 
 def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) -> Any:
     """Take each item from ``x`` where ``condition`` is nonzero, and otherwise from ``y``.
@@ -33,7 +30,7 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
     >>> ndsift.where([True, False, True], [1, 2, 3], -1)
     array([ 1, -1,  3])
     """
-    if type(x) is _ABSENT or type(y) is _ABSENT:
+    if x is ABSENT or y is ABSENT:
         if x is not y:
             raise ValueError(
                 f"{'x' if x is ABSENT else 'y'} is missing; give both x and y, or neither"
