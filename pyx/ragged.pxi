@@ -278,6 +278,35 @@ def ragged_sum(cnp.ndarray values not None, const int64_t[::1] offsets not None,
     check(status, &fault)
 
 
+def take_reduce(cnp.ndarray array not None, cnp.ndarray indices not None,
+                const int64_t[::1] offsets, cnp.ndarray weights, op, cnp.ndarray empty,
+                cnp.ndarray out not None):
+    """`out` has one axis for the rows, which have one length if `offsets` is None. `weights`
+    broadcast to `indices`. Returns the first row that a search found empty, or -1."""
+    cdef c.nds_array source, picks, factors, target
+    cdef const c.nds_array *given = NULL if weights is None else &factors
+    cdef const void *item = NULL if empty is None else cnp.PyArray_DATA(empty)
+    cdef c.nds_reduction reduction = REDUCTIONS[op]
+    cdef c.nds_rows rows
+    cdef int64_t first_empty = -1
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(array, &source)
+    describe(indices, &picks)
+    describe(out, &target)
+    if weights is not None:
+        describe_as(weights, &picks, &factors)
+    if offsets is None:
+        rows.offsets, rows.count = NULL, target.shape[0]
+    else:
+        rows = rows_of(offsets)
+    with nogil:
+        status = c.nds_take_reduce(&source, &picks, rows, given, reduction, item, &target,
+                                   &first_empty, &fault)
+    check(status, &fault)
+    return first_empty
+
+
 def ragged_extremum(cnp.ndarray values not None, const int64_t[::1] offsets not None, bint maximum,
                     cnp.ndarray initial, cnp.ndarray out not None):
     """Returns whether any row is empty."""

@@ -57,6 +57,13 @@ NDS_INLINE nds_dim nds_walk_inner(const nds_walk *walk) {
     return walk->dims[walk->ndim - 1];
 }
 
+/* The source offset of one position. */
+NDS_INLINE int64_t nds_walk_offset(const nds_walk *walk, int64_t position) {
+    int64_t scale =
+        walk->ndim == 1 ? walk->dims[0].step[NDS_SRC] : nds_walk_locate(walk, &position, 1);
+    return position * scale;
+}
+
 /* The step between the lines of a tile. */
 NDS_INLINE int64_t nds_walk_line_step(const nds_walk *walk, int operand) {
     return walk->ndim > 1 ? walk->dims[walk->ndim - 2].step[operand] : 0;

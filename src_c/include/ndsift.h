@@ -459,12 +459,26 @@ NDS_API nds_status nds_ragged_pad(const nds_array *values, const int64_t *starts
                                   const int64_t *ends, const void *fill, bool fill_first,
                                   const nds_array *out, nds_fault *fault);
 
-/* The sum or the mean of each row and inner element, for integers and real floats. `out` is in this
- * machine's byte order. It holds 8-byte integers for a sum of integers, which wraps, and otherwise
- * real floats. Those are added as float64, in an order that only the row's length and the
- * inner shape decide, whatever the floating-point mode. The mean of an empty row is NaN. */
+/* The sum or the mean of each row and inner element. `out` is in this machine's byte order. It
+ * holds 8-byte integers for a sum of integers or bools, which wraps. Times and complex items give
+ * their own kind, and the rest real floats. Floats are added as float64, in an order that only the
+ * row's length and the inner shape decide, whatever the floating-point mode. Times are exact, with
+ * a mean rounded towards zero. The mean of an empty row is NaN or NaT. */
 NDS_API nds_status nds_ragged_sum(const nds_array *values, nds_rows rows, bool mean,
                                   const nds_array *out, nds_fault *fault);
+
+/* Reduces each row of the slices that `indices` pick along the first axis of `array`, by NDS_SUM,
+ * NDS_MEAN, NDS_MIN or NDS_MAX. The rows divide the indices in C order; if their offsets are NULL,
+ * they have one length. A negative index counts from the end. `out` has a slice for each row. An
+ * extreme has the type of `array`, and a sum or a mean is the one that nds_ragged_sum() would give.
+ *
+ * `weights` is NULL, or has real numbers in the shape of `indices`, which multiply the slices of a
+ * sum or a mean. A mean is then divided by their sum. Unless both are integers or bools, the result
+ * is as for floats. Times take none. `empty` and `first_empty` are as for nds_group_reduce(). */
+NDS_API nds_status nds_take_reduce(const nds_array *array, const nds_array *indices, nds_rows rows,
+                                   const nds_array *weights, nds_reduction reduction,
+                                   const void *empty, const nds_array *out, int64_t *first_empty,
+                                   nds_fault *fault);
 
 /* Copies the element that nds_ragged_arg_extremum() finds, or the one at `initial` if that beats it
  * or there is none. `out` and `initial` are in this machine's byte order. If `initial` is NULL, no

@@ -53,6 +53,13 @@ NDS_INLINE bool nds_atomic_replace(nds_atomic *atomic, int64_t expected, int64_t
 }
 #endif
 
+/* Stores `value` if that is lower than what the atomic holds. */
+NDS_INLINE void nds_atomic_lower(nds_atomic *atomic, int64_t value) {
+    for (int64_t held;
+         (held = nds_atomic_load(atomic)) > value && !nds_atomic_replace(atomic, held, value);) {
+    }
+}
+
 /* For a loop that waits on a atomic: leaves the core to its other hardware thread. */
 NDS_INLINE void nds_relax(void) {
 #if defined(_MSC_VER) && defined(_M_X64)

@@ -61,6 +61,13 @@ NDS_INLINE int64_t nds_key_of_item(int64_t item, nds_ranking by) {
     return by.width == 8 ? nds_key_of64(item, by) : nds_key_of32((int32_t)item, by);
 }
 
+/* The item that beats no other, for a ranking that skips nothing and is not of bools. */
+NDS_INLINE int64_t nds_worst_item(nds_ranking by) {
+    int64_t highest = INT64_MAX >> (64 - 8 * by.width);
+    return by.kind == NDS_KEY_FLOAT ? by.infinity | (by.flip & ~highest)
+                                    : (int64_t)((uint64_t)highest - (uint64_t)by.shift) ^ by.flip;
+}
+
 /* The better of two such items, with no branch. A tie keeps the first. */
 NDS_INLINE int64_t nds_better_item(int64_t first, int64_t later, nds_ranking by) {
     int64_t wins = -(int64_t)(nds_key_of_item(later, by) < nds_key_of_item(first, by));

@@ -6,13 +6,6 @@
 
 enum { SLOTS = 8 };
 
-#define BY_ADDEND(type, body, ...)                                                                 \
-    switch (type) {                                                                                \
-    case NDS_ADD_FLOATS: body(__VA_ARGS__, NDS_ADD_FLOATS); break;                                 \
-    case NDS_ADD_DOUBLES: body(__VA_ARGS__, NDS_ADD_DOUBLES); break;                               \
-    default: body(__VA_ARGS__, NDS_ADD_INTEGERS);                                                  \
-    }
-
 static void to_doubles(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width) {
 #define CONVERT(from_kind, bits, conversion)                                                       \
     case from_kind * 16 + bits / 8:                                                                \
@@ -37,22 +30,6 @@ static void to_doubles(nds_total *out, const char *items, int64_t n, nds_kind ki
 #undef CONVERT
 }
 
-NDS_INLINE int64_t width_of(nds_addend type) {
-    return type == NDS_ADD_FLOATS ? 4 : 8;
-}
-
-/* Adds item `i` to an accumulator, or +0 unless `keep` is all ones. */
-NDS_INLINE void add_item(double *real, uint64_t *integer, const char *items, int64_t i,
-                         int64_t keep, nds_addend type) {
-    if (type == NDS_ADD_FLOATS) {
-        *real += (double)nds_float_of(nds_load32(items + 4 * i) & (uint32_t)keep);
-    } else if (type == NDS_ADD_DOUBLES) {
-        *real += nds_double_of(nds_load64(items + 8 * i) & (uint64_t)keep);
-    } else {
-        *integer += nds_load64(items + 8 * i) & (uint64_t)keep;
-    }
-}
-
 /* `slots` holds SLOTS running sums. add_slots() adds one item to each, ANDed with `mask` unless
  * that is NULL, and total_of() adds them up in the order that sums.h gives. */
 #if TIER_X86
@@ -65,8 +42,14 @@ typedef struct {
 
 NDS_INLINE void add_slots(slots *sums, const char *items, const char *mask, nds_addend type) {
     for (int i = 0; i < SLOTS; i++) {
-        add_item(sums->real + i, sums->integer + i, items, i,
-                 mask ? nds_load_index(mask, i, width_of(type)) : -1, type);
+        uint64_t keep = (uint64_t)(mask ? nds_load_index(mask, i, nds_addend_width(type)) : -1);
+        if (type == NDS_ADD_FLOATS) {
+            sums->real[i] += (double)nds_float_of(nds_load32(items + 4 * i) & (uint32_t)keep);
+        } else if (type == NDS_ADD_DOUBLES) {
+            sums->real[i] += nds_double_of(nds_load64(items + 8 * i) & keep);
+        } else {
+            sums->integer[i] += nds_load64(items + 8 * i) & keep;
+        }
     }
 }
 
@@ -81,7 +64,7 @@ NDS_INLINE nds_total total_of(const slots *sums, nds_addend type) {
 /* A slot is never -0, so the +0 that stands for each item beyond the row changes nothing. */
 NDS_INLINE void sum_rows_by(nds_total *totals, const char *items, const int64_t *offsets,
                             int64_t count, nds_addend type, int64_t window) {
-    const int64_t width = width_of(type), base = offsets[0], last = offsets[count];
+    const int64_t width = nds_addend_width(type), base = offsets[0], last = offsets[count];
     char spare[WIDEST_WINDOW * 8] = {0};
     for (int64_t row = 0; row < count; row++) {
         int64_t first = offsets[row], end = offsets[row + 1];
@@ -109,57 +92,29 @@ NDS_INLINE void sum_rows_as(nds_total *totals, const char *items, const int64_t 
 
 static void sum_rows(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
                      nds_addend type) {
-    BY_ADDEND(type, sum_rows_as, totals, items, offsets, count);
+    NDS_BY_ADDEND(type, sum_rows_as, totals, items, offsets, count);
 }
 
-/* Keeps the totals of `columns` columns in registers while it goes down the lines. */
-NDS_INLINE void add_columns(nds_total *totals, const char *items, int columns, int64_t lines,
-                            int64_t line_step, nds_addend type) {
-    double real[2 * SLOTS];
-    uint64_t integer[2 * SLOTS];
-    void *sums = type == NDS_ADD_INTEGERS ? (void *)integer : real;
-    memcpy(sums, totals, (size_t)columns * sizeof *totals);
-    for (int64_t line = 0; line < lines; line++) {
-#pragma GCC unroll 4
-        for (int i = 0; i < columns; i++) {
-            add_item(real + i, integer + i, items + line * line_step, i, -1, type);
-        }
+NDS_INLINE void divide_run(nds_total *totals, int64_t row, int64_t n, double divisor) {
+    if (n == 1) {
+        totals[row].real /= divisor;
+        return;
     }
-    memcpy(totals, sums, (size_t)columns * sizeof *totals);
-}
-
-NDS_INLINE void add_across_as(nds_total *totals, const char *items, int64_t n, int64_t lines,
-                              int64_t line_step, nds_addend type) {
-    int64_t i = 0, width = width_of(type);
-    for (; i + 2 * SLOTS <= n; i += 2 * SLOTS) {
-        add_columns(totals + i, items + i * width, 2 * SLOTS, lines, line_step, type);
-    }
-    for (; i + 4 <= n; i += 4) {
-        add_columns(totals + i, items + i * width, 4, lines, line_step, type);
-    }
-    switch (n - i) {
-    case 3: add_columns(totals + i, items + i * width, 3, lines, line_step, type); break;
-    case 2: add_columns(totals + i, items + i * width, 2, lines, line_step, type); break;
-    case 1: add_columns(totals + i, items + i * width, 1, lines, line_step, type); break;
+    for (int64_t i = row * n; i < (row + 1) * n; i++) {
+        totals[i].real /= divisor;
     }
 }
 
-static void add_across(nds_total *totals, const char *items, int64_t n, int64_t lines,
-                       int64_t line_step, nds_addend type) {
-    BY_ADDEND(type, add_across_as, totals, items, n, lines, line_step);
+static void divide(nds_total *totals, const double *divisors, int64_t count, int64_t n) {
+    for (int64_t row = 0; row < count; row++) {
+        divide_run(totals, row, n, divisors[row]);
+    }
 }
 
 static void store_reals(char *out, nds_total *totals, const int64_t *offsets, int64_t count,
                         int64_t n, nds_kind kind, int64_t width) {
     for (int64_t row = 0; offsets && row < count; row++) {
-        double length = (double)(offsets[row + 1] - offsets[row]);
-        if (n == 1) {
-            totals[row].real /= length;
-            continue;
-        }
-        for (int64_t i = row * n; i < (row + 1) * n; i++) {
-            totals[i].real /= length;
-        }
+        divide_run(totals, row, n, (double)(offsets[row + 1] - offsets[row]));
     }
     /* CPUs differ in which NaN a sum gives. */
     for (int64_t i = 0; width == 2 && i < count * n; i++) {
@@ -181,6 +136,6 @@ static void store_reals(char *out, nds_total *totals, const int64_t *offsets, in
 NDS_DEFINE_TOPIC(sums) = {
     .to_doubles = to_doubles,
     .sum_rows = sum_rows,
-    .add_across = add_across,
+    .divide = divide,
     .store_reals = store_reals,
 };

@@ -1,6 +1,5 @@
 /* The sums of ragged rows. All their arithmetic on floats is behind this table, so a compiler
- * cannot move it across the caller's change of floating-point mode. There is no product for it to
- * fuse with a sum. */
+ * cannot move it across the caller's change of floating-point mode. */
 #ifndef NDS_SIMD_SUMS_H
 #define NDS_SIMD_SUMS_H
 
@@ -8,6 +7,18 @@
 
 /* What the sums can read. Floats are added as doubles, and integers wrap. */
 typedef enum { NDS_ADD_FLOATS, NDS_ADD_DOUBLES, NDS_ADD_INTEGERS } nds_addend;
+
+/* Calls an NDS_INLINE `body` with `type` as its last argument, as a constant. */
+#define NDS_BY_ADDEND(type, body, ...)                                                             \
+    switch (type) {                                                                                \
+    case NDS_ADD_FLOATS: body(__VA_ARGS__, NDS_ADD_FLOATS); break;                                 \
+    case NDS_ADD_DOUBLES: body(__VA_ARGS__, NDS_ADD_DOUBLES); break;                               \
+    default: body(__VA_ARGS__, NDS_ADD_INTEGERS);                                                  \
+    }
+
+NDS_INLINE int64_t nds_addend_width(nds_addend type) {
+    return type == NDS_ADD_FLOATS ? 4 : 8;
+}
 
 typedef union {
     double real;
@@ -21,9 +32,8 @@ struct nds_sums_loops {
      * j % 8, which starts as +0. The total is ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). */
     void (*sum_rows)(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
                      nds_addend type);
-    /* Adds element i of each of `lines` lines, in order, to total i. */
-    void (*add_across)(nds_total *totals, const char *items, int64_t n, int64_t lines,
-                       int64_t line_step, nds_addend type);
+    /* Divides each of `count` runs of `n` doubles by its divisor. */
+    void (*divide)(nds_total *totals, const double *divisors, int64_t count, int64_t n);
     /* Writes `count` runs of `n` doubles as floats of any kind, with one pattern for NaN.
      * Unless `offsets` is NULL, run i is first divided by the length of row i. */
     void (*store_reals)(char *out, nds_total *totals, const int64_t *offsets, int64_t count,

@@ -12,13 +12,6 @@ NDS_INLINE nds_ranking nds_sorting_order(nds_kind kind, int64_t width) {
     return nds_ranking_for(kind, width, NDS_SKIP_NAN);
 }
 
-/* How many bytes from its start a walk reaches this position. */
-NDS_INLINE int64_t nds_offset_of(const nds_walk *walk, int64_t position) {
-    int64_t scale =
-        walk->ndim == 1 ? walk->dims[0].step[NDS_SRC] : nds_walk_locate(walk, &position, 1);
-    return position * scale;
-}
-
 /* Writes the keys of up to NDS_KEY_BATCH items, from `first` on. */
 static inline void nds_read_item_keys(const nds_view *items, int64_t first, int64_t n,
                                       int64_t *keys) {

@@ -123,7 +123,7 @@ static int64_t search_items(const void *job, nds_range range) {
 
 static void copy_item(const nds_unique *self, int64_t position, char *to) {
     const nds_array *items = &self->items;
-    nds_copy_item(to, items->data + nds_offset_of(&self->view.walk, position), items->itemsize);
+    nds_copy_item(to, items->data + nds_walk_offset(&self->view.walk, position), items->itemsize);
 }
 
 /* A key tells neither the sign of a zero nor the bits of a NaN. If this key is among the distinct

@@ -97,9 +97,7 @@ static int64_t measure_rows(const void *job, nds_range rows) {
         }
     }
     for (int64_t column = 0, known; column < size; column++) {
-        while ((known = nds_atomic_load(&self->lowest[column])) > lowest[column] &&
-               !nds_atomic_replace(&self->lowest[column], known, lowest[column])) {
-        }
+        nds_atomic_lower(&self->lowest[column], lowest[column]);
         while ((known = nds_atomic_load(&self->highest[column])) < highest[column] &&
                !nds_atomic_replace(&self->highest[column], known, highest[column])) {
         }
@@ -126,7 +124,7 @@ static bool open_next_window(refinement *self) {
         nds_walk_push(&self->window.walk, self->window_size, line.step[NDS_SRC],
                       line.step[NDS_SRC]);
         nds_view_over_walk(&self->window, table, table->itemsize);
-        self->window.data += nds_offset_of(&self->across, start);
+        self->window.data += nds_walk_offset(&self->across, start);
     }
     for (int64_t column = 0; column < self->window_size; column++) {
         nds_atomic_store(&self->lowest[column], INT64_MAX);
@@ -200,10 +198,11 @@ static int64_t compare_with_firsts(const void *job, nds_range rows) {
         pieces = 1;
     }
     for (int64_t row = rows.first; row < rows.end && !nds_atomic_load(&self->rows_differ); row++) {
-        const char *own = table->data + nds_offset_of(&self->down, row);
-        const char *first = table->data + nds_offset_of(&self->down, self->firsts[self->ids[row]]);
+        const char *own = table->data + nds_walk_offset(&self->down, row);
+        const char *first =
+            table->data + nds_walk_offset(&self->down, self->firsts[self->ids[row]]);
         for (int64_t piece = 0; own != first && piece < pieces; piece++) {
-            int64_t offset = nds_offset_of(&self->across, piece);
+            int64_t offset = nds_walk_offset(&self->across, piece);
             if (memcmp(own + offset, first + offset, (size_t)width) != 0) {
                 nds_atomic_store(&self->rows_differ, true);
                 break;

@@ -26,7 +26,7 @@ NDS_INLINE __m256d load_four(const char *items, const char *mask, nds_addend typ
 }
 
 NDS_INLINE void add_slots(slots *sums, const char *items, const char *mask, nds_addend type) {
-    int64_t half = SLOTS / 2 * width_of(type);
+    int64_t half = SLOTS / 2 * nds_addend_width(type);
     sums->low = add_vectors(sums->low, load_four(items, mask, type), type);
     sums->high =
         add_vectors(sums->high, load_four(items + half, mask ? mask + half : NULL, type), type);

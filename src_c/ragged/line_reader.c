@@ -1,0 +1,169 @@
+#include "ragged/line_reader.h"
+
+#include "array/indices.h"
+#include "array/items.h"
+#include "runtime/status.h"
+#include "simd/copy.h"
+#include "simd/integers.h"
+#include "simd/masks.h"
+
+enum { MOST_PICKS = NDS_BATCH - NDS_MOST_LINES_AHEAD, PICK_COST = 16, MISS_COST = 48 };
+
+static bool needs_no_conversion(const nds_view *view, nds_element_use use) {
+    return use == NDS_AS_INTEGERS
+               ? view->width == 8
+               : view->width >= 4 && (use == NDS_AS_BITS || view->kind == NDS_FLOAT);
+}
+
+static nds_addend type_of(const nds_view *view, nds_element_use use) {
+    return view->width == 4 && needs_no_conversion(view, use) ? NDS_ADD_FLOATS
+           : use == NDS_AS_REALS                              ? NDS_ADD_DOUBLES
+                                                              : NDS_ADD_INTEGERS;
+}
+
+void nds_line_source_init(nds_line_source *source, const nds_array *values, bool flat,
+                          const nds_array *indices, const nds_array *weights, nds_element_use use) {
+    nds_view *elements = &source->elements;
+    nds_view_init_from(elements, values, indices ? 1 : 0);
+    source->inner = flat ? 1 : nds_shape_size(values->ndim - 1, values->shape + 1);
+    source->use = use;
+    source->picked = indices, source->weighted = weights;
+    source->in_place = elements->contiguous && !elements->swapped &&
+                       needs_no_conversion(elements, use) && !(indices && source->inner == 1);
+    source->ahead = 0;
+    nds_atomic_store(&source->first_bad, NDS_NO_FAULT);
+    if (indices) {
+        int64_t bytes = source->inner * values->itemsize;
+        nds_view_init(&source->indices, indices);
+        source->item_count = values->shape[0], source->item_step = values->strides[0];
+        if (nds_needs_prefetch(nds_abs((source->item_count - 1) * source->item_step), bytes)) {
+            source->ahead = nds_min(nds_items_ahead(bytes), NDS_MOST_LINES_AHEAD);
+        }
+    }
+    if (weights) {
+        nds_view_init(&source->weights, weights);
+    }
+}
+
+int64_t nds_line_cost(const nds_line_source *source, int64_t columns) {
+    return columns * nds_view_cost(&source->elements) + (source->ahead    ? MISS_COST
+                                                         : source->picked ? PICK_COST
+                                                                          : 0);
+}
+
+int64_t nds_lines_at_once(const nds_line_source *source, int64_t columns) {
+    int64_t fit = source->in_place ? INT64_MAX : NDS_STAGED / columns;
+    return source->picked                                 ? nds_min(fit, MOST_PICKS)
+           : !source->in_place && columns < source->inner ? 1
+                                                          : fit;
+}
+
+/* Makes `n` elements of a view native and of type_of() it. They may lie in `raw`. */
+static const char *convert(const nds_view *view, nds_element_use use, const char *items, int64_t n,
+                           int64_t *raw, nds_total *converted) {
+    if (view->swapped) {
+        NDS_SIMD(copy)->swap_bytes((char *)raw, items, n, view->width);
+        items = (const char *)raw;
+    }
+    if (needs_no_conversion(view, use)) {
+        return items;
+    }
+    if (view->kind == NDS_BOOL) {
+        NDS_SIMD(masks)->truth((uint8_t *)raw + n, items, n, UINT8_MAX, 1);
+        items = (const char *)raw + n;
+    }
+    if (use == NDS_AS_REALS) {
+        NDS_SIMD(sums)->to_doubles(converted, items, n,
+                                   view->kind == NDS_BOOL ? NDS_UINT : view->kind, view->width);
+    } else {
+        NDS_SIMD(integers)->widen((int64_t *)converted, items, n,
+                                  use == NDS_AS_BITS || view->kind == NDS_INT, view->width);
+    }
+    return (const char *)converted;
+}
+
+static void read_picks(nds_line_source *source, nds_patch part, int64_t *picks) {
+    int64_t n = nds_min(part.count + source->ahead, source->indices.walk.size - part.first);
+    int64_t bad =
+        nds_read_indices(&source->indices, part.first, n, source->item_count, NDS_FROM_END, picks);
+    if (bad != NDS_NO_FAULT) {
+        nds_atomic_lower(&source->first_bad, bad);
+        n = 0;
+    }
+    memset(picks + n, 0, (size_t)(part.count + source->ahead - n) * sizeof *picks);
+}
+
+static const char *read_weights(const nds_line_source *source, nds_patch part,
+                                nds_line_buffers *buffers) {
+    const nds_view *view = &source->weights;
+    const char *items = nds_view_read(view, part.first, part.count, buffers->raw_weights);
+    if (view->contiguous) { /* The next ones arrive while the caller works on these. */
+        nds_prefetch_span(items, part.count * view->width, part.count * view->width);
+    }
+    return convert(view, source->use, items, part.count, buffers->raw_weights, buffers->weights);
+}
+
+static void gather_elements(const nds_view *view, nds_lines table, nds_patch part, char *out) {
+    int64_t width = view->width, bytes = part.columns * width;
+    if (view->contiguous) {
+        NDS_SIMD(lines)->gather(out, bytes, &table, part.count, bytes);
+        return;
+    }
+    for (int64_t i = 0; i < part.columns; i++) {
+        table.items = view->data + nds_walk_offset(&view->walk, part.column + i);
+        NDS_SIMD(lines)->gather(out + i * width, bytes, &table, part.count, width);
+    }
+}
+
+static nds_lines stage(const nds_line_source *source, const char *items, nds_patch part,
+                       nds_line_buffers *buffers) {
+    nds_lines lines = {.columns = part.columns, .type = type_of(&source->elements, source->use)};
+    lines.items = convert(&source->elements, source->use, items, part.count * part.columns,
+                          buffers->raw, buffers->converted);
+    if (source->weighted) {
+        NDS_SIMD(lines)->weigh(buffers->converted, &lines, part.count,
+                               read_weights(source, part, buffers),
+                               type_of(&source->weights, source->use));
+        lines.items = (const char *)buffers->converted;
+        lines.type = lines.type == NDS_ADD_FLOATS ? NDS_ADD_DOUBLES : lines.type;
+    }
+    lines.step = part.columns * nds_addend_width(lines.type);
+    return lines;
+}
+
+static nds_lines read_picked(nds_line_source *source, nds_patch part, nds_line_buffers *buffers) {
+    const nds_view *view = &source->elements;
+    read_picks(source, part, buffers->picks);
+    nds_lines table = {.items = view->data + (view->contiguous ? part.column * view->width : 0),
+                       .step = source->item_step,
+                       .columns = part.columns,
+                       .type = type_of(view, source->use),
+                       .picks = buffers->picks,
+                       .ahead = source->ahead};
+    if (!source->in_place) {
+        gather_elements(view, table, part, (char *)buffers->raw);
+        return stage(source, (const char *)buffers->raw, part, buffers);
+    }
+    if (source->weighted) {
+        const char *weights = read_weights(source, part, buffers);
+        if (type_of(&source->weights, source->use) == NDS_ADD_FLOATS) {
+            NDS_SIMD(sums)->to_doubles(buffers->weights, weights, part.count, NDS_FLOAT, 4);
+        } else if (weights != (const char *)buffers->weights) {
+            memcpy(buffers->weights, weights, (size_t)part.count * sizeof *buffers->weights);
+        }
+        table.weights = buffers->weights;
+    }
+    return table;
+}
+
+nds_lines nds_read_lines(nds_line_source *source, nds_patch part, nds_line_buffers *buffers) {
+    if (source->picked) {
+        return read_picked(source, part, buffers);
+    }
+    const nds_view *view = &source->elements;
+    const char *items = nds_view_read(view, part.first * source->inner + part.column,
+                                      part.count * part.columns, buffers->raw);
+    nds_lines lines = stage(source, items, part, buffers);
+    lines.step = source->inner * nds_addend_width(lines.type);
+    return lines;
+}

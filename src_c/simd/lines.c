@@ -1,0 +1,258 @@
+#include "simd/lines.h"
+
+#include "array/floats.h"
+#include "array/items.h"
+
+enum { WIDEST = REGISTER_BYTES }; /* So many totals fill eight registers. */
+
+/* What a loop is compiled for. */
+typedef struct {
+    nds_addend type;
+    bool picked, weighted;
+    bool searches;
+    nds_key_kind ranked;
+} variant;
+
+NDS_INLINE double real_at(const char *items, int64_t i, nds_addend type) {
+    return type == NDS_ADD_FLOATS ? (double)nds_float_of(nds_load32(items + 4 * i))
+                                  : nds_double_of(nds_load64(items + 8 * i));
+}
+
+/* Returns line i, and prefetches `bytes` of a later one. */
+NDS_INLINE const char *line_at(nds_lines lines, int64_t i, int64_t bytes, bool picked) {
+    if (picked && lines.ahead) {
+        const char *later = lines.items + lines.picks[i + lines.ahead] * lines.step;
+        nds_prefetch_span(later, 0, bytes);
+        nds_prefetch_span(later, bytes - 1, bytes > 8);
+    }
+    return lines.items + (picked ? lines.picks[i] : i) * lines.step;
+}
+
+/* These two keep the totals of `columns` columns in registers while they go down the lines. */
+NDS_INLINE void add_columns(nds_total *totals, nds_lines lines, int64_t first, int64_t end,
+                            int columns, variant of) {
+    double real[WIDEST];
+    uint64_t integer[WIDEST];
+    for (int i = 0; i < columns; i++) {
+        real[i] = totals[i].real;
+        integer[i] = totals[i].integer;
+    }
+    for (int64_t line = first; line < end; line++) {
+        const char *items = line_at(lines, line, columns * nds_addend_width(of.type), of.picked);
+        nds_total weight = of.weighted ? lines.weights[line] : (nds_total){0};
+#pragma GCC unroll 8
+        for (int i = 0; i < columns; i++) {
+            if (of.type == NDS_ADD_INTEGERS) {
+                integer[i] += nds_load64(items + 8 * i) * (of.weighted ? weight.integer : 1);
+            } else {
+                double value = real_at(items, i, of.type);
+                real[i] += of.weighted ? weight.real * value : value;
+            }
+        }
+    }
+    for (int i = 0; i < columns; i++) {
+        if (of.type == NDS_ADD_INTEGERS) {
+            totals[i].integer = integer[i];
+        } else {
+            totals[i].real = real[i];
+        }
+    }
+}
+
+#define DEFINE_SEARCH_COLUMNS(bits)                                                                \
+    NDS_INLINE void search_columns##bits(nds_total *totals, nds_lines lines, int64_t first,        \
+                                         int64_t end, int columns, nds_ranking by, bool picked) {  \
+        int##bits##_t best[WIDEST], keys[WIDEST];                                                  \
+        for (int i = 0; i < columns; i++) {                                                        \
+            best[i] = (int##bits##_t)totals[i].integer;                                            \
+            keys[i] = nds_key_of##bits(best[i], by);                                               \
+        }                                                                                          \
+        for (int64_t line = first; line < end; line++) {                                           \
+            const char *items = line_at(lines, line, columns * (bits / 8), picked);                \
+            for (int i = 0; i < columns; i++) {                                                    \
+                int##bits##_t item = (int##bits##_t)nds_load##bits(items + i * (bits / 8));        \
+                int##bits##_t key = nds_key_of##bits(item, by);                                    \
+                best[i] ^= (best[i] ^ item) & -(int##bits##_t)(key < keys[i]);                     \
+                keys[i] = key < keys[i] ? key : keys[i];                                           \
+            }                                                                                      \
+        }                                                                                          \
+        for (int i = 0; i < columns; i++) {                                                        \
+            totals[i].integer = (uint64_t)best[i];                                                 \
+        }                                                                                          \
+    }
+DEFINE_SEARCH_COLUMNS(32)
+DEFINE_SEARCH_COLUMNS(64)
+
+/* Some rows, of which the columns before `done` are finished. */
+typedef struct {
+    nds_total *totals;
+    nds_lines lines;
+    const int64_t *offsets;
+    int64_t count;
+    nds_ranking by;
+    int64_t done;
+} batch;
+
+/* Does as many sets of `columns` columns as are left. */
+NDS_INLINE void reduce_columns(batch *some, int columns, variant of) {
+    const nds_lines all = some->lines;
+    const int64_t *offsets = some->offsets, base = offsets[0], count = some->count;
+    const int64_t start = some->done, stop = start + (all.columns - start) / columns * columns;
+    const nds_ranking by =
+        nds_ranking_as(some->by, of.ranked, of.type == NDS_ADD_FLOATS ? 4 : some->by.width);
+    for (int64_t row = 0; start < stop && row < count; row++) {
+        int64_t first = offsets[row] - base, end = offsets[row + 1] - base;
+        for (int64_t column = start; column < stop; column += columns) {
+            nds_total *totals = some->totals + row * all.columns + column;
+            nds_lines lines = all;
+            lines.items += column * nds_addend_width(of.type);
+            if (!of.searches) {
+                add_columns(totals, lines, first, end, columns, of);
+            } else if (of.type == NDS_ADD_FLOATS) {
+                search_columns32(totals, lines, first, end, columns, by, of.picked);
+            } else {
+                search_columns64(totals, lines, first, end, columns, by, of.picked);
+            }
+        }
+    }
+    some->done = stop;
+}
+
+NDS_INLINE void reduce_batch(batch *some, variant of) {
+    if (WIDEST > 16 && of.picked) {
+        reduce_columns(some, WIDEST, of);
+    }
+    reduce_columns(some, 16, of);
+    if (of.picked) {
+        reduce_columns(some, 8, of);
+    }
+    reduce_columns(some, 4, of);
+    if (!of.searches) {
+        reduce_columns(some, 3, of);
+        reduce_columns(some, 2, of);
+    }
+    reduce_columns(some, 1, of);
+}
+
+NDS_INLINE void add_as(batch *some, nds_addend type) {
+    if (some->lines.weights) {
+        reduce_batch(some, (variant){.type = type, .picked = true, .weighted = true});
+    } else if (some->lines.picks) {
+        reduce_batch(some, (variant){.type = type, .picked = true});
+    } else {
+        reduce_batch(some, (variant){.type = type});
+    }
+}
+
+static void add(nds_total *totals, const nds_lines *lines, const int64_t *offsets, int64_t count) {
+    batch some = {.totals = totals, .lines = *lines, .offsets = offsets, .count = count};
+    NDS_BY_ADDEND(lines->type, add_as, &some)
+}
+
+NDS_INLINE void keep_best_as(batch *some, nds_addend type, nds_key_kind ranked) {
+    if (some->lines.picks) {
+        reduce_batch(some, (variant){type, true, false, true, ranked});
+    } else {
+        reduce_batch(some, (variant){type, false, false, true, ranked});
+    }
+}
+
+static void keep_best(int64_t *totals, const nds_lines *lines, const int64_t *offsets,
+                      int64_t count, const nds_ranking *by) {
+    batch some = {(nds_total *)totals, *lines, offsets, count, *by, 0};
+    bool narrow = lines->type == NDS_ADD_FLOATS;
+    if (by->kind == NDS_KEY_FLOAT) {
+        narrow ? keep_best_as(&some, NDS_ADD_FLOATS, NDS_KEY_FLOAT)
+               : keep_best_as(&some, NDS_ADD_INTEGERS, NDS_KEY_FLOAT);
+    } else {
+        narrow ? keep_best_as(&some, NDS_ADD_FLOATS, NDS_KEY_INTEGER)
+               : keep_best_as(&some, NDS_ADD_INTEGERS, NDS_KEY_INTEGER);
+    }
+}
+
+static void add_times(nds_time_sum *totals, const nds_lines *given, const int64_t *offsets,
+                      int64_t count) {
+    nds_lines lines = *given;
+    for (int64_t row = 0; row < count; row++) {
+        int64_t first = offsets[row] - offsets[0], end = offsets[row + 1] - offsets[0];
+        for (int64_t column = 0; column < lines.columns; column++, totals++) {
+            nds_time_sum sum = *totals;
+            lines.items = given->items + 8 * column;
+            for (int64_t line = first; line < end; line++) {
+                int64_t time = (int64_t)nds_load64(line_at(lines, line, 8, lines.picks));
+                sum = nds_add_times(sum, nds_time_sum_of(time));
+            }
+            *totals = sum;
+        }
+    }
+}
+
+NDS_INLINE void gather_as(char *restrict out, int64_t out_step, nds_lines lines, int64_t n,
+                          int64_t width) {
+    if (lines.ahead) {
+        for (int64_t i = 0; i < n; i++) {
+            nds_copy_item(out + i * out_step, line_at(lines, i, width, true), width);
+        }
+        return;
+    }
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < n; i++) {
+        nds_copy_item(out + i * out_step, lines.items + lines.picks[i] * lines.step, width);
+    }
+}
+
+NDS_INLINE void gather_at_width(char *out, int64_t out_step, nds_lines lines, int64_t n,
+                                int64_t width) {
+    if (lines.step == width && out_step == width) {
+        lines.step = width;
+        gather_as(out, width, lines, n, width);
+    } else {
+        gather_as(out, out_step, lines, n, width);
+    }
+}
+
+static void gather(char *out, int64_t out_step, const nds_lines *lines, int64_t n,
+                   int64_t width){NDS_BY_WIDTH(width, gather_at_width, out, out_step, *lines, n)}
+
+NDS_INLINE void weigh_element(nds_total *out, const char *items, int64_t i, const char *weights,
+                              int64_t line, nds_addend weight_type, nds_addend type) {
+    if (type == NDS_ADD_INTEGERS) {
+        out[i].integer = nds_load64(weights + 8 * line) * nds_load64(items + 8 * i);
+    } else {
+        out[i].real = real_at(weights, line, weight_type) * real_at(items, i, type);
+    }
+}
+
+NDS_INLINE void weigh_as(nds_total *out, nds_lines lines, int64_t n, const char *weights,
+                         nds_addend weight_type, nds_addend type) {
+    if (lines.columns == 1) {
+        NDS_INDEPENDENT
+        for (int64_t i = 0; i < n; i++) {
+            weigh_element(out, lines.items, i, weights, i, weight_type, type);
+        }
+        return;
+    }
+    for (int64_t line = 0; line < n; line++) {
+        NDS_INDEPENDENT
+        for (int64_t i = line * lines.columns; i < (line + 1) * lines.columns; i++) {
+            weigh_element(out, lines.items, i, weights, line, weight_type, type);
+        }
+    }
+}
+
+static void weigh(nds_total *out, const nds_lines *lines, int64_t n, const char *weights,
+                  nds_addend weight_type) {
+    if (weight_type == NDS_ADD_FLOATS) {
+        NDS_BY_ADDEND(lines->type, weigh_as, out, *lines, n, weights, NDS_ADD_FLOATS)
+    } else {
+        NDS_BY_ADDEND(lines->type, weigh_as, out, *lines, n, weights, NDS_ADD_DOUBLES)
+    }
+}
+
+NDS_DEFINE_TOPIC(lines) = {
+    .add = add,
+    .add_times = add_times,
+    .keep_best = keep_best,
+    .gather = gather,
+    .weigh = weigh,
+};
