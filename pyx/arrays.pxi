@@ -106,6 +106,9 @@ cdef class ArrayReader:
     """The base of the CPU backend, whose `read` is compiled since every operand goes through it."""
 
     def read(self, value, name, role=None, /):
+        return self.read_array(value, name, role)
+
+    cdef read_array(self, value, name, role):
         cdef Py_UCS4 code
         if type(value) is cnp.ndarray:
             code = <unsigned char>(<cnp.ndarray>value).descr.type

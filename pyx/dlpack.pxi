@@ -1,5 +1,5 @@
 # torch's tensors from C, through DLPack's exchange table: their memory, stream and allocator.
-# The table knows nothing of gradients, subclasses or modes, which the pick of an engine has seen to.
+# The table knows nothing of gradients, subclasses or modes. Picking an engine sees to those.
 
 cimport numpy as cnp
 from cpython.exc cimport PyErr_Clear

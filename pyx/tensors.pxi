@@ -1,7 +1,9 @@
-# CPU tensors as NumPy arrays.
+# The steps that every plain call on tensors takes, compiled since they outlast a small kernel.
 
+cimport cython
 cimport numpy as cnp
 from cpython.ref cimport Py_INCREF
+from libc.stdint cimport uint64_t
 
 cimport headers as c
 
@@ -35,3 +37,87 @@ cdef array_over(tensor, cnp.dtype dtype, DLDevice *device):
 def view_of_tensor(tensor, cnp.dtype dtype not None):
     cdef DLDevice device
     return array_over(tensor, dtype, &device)
+
+
+cdef inline bint is_of(value, tuple types) except -1:
+    for each in types:
+        if type(value) is each:
+            return True
+    return False
+
+
+cdef bint steps_by_items(cnp.ndarray array) noexcept:
+    """Whether torch has such strides."""
+    cdef int axis
+    for axis in range(array.ndim):
+        if array.strides[axis] < 0 or array.strides[axis] & (cnp.PyArray_ITEMSIZE(array) - 1):
+            return False
+    return True
+
+
+@cython.final
+cdef class PlainTensors:
+    """What makes a call on tensors plain, so that torch need not see it.
+
+    `types` are the classes of tensor with no rules of their own, and `others` the types that may
+    stand beside them. `dtypes` gives NumPy's dtype for each of torch's that the kernels know.
+    Each of `watchers` says whether a tracer, a transform or a mode is on.
+    """
+
+    cdef tuple types, watchers
+    cdef dict others, dtypes
+    cdef object is_grad_enabled, from_numpy
+    cdef uint64_t shared  # a bit for the number of each type that both torch and NumPy have
+
+    def __init__(self, torch, tuple types, dict others, dict dtypes, tuple watchers):
+        self.types, self.others, self.dtypes, self.watchers = types, others, dtypes, watchers
+        self.is_grad_enabled, self.from_numpy = torch.is_grad_enabled, torch.from_numpy
+        self.shared = sum([1 << each.num for each in dtypes.values() if each.names is None])
+
+    def leading(self, tuple operands not None, out, fill, bint gradients):
+        """The first tensor on a GPU, or else the first. None if the call is not plain."""
+        on_gpu = on_host = None
+        cdef Py_ssize_t at, count = len(operands)
+        for at in range(count + 2):
+            each = operands[at] if at < count else out if at == count else fill
+            if is_of(each, self.types):
+                if gradients and each.requires_grad and self.is_grad_enabled() or each.is_meta:
+                    return None
+                if on_gpu is None and at <= count and each.is_cuda:
+                    on_gpu = each
+                elif on_host is None:
+                    on_host = each
+            elif each is not None and type(each) not in self.others:
+                return None
+        for is_on in self.watchers:
+            if is_on():
+                return None
+        return on_host if on_gpu is None else on_gpu
+
+
+cdef class TensorReader(ArrayReader):
+    """The base of the backend for CPU tensors. It views and wraps what needs nothing more, and
+    leaves the rest to `convert` and `deliver_any`.
+    """
+
+    cdef PlainTensors rules
+    cdef bint wraps
+
+    def __init__(self, PlainTensors rules not None, bint wraps):
+        self.rules, self.wraps = rules, wraps
+
+    def read(self, value, name, role=None, /):
+        cdef DLDevice device = DLDevice(0, 0)
+        if is_of(value, self.rules.types):
+            dtype = self.rules.dtypes.get(value.dtype)
+            if dtype is not None and not is_lazy(value, dtype):
+                array = array_over(value, dtype, &device)
+                value = value if array is None or device.type != DL_CPU else array
+        return self.read_array(value, name, role)
+
+    def deliver(self, cnp.ndarray filled not None, out=None, scalar=False, /):
+        cdef int number = filled.descr.type_num
+        if (out is None and self.wraps and number < 64 and self.rules.shared >> number & 1
+                and cnp.PyArray_ISBEHAVED(filled) and steps_by_items(filled)):
+            return self.rules.from_numpy(filled)
+        return self.deliver_any(filled, out, scalar)

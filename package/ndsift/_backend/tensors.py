@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from .. import _core
 from .._checks.dtypes import PYTHON_SCALARS, promoted, stands_for, type_of
 from .._checks.seed import key_for
 from .._interop import tensors
@@ -27,11 +28,14 @@ class TensorRules(Engine):
     """What a backend does differently for tensors, on any device."""
 
     def __init__(self, given: list[Any], *settings: Any) -> None:
+        """``given`` are the tensors that have a say in the class of a result."""
         super().__init__(*settings)
         self._given = given
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
         first, second = self.read_both(x, y)
+        if type(x) is type(y) is torch.Tensor and first.dtype is second.dtype:
+            return first, second, first.dtype
         kinds = _kind(x, first), _kind(y, second)
         if None in kinds:
             dtype = promoted(type_of(first), type_of(second))
@@ -49,23 +53,46 @@ class TensorCuda(TensorRules, Cuda):
         return tensors.in_class_of(self._given, result) if out is None else result
 
 
-class TensorCpu(TensorRules, Cpu):
-    def read(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
-        return super().read(tensors.unwrapped(value, name, role), name, role)
+class TensorCpu(TensorRules, _core.TensorReader, Cpu):
+    def __init__(self, given: list[Any], plain: bool) -> None:
+        super().__init__(given, tensors.PLAIN_TENSORS, not given)
+        self.plain = plain
+
+    def convert(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
+        return Cpu.convert(self, tensors.unwrapped(value, name, role), name, role)
 
     def cast(self, operand: Any, dtype: DType, name: str) -> Array:
-        is_array = type(operand) is np.ndarray and operand.dtype != dtype
-        if is_array and (stands_for(dtype) or stands_for(operand.dtype)):
-            return tensors.converted(operand, dtype)
-        return super().cast(operand, dtype, name)
+        if type(operand) is np.ndarray:
+            if operand.dtype is dtype:
+                return operand
+            if operand.dtype != dtype and (stands_for(dtype) or stands_for(operand.dtype)):
+                return tensors.converted(operand, dtype)
+        return Cpu.cast(self, operand, dtype, name)
 
     def target(self, value: Any, name: str) -> Array:
-        tensors.begin_write(value, name)
-        return super().target(tensors.unwrapped(value, name), name)
+        if isinstance(value, torch.Tensor):
+            tensors.begin_write(value, name)
+            value = self.read(value, name)
+        return Cpu.target(self, value, name)
 
-    def deliver(self, filled: Array, out: Any = None, scalar: bool = False) -> Any:
+    def assigned(self, values: Any, target: Array, name: str) -> Array:
+        items = self.read(values, name) if type(values) is torch.Tensor else values
+        return Cpu.assigned(self, items, target, name)
+
+    def has_stand_ins(self, given: Any) -> bool:
+        is_widened = isinstance(given, torch.Tensor) and given.dtype not in tensors.KERNEL_DTYPES
+        return is_widened or Cpu.has_stand_ins(self, given)
+
+    def deliver_any(self, filled: Array, out: Any, scalar: bool) -> Any:
+        if out is not None:
+            if filled.base is None:  # a temporary, or the array `out` itself
+                Cpu.deliver(filled, tensors.unwrapped(out, "out"))
+            return out
         # What torch has no dtype for, such as strings picked by a tensor, stays with NumPy.
-        if out is None and tensors.torch_dtype(filled.dtype):
-            return tensors.in_class_of(self._given, tensors.from_numpy(filled))
-        result = Cpu.deliver(filled, tensors.unwrapped(out, "out"), scalar)
-        return result if out is None else out
+        if tensors.torch_dtype(filled.dtype) is None:
+            return Cpu.deliver(filled, None, scalar)
+        return tensors.in_class_of(self._given, tensors.from_numpy(filled))
+
+
+TENSOR_CPU = TensorCpu([], plain=True)
+leading = tensors.PLAIN_TENSORS.leading

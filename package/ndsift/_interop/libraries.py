@@ -3,7 +3,65 @@
 import functools
 import importlib.util
 import sys
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._types import ABSENT
+
+# The types that belong to no other library. They are the keys of a dict, since Dynamo cannot look
+# into a set.
+PLAIN = dict.fromkeys([np.ndarray, list, tuple, range, bool, int, float, complex, str, type(None)])
+PLAIN |= dict.fromkeys([type(ABSENT), *np.sctypeDict.values()])
+
+# Each library's arrays: a module, and the names of classes in it.
+_CLASSES = [
+    ("ragged", "ndsift", "Ragged"),
+    ("pandas", "pandas", "Series", "Index"),
+    ("pandas", "pandas.api.extensions", "ExtensionArray"),
+    ("polars", "polars", "Series"),
+    ("xarray", "xarray", "DataArray", "Variable"),
+    ("awkward", "awkward", "Array"),
+    ("dask", "dask.array", "Array"),
+    ("cupy", "cupy", "ndarray"),
+    ("tensorflow", "tensorflow", "Tensor", "Variable", "RaggedTensor"),
+    ("masked", "numpy.ma", "MaskedArray"),
+    ("masked", "astropy.utils.masked", "Masked"),
+]
+
+
+class Origin(NamedTuple):
+    """What follows from the type of a value."""
+
+    library: str = ""  # "torch", one of `_CLASSES`, or none
+    offers_arrow: bool = False
+    is_column: bool = False  # one column of a table, whose library works on it row by row
+
+
+_OURS, _TORCH = Origin(), Origin("torch")
+
+
+def origin_of(value: Any) -> Origin:
+    """Dynamo can trace this for all that a graph can hold, which never reaches the cache."""
+    if type(value) in PLAIN:
+        return _OURS
+    if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+        return _TORCH
+    return _origin_of_type(value.__class__)
+
+
+@functools.lru_cache(256)
+def _origin_of_type(cls: type) -> Origin:
+    library = next((name for name, *classes in _CLASSES if is_subclass(cls, *classes)), "")
+    # An xarray's capsule holds a table of its coordinates, and not the array.
+    capsules = hasattr(cls, "__arrow_c_array__") or hasattr(cls, "__arrow_c_stream__")
+    offers_arrow = capsules and library != "xarray"
+    return Origin(library, offers_arrow, offers_arrow or library in ("pandas", "awkward"))
+
+
+def is_subclass(cls: type, module: str, *class_names: str) -> bool:
+    bases = [getattr(sys.modules.get(module), name, None) for name in class_names]
+    return any(isinstance(base, type) and issubclass(cls, base) for base in bases)
 
 
 def is_instance(value: object, module: str, *class_names: str) -> bool:
@@ -16,28 +74,27 @@ def is_instance(value: object, module: str, *class_names: str) -> bool:
 
 
 def is_pandas(value: Any) -> bool:
-    is_array = is_instance(value, "pandas.api.extensions", "ExtensionArray")
-    return is_array or is_instance(value, "pandas", "Series", "Index")
+    return origin_of(value).library == "pandas"
 
 
 def is_xarray(value: Any) -> bool:
-    return is_instance(value, "xarray", "DataArray", "Variable")
+    return origin_of(value).library == "xarray"
 
 
 def is_tensorflow(value: Any) -> bool:
-    return is_instance(value, "tensorflow", "Tensor", "Variable", "RaggedTensor")
+    return origin_of(value).library == "tensorflow"
 
 
 def is_masked(value: Any) -> bool:
-    is_astropys = is_instance(value, "astropy.utils.masked", "Masked")
-    return is_astropys or is_instance(value, "numpy.ma", "MaskedArray")
+    return origin_of(value).library == "masked"
 
 
 def offers_arrow(value: Any) -> bool:
-    """An xarray's capsule holds a table of its coordinates, and not the array."""
-    cls = type(value)
-    offers = hasattr(cls, "__arrow_c_array__") or hasattr(cls, "__arrow_c_stream__")
-    return offers and not is_xarray(value)
+    return origin_of(value).offers_arrow
+
+
+def is_column(value: Any) -> bool:
+    return origin_of(value).is_column
 
 
 def null_types() -> set[type]:
@@ -48,11 +105,6 @@ def null_types() -> set[type]:
 @functools.cache
 def has_pyarrow() -> bool:
     return importlib.util.find_spec("pyarrow") is not None
-
-
-def is_column(value: Any) -> bool:
-    """Whether it is one column of a table, whose library works on it row by row."""
-    return is_pandas(value) or offers_arrow(value) or is_instance(value, "awkward", "Array")
 
 
 def is_tracked(tensor: Any) -> bool:

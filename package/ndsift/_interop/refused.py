@@ -1,11 +1,11 @@
 """Arrays that offer NumPy a conversion, but would lose their meaning in it."""
 
-import sys
+import functools
 from typing import Any
 
 import numpy as np
 
-from .libraries import is_instance
+from .libraries import is_instance, is_subclass
 
 TRACED = "being traced, so it has no values yet; call ndsift inside %s"
 TABLE = "a table; pass its columns one by one"
@@ -46,10 +46,16 @@ _REFUSED = [
 ]
 
 
+@functools.lru_cache(256)
+def _advice(cls: type) -> str | None:
+    return next(
+        (advice for module, name, advice in _REFUSED if is_subclass(cls, module, name)), None
+    )
+
+
 def refuse_lossy(value: Any, name: str) -> None:
-    for module, class_name, advice in _REFUSED:
-        if module in sys.modules and is_instance(value, module, class_name):
-            raise TypeError(f"{name} is {advice.format(name)}")
+    if advice := _advice(value.__class__):
+        raise TypeError(f"{name} is {advice.format(name)}")
     if isinstance(value, np.ndarray):
         reader = next(cls for cls in type(value).__mro__ if "__getitem__" in vars(cls))
         if not reader.__module__.startswith(_PLAIN_SUBCLASSES):

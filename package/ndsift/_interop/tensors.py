@@ -11,9 +11,10 @@ from .. import _core
 from .._checks import dtypes, targets
 from .._checks.dtypes import stand_in, stands_for
 from .._types import Array, DType
+from .libraries import PLAIN
 from .read import as_array
 from .roles import ARRAY, Role
-from .torch_private import is_stand_in
+from .torch_private import WATCHERS, increment_versions, is_stand_in
 
 _SHARED = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
 _NUMPY_DTYPES = {
@@ -24,6 +25,11 @@ _ALL_DTYPES = {
     for each in vars(torch).values()
     if isinstance(each, torch.dtype)
 } | _NUMPY_DTYPES
+# The dtypes that the kernels can compare and add.
+KERNEL_DTYPES = _NUMPY_DTYPES | {torch.bfloat16: _ALL_DTYPES[torch.bfloat16]}
+PLAIN_TENSORS = _core.PlainTensors(
+    torch, (torch.Tensor, torch.nn.Parameter), PLAIN, KERNEL_DTYPES, WATCHERS
+)
 # The dtypes that all of torch's own operators take.
 COMPUTABLE = [torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64]
 COMPUTABLE += [torch.float16, torch.bfloat16, torch.float32, torch.float64]
@@ -35,7 +41,7 @@ def random_key() -> Any:
 
 
 def key_of(tensor: Any) -> int:
-    return int(tensor) % 2**64
+    return int(tensor.item()) % 2**64
 
 
 def numpy_dtype(dtype: Any) -> DType:
@@ -94,7 +100,7 @@ def resolved(tensor: Any, name: str, role: Role = ARRAY) -> Any:
     dtype = tensor.dtype
     is_compared = role.purpose in ("order", "truth", "condition")
     # The kernels can move the smallest floats, but not compare them.
-    if dtype not in _NUMPY_DTYPES and dtype != torch.bfloat16 and is_compared:
+    if dtype not in KERNEL_DTYPES and is_compared:
         tensor = tensor.detach().to(torch.complex64 if dtype.is_complex else torch.float32)
     if tensor.is_conj() or tensor.is_neg():
         tensor = tensor.detach().resolve_conj().resolve_neg()
@@ -183,4 +189,4 @@ def begin_write(value: Any, name: str) -> None:
                 "InferenceMode; pass a clone"
             )
         # So that a backward pass that saved the old values raises.
-        torch.autograd.graph.increment_version(value)
+        increment_versions((value,))

@@ -3,6 +3,7 @@
 Importing this module imports torch.
 """
 
+import functools
 import threading
 from typing import Any
 
@@ -14,7 +15,8 @@ _KNOWN_TO_WORK = "2.11 to 2.16"
 
 try:
     from torch._functorch.utils import enable_single_level_autograd_function
-    from torch.autograd.forward_ad import _set_fwd_grad_enabled
+    from torch.autograd import forward_ad
+    from torch.autograd.forward_ad import _current_level, _set_fwd_grad_enabled  # noqa: F401
     from torch.utils import _pytree
     from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
@@ -31,12 +33,24 @@ try:
     _is_jit_tracing = torch._C._is_tracing
     _is_key_included = torch._C._dispatch_tls_is_dispatch_key_included
     _EXCHANGE_TABLE = torch.Tensor.__dlpack_c_exchange_api__  # type: ignore[attr-defined]
+    _has_function_mode = torch._C._is_torch_function_mode_enabled
+    increment_versions = torch._C._increment_version
     _PRE_DISPATCH = torch._C.DispatchKey.PreDispatch
 except (ImportError, AttributeError) as error:
     raise ImportError(
         f"ndsift cannot use torch {torch.__version__}: {error}. "
         f"Install one of the versions that are known to work: {_KNOWN_TO_WORK}"
     ) from error
+
+# Each says whether some tracer, transform, mode or forward gradient is on.
+WATCHERS = (
+    count_modes,
+    _has_function_mode,
+    is_transforming,
+    _is_jit_tracing,
+    functools.partial(_is_key_included, _PRE_DISPATCH),
+    lambda: forward_ad._current_level >= 0,
+)
 
 
 class _Thread(threading.local):

@@ -9,42 +9,36 @@ import importlib
 import sys
 from typing import Any, cast
 
-import numpy as np
-
 from .._backend.base import Engine
 from .._backend.cpu import CPU, Cpu
 from .._backend.gpu_libraries import library_of
 from .._interop import nested
-from .._interop.libraries import is_instance, offers_arrow
+from .._interop.libraries import PLAIN, origin_of
 from .._interop.owners import column_of
-from .._types import ABSENT
-
-# The keys of a dict, since older versions of Dynamo cannot look into a set.
-_PLAIN = dict.fromkeys([np.ndarray, list, tuple, range, bool, int, float, complex, str, type(None)])
-_PLAIN |= dict.fromkeys([type(ABSENT), *np.sctypeDict.values()])
 
 
 def treat_as_plain(cls: type) -> None:
     """Let a type of ours, which any engine can read as a NumPy array, pick no engine."""
-    _PLAIN[cls] = None
+    PLAIN[cls] = None
 
 
-def pick_engine(function: str, *operands: Any, out: Any = None, fill: Any = None) -> Engine:
-    """Pick for a function that moves items. ``fill`` picks no library, but may need a gradient."""
+def pick_engine(
+    function: str, *operands: Any, out: Any = None, fill: Any = None, gradients: bool = True
+) -> Engine:
+    """``fill`` picks no library, but may need a gradient, unless the result can have none."""
     for operand in operands:
-        if type(operand) not in _PLAIN:
-            break
-    else:
-        if (out is None or type(out) in _PLAIN) and (fill is None or type(fill) in _PLAIN):
-            return CPU
-    return _pick(function, operands, out, fill, True)
+        if type(operand) not in PLAIN:
+            return _pick(function, operand, operands, out, fill, gradients)
+    if (out is None or type(out) in PLAIN) and (fill is None or type(fill) in PLAIN):
+        return CPU
+    return _pick(function, out, operands, out, fill, gradients)
 
 
 def pick_index_engine(function: str, operand: Any, out: Any = None) -> Engine:
     """Pick for a function that gives indices or counts, which have no gradient."""
-    if type(operand) in _PLAIN and out is None:
+    if type(operand) in PLAIN and out is None:
         return CPU
-    return _pick(function, (operand,), out, None, False)
+    return _pick(function, operand, (operand,), out, None, False)
 
 
 def cpu_for(function: str, *operands: Any, gradients: bool = True) -> Cpu:
@@ -52,10 +46,7 @@ def cpu_for(function: str, *operands: Any, gradients: bool = True) -> Cpu:
 
     A tensor that needs a gradient is refused, unless the result can have no ``gradients``.
     """
-    for operand in operands:
-        if type(operand) not in _PLAIN:
-            return cast(Cpu, _pick(function, operands, None, None, gradients))
-    return CPU
+    return cast(Cpu, pick_engine(function, *operands, gradients=gradients))
 
 
 def ragged_engine(out: Any = None) -> Engine:
@@ -63,7 +54,7 @@ def ragged_engine(out: Any = None) -> Engine:
 
 
 def is_ragged(value: Any) -> bool:
-    return is_instance(value, "ndsift", "Ragged") or nested.is_foreign(value)
+    return origin_of(value).library == "ragged" or nested.is_foreign(value)
 
 
 @functools.cache
@@ -72,44 +63,79 @@ def _load(module: str) -> Any:
     return importlib.import_module(f"..{module}", __package__)
 
 
-def _pick(function: str, operands: tuple[Any, ...], out: Any, fill: Any, gradients: bool) -> Engine:
-    columns = [column_of(each) for each in operands if offers_arrow(each)]
-    on: Engine = _engine_of_types(function, operands, out, fill, gradients)
-    on.columns = columns
+def _pick(
+    function: str, first: Any, operands: tuple[Any, ...], out: Any, fill: Any, gradients: bool
+) -> Engine:
+    """``first`` is an operand that is not plain. If it is a tensor, the others mostly are."""
+    torch: Any = sys.modules.get("torch")
+    on: Engine | None = None
+    if isinstance(first, getattr(torch, "Tensor", ())) and not torch.compiler.is_dynamo_compiling():
+        backend = _load("_backend.tensors")
+        if (lead := backend.leading(operands, out, fill, gradients)) is not None:
+            if not lead.is_cuda:
+                return backend.TENSOR_CPU  # type: ignore[no-any-return]
+            on = _on_gpu("torch", lead, [], True)
+    if on is None:
+        on = _engine_of_types(function, operands, out, fill, gradients)
     if not on.offers(function):
         raise on.refusal(function)
     return on
 
 
+def _on_gpu(library: str, lead: Any, tensors: list[Any], plain: bool) -> Any:
+    """``lead`` is the first operand on a GPU. ``tensors`` have a say in the class of a result."""
+    if library == "torch":
+        on = _load("_backend.tensors").TensorCuda(tensors, library_of(lead))
+    else:
+        on = _load("_backend.cuda").Cuda(library_of(lead))
+    on.plain = plain
+    return on
+
+
 def _engine_of_types(
     function: str, operands: tuple[Any, ...], out: Any, fill: Any, gradients: bool
-) -> Any:
+) -> Engine:
     """The first kind that is present wins. Its engine refuses the operands that it cannot read."""
-    others = [each for each in (*operands, out) if type(each) not in _PLAIN]
-    tensor = getattr(sys.modules.get("torch"), "Tensor", ())
-    tensors = [each for each in others if isinstance(each, tensor)]
-    plain = len(tensors) == len(others)
-    if not plain and any(map(is_ragged, others)):
-        return ragged_engine(out)
-    if not plain and any(is_instance(each, "dask.array", "Array") for each in others):
-        return _load("_dask.engine").DaskEngine(out)
-    if seen := [*tensors, fill] if isinstance(fill, tensor) else tensors:
+    arrays, foreign, columns, libraries = [], [], [], []
+    for each in (*operands, out):
+        if type(each) not in PLAIN:
+            library, offers_arrow, _ = origin_of(each)
+            libraries.append(library)
+            if library in ("torch", "cupy"):
+                arrays.append((library, each))
+            else:
+                foreign.append(each)
+            if offers_arrow and each is not out:
+                columns.append(column_of(each))
+    if foreign and any(map(is_ragged, foreign)):
+        on = ragged_engine(out)
+    elif "dask" in libraries:
+        on = _load("_dask.engine").DaskEngine(out)
+    else:
+        on = _in_memory(function, arrays, fill, not foreign, gradients)
+    on.columns = columns
+    return on
+
+
+def _in_memory(
+    function: str, arrays: list[tuple[str, Any]], fill: Any, plain: bool, gradients: bool
+) -> Any:
+    """``arrays`` are the operands that may be on a GPU, each after its library's name."""
+    tensors = [each for library, each in arrays if library == "torch"]
+    if seen := [*tensors, fill] if origin_of(fill).library == "torch" else tensors:
         if sys.modules["torch"].compiler.is_dynamo_compiling():
             from .._torch.dynamo import TracedEngine, outside_graph  # Dynamo cannot follow `_load`
 
             if (traced := TracedEngine(seen, plain)).offers(function):
                 return traced
-            return outside_graph(_engine_of_types, function, operands, out, fill, gradients)
+            return outside_graph(_in_memory, function, arrays, fill, plain, gradients)
         # A mode that only watches, such as a profiler's, is shown an operator if there is one.
         state = _load("_interop.torch_private")
         if (required := state.is_observed(seen, gradients)) or state.is_watched():
             operators = _load("_torch.engine").TorchEngine(seen, plain)
             if required or operators.offers(function):
                 return operators
-    for each in others:
-        if isinstance(each, tensor):
-            if each.is_cuda:
-                return _load("_backend.tensors").TensorCuda(tensors, library_of(each))
-        elif library := library_of(each):
-            return _load("_backend.cuda").Cuda(library)
-    return _load("_backend.tensors").TensorCpu(tensors) if tensors else Cpu()
+    for library, each in arrays:
+        if library == "cupy" or each.is_cuda:
+            return _on_gpu(library, each, tensors, plain)
+    return _load("_backend.tensors").TensorCpu(tensors, plain) if tensors else Cpu()

@@ -6,7 +6,6 @@ import numpy as np
 
 from ... import _core
 from ..._checks import results, targets
-from ..._interop.libraries import is_instance
 from ..._interop.nulls import with_nan
 from ..._interop.owners import skips_nan
 from ..._interop.roles import RANKED
@@ -27,9 +26,13 @@ class TopK(CpuBase):
             raise TypeError(f"a has dtype {a.dtype}, which has no order; pass one of its fields")
         elif indices.size:
             top_k_with_numpy(a, searched, largest, values, indices)
-        if not self.plain and (skips_nan(given) or is_instance(given, "torch", "Tensor")):
+        if self.has_stand_ins(given):
             values = self._best_items(given, a, values, indices, axes)
         return self.deliver(values), self.deliver(indices)
+
+    def has_stand_ins(self, given: Any) -> bool:
+        """Whether reading an array for its order may give other values than its items."""
+        return not self.plain and skips_nan(given)
 
     def _best_items(
         self, given: Any, keys: Array, best: Array, indices: Array, axes: Shape | None
