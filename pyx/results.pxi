@@ -98,7 +98,7 @@ def empty(tuple shape not None, cnp.dtype dtype not None, *models):
 cdef copy_fields(cnp.ndarray out, cnp.ndarray filled):
     """NumPy may copy whole records, and so overwrite the fields that a view leaves out."""
     if out.dtype.names is None:
-        cnp.PyArray_CopyInto(out, filled)
+        out[...] = filled
     else:
         for name in out.dtype.names:
             copy_fields(out.view(type=cnp.ndarray)[name], filled[name])

@@ -12,8 +12,9 @@ cdef int write_permutation(uint64_t key, index_t[::1] out) except -1:
     return check(status, &fault)
 
 
-def permutation(int64_t n, uint64_t key, cnp.dtype dtype not None):
-    cdef cnp.ndarray out = allocate(1, &n, dtype)
+def permutation(int64_t n, uint64_t key, cnp.dtype dtype not None, cnp.ndarray out=None):
+    if out is None:
+        out = allocate(1, &n, dtype)
     if dtype.itemsize == 4:
         write_permutation[int32_t](key, out)
     else:

@@ -19,11 +19,14 @@ enum {
      */
     MOST_LANES_IN_GROUP = 512,
     MOST_GRAINS_IN_GROUP = 2,
+    /* The total cost is shared out in pieces. No lane starts within most pieces of a huge one, and
+     * with no limit, just visiting those would take long. */
+    MOST_PIECES = 1 << 16,
 };
 
 typedef struct {
     nds_sample_lanes lanes;
-    int64_t item_cost, draw_cost, total_cost;
+    int64_t item_cost, draw_cost, total_cost, piece_cost;
     int64_t shares; /* a long lane costs more than total_cost / shares */
 } schedule;
 
@@ -59,10 +62,11 @@ static int64_t sample_group(nds_lane_group group) {
                                 : nds_sample_uniform_lanes(group);
 }
 
-/* Samples the lanes that start within a range of costs, apart from the long ones. */
-static int64_t sample_short_lanes(const void *context, nds_range costs) {
+/* Samples the lanes that start within a range of pieces, apart from the long ones. */
+static int64_t sample_short_lanes(const void *context, nds_range pieces) {
     const schedule *plan = context;
-    int64_t first = lane_from(plan, costs.first), end = lane_from(plan, costs.end);
+    int64_t first = lane_from(plan, pieces.first * plan->piece_cost);
+    int64_t end = lane_from(plan, pieces.end * plan->piece_cost);
     int64_t fault = NDS_NO_FAULT;
     for (int64_t count; first < end && fault == NDS_NO_FAULT; first += count) {
         int64_t cost;
@@ -105,6 +109,7 @@ static schedule schedule_for(nds_sample_lanes lanes) {
         mostly_serial = !lanes.replace && nds_is_dense_sample(draws, items);
     }
     plan.total_cost = cost_before(&plan, lanes.count);
+    plan.piece_cost = plan.total_cost / MOST_PIECES + 1;
     /* Lanes whose draws are mostly serial are better off side by side. */
     plan.shares = nds_min(nds_team_size(plan.total_cost, 1), mostly_serial ? 2 : NDS_MAX_THREADS);
     return plan;
@@ -130,7 +135,8 @@ static nds_status report_lane(const nds_sample_lanes *lanes, int64_t lane, nds_f
 
 static nds_status sample_all(nds_sample_lanes lanes, nds_fault *fault) {
     schedule plan = schedule_for(lanes);
-    int64_t failed = nds_parallel_for(plan.total_cost, 1, sample_short_lanes, &plan);
+    int64_t pieces = nds_ceil_div(plan.total_cost, plan.piece_cost);
+    int64_t failed = nds_parallel_for(pieces, plan.piece_cost, sample_short_lanes, &plan);
     failed = nds_min(failed, sample_long_lanes(&plan));
     return failed == NDS_NO_FAULT          ? NDS_OK
            : failed == NDS_LANES_NO_MEMORY ? NDS_NO_MEMORY

@@ -461,3 +461,10 @@ ROWS = ndsift.asragged([[1, 2], [3]])
 def test_refusals(arguments, options, error, words):
     with pytest.raises(error, match=words):
         choice_along_axis(*arguments, **options)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "O"])
+@pytest.mark.parametrize("shape", [(2**44,), (2, 2**43)])
+def test_broadcast_weights_beyond_all_memory_are_refused(every_runtime, shape, dtype):
+    with pytest.raises(MemoryError):
+        ndsift.choice_along_axis(shape[-1], 1, p=np.broadcast_to(np.ones(1, dtype), shape))

@@ -159,7 +159,7 @@ def test_a_record_memmap_in_place(tmp_path, rng):
     records = random_items(rng, (3000,), RECORD)
     records.tofile(tmp_path / "records")
     mapped = np.memmap(tmp_path / "records", RECORD, "r+")
-    ndsift.shuffle(mapped, seed=9)
+    ndsift.shuffle(mapped, seed=9, allow_file=True)
     mapped.flush()
     assert_same(np.fromfile(tmp_path / "records", RECORD), records[stream.permutation(3000, 9)])
 

@@ -169,7 +169,7 @@ def test_a_killed_shuffle_loses_one_slice_for_each_thread(kill_during, shape, or
     else:
         x = np.broadcast_to(numbers, (*shape[:axis], *shape[axis + 1 :], count))
         x = np.moveaxis(x, -1, axis)
-    for left in kill_during(x.copy(order), f"ndsift.{call}"):
+    for left in kill_during(x.copy(order), f"ndsift.{call[:-1]}, allow_file=True)"):
         slices = left.ravel().view("u4") if axis is None else np.moveaxis(left, axis, 0)
         slices = slices.reshape(count, -1)
         found = np.zeros(count, bool)

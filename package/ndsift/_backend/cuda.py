@@ -234,10 +234,10 @@ class Cuda(Backend):
             raise faults.in_scatter(fault, indices, shape[batch:]) from None
         return self.deliver(result, out)
 
-    def permutation(self, x: View, axis: int, seed: Seed) -> Any:
-        result = self.empty(x.shape, x.dtype)
+    def permutation(self, x: View, axis: int, seed: Seed, out: Any) -> Any:
+        result = self.prepare(out, x.shape, x.dtype, may_be=(x,))
         self.kernels.shuffle(x, axis, 1, self.key(seed), result)
-        return self.deliver(result)
+        return self.deliver(result, out)
 
     def shuffle(self, x: View, axis: int, seed: Seed) -> None:
         self.kernels.shuffle(x, axis, 1, self.key(seed), x)

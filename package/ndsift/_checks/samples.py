@@ -19,6 +19,7 @@ def draw_count(draws: int) -> int:
 
 def _as_float64(p: Array) -> Array:
     """Round the real numbers that the kernels cannot read."""
+    _core.check_memory(8 * p.size)
     if p.dtype == object:
         is_real = all(isinstance(each, Real | Decimal | np.bool) for each in p.flat)
     else:

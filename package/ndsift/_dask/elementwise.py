@@ -15,10 +15,10 @@ from .._ops.coords import coordinate_block, ravel_multi_index
 from .._ops.where import where
 from .._types import Array, DType, Shape
 from .chunks import is_known, lazy, misaligned, without_empty_chunks
-from .graph import run_alone
+from .graph import on_chunks
 
 
-def _on_chunks(
+def _on_aligned(
     function: Callable[..., Any], *chunks: Array, unknown: list[list[int]], result: Any
 ) -> Array:
     for axis in set().union(*unknown):
@@ -26,7 +26,7 @@ def _on_chunks(
         if len({each.shape[axis] for each, own in pairs if axis in own}) > 1:
             raise misaligned()
     try:
-        return np.asarray(run_alone(function, *chunks), result)
+        return np.asarray(on_chunks(function, range(len(chunks)), *chunks), result)
     except ValueError as error:
         raise ValueError(f"within one chunk, {error}") from None
 
@@ -37,7 +37,7 @@ def _map(label: str, function: Any, operands: list[Any], dtype: DType, rows: Sha
     unknown = [[axis for axis in range(-x.ndim, 0) if math.isnan(x.shape[axis])] for x in arrays]
     axes = (*range(len(rows)), *range(-max(each.ndim for each in arrays), 0))
     return da.blockwise(
-        functools.partial(_on_chunks, function, unknown=unknown, result=dtype),
+        functools.partial(_on_aligned, function, unknown=unknown, result=dtype),
         axes,
         *(part for each in arrays for part in (each, tuple(range(-each.ndim, 0)))),
         new_axes=dict(enumerate(rows)),

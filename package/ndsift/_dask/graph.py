@@ -12,6 +12,7 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import Task, TaskRef
 
 from .. import _core
+from .._interop.read import as_array
 from .._types import Shape
 
 # The most inputs or outputs that one task has.
@@ -25,7 +26,7 @@ def _is_in_worker_process() -> bool:
         return False
 
 
-def run_alone(function: Callable[..., Any], *arguments: Any) -> Any:
+def _run_alone(function: Callable[..., Any], *arguments: Any) -> Any:
     """Dask keeps the CPUs busy with other tasks, so a team of threads would only compete."""
     if _is_in_worker_process():
         # It pauses until spilling has lowered its resident memory, which kept blocks would prevent.
@@ -35,6 +36,18 @@ def run_alone(function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
     finally:
         _core.work_alone(False)
+
+
+def on_chunks(function: Callable[..., Any], places: Iterable[int], *arguments: Any) -> Any:
+    """Run a task that has the caller's chunks at some places among its arguments.
+
+    They need not be what the array's meta declares, and NumPy would drop a mask or a unit.
+    """
+    read = list(arguments)
+    for place in places:
+        if type(read[place]) is not np.ndarray:
+            read[place] = as_array(read[place], "a chunk")
+    return _run_alone(function, *read)
 
 
 def chunk(x: Any, block: Shape) -> Any:
@@ -60,13 +73,18 @@ class Graph:
     def __init__(self, label: str, inputs: list[Any], *settings: Any) -> None:
         self._token = tokenize(label, [(each.name, each.chunks) for each in inputs], settings)
         self._name = f"{label}-{self._token}"
-        self._inputs = inputs
+        self._inputs, self._input_names = inputs, {each.name for each in inputs}
         self._tasks: dict[Any, Any] = {}
 
     def task(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Add a task, and return what stands for its result among another's arguments."""
         key = (f"{function.__name__.strip('_')}-task-{self._token}", len(self._tasks))
-        self._tasks[key] = Task(key, functools.partial(run_alone, function), *arguments)
+        places = [
+            place
+            for place, each in enumerate(arguments)
+            if type(each) is TaskRef and each.key[0] in self._input_names
+        ]
+        self._tasks[key] = Task(key, functools.partial(on_chunks, function, places), *arguments)
         return TaskRef(key)
 
     def fold(self, merge: Callable[..., Any], settings: Any, parts: list[Any]) -> Any:

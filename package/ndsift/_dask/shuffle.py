@@ -44,7 +44,7 @@ def _permuted_last_axis(x: Any, key: int) -> Any:
 
 
 class Shuffle(Engine):
-    def permutation(self, x: Any, axis: int, seed: Seed) -> Any:
+    def permutation(self, x: Any, axis: int, seed: Seed, out: None) -> Any:
         require_known(x, [axis], "x")
         key = self.key(seed)
         length, room, columns = x.shape[axis], slices_per_task(x, [axis]), columns_of(x, [axis])

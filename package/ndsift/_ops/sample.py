@@ -115,7 +115,7 @@ def choice_along_axis(
     """Draw ``k`` items from each lane, independently: a batched ``multinomial``.
 
     It is to `choice` as `permuted` is to `permutation`. Without weights the chances are exact, and
-    the cost follows ``k``, not the length of the lanes. With weights each chance is within 2**-32
+    the cost follows ``k``, not the length of the lanes. With weights each chance is within 2**-36
     of exact.
 
     Parameters

@@ -14,7 +14,7 @@ from .._backend.cpu import CPU
 from .._checks import options, shapes
 from .._checks.options import exceeds
 from .._core import MAX_DIMS, MAX_LANE
-from .._interop import labels
+from .._interop import files, labels
 from .._interop.libraries import is_instance
 from .._interop.nested import is_nested_list
 from .._interop.owners import exported
@@ -42,7 +42,13 @@ def _lane_axis(shape: tuple[Any, ...], axis: Any) -> Any:
 
 
 def permutation(
-    x: Any, axis: SupportsIndex = 0, *, seed: Seed = None, dtype: DTypeLike | None = None
+    x: Any,
+    axis: SupportsIndex = 0,
+    *,
+    seed: Seed = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    allow_file: bool = False,
 ) -> Any:
     """Return a permutation of ``range(x)``, or a copy of an array shuffled along an axis.
 
@@ -61,6 +67,11 @@ def permutation(
         one draw from torch's default generator.
     dtype
         int32 or int64, when ``x`` is an integer.
+    out
+        An array of the result's shape and dtype to fill, such as the memory map of a second file.
+        ``out=x`` works in place.
+    allow_file
+        As for `shuffle`, when ``out`` overlaps ``x``.
 
     Examples
     --------
@@ -74,16 +85,30 @@ def permutation(
         n = options.integer(x, "x")
         if axis != 0 or type(axis) is not int or not 0 <= n <= MAX_LANE:
             _lane_axis((options.lane_length(n),), axis)
-        return CPU.permutation_of_range(n, options.index_dtype(dtype, n), seed)
+        on = CPU if out is None else pick_engine("permutation with an integer and out", out=out)
+        return on.permutation_of_range(n, options.index_dtype(dtype, n), seed, out)
     if dtype is not None:
         raise TypeError("dtype applies only when x is an integer; an array keeps its own")
-    on = pick_engine("permutation", x)
+    on = pick_engine("permutation", x, out=out)
     x = on.read(x, "x")
-    return on.permutation(x, _lane_axis(x.shape, axis), seed)
+    along = _lane_axis(x.shape, axis)
+    if out is not None and type(x) is ndarray:
+        files.require_safe_out(x, on.target(out, "out"), out, "permutation", allow_file)
+    return on.permutation(x, along, seed, out)
 
 
-def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
+def shuffle(
+    x: Any, axis: SupportsIndex = 0, *, seed: Seed = None, allow_file: bool = False
+) -> None:
     """Shuffle a writable array, list or deque in place, into the order of `permutation`.
+
+    Parameters
+    ----------
+    x, axis, seed
+        As for `permutation`.
+    allow_file
+        Whether ``x`` may be a file's memory map. If the process is killed halfway, such a file
+        loses up to one slice for each thread. ``permutation(x, out=other)`` has no such risk.
 
     Examples
     --------
@@ -100,11 +125,18 @@ def shuffle(x: Any, axis: SupportsIndex = 0, *, seed: Seed = None) -> None:
         return CPU.shuffle_sequence(x, seed)
     on = pick_engine("shuffle", x)
     items = on.target(x, "x")
+    if type(items) is ndarray and not allow_file:
+        files.require_no_file(items, x, "permutation")
     return on.shuffle(items, _lane_axis(items.shape, axis), seed)
 
 
 def permuted(
-    x: Any, axis: SupportsIndex | None = None, *, seed: Seed = None, out: Any = None
+    x: Any,
+    axis: SupportsIndex | None = None,
+    *,
+    seed: Seed = None,
+    out: Any = None,
+    allow_file: bool = False,
 ) -> Any:
     """Give each lane along an axis an order of its own.
 
@@ -118,6 +150,8 @@ def permuted(
         As for `permutation`.
     out
         An array of the same shape and dtype to fill. ``out=x`` works in place.
+    allow_file
+        As for `shuffle`, when ``out`` overlaps ``x``.
 
     Examples
     --------
@@ -131,6 +165,8 @@ def permuted(
     along = None if axis is None else _lane_axis(x.shape, axis)
     if along is None:
         options.lane_length(x.size)
+    if out is not None and type(x) is ndarray:
+        files.require_safe_out(x, on.target(out, "out"), out, "permuted", allow_file)
     return on.permuted(x, along, seed, out)
 
 
@@ -165,4 +201,4 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     # Any tensor brings torch's generator. Each engine then takes the one key in its own form.
     tensors = [] if is_plain else [x for x in arrays if is_instance(x, "torch", "Tensor")]
     key = pick_engine("permutation", *tensors).key(seed)
-    return tuple([on.permutation(x, along, key) for on, x, along in lanes])
+    return tuple([on.permutation(x, along, key, None) for on, x, along in lanes])

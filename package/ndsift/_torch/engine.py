@@ -278,8 +278,9 @@ class TorchEngine(Engine):
         column = condition.tensor[(slice(None), *[None] * (max(x.ndim, y.ndim) - 1))]
         return self.where(Operand(column), x, y, (), dtype, None)
 
-    def permutation(self, x: Operand, axis: int, seed: Seed) -> Any:
-        return layout.laid_out_as(x.tensor, ops.permutation(x.tensor, axis, self.key(seed).tensor))
+    def permutation(self, x: Operand, axis: int, seed: Seed, out: Any) -> Any:
+        result = ops.permutation(x.tensor, axis, self.key(seed).tensor)
+        return self._deliver(layout.laid_out_as(x.tensor, result), out)
 
     def shuffle(self, x: Operand, axis: int, seed: Seed) -> None:
         x.tensor.copy_(ops.permutation(x.tensor, axis, self.key(seed).tensor))

@@ -2,6 +2,7 @@
 
 import array
 import contextlib
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -26,26 +27,37 @@ def _inverse(permutations: Array, axis: int) -> Array:
 
 
 class Shuffle(CpuBase):
-    def permutation(self, x: Array, axis: int, seed: Seed) -> Any:
-        result = _core.empty(x.shape, x.dtype, x)
+    def permutation(self, x: Array, axis: int, seed: Seed, out: Any) -> Any:
+        if out is None:
+            result = _core.empty(x.shape, x.dtype, x)
+        else:
+            result = self.prepare(out, x.shape, x.dtype, may_be=(x,))
         _core.shuffle(x, axis, 1, self.key(seed), result)
-        return self.deliver(result)
+        return self.deliver(result, out)
 
-    def permutation_of_range(self, n: int, dtype: DType, seed: Seed) -> Array:
-        return _core.permutation(n, self.key(seed), dtype)
+    def permutation_of_range(self, n: int, dtype: DType, seed: Seed, out: Any) -> Any:
+        if out is None:
+            return _core.permutation(n, self.key(seed), dtype)
+        target = self.prepare(out, (n,), dtype)
+        result = _core.permutation(
+            n, self.key(seed), dtype, target if target.flags.carray else None
+        )
+        return self.deliver(result, out)
 
     def shuffle(self, x: Array, axis: int, seed: Seed) -> None:
         # The 1 counts the shuffled axes. The kernel works in place when the result is the source.
         _core.shuffle(x, axis, 1, self.key(seed), x)
 
     def shuffle_sequence(self, x: Any, seed: Seed) -> None:
-        """Shuffle one of Python's own containers."""
+        """Shuffle one of Python's own containers, in one write that no signal can interrupt."""
         if isinstance(x, bytearray | array.array):
             return self.shuffle(np.frombuffer(x, f"V{getattr(x, 'itemsize', 1)}"), 0, seed)
-        before = list(x)
-        after = [before[at] for at in self.permutation_of_range(len(x), INT64, seed).tolist()]
-        x.clear()
-        x.extend(after)
+        items = np.fromiter(x, object, len(x))
+        self.shuffle(items, 0, seed)
+        if isinstance(x, list):
+            x[:] = items.tolist()
+        else:
+            deque.__init__(x, items.tolist(), x.maxlen)
 
     def permuted(self, x: Array, axis: int | None, seed: Seed, out: Any) -> Any:
         if out is None and axis is not None:

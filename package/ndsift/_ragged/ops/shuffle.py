@@ -26,7 +26,7 @@ from ..spans import take_rows
 
 
 class Shuffle(Engine):
-    def permutation(self, x: Layout, axis: int, seed: Seed) -> Any:
+    def permutation(self, x: Layout, axis: int, seed: Seed, out: None) -> Any:
         if axis != 0:
             raise ValueError(
                 f"axis = {axis} is not supported: ragged rows are reordered on axis 0, "
