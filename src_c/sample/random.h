@@ -1,6 +1,6 @@
 /* The random numbers of a sample, from the counter-based generator Philox. A number is found from
  * its address (index and attempt), so threads can draw in any order. The numbers are a stored
- * format: "Random numbers for samples" in docs/shuffle.md defines every bit.
+ * format: "Random numbers for samples" in docs/format.md defines every bit.
  *
  * A draw starts with attempt 0, and takes the next attempt whenever it rejects a number. */
 #ifndef NDS_RANDOM_H

@@ -1,5 +1,5 @@
 /* Weighted draws from one lane of choice_along_axis: inverse transform sampling in a sum tree with
- * 64 branches, as "Lanes with weights" in docs/shuffle.md defines it. The tree is built in one pass
+ * 64 branches, as "Lanes with weights" in docs/format.md defines it. The tree is built in one pass
  * over the lane. A draw searches one block on each level, and taking an item out renews one on
  * each. */
 #ifndef NDS_SUM_TREE_H

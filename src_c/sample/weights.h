@@ -1,5 +1,5 @@
 /* What the two kinds of weighted `choice` share: weights as integers, and the exact test that
- * accepts or rejects a draw. "With weights" in docs/shuffle.md has the rules.
+ * accepts or rejects a draw. "With weights" in docs/format.md has the rules.
  *
  * All weights are scaled by one power of two, so that their sum is near 2**56. Each item gets an
  * interval of integers at least as long as its scaled weight, and the intervals lie end to end. An

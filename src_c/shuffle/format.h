@@ -1,5 +1,5 @@
 /* The random draws of a shuffle, one at a time, on a CPU or a GPU. They are a stored format:
- * docs/shuffle.md defines every bit.
+ * docs/format.md defines every bit.
  *
  * A shuffle has two steps. First, each item of a long lane draws a random *label*, and a stable
  * sort brings the items of each label together in a *bucket* (label_sort.h). A lane of up to

@@ -1,5 +1,5 @@
 /* Random words, the bounded integers that they become by Lemire's method, and the Feistel network
- * of LazyPermutation. docs/shuffle.md defines them all. */
+ * of LazyPermutation. docs/format.md defines them all. */
 #ifndef NDS_SIMD_RANDOM_H
 #define NDS_SIMD_RANDOM_H
 
@@ -10,7 +10,7 @@ enum { NDS_PHILOX_GROUP = 32 };
 
 enum { NDS_NETWORK_ROUNDS = 12 };
 
-/* A Feistel network on the values below high_count * 2**low_bits, as in docs/shuffle.md. */
+/* A Feistel network on the values below high_count * 2**low_bits, as in docs/format.md. */
 typedef struct {
     int low_bits;        /* 1 to 32 */
     uint32_t high_count; /* up to 2**31 */

@@ -1,4 +1,4 @@
-/* Blocks of weights as integers, for choice_along_axis. "Lanes with weights" in docs/shuffle.md
+/* Blocks of weights as integers, for choice_along_axis. "Lanes with weights" in docs/format.md
  * defines a block, its truncation and its sum. `choice` uses the type nds_weight, but none of the
  * loops. */
 #ifndef NDS_SIMD_WEIGHTS_H

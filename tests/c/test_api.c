@@ -46,7 +46,7 @@ static void masks_and_rows(void) {
     CHECK(fault.position == 2);
 }
 
-/* `sum` adds up (position + 1) * item modulo 2**64, for an order whose digest docs/shuffle.md
+/* `sum` adds up (position + 1) * item modulo 2**64, for an order whose digest docs/format.md
  * gives. */
 static void check_long_order(int64_t n, uint64_t sum) {
     int32_t *order = malloc((size_t)n * sizeof *order);

@@ -1,4 +1,4 @@
-"""The sampling format of docs/shuffle.md, step by step and with no regard for speed."""
+"""The sampling format of docs/format.md, step by step and with no regard for speed."""
 
 import bisect
 import itertools

@@ -1,4 +1,4 @@
-"""docs/shuffle.md, step by step and with no regard for speed."""
+"""docs/format.md, step by step and with no regard for speed."""
 
 import functools
 import math

@@ -1,4 +1,4 @@
-"""Shuffling one lane of chunks, by the two steps of docs/shuffle.md.
+"""Shuffling one lane of chunks, by the two steps of docs/format.md.
 
 Small neighbouring chunks first join into *stretches*, so that every task has enough to do. If a
 bucket fits a stretch, slices travel by their label, and whoever receives a bucket shuffles it.

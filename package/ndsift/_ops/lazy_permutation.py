@@ -87,7 +87,7 @@ class LazyPermutation(Sequence[int]):
 
     __module__ = "ndsift"  # so that pickles do not name a private module
     __slots__ = ("_state",)
-    # (n, key, start, step, length). Pickles store it: see docs/shuffle.md.
+    # (n, key, start, step, length). Pickles store it: see docs/format.md.
     _state: tuple[int, int, int, int, int]
 
     def __init__(self, n: SupportsIndex, *, seed: Seed = None) -> None:
