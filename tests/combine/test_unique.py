@@ -224,8 +224,30 @@ def test_categories_are_read_by_their_codes():
     column = pd.Categorical.from_codes(np.arange(5000) % 2, names)
     assert ndsift.unique(column, return_counts=True)[1].tolist() == [2500, 2500]
     assert 0 < len(comparisons) < 10
-    with pytest.raises(TypeError, match="a has nulls"):
-        ndsift.unique(pd.Categorical(["a", None, "a"]))
+    assert ndsift.unique(pd.Categorical(["a", None, "a"])).tolist() == ["a", None]
+
+
+@pytest.mark.parametrize("dtype", [">c8", ">c16", ">g"])
+def test_swapped_bytes_with_nan(dtype):
+    items = np.array([np.nan, 2, 1, np.nan, 2], dtype)
+    expected = ndsift.unique(items.astype(dtype[1:]), True, True, True)
+    for found, native in zip(ndsift.unique(items, True, True, True), expected, strict=True):
+        np.testing.assert_array_equal(found, native)
+    assert expected[-1].tolist() == [1, 2, 2]
+
+
+@pytest.mark.parametrize("dtype", ["i2", "f8", "U2", "T", "O", "c8"])
+def test_the_dtype_of_positions(rng, dtype):
+    items = rng.integers(9, size=(40, 2)).astype(dtype)
+    for axis in (None,) if dtype == "O" else (None, 0):
+        wide = ndsift.unique(items, True, True, True, axis)
+        narrow = ndsift.unique(items, True, True, True, axis, dtype=np.int32)
+        assert [each.dtype for each in narrow] == [items.dtype, np.int32, np.int32, np.int64]
+        assert all(map(np.array_equal, wide, narrow))
+    with pytest.raises(OverflowError, match="int32"):
+        ndsift.unique(np.broadcast_to(items[0, :1], 2**31 + 1), True, dtype="i4")
+    with pytest.raises(TypeError, match="int32 or int64"):
+        ndsift.unique(items, dtype="i2")
 
 
 def test_bad_arguments():

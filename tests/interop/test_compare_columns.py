@@ -224,3 +224,13 @@ def test_text_with_nulls_beside_a_plain_array():
     for untyped in pa.nulls(2), pl.Series([None, None]):
         assert not compare(untyped, "!=", 1).any()
     assert np.asarray(compare(pl.Series([1, None]), "<", Decimal("1.5"))).tolist() == [1, 0]
+
+
+def test_encodings_that_arrow_cannot_compare_by_itself():
+    words, others = ["b", None, "a", "b"], ["b", "a", "c", "a"]
+    exported = [pa.chunked_array(pl.Series(each, dtype=pl.Categorical)) for each in (words, others)]
+    runs = [pc.run_end_encode(pa.array(each)) for each in (words, others)]
+    for a, b in exported, runs, (exported[0], runs[1]):
+        assert np.asarray(compare(a, "==", "b")).tolist() == [True, False, False, True]
+        assert np.asarray(compare(a, "==", b)).tolist() == [True, False, False, False]
+        assert np.asarray(compare(a, "!=", b[0])).tolist() == [False, False, True, False]

@@ -9,7 +9,6 @@ import pytest
 
 import ndsift
 from ndsift import Ragged, asragged
-from ndsift._interop.deferred import encoded
 from support.arrays import assert_same
 from support.calls import EVERY_CALL, expected, parts
 
@@ -167,12 +166,25 @@ def test_a_null_that_is_not_picked_is_still_refused():
             ndsift.take(hold([*WORDS, None]), [0])
 
 
-def test_categories_are_read_by_their_codes():
+def test_categories_of_each_library():
     words = ["b", "a", "b", "c"]
     chunks = [pa.array(each).dictionary_encode() for each in (words[:2], words[2:])]
     columns = [pd.Series(words, dtype="category"), pa.chunked_array(chunks)]
     columns += [pl.Series(words, dtype=kind) for kind in (pl.Categorical, pl.Enum(list("cbad")))]
     for column in columns:
-        codes, decode = encoded(column, "a")
-        assert decode(codes).tolist() == words
-    assert encoded(pa.array(words), "a") is encoded(pd.Categorical([None, "a"]), "a") is None
+        values, inverse = ndsift.unique(column, return_inverse=True)
+        assert (values.tolist(), values[inverse].tolist()) == (list("abc"), words)
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.string_view()])
+def test_picking_from_chunks_copies_only_those_items(kind):
+    chunk = pa.array([*(f"{at:01000}" for at in range(1000)), None], kind)[1:-1]
+    column, pool = pa.chunked_array([chunk] * 2500), pa.proxy_memory_pool(pa.default_memory_pool())
+    before = pa.default_memory_pool()
+    pa.set_memory_pool(pool)
+    try:
+        found = ndsift.take(column, [-1, 3]).tolist()
+    finally:
+        pa.set_memory_pool(before)
+    assert list(map(int, found)) == [999, 4]
+    assert pool.max_memory() < 100_000

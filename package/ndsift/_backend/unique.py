@@ -1,14 +1,41 @@
-"""The distinct items of a 1-D array, or the distinct rows of a 2-D one."""
+"""The distinct items of an array or a column, and ranks that stand for them in the kernels."""
 
+import math
+from collections.abc import Callable
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from .. import _core
+from .._checks.dtypes import native, stands_for
+from .._checks.groups import Distinct
+from .._checks.options import FROM_END, narrowest_index
+from .._interop.columns import Column
+from .._interop.entries import asking_owner
+from .._interop.items import as_items
 from .._types import Array
 
-_Wanted = tuple[bool, bool, bool]
+INVERSE = Distinct((False, True, False))
+_UNORDERED = (
+    "the objects are not all in one order, and NumPy sorts them; cast them, or pass them as a "
+    "pandas.Series, whose library tells objects apart by their hashes"
+)
+
+
+def _comparable(items: Array) -> Array:
+    """Only torch can read its smallest floats."""
+    if not (name := stands_for(items.dtype)):
+        return items
+    return as_items(items, np.dtype("c8" if "complex" in name else "f4"), "values")
+
+
+def is_nan(items: Array) -> Array:
+    items = _comparable(native(items))
+    try:
+        return np.asarray(~(items == items))
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"{_UNORDERED}: {error}") from None
 
 
 def _ranks_of_strings(items: Array) -> Array:
@@ -19,32 +46,84 @@ def _ranks_of_strings(items: Array) -> Array:
     return np.fromiter(map(rank_of.get, texts, repeat(np.nan)), float).reshape(items.shape)
 
 
-def find_unique_by(keys: Array, items: Array, wanted: _Wanted, *options: bool) -> tuple[Any, ...]:
-    """Do as `find_unique` does, for items that are equal and ordered as their keys are."""
-    _, index, inverse, counts = find_unique(keys, (True, *wanted[1:]), *options)
-    return items[index], index, inverse, counts
-
-
-def find_unique(
-    items: Array, wanted: _Wanted = (False, False, False), equal_nan: bool = True, sort: bool = True
-) -> tuple[Any, ...]:
-    """Return the values, the index, the inverse and the counts. The unwanted ones may be None."""
+def ranks_of(items: Array, valid: Array | None = None) -> Array:
+    """Return keys for the kernels that are ordered as the ``valid`` items are, or NaN as they."""
+    items = _comparable(items) if not _core.is_ordered(items) else items
     if _core.is_ordered(items):
-        return _core.unique(items, *wanted, equal_nan, sort)
+        return items
     if items.dtype.kind == "T":
-        return find_unique_by(_ranks_of_strings(items), items, wanted, equal_nan, sort)
-    if items.dtype.kind in "SU" and items.size and items.itemsize:
+        return _ranks_of_strings(items)
+    ranks, ranked = np.full(items.shape, np.nan), np.asarray(~is_nan(items))
+    ranked &= True if valid is None else valid
+    ranks[ranked] = find_unique(items[ranked], INVERSE)[2]
+    return ranks
+
+
+def find_unique(items: Array, how: Distinct, flat: bool = True) -> tuple[Any, ...]:
+    """Return the distinct items, or else slices of axis 0, and their index, inverse and counts."""
+    if _core.is_ordered(items):
+        return _core.unique(items, *how.wanted, how.equal_nan, how.sort, how.dtype, flat)
+    items, dtype = items.reshape(-1) if flat else items, items.dtype
+    if dtype.kind in "SU" and items.size and items.itemsize:
         # A string sorts as the row of its bytes or code points does.
-        unit = np.dtype("u1" if items.dtype.kind == "S" else f"{items.dtype.byteorder}u4")
-        table = items[..., None].view(unit).reshape(len(items), -1)
-        values, *others = _core.unique(table, *wanted, equal_nan, sort)
-        return values.view(items.dtype).reshape(-1, *items.shape[1:]), *others
-    axis = 0 if items.ndim == 2 else None
-    if sort and not any(wanted):
-        return np.unique(items, axis=axis, equal_nan=equal_nan), None, None, None
-    values, index, inverse, counts = np.unique(items, True, True, True, axis, equal_nan=equal_nan)
+        unit = np.dtype("u1" if dtype.kind == "S" else f"{dtype.byteorder}u4")
+        values, *others = find_unique(items[..., None].view(unit), how, False)
+        return values.view(dtype)[..., 0], *others
+    if dtype.kind == "T" or stands_for(dtype) or (dtype.kind == "O" and is_nan(items).any()):
+        by_index = how._replace(wanted=(True, *how.wanted[1:]))
+        _, index, inverse, counts = find_unique(ranks_of(items), by_index, flat)
+        return items[index], index, inverse, counts
+    rows = items if flat else items.reshape(len(items), math.prod(items.shape[1:]))
+    values, *others = _by_numpy(native(rows), None if flat else 0, how)
+    return values.astype(dtype, copy=False).reshape(len(values), *items.shape[1:]), *others
+
+
+def _by_numpy(items: Array, axis: int | None, how: Distinct) -> tuple[Any, ...]:
+    more = any(how.wanted) or not how.sort
+    try:
+        found: Any = np.unique(items, more, more, more, axis, equal_nan=how.equal_nan)
+        values = found[0] if more else found
+        if items.dtype.kind == "O" and not (values[:-1] < values[1:]).all():
+            raise TypeError("some are neither equal, less nor greater")
+    except TypeError as error:
+        if items.dtype.hasobject and axis is None:
+            raise TypeError(f"{_UNORDERED}: {error}") from None
+        raise
+    if not more:
+        return values, None, None, None
+    _, index, inverse, counts = found
     inverse = inverse.reshape(-1)  # NumPy 2.0.0 gives a column for rows
-    if sort:
-        return values, index, inverse, counts
-    order = np.argsort(index)
-    return values[order], index[order], np.argsort(order)[inverse], counts[order]
+    if not how.sort:
+        order = np.argsort(index)
+        values, index, counts = values[order], index[order], counts[order]
+        inverse = np.argsort(order)[inverse]
+    return values, index.astype(how.dtype), inverse.astype(how.dtype, copy=False), counts
+
+
+def ranks_by_owner(
+    column: Column, name: str, sort: bool, only_distinct: bool = False
+) -> tuple[Array, int, Callable[[Array], Array]]:
+    """Return each item's rank, the rank of a null, which is last, and a way back to the items."""
+    with asking_owner(name, "tell apart", "unique"):
+        if only_distinct and column.kind != "categories":
+            values = column.distinct()
+            valid = values.valid()
+            codes = np.where(valid, np.cumsum(valid) - 1, -1)
+            values = values if valid.all() else values.take(np.flatnonzero(valid))
+        else:
+            codes, values = column.encoded()
+        count = values.size()
+        used = merged = np.arange(count)
+        if column.kind == "categories":  # which may be unused or repeated
+            used = find_unique(codes, Distinct())[0]
+            used = used[used >= 0]
+            merged, values = values.take(used).encoded()
+    with asking_owner(name, "sort", "unique, or pass sorted=False"):
+        order = values.order() if sort else np.arange(values.size())
+    rank_of_code = np.full(count + 1, len(order), narrowest_index(count + 1))
+    rank_of_value = np.empty_like(order)
+    rank_of_value[order] = np.arange(len(order))
+    rank_of_code[used] = rank_of_value[merged]
+    ranks = _core.empty(codes.shape, rank_of_code.dtype)
+    _core.take(rank_of_code, 0, 1, codes, FROM_END, ranks)
+    return ranks, len(order), lambda picked: values.take(order[picked]).items(name)

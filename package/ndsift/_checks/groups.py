@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._types import FLOAT64, INT64, DType, Shape
+from .._types import FLOAT64, INT64, SEQUENCES, DType, Shape
 from . import shapes
-from .dtypes import promoted, stands_for
+from .dtypes import promoted, stand_in, stands_for
 from .faults import quote
 
 SUMS, EXTREMES, POSITIONS = ("sum", "mean"), ("min", "max"), ("argmin", "argmax")
-ENDS = ("first", "last")
-OPS = (*SUMS, *EXTREMES, *POSITIONS, "count", *ENDS)
+SEARCHES, ENDS = (*EXTREMES, *POSITIONS), ("first", "last")
+OPS = (*SUMS, *SEARCHES, "count", *ENDS)
 NUMBER_THEM = "number the keys first, as unique(keys, return_inverse=True) does"
 # Without `ngroups`, a key above both of these is taken for a sparse id.
 _DENSE_GROUPS, _GROUPS_PER_KEY = 2**24, 16
@@ -34,6 +34,12 @@ class Grouping(NamedTuple):
     groups: Shape | None  # None: each coordinate's largest key plus one
     ignore: int | None
     skipnan: bool
+    dtype: DType | None = None  # the caller's own, which `dtypes` already follow
+
+    def only(self, places: list[int]) -> "Grouping":
+        """Return the options for the ops at some places."""
+        ops, dtypes, fills = [tuple([part[at] for at in places]) for part in self[:3]]
+        return Grouping(ops, dtypes, fills, *self[3:])
 
 
 class Distinct(NamedTuple):
@@ -43,6 +49,57 @@ class Distinct(NamedTuple):
     equal_nan: bool = True
     sort: bool = True
     dtype: DType = INT64  # of the index and the inverse
+
+
+def checked_ops(op: Any) -> tuple[str, ...]:
+    ops = tuple(op) if isinstance(op, SEQUENCES) and op else (op,)
+    for each in ops:
+        if not isinstance(each, str) or each not in OPS:
+            listed = ", ".join(map(repr, OPS))
+            raise ValueError(f"op must be one of {listed}, or a tuple of those, not {each!r}")
+    return ops
+
+
+def paired_shapes(values: Shape, keys: Shape) -> tuple[Shape, Shape]:
+    """Return the shape to which the keys and the values' leading axes broadcast, and the rest."""
+    leading, further = values[: len(keys)], values[len(keys) :]
+    if not shapes.differ(leading, keys):
+        return keys, further
+    pairs = zip(reversed(leading), reversed(keys), strict=False)
+    if any(n != 1 and m != 1 and shapes.differ((n,), (m,)) for n, m in pairs):
+        raise ValueError(
+            f"values of shape {values} must start with the keys' shape {keys}, or with one that "
+            "broadcasts with it"
+        )
+    return shapes.broadcast([leading, keys], "values and keys"), further
+
+
+def require_weights_fit(weights: Any, name: str, shape: Shape) -> None:
+    """``name`` is that of the operand whose ``shape`` the weights must broadcast to."""
+    if weights.dtype.kind in "cmM":
+        raise TypeError(
+            f"weights must be real numbers, not {weights.dtype}; pass them as the values of "
+            "group_reduce"
+        )
+    own = weights.shape
+    pairs = zip(reversed(own), reversed(shape), strict=False)
+    if len(own) > len(shape) or any(n != 1 and shapes.differ((n,), (m,)) for n, m in pairs):
+        raise ValueError(
+            f"weights has shape {own}, which does not broadcast to the shape {shape} of {name}"
+        )
+
+
+def sum_dtype(dtype: Any) -> DType:
+    """Read the ``dtype`` that a caller asks for, which may be torch's."""
+    name = str(dtype)[6:] if type(dtype).__module__ == "torch" else dtype
+    if name is not dtype and not hasattr(np, name):
+        return stand_in(name, dtype.itemsize)
+    return np.dtype(name).newbyteorder("=")
+
+
+def weight_type(dtype: DType, ndim: int, values: DType) -> Any:
+    """Return what `result_dtype` needs. One weight yields to floats, as a Python scalar does."""
+    return dtype if ndim or values.kind in "biu" else 1.0
 
 
 def result_dtype(op: str, values: DType, weights: Any = None, wanted: DType | None = None) -> DType:

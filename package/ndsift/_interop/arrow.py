@@ -12,17 +12,19 @@ from .. import _core
 from .._ragged_layout import Layout, checked, deepened, joined_levels, offsets_of_lengths
 from .._types import Array
 from . import columns, nulls
+from .arrow_encodings import AS_STORED, decoded, is_view, picked, plain
 from .columns import Column, Kind, Operator, Request
 from .refused import TABLE
 
 _LISTS = pa.ListType | pa.LargeListType | pa.ListViewType | pa.LargeListViewType
 _LISTS |= pa.FixedSizeListType
-# Extension types whose storage means the same, and those that are understood by their own rule.
-_AS_STORED = ("awkward", "arrow.json")
-EXTENSIONS = (*_AS_STORED, "arrow.bool8", "arrow.fixed_shape_tensor", "arrow.uuid")
-_WITHOUT_VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+# The extension types that are understood.
+EXTENSIONS = (*AS_STORED, "arrow.bool8", "arrow.fixed_shape_tensor", "arrow.uuid")
 _FUNCTIONS = {"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
 _FUNCTIONS |= {"eq": "equal", "ne": "not_equal"}
+# Arrow cannot join what outgrows its offsets or indices, nor every kind of dictionary.
+_CANNOT_JOIN = pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowCapacityError
+_SUMMED_DIGITS = 76 - 19  # 2**63 decimals of so many digits cannot overflow the widest type
 
 
 def unknown_extension(extension: str, name: str) -> TypeError:
@@ -114,20 +116,20 @@ def _read_lists(array: Any, request: Request) -> Layout:
 
 def _ranked(array: Any) -> Any:
     """Return the rank of each category: by declaration if that is the order, and else by value."""
-    values = _plain(array.dictionary)
+    values = array.dictionary
     ranks = np.arange(len(values)) if array.type.ordered else pc.rank(values, tiebreaker="dense")
     return pa.array(np.asarray(ranks), mask=~_valid(values)).take(array.indices)
 
 
 def _read(array: Any, request: Request) -> Layout:
-    array = _plain(array)
+    array = plain(array)
     kind = array.type
     if isinstance(kind, pa.BaseExtensionType):
         return _read_extension(array, request)
     if isinstance(kind, pa.DictionaryType):
         if request.purpose == "order" and (kind.ordered or _kind(kind.value_type) == "other"):
             return _read(_ranked(array), request)
-        return _read(_plain(array.dictionary).take(array.indices), request)
+        return _read(decoded(array), request)
     if getattr(kind, "tz", None) and request.purpose != "order":
         raise request.unreadable(kind, "drop the time zone first")
     if isinstance(kind, pa.MapType) or pa.types.is_union(kind):
@@ -145,16 +147,8 @@ def _read(array: Any, request: Request) -> Layout:
     return _filled(_items(present, request), array, request)
 
 
-def _plain(array: Any) -> Any:
-    """Undo the encodings that few of Arrow's functions take."""
-    kind = array.type
-    if isinstance(kind, pa.RunEndEncodedType):
-        places = np.arange(array.offset, array.offset + len(array))
-        return _plain(array.values).take(np.searchsorted(array.run_ends, places, "right"))
-    if getattr(kind, "extension_name", None) in _AS_STORED:
-        return _plain(array.storage)
-    is_view = pa.types.is_string_view(kind) or pa.types.is_binary_view(kind)
-    return array.cast(_WITHOUT_VIEWS[kind]) if is_view else array
+def _joined(chunked: Any) -> Any:
+    return chunked.chunk(0) if chunked.num_chunks == 1 else chunked.combine_chunks()
 
 
 def _ordered_dictionary(array: Any) -> Any:
@@ -171,8 +165,7 @@ def _read_chunks(chunks: list[Any], request: Request) -> Layout:
                 f"the chunks of {request.name} declare different orders of their categories; "
                 "give them one dictionary first"
             )
-    # Arrow cannot join what outgrows its offsets or indices, nor every kind of dictionary.
-    with contextlib.suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowCapacityError):
+    with contextlib.suppress(*_CANNOT_JOIN):
         chunks = [pa.concat_arrays(chunks)] if len(chunks) > 1 else chunks
     if len(chunks) == 1:
         return checked(_read(chunks[0], request))
@@ -208,7 +201,7 @@ def _imported(value: Any) -> Any:
 def _kind(kind: Any) -> Kind:
     types = pa.types
     if isinstance(kind, pa.BaseExtensionType):
-        return _kind(kind.storage_type) if kind.extension_name in _AS_STORED else "opaque"
+        return _kind(kind.storage_type) if kind.extension_name in AS_STORED else "opaque"
     if isinstance(kind, pa.DictionaryType | pa.RunEndEncodedType):
         inner = _kind(kind.value_type)
         return "categories" if types.is_dictionary(kind) and inner != "lists" else inner
@@ -232,7 +225,7 @@ class ArrowColumn(Column):
         return [each for each in self.source.chunks if len(each)] or [pa.nulls(0, self.source.type)]
 
     def _plain(self) -> Any:
-        return pa.chunked_array(map(_plain, self._chunks()))
+        return pa.chunked_array(map(plain, self._chunks()))
 
     def read(self, request: Request) -> Layout:
         try:
@@ -240,10 +233,15 @@ class ArrowColumn(Column):
         except pa.ArrowNotImplementedError as error:
             raise request.unreadable(self.source.type) from error
 
+    def _hides_nulls(self) -> bool:
+        """Whether the nulls may be among the values that its items refer to."""
+        return isinstance(self.source.type, pa.DictionaryType | pa.RunEndEncodedType)
+
     def has_nulls(self) -> bool:
-        if self.kind == "categories" or pa.types.is_run_end_encoded(self.source.type):
-            return bool(pc.any(self.source.is_null()).as_py())  # their values may hold the nulls
-        return bool(self.source.null_count)
+        return not self.valid().all() if self._hides_nulls() else bool(self.source.null_count)
+
+    def valid(self) -> Array:
+        return _valid(self._plain() if self._hides_nulls() else self.source)
 
     def split_nulls(self) -> tuple[Any, Any]:
         column = self._plain()
@@ -251,9 +249,13 @@ class ArrowColumn(Column):
         return column.fill_null(zero), column.is_valid()
 
     def take(self, positions: Array) -> Column:
-        return ArrowColumn(self._plain().take(positions))
+        return ArrowColumn(picked(self._chunks(), positions))
 
     def compare(self, operator: Operator, other: Any) -> Any:
+        if isinstance(other, pa.ChunkedArray):
+            other = ArrowColumn(other)._plain()
+        elif isinstance(other, pa.Scalar):
+            other = decoded(pa.repeat(other, 1))[0]
         return pc.call_function(_FUNCTIONS[operator.__name__], [self._plain(), other])
 
     def bits(self) -> _core.Bits | None:
@@ -263,8 +265,53 @@ class ArrowColumn(Column):
         return _core.bits_from_arrow(pa.chunked_array(whole).__arrow_c_stream__())
 
     def encoded(self) -> tuple[Array, Column]:
-        whole = self._plain().combine_chunks()
-        return np.asarray(whole.indices), ArrowColumn(whole.dictionary)
+        whole = self._as_dictionary()
+        codes, values = whole.indices, whole.dictionary
+        if codes.null_count or values.null_count:
+            codes = codes if pa.types.is_signed_integer(codes.type) else codes.cast(pa.int64())
+            codes = pc.if_else(whole.is_valid(), codes, pa.scalar(-1, codes.type))
+        return np.asarray(codes), ArrowColumn(values)
+
+    def _as_dictionary(self) -> Any:
+        if self.kind == "categories":
+            with contextlib.suppress(*_CANNOT_JOIN):
+                return _joined(self._plain())
+        if not self.size():
+            return self._decoded().chunk(0).dictionary_encode()
+        return _joined(
+            (self.source if is_view(self.source.type) else self._decoded()).dictionary_encode()
+        )
+
+    def _decoded(self) -> Any:
+        chunks = [decoded(each) for each in self._chunks()]
+        if pa.types.is_decimal(kind := chunks[0].type) and kind.bit_width < 128:
+            return pa.chunked_array(chunks).cast(pa.decimal128(kind.precision, kind.scale))
+        return pa.chunked_array(chunks)
+
+    def distinct(self) -> Column:
+        return ArrowColumn(self._decoded().unique())  # of views, it would make a null ""
+
+    def order(self) -> Array:
+        return np.asarray(pc.sort_indices(self._decoded())).view(np.int64)
+
+    def aggregate(self, cells: Array, op: str) -> tuple[Array, Column]:
+        values = self._decoded()
+        try:
+            if op in ("sum", "mean") and pa.types.is_decimal(values.type):
+                values = values.cast(pa.decimal256(_SUMMED_DIGITS, values.type.scale))
+            table = pa.table({"cell": cells, "value": values})
+            found = table.group_by("cell").aggregate([("value", op)])
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+            raise TypeError(str(error)) from error
+        return np.asarray(found["cell"]), ArrowColumn(found[f"value_{op}"])
+
+    def items(self, name: str) -> Array:
+        if self.kind == "categories":
+            return ArrowColumn(self._decoded()).items(name)
+        return _objects(self._decoded()) if self.is_timed() else Column.items(self, name)
+
+    def from_times(self, times: Array) -> Column:
+        return ArrowColumn(pa.array(times.view(np.int64)).view(plain(self._chunks()[0][:0]).type))
 
 
 def read_scalar(value: Any, request: Request) -> Layout:

@@ -56,12 +56,16 @@ class Column(Protocol):
     source: Any  # the library's own object
     kind: Kind
     has_nat: bool = False  # whether the least int64 is NaT among its times, as in NumPy
+    nan_is_null: bool = False  # whether its group-by passes over NaN and NaT in every op
 
     def size(self) -> int:
         return len(self.source)
 
     def read(self, request: Request) -> Layout: ...
     def has_nulls(self) -> bool: ...
+    def valid(self) -> Array:
+        """Return bools that are false for each item that its library counts as missing."""
+
     def take(self, positions: Array) -> "Column": ...
     def split_nulls(self) -> tuple[Any, Any]:
         """Return numbers or times with zero for each null, and bools that say which are valid."""
@@ -70,7 +74,30 @@ class Column(Protocol):
         """Return bools that are stored as bits, with false for each null. Others give None."""
 
     def encoded(self) -> tuple[Array, "Column"]:
-        """Return the codes of categories with no nulls, and the values that they stand for."""
+        """Return a code for each item, or -1 for a null, and the values that they stand for.
+
+        The values are distinct and all used, unless they are declared categories.
+        """
+
+    def distinct(self) -> "Column":
+        """Return each value once, and a null too, in the order of their first appearance."""
+
+    def order(self) -> Array:
+        """Return the positions that sort distinct values with no nulls."""
+
+    def aggregate(self, cells: Array, op: str) -> tuple[Array, "Column"]:
+        """Group by int64 ``cells``. Return those that occur, and their sum, mean, min or max."""
+
+    def items(self, name: str) -> Array:
+        """Convert a result that has no nulls."""
+        return self.read(Request(name)).values
+
+    def is_timed(self) -> bool:
+        """Whether its items are objects in NumPy, but their order is read as NumPy's times."""
+        return self.kind == "zoned times"
+
+    def from_times(self, times: Array) -> "Column":
+        """Return the items for such times."""
 
     def compare(self, operator: Operator, other: Any) -> Any:
         return operator(self.source, other)

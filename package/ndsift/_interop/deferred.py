@@ -69,15 +69,3 @@ def deferred(value: Any, request: Request) -> Deferred | None:
         return column.take(positions).read(request).values
 
     return Deferred(size, take(np.zeros(0, np.int64)).dtype, take)
-
-
-def encoded(value: Any, name: str) -> tuple[Array, Callable[[Array], Array]] | None:
-    """Return the codes of a column of categories, and a function from codes to their values.
-
-    Different codes may stand for equal values. A column with nulls, or of any other kind, is None.
-    """
-    column = column_of(value)
-    if column is None or column.kind != "categories" or column.has_nulls():
-        return None
-    codes, categories = column.encoded()
-    return codes, lambda picked: categories.take(picked).read(Request(name)).values

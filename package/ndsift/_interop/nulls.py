@@ -43,12 +43,31 @@ def _ranks(items: Array) -> Array:
     return np.unique(items, return_inverse=True)[1].reshape(items.shape).astype(np.float64)
 
 
+def _with_room_for_nan(values: Array) -> Array:
+    """Return the items in the narrowest dtype that keeps them, and has a NaN or holds objects."""
+    if values.dtype.kind in "fcMm":
+        return values
+    is_exact = values.dtype.kind in "iu" and (abs(values.astype(np.float64)) < 2**53).all()
+    return values.astype(np.float64 if is_exact else object, copy=False)
+
+
 def with_nan(values: Array, keys: Array) -> Array:
-    """Put NaN where the keys have it, in the narrowest dtype that keeps the other items."""
+    """Put NaN where the keys have it."""
     if not (missing := keys != keys).any():
         return values
-    if values.dtype.kind not in "fcMm":
-        is_exact = values.dtype.kind in "iu" and (abs(values.astype(np.float64)) < 2**53).all()
-        values = values.astype(np.float64 if is_exact else object)
+    values = _with_room_for_nan(values)
     values[missing & (values == values)] = _nan_for(values)
+    return values
+
+
+def with_null(present: Array, is_null: Array) -> Array:
+    """Spread out the items that are present, with NaN, NaT or None for a null."""
+    if not is_null.any():
+        return present
+    present = _with_room_for_nan(present)
+    values = np.empty(is_null.shape, present.dtype)
+    values[~is_null], values[is_null] = (
+        present,
+        None if values.dtype == object else _nan_for(values),
+    )
     return values

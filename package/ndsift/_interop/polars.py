@@ -69,11 +69,14 @@ class PolarsColumn(Column):
     def has_nulls(self) -> bool:
         return bool(self.source.has_nulls())
 
+    def valid(self) -> Array:
+        return np.asarray(self.source.is_not_null())
+
     def split_nulls(self) -> tuple[Any, Any]:
         series = self.source
         return series.fill_null(pl.Series([0]).cast(series.dtype)), series.is_not_null()
 
-    def take(self, positions: Array) -> Column:
+    def take(self, positions: Array) -> "PolarsColumn":
         return PolarsColumn(self.source.gather(positions))
 
     def compare(self, operator: Operator, other: Any) -> Any:
@@ -89,4 +92,28 @@ class PolarsColumn(Column):
         return _core.bits_from_arrow(self.source.rechunk().__arrow_c_stream__())
 
     def encoded(self) -> tuple[Array, Column]:
-        return self.as_arrow().encoded()
+        from .arrow import ArrowColumn
+
+        # In this form text is not copied.
+        return ArrowColumn(self.source.to_arrow(compat_level=pl.CompatLevel.newest())).encoded()
+
+    def distinct(self) -> Column:
+        return PolarsColumn(self.source.unique(maintain_order=True))
+
+    def order(self) -> Array:
+        return np.asarray(self.source.arg_sort())
+
+    def aggregate(self, cells: Array, op: str) -> tuple[Array, Column]:
+        if op == "sum":  # Polars would let a sum of decimals wrap round
+            return self.as_arrow().aggregate(cells, op)
+        table = pl.DataFrame({"cell": cells, "value": self.source})
+        found = table.group_by("cell").agg(getattr(pl.col("value"), op)())
+        if found["value"].null_count() == len(found) and self.source.count():
+            raise TypeError(f"Polars has no {op} of {self.source.dtype}")
+        return np.asarray(found["cell"]), PolarsColumn(found["value"])
+
+    def items(self, name: str) -> Array:
+        return self.as_arrow().items(name) if self.is_timed() else Column.items(self, name)
+
+    def from_times(self, times: Array) -> Column:
+        return self.take(np.zeros(0, np.int64)).as_arrow().from_times(times)

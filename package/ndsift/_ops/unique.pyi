@@ -3,7 +3,7 @@ from typing import Any, Literal, SupportsIndex, TypeAlias, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from .._types import Item, Tensor, TensorLike
+from .._types import Indices, Item, Tensor, TensorLike
 
 __all__ = ["unique"]
 _No: TypeAlias = Literal[False]
@@ -101,6 +101,18 @@ def unique(
 ) -> tuple[NDArray[Item], _Integers, _Integers, _Integers]: ...
 @overload
 def unique(
+    a: NDArray[Item],
+    return_index: _No = ...,
+    *,
+    return_inverse: _Yes,
+    return_counts: _No = ...,
+    axis: _Axis = ...,
+    equal_nan: bool = ...,
+    sorted: bool = ...,
+    dtype: Any,
+) -> tuple[NDArray[Item], Indices]: ...
+@overload
+def unique(
     a: TensorLike[Tensor],
     return_index: _No = ...,
     return_inverse: _No = ...,
@@ -120,4 +132,5 @@ def unique(
     *,
     equal_nan: bool = ...,
     sorted: bool = ...,
+    dtype: Any = ...,
 ) -> Any: ...

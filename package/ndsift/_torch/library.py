@@ -22,13 +22,15 @@ class Outline(NamedTuple):
     dtype: Any
     device: Any
     needs_gradient: bool
+    tensor: Any = None  # the tensor itself, if the rule asked to keep it
 
 
 def _run(kernel: Callable[..., Any], *args: Any) -> Any:
     """A kernel calls the public function, which must now compute and not call the operator."""
     before, private.thread.in_kernel = private.thread.in_kernel, True
     try:
-        return kernel(*args).contiguous()  # as the fake kernels promise
+        found = kernel(*args)  # contiguous, as the fake kernels promise
+        return [each.contiguous() for each in found] if type(found) is tuple else found.contiguous()
     finally:
         private.thread.in_kernel = before
 
@@ -57,7 +59,10 @@ def _each_entry(overload: Any, size: int, dims: Any, args: Any) -> Any:
     ]
     pairs = list(zip(leaves, places, strict=True))
     entries = ([x if dim is None else x.select(dim, i) for x, dim in pairs] for i in range(size))
-    return torch.stack([overload(*structure.unflatten(entry)) for entry in entries])
+    found = [overload(*structure.unflatten(entry)) for entry in entries]
+    if isinstance(found[0], list):
+        return [torch.stack(each) for each in zip(*found, strict=True)]
+    return torch.stack(found)
 
 
 def _batch_first(arg: Any, dim: Any) -> Any:
@@ -69,9 +74,11 @@ def _batch_first(arg: Any, dim: Any) -> Any:
 class Operator:
     """``linear`` names the arguments whose items it moves or adds, and which so get gradients."""
 
-    def __init__(self, kernel: Callable[..., Any], signature: str, linear: str) -> None:
+    def __init__(
+        self, kernel: Callable[..., Any], signature: str, linear: str, results: str
+    ) -> None:
         self._name = name = kernel.__name__
-        _LIBRARY.define(f"{name}({signature}) -> Tensor", tags=[torch.Tag.pt2_compliant_tag])
+        _LIBRARY.define(f"{name}({signature}) -> {results}", tags=[torch.Tag.pt2_compliant_tag])
         self._overload = getattr(ops, name).default
         self._names = [each.split()[-1] for each in signature.split(",")]
         self._linear = [self._names.index(each) for each in linear.split()]
@@ -112,49 +119,71 @@ class Operator:
     def batch_by_entry(self) -> None:
         self.batched(" ".join(self._names))(self._overload)
 
-    def gradient(self, rule: _Rule) -> _Rule:
+    def gradient(
+        self,
+        rule: _Rule,
+        tangent: Callable[..., Any] | None = None,
+        kept: Callable[..., str] = lambda *args: "",
+        constant: Callable[..., list[int]] | None = None,
+    ) -> _Rule:
         """Register a rule that takes the result's gradient and the arguments, with an `Outline` for
-        each linear one, and gives their gradients. The forward mode needs no rule of its own.
+        each linear one, and gives their gradients.
+
+        The forward mode needs no rule of its own, unless those arguments are multiplied together.
+        Then ``tangent`` takes their tangents and the arguments, and ``kept`` takes the arguments
+        and names those whose outlines must hold their tensors. An operator with a list of results
+        has ``constant``, which takes the arguments and gives the places of those with no gradient.
 
         `torch.library.register_autograd` would give neither that mode nor `torch.func.grad`. Like
         torch's own operators, this records one level of a transform and passes the call on.
         """
         overload, linear = self._overload, self._linear
 
-        def forward(ctx: Any, call: Callable[[], Any], *args: Any) -> Any:
-            ctx.args = list(args)
-            ctx.saved_at = []
+        def forward(ctx: Any, call: Callable[[], Any], whole: str, *args: Any) -> Any:
+            ctx.args, ctx.saved_at, saved = list(args), [], []
             for i, arg in enumerate(args):
-                if isinstance(arg, torch.Tensor) and i in linear:
+                parts = [
+                    each for each in private.tree_leaves(arg) if isinstance(each, torch.Tensor)
+                ]
+                if parts and i in linear:
                     ctx.args[i] = Outline(arg.shape, arg.dtype, arg.device, arg.requires_grad)
-                elif isinstance(arg, torch.Tensor):
-                    ctx.args[i] = None
-                    ctx.saved_at.append(i)
-            saved = [args[i] for i in ctx.saved_at]
+                    parts = parts if self._names[i] in whole.split() else []
+                elif parts:
+                    ctx.args[i] = [] if isinstance(arg, list) else None
+                ctx.saved_at += [i] * len(parts)
+                saved += parts
             ctx.save_for_backward(*saved)
             ctx.save_for_forward(*saved)
-            return call()
+            ctx.set_materialize_grads(tangent is None)
+            if constant is None:
+                return call()
+            results = tuple(call())
+            ctx.mark_non_differentiable(*[results[at] for at in constant(*args)])
+            return results
 
         def arguments(ctx: Any) -> list[Any]:
             args = list(ctx.args)
             for i, tensor in zip(ctx.saved_at, ctx.saved_tensors, strict=True):
-                args[i] = tensor
+                if i in linear:
+                    args[i] = args[i]._replace(tensor=tensor)
+                else:
+                    args[i] = tensor if args[i] is None else [*args[i], tensor]
             return args
 
-        def backward(ctx: Any, gradient: Any) -> tuple[Any, ...]:
-            found = rule(gradient, *arguments(ctx))
+        def backward(ctx: Any, *gradients: Any) -> tuple[Any, ...]:
+            found = rule(gradients if constant else gradients[0], *arguments(ctx))
             by_place = dict(zip(linear, found if len(linear) > 1 else [found], strict=True))
-            return None, *map(by_place.get, range(len(ctx.args)))
+            return None, None, *map(by_place.get, range(len(ctx.args)))
 
-        def jvp(ctx: Any, _: None, *tangents: Any) -> Any:
+        def jvp(ctx: Any, _: None, __: None, *tangents: Any) -> Any:
             args = arguments(ctx)
-            for i in linear:
+            for i in () if tangent else linear:
                 if (like := args[i]) is not None:
                     args[i] = tangents[i]
                     if args[i] is None:
                         args[i] = torch.zeros(like.shape, dtype=like.dtype, device=like.device)
             with private.set_forward_mode(True):  # for an outer transform
-                return overload(*args)
+                return tangent([tangents[i] for i in linear], *args) if tangent else overload(*args)
 
         steps: list[Any] = [forward, backward, jvp]
         methods = {each.__name__: staticmethod(each) for each in steps}
@@ -168,7 +197,7 @@ class Operator:
 
             if not private.is_transforming():
                 needed = any(_has_derivative(args[i]) for i in linear)
-                return function.apply(pass_on, *args) if needed else pass_on()
+                return function.apply(pass_on, kept(*args), *args) if needed else pass_on()
             modes = torch.is_grad_enabled(), private.is_forward_mode_on()
 
             def pass_outwards() -> Any:
@@ -177,12 +206,14 @@ class Operator:
                     return pass_on()
 
             with private.allow_single_level():
-                return function.apply(pass_outwards, *args)
+                return function.apply(pass_outwards, kept(*args), *args)
 
         _LIBRARY.impl(overload, record, "Autograd", with_keyset=True)
         return rule
 
 
-def operator(signature: str, linear: str = "") -> Callable[[Callable[..., Any]], Operator]:
-    """Define an operator that is named after its kernel, and gives one new tensor."""
-    return lambda kernel: Operator(kernel, signature, linear)
+def operator(
+    signature: str, linear: str = "", results: str = "Tensor"
+) -> Callable[[Callable[..., Any]], Operator]:
+    """Define an operator that is named after its kernel, and gives a new tensor or several."""
+    return lambda kernel: Operator(kernel, signature, linear, results)

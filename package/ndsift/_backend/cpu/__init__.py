@@ -9,6 +9,7 @@ from .sample import Sample
 from .select import Select
 from .shuffle import Shuffle
 from .top_k import TopK
+from .unique import Unique
 from .where import Where
 
 
@@ -22,6 +23,7 @@ class Cpu(
     Select,
     Shuffle,
     TopK,
+    Unique,
     Where,
 ):
     pass

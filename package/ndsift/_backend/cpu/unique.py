@@ -1,0 +1,58 @@
+"""`unique` on the CPU."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._checks.groups import Distinct
+from ..._interop.entries import Entries
+from ..._interop.nulls import with_null
+from ..._types import Array
+from ..unique import find_unique, ranks_by_owner
+from .base import CpuBase
+
+
+class Unique(CpuBase):
+    def unique(self, a: Array | Entries, axis: int | None, how: Distinct) -> tuple[Any, ...]:
+        if not isinstance(a, Entries):
+            values, index, inverse, counts = _of_array(a, axis, how)
+        elif a.owner is None and a.valid is None:
+            values, index, inverse, counts = _of_array(a.items, axis, how)
+            values = a.decoded(values)
+        elif axis is None:
+            values, index, inverse, counts = self._of_ranks(a, how)
+        else:
+            raise TypeError("a has nulls, so its slices cannot be compared; fill them first")
+        if axis is None and a.ndim != 1 and inverse is not None:
+            inverse = inverse.reshape(a.shape)
+        found = values, index, inverse, counts
+        return tuple([each if each is None else self.deliver(each) for each in found])
+
+    def _of_ranks(self, a: Entries, how: Distinct) -> tuple[Any, ...]:
+        if a.owner:
+            ranks, null, decode = ranks_by_owner(a.owner, "a", how.sort, not any(how.wanted))
+        else:
+            ranks, null, decode = self._ranks_with_nulls(a, how)
+        found, *others = find_unique(ranks, how)
+        return with_null(decode(found[found != null]), found == null), *others
+
+    def _ranks_with_nulls(
+        self, a: Entries, how: Distinct
+    ) -> tuple[Array, int, Callable[[Array], Array]]:
+        """Do as `ranks_by_owner` does, for items that NumPy holds."""
+        present = self.boolean_mask(a.items.reshape(-1), np.reshape(a.valid, -1), 0, None)
+        is_numbered = any(how.wanted) or not how.sort
+        first = Distinct((False, is_numbered, False), how.equal_nan)
+        values, _, inverse, _ = find_unique(present, first)
+        ranks = np.full(a.size, len(values)) if is_numbered else np.arange(len(values) + 1)
+        if is_numbered:
+            self.put_masked(ranks, np.reshape(a.valid, -1), inverse, 0)
+        return ranks, len(values), lambda picked: a.decoded(values[picked])
+
+
+def _of_array(items: Array, axis: int | None, how: Distinct) -> tuple[Any, ...]:
+    if not axis:
+        return find_unique(items, how, axis is None)
+    values, *others = find_unique(np.moveaxis(items, axis, 0), how, False)
+    return np.moveaxis(values, 0, axis), *others
