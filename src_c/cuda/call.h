@@ -25,10 +25,17 @@ typedef struct {
     char device_error[256]; /* not empty if CUDA itself failed; the status then means nothing */
 } nds_cuda_call;
 
+/* One item, such as a fill. If it is in host memory, it is copied at once. NULL stands for zero. */
+typedef struct {
+    const void *data;
+    bool on_host;
+} nds_cuda_item;
+
 /* Whether this is the build for the emulator, which runs the same code on the CPU. */
 bool nds_cuda_is_on_host(void);
 /* Fails if there is no driver, or no such device. */
 nds_status nds_cuda_check_device(nds_cuda_call *call);
+nds_status nds_cuda_is_capturing(nds_cuda_call *call, bool *is_capturing);
 
 #ifdef __cplusplus
 }

@@ -115,6 +115,9 @@ nds_status nds_cuda_ravel_multi_index(nds_cuda_call *call, const nds_array *coor
             can_be_bad |= of_axis(axis).can_be_bad();
         }
         Alarm alarm(system, can_be_bad);
+        if (ndim == 0) {
+            system.set_bytes(out->data, 0, size_of(out) * out->itemsize);
+        }
         bool is_empty = product(ndim, shape) == 0;
         for (int done = 0; done < ndim && !is_empty; done += Ravel::MOST) {
             Ravel ravel{{from_slowest(done), from_slowest(done + 1), from_slowest(done + 2),

@@ -19,10 +19,8 @@ nds_status nds_cuda_ravel_multi_index(nds_cuda_call *call, const nds_array *coor
 nds_status nds_cuda_take(nds_cuda_call *call, const nds_array *array, nds_axes axes,
                          const nds_array *indices, nds_mode mode, const nds_array *out);
 nds_status nds_cuda_take_along(nds_cuda_call *call, const nds_array *array, uint64_t axes,
-                               const nds_array *indices, nds_mode mode, const void *fill,
+                               const nds_array *indices, nds_mode mode, const nds_cuda_item *fill,
                                const nds_array *out);
-nds_status nds_cuda_scatter(nds_cuda_call *call, const nds_array *indices, const nds_array *values,
-                            int batch_dims, const void *fill, const nds_array *out);
 
 nds_status nds_cuda_invert_permutation(nds_cuda_call *call, const nds_array *permutation,
                                        const nds_array *out);

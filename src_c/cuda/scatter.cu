@@ -1,73 +1,74 @@
-/* Writing by index. A stable sort brings the writes to one place together, in their order. */
+/* Writing by index. */
+#include "cuda/groups.cuh"
 #include "cuda/indices.cuh"
-#include "cuda/sort.cuh"
+#include "cuda/kernels.h"
 
 namespace nds {
 namespace {
 
-/* The flat place that each index names, where it counts within its entry. */
-template <class Number> struct PlaceOf {
-    Indices indices;
-    Divisor per_entry;
-    Number *places, *positions;
-    NDS_ANYWHERE void operator()(int64_t position) const {
-        int64_t entry = position;
-        per_entry.peel(entry);
-        places[position] = entry * indices.bound + nds_max(indices(position), 0);
-        positions[position] = position;
-    }
+/* Most scatters name no place twice. So values go straight to their places, and each marks a bit.
+ * Neighbouring places have their bits in neighbouring words, where atomics do not collide. Once a
+ * bit is found marked, the blocks that follow only check their indices. */
+struct Marks {
+    u32 *words;
+    int word_bits;
+    Signal repeated;
 };
 
-/* The indices must have been checked. */
-template <class Number> struct SortedWrites {
-    SortedWrites(System &system, const Indices &indices, int64_t per_entry)
-        : count(indices.layout.size), sort(system, count, 8 * sizeof(Number)),
-          scratch(system, sort.rooms()) {
-        for_each(system, count,
-                 PlaceOf<Number>{indices, Divisor(per_entry, count), sort.keys, sort.values});
-        sort.run();
+template <class Writes>
+__global__ void __launch_bounds__(THREADS)
+    write_unless_repeated(const __grid_constant__ Writes writes, char *out, int width, Marks marks,
+                          int64_t *bad_key) {
+    __shared__ bool is_futile;
+    if (threadIdx.x == 0) {
+        is_futile = *static_cast<volatile u64 *>(marks.repeated.raised);
     }
-    int64_t count;
-    Sort<Number, Number> sort;
-    Scratch scratch;
-};
-
-struct Fill {
-    const char *item;
-    char *out;
-    Pieces pieces;
-    NDS_ANYWHERE void operator()(int64_t piece) const {
-        int64_t position = piece;
-        pieces.copy(out + piece * pieces.bytes, item + pieces.split(position));
-    }
-};
-
-template <class Number> struct WriteLast {
-    const Number *places, *positions;
-    const char *values;
-    char *out;
-    Layout in_values;
-    int64_t width;
-    Pieces pieces;
-    NDS_ANYWHERE void operator()(int64_t i) const {
-        int64_t offset = pieces.split(i);
-        if (i + 1 == in_values.size || places[i + 1] != places[i]) {
-            pieces.copy(out + places[i] * width + offset,
-                        values + in_values(positions[i]) + offset);
+    __syncthreads();
+    bool writes_on = !is_futile;
+    u32 repeats = 0;
+    visit_writes<true>(writes, writes_on, [&](const Write &write) {
+        if (write.slot == BAD_KEY) {
+            *bad_key = 1;
+        } else if (write.slot >= 0 && writes_on) {
+            u32 bit = u32{1} << (write.slot >> marks.word_bits);
+            repeats |=
+                bit & atomicOr(&marks.words[write.slot & ~(~u64{0} << marks.word_bits)], bit);
+            int own = writes.values.type.width;
+            store(out + write.slot * width, write.value, own);
+            if (own < width) {
+                store(out + write.slot * width + own, write.imaginary, own);
+            }
         }
+    });
+    if (repeats) {
+        marks.repeated.raise();
     }
-};
+}
 
-template <class Number>
-void write_values(System &system, const Indices &indices, int64_t per_entry,
-                  const nds_array *values, const nds_array *out) {
-    SortedWrites<Number> writes(system, indices, per_entry);
-    Layout in_values(values);
-    Pieces pieces(writes.count, out->itemsize,
-                  bits_of(values->data) | bits_of(out->data) | in_values.step_bits());
-    for_each(system, pieces.count,
-             WriteLast<Number>{writes.sort.keys, writes.sort.values, values->data, out->data,
-                               in_values, out->itemsize, pieces});
+/* Returns whether that filled the result. Either way it checks the indices. */
+bool write_if_distinct(Job &job, const nds_cuda_result &result) {
+    System &system = job.system;
+    int64_t *mailbox = system.mailbox();
+    int word_bits = nds_ceil_log2(nds_ceil_div(job.cells, 32));
+    int64_t size = 1 + nds_ceil_div(INT64_C(1) << word_bits, 2);
+    u64 *flag_and_words;
+    Scratch scratch(system, {{flag_and_words, size}});
+    system.set_bytes(flag_and_words, 0, size * sizeof *flag_and_words);
+    Marks marks{
+        reinterpret_cast<u32 *>(flag_and_words + 1), word_bits, {flag_and_words, mailbox + 2}};
+    int width = static_cast<int>(result.out->itemsize);
+    fill(system, Item(result.fill, width), result.out);
+    job.with_writes(true, [&](const auto &writes) {
+        using Writes = std::decay_t<decltype(writes)>;
+        system.launch(write_unless_repeated<Writes>,
+                      nds_ceil_div(writes.count, THREADS * Writes::IN_FLIGHT), THREADS, writes,
+                      result.out->data, width, marks, mailbox);
+    });
+    system.wait();
+    if (mailbox[0]) {
+        require_keys_in_bounds(job);
+    }
+    return !std::exchange(mailbox[2], 0);
 }
 
 /* Writes each position at its value. Checking then finds any that another overwrote. */
@@ -76,7 +77,7 @@ struct Invert {
     int64_t *out;
     int *alarm;
     bool checking;
-    NDS_ANYWHERE void operator()(int64_t position) const {
+    NDS_DEVICE void operator()(int64_t position) const {
         int64_t value = values(position);
         if (value < 0 || (checking && out[value] != position)) {
             *alarm = 1;
@@ -86,10 +87,19 @@ struct Invert {
     }
 };
 
+struct KeepFirst {
+    Indices values;
+    u64 *firsts;
+    NDS_DEVICE void operator()(int64_t position) const {
+        atomicMin(firsts + values(position), static_cast<u64>(position));
+    }
+};
+
 struct PositionIfRepeated {
-    const u64 *places, *positions;
-    NDS_ANYWHERE int64_t operator()(int64_t i) const {
-        return i > 0 && places[i] == places[i - 1] ? positions[i] : INT64_MAX;
+    Indices values;
+    const int64_t *firsts;
+    NDS_DEVICE int64_t operator()(int64_t position) const {
+        return firsts[values(position)] != position ? position : INT64_MAX;
     }
 };
 
@@ -99,34 +109,35 @@ struct PositionIfRepeated {
 using namespace nds;
 
 nds_status nds_cuda_scatter(nds_cuda_call *call, const nds_array *indices, const nds_array *values,
-                            int batch_dims, const void *fill, const nds_array *out) {
+                            int batch_dims, const nds_cuda_result *result) {
     return guarded(call, [&](System &system) {
-        uint64_t within = ~axis_bits(0, batch_dims);
-        Indices picks(indices, size_of(out, within), NDS_STRICT);
-        require_in_bounds(system, picks);
-        Pieces pieces(size_of(out), out->itemsize, bits_of(fill) | bits_of(out->data));
-        for_each(system, pieces.count, Fill{static_cast<const char *>(fill), out->data, pieces});
-        bool narrow = nds_max(size_of(out), picks.layout.size) <= INT32_MAX;
-        (narrow ? write_values<u32> : write_values<u64>)(system, picks, size_of(indices, within),
-                                                         values, out);
+        nds_array items = *values;
+        if (result->op == NDS_CUDA_LAST) { /* only their width matters */
+            items.kind = items.itemsize == 16 ? NDS_COMPLEX : NDS_OPAQUE;
+        }
+        Job job = job_in_lanes(system, indices, &items, ~axis_bits(0, batch_dims), result->out);
+        int64_t count = job.general.count;
+        bool may_be_distinct = result->op == NDS_CUDA_LAST && 0 < count && count <= job.cells;
+        if (!may_be_distinct || !write_if_distinct(job, *result)) {
+            reduce_by_key(job, may_be_distinct || count == 0, result, 1);
+        }
     });
 }
 
 nds_status nds_cuda_invert_permutation(nds_cuda_call *call, const nds_array *permutation,
                                        const nds_array *out) {
     return guarded(call, [&](System &system) {
-        int64_t n = size_of(permutation);
+        int64_t n = size_of(permutation), *inverse = reinterpret_cast<int64_t *>(out->data);
         Indices values(permutation, n, NDS_STRICT);
         Alarm alarm(system, values.can_be_bad());
         for (bool checking : {false, true}) {
-            for_each(system, n,
-                     Invert{values, reinterpret_cast<int64_t *>(out->data), alarm.get(), checking});
+            for_each(system, n, Invert{values, inverse, alarm.get(), checking});
         }
         if (alarm.is_set()) {
             require_in_bounds(system, values);
-            SortedWrites<u64> writes(system, values, n);
-            PositionIfRepeated repeated{writes.sort.keys, writes.sort.values};
-            throw Failure{NDS_REPEATED, {lowest_of(system, n, repeated), 0, nullptr}};
+            for_each(system, n, KeepFirst{values, reinterpret_cast<u64 *>(inverse)});
+            int64_t position = lowest_of(system, n, PositionIfRepeated{values, inverse});
+            throw Failure{NDS_REPEATED, {position, 0, nullptr}};
         }
     });
 }

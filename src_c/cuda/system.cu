@@ -67,11 +67,15 @@ int System::processors() const {
     return count;
 }
 
+bool System::is_capturing() const {
+    cudaStreamCaptureStatus status;
+    require(cudaStreamIsCapturing(stream, &status));
+    return status != cudaStreamCaptureStatusNone;
+}
+
 int64_t *System::mailbox() {
     if (!words) {
-        cudaStreamCaptureStatus status;
-        require(cudaStreamIsCapturing(stream, &status));
-        if (status != cudaStreamCaptureStatusNone) {
+        if (is_capturing()) {
             refuse("this call waits for a count or a bad index, so a CUDA graph cannot capture it; "
                    "make it outside the capture");
         }
@@ -123,4 +127,8 @@ bool nds_cuda_is_on_host(void) {
 
 nds_status nds_cuda_check_device(nds_cuda_call *call) {
     return nds::guarded(call, [](nds::System &) {});
+}
+
+nds_status nds_cuda_is_capturing(nds_cuda_call *call, bool *is_capturing) {
+    return nds::guarded(call, [&](nds::System &system) { *is_capturing = system.is_capturing(); });
 }

@@ -74,6 +74,7 @@ class System {
     /* Either side may be the mailbox. */
     void copy_bytes(void *to, const void *from, int64_t bytes);
     int processors() const;
+    bool is_capturing() const;
 
     /* Zeroed words of host memory that kernels can store to, though not with atomics. Read them
      * after wait(). A call that will wait asks for them first, since that refuses a capture. */

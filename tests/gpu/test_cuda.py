@@ -1,107 +1,23 @@
 """The CUDA engine gives the CPU's results and errors. See support/devices.py for where it runs."""
 
 import ctypes
-import importlib.util
-import sys
-from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given
 from hypothesis import strategies as st
 
 import ndsift
 from ndsift import tf
 from support import devices
-from support.arrays import assert_same, random_items
+from support.agreement import agree, on_drawn_cases
+from support.arrays import assert_same
 from support.calls import CALLS, X, expected, parts, taken_by
-from support.draws import SEEDED, SEEDS, Draws
-
-IS_BUILT = importlib.util.find_spec("ndsift._cuda") is not None
-
-
-def _place(kind, monkeypatch):
-    if not IS_BUILT:
-        pytest.skip("needs a build with NDSIFT_CUDA=ON or HOST")
-    from ndsift._cuda import ON_HOST
-
-    place = kind(ON_HOST, monkeypatch)
-    place.tried, place.returned = Counter(), Counter()
-    with place.setting:
-        yield place
-
-
-@pytest.fixture(params=[devices.CuPy, devices.Torch])
-def gpu(request, monkeypatch):
-    yield from _place(request.param, monkeypatch)
-
-
-@pytest.fixture
-def cupy(monkeypatch):
-    yield from _place(devices.CuPy, monkeypatch)
-
-
-@pytest.fixture
-def torch(monkeypatch):
-    yield from _place(devices.Torch, monkeypatch)
-
-
-def agree(gpu, function, *args, **options):
-    """The call has the same result, or the same error, with its arrays on the device."""
-
-    def move(value):
-        if type(value) is tuple:
-            return tuple(map(move, value))
-        return gpu.put(value) if type(value) is np.ndarray else value
-
-    moved = move(args)
-    gpu.tried[function.__name__] += 1
-    try:
-        wanted = function(*args, **options)
-    except (ValueError, IndexError, TypeError, OverflowError) as error:
-        with pytest.raises(type(error)) as raised:
-            function(*moved, **options)
-        assert str(raised.value) == str(error)
-        return error
-    got = function(*moved, **options)
-    assert_same(tuple(map(gpu.get, parts(got))), tuple(map(np.asarray, parts(wanted))))
-    gpu.returned[function.__name__] += 1
-    return None
+from support.draws import SEEDS
 
 
 @pytest.mark.parametrize("name", taken_by("cuda"))
 def test_results_are_the_cpus(gpu, name):
     assert_same(tuple(map(gpu.get, parts(CALLS[name](gpu.put)))), expected(name))
-
-
-class DeviceDraws(Draws):
-    """Only the dtypes and layouts that exist on a GPU."""
-
-    def layout(self, a):
-        a = np.asarray(a)
-        is_number = a.dtype.kind in "biufc" and a.dtype.char not in "gG"
-        a = super().layout(a.astype(a.dtype.newbyteorder("=") if is_number else "f8"))
-        return a if a.flags.aligned else a.copy()
-
-    def items(self, shape):
-        return self.layout(
-            random_items(self.rng, shape, self.one_of(["u1", "f2", "i4", "c8", "c16"]))
-        )
-
-
-def on_drawn_cases(test):
-    @SEEDED
-    @given(st.data())
-    def draw(gpu, data):
-        test(gpu, DeviceDraws(data))
-
-    def run(gpu):
-        draw(gpu)
-        assert gpu.tried
-        for name, count in gpu.tried.items():
-            assert gpu.returned[name] >= count / 4, f"{name} mostly raised, on both sides"
-
-    return run
 
 
 @on_drawn_cases
@@ -277,21 +193,23 @@ def test_too_many_separate_axes_are_refused(cupy):
         ndsift.flatnonzero(cupy.put(np.ones((2,) * 9).T))
 
 
-def test_scratch_comes_from_the_library_and_may_run_out(cupy, monkeypatch):
-    x, empty, room = cupy.put(np.arange(1000)), cupy.module.empty, [0]
+def test_scratch_comes_from_the_library_and_may_run_out(cupy):
+    x, allocate, room = cupy.put(np.arange(1000)), cupy.module.cuda.get_allocator(), [0]
 
-    def rationed(shape, dtype):
+    def rationed(size):
         room[0] -= 1
         if room[0] < 0:
             raise MemoryError("no room")
-        return empty(shape, dtype)
+        return allocate(size)
 
-    monkeypatch.setattr(cupy.module, "empty", rationed)
-    for allowed in range(3):
+    for allowed in range(2):  # the result, and then the scratch
         room[0] = allowed
-        with pytest.raises(MemoryError, match="no room"):
-            ndsift.shuffle(x, seed=1)
-    assert_same(cupy.get(x), np.arange(1000))
+        with (
+            cupy.module.cuda.using_allocator(rationed),
+            pytest.raises(MemoryError, match="no room"),
+        ):
+            ndsift.scatter(x, x, 1000, reduce="sum")
+    assert_same(cupy.get(ndsift.scatter(x, x, 1000, reduce="sum")), np.arange(1000))
 
 
 @pytest.mark.parametrize(("mode", "flags"), [("raise", 1), ("wrap", 0), ("clip", 0)])
@@ -336,15 +254,16 @@ def test_work_follows_the_current_stream(torch):
         assert torch.get(ndsift.where(x, x, -1)).min() == 200
 
 
-def test_a_build_or_machine_without_cuda_says_what_to_do(monkeypatch):
-    advice = (TypeError, "NDSIFT_CUDA=ON")
-    if IS_BUILT:
-        from ndsift._cuda import ON_HOST
+def test_a_build_without_cuda_says_what_to_do(monkeypatch):
+    if devices.IS_BUILT:
+        pytest.skip("needs a build without CUDA")
+    x = devices.Torch(True, monkeypatch).put(np.zeros(3))
+    with pytest.raises(TypeError, match="NDSIFT_CUDA=ON"):
+        ndsift.argmin(x)
 
-        if ON_HOST:
-            monkeypatch.setitem(sys.modules, "ndsift._cuda", None)
-        else:
-            advice = (RuntimeError, "cannot use GPU 99.*nvidia-smi")
-    cupy = devices.CuPy(True, monkeypatch)
-    with pytest.raises(advice[0], match=advice[1]):
-        ndsift.argmin(cupy.claiming_device(99))
+
+def test_a_machine_without_cuda_says_what_to_do(monkeypatch):
+    if not devices.IS_BUILT:
+        pytest.skip("needs a build with NDSIFT_CUDA=ON or HOST")
+    with pytest.raises(RuntimeError, match=r"cannot use GPU 99.*nvidia-smi"):
+        ndsift.argmin(devices.CuPy(True, monkeypatch).claiming_device(99))

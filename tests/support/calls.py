@@ -114,7 +114,7 @@ BY_KEY = {
     ),
     "bincount": Call(ndsift.bincount, PICKS, X[..., 1:], 5, axis=1, only=[]),
     "scatter adds": Call(
-        ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, reduce="sum", only=[]
+        ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, reduce="sum", only=["cuda"]
     ),
     "put_along_axis keeps the larger": Call(
         ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, reduce="max", writes=True, only=[]

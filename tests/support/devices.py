@@ -5,10 +5,13 @@ host memory, and only what would call the driver is replaced.
 """
 
 import contextlib
+import importlib.util
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+
+IS_BUILT = importlib.util.find_spec("ndsift._cuda") is not None
 
 
 def _span(a):
@@ -33,7 +36,7 @@ def _host_pointer(cupy, size, device=0):
 
 
 def _move_to_host(cupy, monkeypatch):
-    """CuPy keeps its own arrays, views and interface. NumPy does its copies and comparisons."""
+    """CuPy keeps its own arrays, views and interface. NumPy moves them to and from the host."""
     empty = cupy.empty
 
     def upload(a):
@@ -41,29 +44,12 @@ def _move_to_host(cupy, monkeypatch):
         _in_place(array)[...] = a
         return array
 
-    def assign(array, at, value):
-        _in_place(array)[at] = _in_place(value) if isinstance(value, cupy.ndarray) else value
-
-    def reshape(array, shape):
-        try:
-            _in_place(array).view().reshape(shape, copy=False)
-        except ValueError:
-            array = upload(_in_place(array))
-        return own_reshape(array, shape)
-
-    own_reshape = cupy.ndarray.reshape
-    for name, method in {
-        "get": lambda array: _in_place(array).copy(),
-        "item": lambda array: _in_place(array).item(),
-        "tolist": lambda array: _in_place(array).tolist(),
-        "reshape": reshape,
-        "__setitem__": assign,
-        "__lt__": lambda array, other: upload(np.asarray(_in_place(array) < other)),
-    }.items():
-        monkeypatch.setattr(cupy.ndarray, name, method)
+    monkeypatch.setattr(cupy.ndarray, "get", lambda array: _in_place(array).copy())
+    monkeypatch.setattr(cupy.ndarray, "tolist", lambda array: _in_place(array).tolist())
     monkeypatch.setattr(cupy, "asarray", upload)
     monkeypatch.setattr(cupy.cuda, "Device", contextlib.nullcontext)
-    monkeypatch.setattr(cupy.cuda, "get_current_stream", lambda: SimpleNamespace(ptr=0))
+    monkeypatch.setattr(cupy.cuda, "get_current_stream", lambda *_: SimpleNamespace(ptr=0))
+    monkeypatch.setattr(cupy.cuda, "get_device_id", lambda: 0)
     # Version 3 would ask the driver for the stream.
     monkeypatch.setattr(cupy._util, "CUDA_ARRAY_INTERFACE_EXPORT_VERSION", 2)
     return cupy.cuda.using_allocator(lambda size: _host_pointer(cupy, size))
@@ -102,9 +88,6 @@ class Torch:
         self.type, self.device = torch.Tensor, "cpu" if on_host else "cuda"
         if on_host:
             monkeypatch.setattr(torch.Tensor, "is_cuda", True, raising=False)
-            monkeypatch.setattr(torch.cuda, "device", contextlib.nullcontext)
-            stream = SimpleNamespace(cuda_stream=0)
-            monkeypatch.setattr(torch.cuda, "current_stream", lambda _: stream)
         elif not torch.cuda.is_available():
             pytest.skip("needs a GPU")
 

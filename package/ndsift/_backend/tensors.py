@@ -13,7 +13,6 @@ from .._interop.roles import ARRAY, Role
 from .._types import SEQUENCES, Array, DType
 from .base import Engine
 from .cpu import Cpu
-from .cuda import Cuda
 
 
 def _kind(given: Any, read: Any) -> Any:
@@ -45,12 +44,6 @@ class TensorRules(Engine):
 
     def key(self, seed: Any) -> int:
         return tensors.key_of(tensors.random_key()) if seed is None else key_for(seed)
-
-
-class TensorCuda(TensorRules, Cuda):
-    def deliver(self, filled: Any, out: Any = None, scalar: bool = False, /) -> Any:
-        result = super().deliver(filled, out)
-        return tensors.in_class_of(self._given, result) if out is None else result
 
 
 class TensorCpu(TensorRules, _core.TensorReader, Cpu):

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -16,6 +16,20 @@ def _entropy(value: Any, name: str) -> Any:
     if number < 0:
         raise ValueError(f"{name} = {number} is negative")
     return number
+
+
+def is_stateful(seed: Any) -> bool:
+    """Whether it gives a new key each time."""
+    torch_generator = getattr(sys.modules.get("torch"), "Generator", ())
+    generators = np.random.Generator, np.random.RandomState, np.random.BitGenerator
+    return seed is None or isinstance(seed, (*generators, torch_generator))
+
+
+def refuse_capture() -> NoReturn:
+    raise ValueError(
+        "a CUDA graph would keep one draw of the seed, and give the same order on every replay; "
+        "shuffle outside the capture, or pass an integer as the seed if one order is meant"
+    )
 
 
 def key_for(seed: Any) -> int:

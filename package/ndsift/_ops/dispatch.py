@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from .._backend.base import Engine
 from .._backend.cpu import CPU, Cpu
-from .._backend.gpu_libraries import library_of
+from .._backend.cuda import engine_on_gpu
 from .._interop import nested
 from .._interop.libraries import PLAIN, origin_of
 from .._interop.owners import column_of
@@ -74,21 +74,11 @@ def _pick(
         if (lead := backend.leading(operands, out, fill, gradients)) is not None:
             if not lead.is_cuda:
                 return backend.TENSOR_CPU  # type: ignore[no-any-return]
-            on = _on_gpu("torch", lead, [], True)
+            on = engine_on_gpu("torch", lead, [], True)
     if on is None:
         on = _engine_of_types(function, operands, out, fill, gradients)
     if not on.offers(function):
         raise on.refusal(function)
-    return on
-
-
-def _on_gpu(library: str, lead: Any, tensors: list[Any], plain: bool) -> Any:
-    """``lead`` is the first operand on a GPU. ``tensors`` have a say in the class of a result."""
-    if library == "torch":
-        on = _load("_backend.tensors").TensorCuda(tensors, library_of(lead))
-    else:
-        on = _load("_backend.cuda").Cuda(library_of(lead))
-    on.plain = plain
     return on
 
 
@@ -137,5 +127,5 @@ def _in_memory(
                 return operators
     for library, each in arrays:
         if library == "cupy" or each.is_cuda:
-            return _on_gpu(library, each, tensors, plain)
+            return engine_on_gpu(library, each, tensors, plain)
     return _load("_backend.tensors").TensorCpu(tensors, plain) if tensors else Cpu()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._backend.cuda import Cuda
+from .._backend.cuda import ON_GPU
 from .._checks.dtypes import stands_for
 from .._interop.libraries import is_pandas, is_tensorflow
 from .._interop.read import as_array
@@ -95,7 +95,7 @@ def of_one_dtype(operands: dict[str, Any], *others: Any) -> list[Any]:
             cast = _converted(value, name, dtype, isinstance(on, RaggedEngine))
             dtype = cast.dtype
             # A GPU takes lists, but no host arrays.
-            is_list = isinstance(value, list | tuple) and isinstance(on, Cuda)
+            is_list = isinstance(value, list | tuple) and on.arrays == ON_GPU
             value = list(cast) if is_list else cast
         results.append(value)
     return results
