@@ -1,5 +1,6 @@
 # Writing by index, and combining by key.
 
+cimport cython
 cimport numpy as cnp
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int64_t, uint64_t
@@ -17,6 +18,9 @@ cdef dict REDUCTIONS = {
     "max": c.NDS_MAX,
     "argmin": c.NDS_ARGMIN,
     "argmax": c.NDS_ARGMAX,
+    "count": c.NDS_COUNT,
+    "first": c.NDS_FIRST,
+    "last": c.NDS_LAST,
 }
 
 
@@ -29,6 +33,43 @@ cdef const int64_t *ignored_key(ignore, cnp.ndarray keys, int64_t *storage) exce
         return NULL
     storage[0] = <int64_t><uint64_t>ignore if is_uint64 else <int64_t>ignore
     return storage
+
+
+cdef void *allocate_items(Py_ssize_t count, size_t width) except NULL:
+    cdef void *block = PyMem_Malloc(count * width)
+    if block == NULL:
+        raise MemoryError
+    return block
+
+
+@cython.final
+@cython.internal
+cdef class Coordinates:
+    """Arrays of keys as the kernels take them, and the key that they leave out."""
+
+    cdef c.nds_array *arrays
+    cdef const int64_t *ignore
+    cdef int64_t ignored
+    cdef uint64_t exempt
+
+    def __dealloc__(self):
+        PyMem_Free(self.arrays)
+
+
+cdef Coordinates coordinates_of(list keys, ignore):
+    """The others broadcast to the first."""
+    cdef Coordinates found = Coordinates.__new__(Coordinates)
+    cdef int axis
+    found.arrays = <c.nds_array *>allocate_items(len(keys), sizeof(c.nds_array))
+    for axis in range(len(keys)):
+        describe(<cnp.ndarray?>keys[axis], &found.arrays[axis])
+        if axis > 0:
+            broadcast(&found.arrays[axis], found.arrays)
+        if ignored_key(ignore, keys[axis], &found.ignored) == NULL:
+            found.exempt |= <uint64_t>1 << axis % 64
+        else:
+            found.ignore = &found.ignored
+    return found
 
 
 def scatter(cnp.ndarray indices not None, cnp.ndarray values not None, int batch_dims,
@@ -99,43 +140,60 @@ def group_indices(cnp.ndarray keys not None, int64_t[::1] offsets not None,
     check(status, &fault)
 
 
-def group_reduce(cnp.ndarray values, list keys not None, ignore, op, cnp.ndarray empty,
-                 cnp.ndarray out not None):
-    """Counts if `values` is None. Returns the first group that a search found empty, or -1."""
-    cdef c.nds_array described, target
-    cdef const c.nds_array *source = described_or_null(values, &described)
-    cdef const void *item = NULL if empty is None else cnp.PyArray_DATA(empty)
-    cdef c.nds_reduction reduction = REDUCTIONS[op]
-    cdef int64_t storage, first_empty
-    cdef const int64_t *left_out = NULL
-    cdef int axis, count = len(keys)
+cdef const c.nds_array *broadcast_or_null(cnp.ndarray array, const c.nds_array *target,
+                                          c.nds_array *room) except? NULL:
+    if array is None:
+        return NULL
+    describe_as(array, target, room)
+    return room
+
+
+def group_reduce(cnp.ndarray values, list keys not None, ignore, ops, fills, results,
+                 cnp.ndarray weights=None, cnp.ndarray valid=None, bint skipnan=False):
+    """Returns the first group that a search found empty, or -1.
+
+    The other keys and the weights broadcast to the first keys. `values` and `valid` broadcast to
+    their shape, followed by the further axes of the results.
+    """
+    if type(ops) is str:
+        ops, fills, results = ("count" if values is None else ops,), (fills,), (results,)
+    cdef Coordinates given = coordinates_of(keys, ignore)
+    cdef c.nds_array rows
+    cdef c.nds_array described[3]
+    cdef int i, count = len(ops)
+    cdef int64_t first_empty
     cdef c.nds_fault fault
     cdef c.nds_status status
-    describe(out, &target)
-    cdef c.nds_array *coordinates = <c.nds_array *>PyMem_Malloc(count * sizeof(c.nds_array))
-    if coordinates == NULL:
-        raise MemoryError
+    rows.ndim = read_shape(keys[0].shape + results[0].shape[len(keys):], rows.shape)
+    cdef c.nds_group_inputs inputs = [
+        given.arrays, len(keys), given.ignore, given.exempt,
+        broadcast_or_null(values, &rows, &described[0]),
+        broadcast_or_null(weights, given.arrays, &described[1]),
+        broadcast_or_null(valid, &rows, &described[2]), skipnan]
+    cdef c.nds_array *outs = <c.nds_array *>allocate_items(
+        count, sizeof(c.nds_array) + sizeof(c.nds_group_result))
+    cdef c.nds_group_result *wanted = <c.nds_group_result *>(outs + count)
     try:
-        for axis in range(count):
-            describe(<cnp.ndarray?>keys[axis], &coordinates[axis])
-            if left_out == NULL:
-                left_out = ignored_key(ignore, keys[axis], &storage)
+        for i in range(count):
+            describe(<cnp.ndarray?>results[i], &outs[i])
+            wanted[i] = [REDUCTIONS[ops[i]], NULL, &outs[i]]
+            if fills[i] is not None and wanted[i].reduction != c.NDS_COUNT:
+                wanted[i].empty = cnp.PyArray_DATA(<cnp.ndarray?>fills[i])
         with nogil:
-            status = c.nds_group_reduce(source, coordinates, count, left_out, reduction, item,
-                                        &target, &first_empty, &fault)
+            status = c.nds_group_reduce_many(&inputs, wanted, count, &first_empty, &fault)
     finally:
-        PyMem_Free(coordinates)
+        PyMem_Free(outs)
     check(status, &fault)
     return first_empty
 
 
 def bincount(cnp.ndarray keys not None, cnp.ndarray weights, int axis, cnp.ndarray out not None):
     cdef c.nds_array source, described, target
-    cdef const c.nds_array *addends = described_or_null(weights, &described)
     cdef c.nds_fault fault
     cdef c.nds_status status
     describe(keys, &source)
     describe(out, &target)
+    cdef const c.nds_array *addends = broadcast_or_null(weights, &source, &described)
     with nogil:
         status = c.nds_bincount(&source, addends, axis, &target, &fault)
     check(status, &fault)

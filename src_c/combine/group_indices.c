@@ -422,8 +422,8 @@ static nds_status sort_keys(unsorted all, const nds_keys *keys, nds_fault *fault
 }
 
 nds_status nds_group_positions(const nds_array *keys, int key_count, const int64_t *groups,
-                               const int64_t *ignore, int64_t *offsets, void *positions,
-                               int64_t width, nds_fault *fault) {
+                               const int64_t *ignore, uint64_t exempt, int64_t *offsets,
+                               void *positions, int64_t width, nds_fault *fault) {
     NDS_REQUIRE(key_count > 0 && nds_is_shape(key_count, groups) &&
                     nds_shape_size(key_count, groups) < INT64_C(1) << 47,
                 "groups is negative or too large");
@@ -441,8 +441,12 @@ nds_status nds_group_positions(const nds_array *keys, int key_count, const int64
     for (int axis = 0; axis < key_count; axis++) {
         nds_view_init(views + axis, keys + axis);
     }
-    nds_keys reader = {
-        .views = views, .bounds = groups, .count = key_count, .mode = NDS_STRICT, .ignore = ignore};
+    nds_keys reader = {.views = views,
+                       .bounds = groups,
+                       .count = key_count,
+                       .mode = NDS_STRICT,
+                       .ignore = ignore,
+                       .exempt = exempt};
     unsorted all = {.count = count,
                     .groups = nds_shape_size(key_count, groups),
                     .position_bits = nds_ceil_log2((uint64_t)count),
@@ -457,7 +461,7 @@ nds_status nds_group_positions(const nds_array *keys, int key_count, const int64
 
 nds_status nds_group_indices_ignoring(const nds_array *keys, int64_t groups, const int64_t *ignore,
                                       int64_t *offsets, int64_t *positions, nds_fault *fault) {
-    return nds_group_positions(keys, 1, &groups, ignore, offsets, positions, 8, fault);
+    return nds_group_positions(keys, 1, &groups, ignore, 0, offsets, positions, 8, fault);
 }
 
 nds_status nds_group_indices(const nds_array *keys, int64_t groups, int64_t *offsets,

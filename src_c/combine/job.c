@@ -2,30 +2,38 @@
 
 #include <string.h>
 
+static bool merges(const nds_write_axis *outer, const nds_write_axis *axis) {
+    bool follows = outer->is_lane && axis->is_lane &&
+                   outer->key_stride == axis->key_stride * axis->extent &&
+                   outer->target_stride == axis->target_stride * axis->extent;
+    for (int k = 0; k < NDS_OPERANDS; k++) {
+        follows = follows && outer->strides[k] == axis->strides[k] * axis->extent;
+    }
+    return follows;
+}
+
 static void push_axis(nds_job *job, nds_write_axis axis) {
-    nds_write_axis *outer = &job->axes[job->ndim - (job->ndim > 0)];
     if (axis.extent == 1) {
         return;
     }
-    if (job->ndim > 0 && outer->is_lane && axis.is_lane &&
-        outer->key_stride == axis.key_stride * axis.extent &&
-        outer->value_stride == axis.value_stride * axis.extent &&
-        outer->target_stride == axis.target_stride * axis.extent) {
-        axis.extent *= outer->extent;
-        *outer = axis;
-    } else {
-        job->axes[job->ndim++] = axis;
+    if (job->ndim > 0 && merges(&job->axes[job->ndim - 1], &axis)) {
+        axis.extent *= job->axes[--job->ndim].extent;
     }
+    job->axes[job->ndim++] = axis;
 }
 
 static void list_axes(nds_job *job) {
     const nds_write *write = job->write;
-    const nds_array *keys = write->keys, *values = write->values, *target = write->target;
-    const nds_array *shaped = values ? values : keys;
+    const nds_array *keys = write->keys, *target = write->results->out;
+    const nds_array *shaped = write->operands[NDS_VALUES] ? write->operands[NDS_VALUES] : keys;
     job->ndim = 0;
     for (int at = 0, paired = 0; at < shaped->ndim; at++) {
-        nds_write_axis axis = {shaped->shape[at], at < keys->ndim ? keys->strides[at] : 0,
-                               values ? values->strides[at] : 0, 0, false};
+        nds_write_axis axis = {.extent = shaped->shape[at],
+                               .key_stride = at < keys->ndim ? keys->strides[at] : 0};
+        for (int k = 0; k < NDS_OPERANDS; k++) {
+            const nds_array *operand = write->operands[k];
+            axis.strides[k] = operand && at < operand->ndim ? operand->strides[at] : 0;
+        }
         if (at >= keys->ndim || (write->lane_axes >> at & 1)) {
             while (write->indexed_axes >> paired & 1) {
                 paired++;
@@ -36,7 +44,6 @@ static void list_axes(nds_job *job) {
         }
         push_axis(job, axis);
     }
-    push_axis(job, (nds_write_axis){job->parts, 0, job->value_width, job->target_width, true});
     job->bound = 1;
     for (int at = 0; at < target->ndim; at++) {
         job->bound *= write->indexed_axes >> at & 1 ? target->shape[at] : 1;
@@ -46,101 +53,48 @@ static void list_axes(nds_job *job) {
 /* Trailing lanes that share their key and are adjacent in the target become columns. A row that is
  * only copied becomes one wide item. */
 static void find_columns(nds_job *job) {
-    bool copies = job->write->reduction == NDS_LAST;
-    bool allowed = job->write->values && (!copies || job->write->in_place);
-    job->columns = 1;
+    const nds_write *write = job->write;
+    const nds_array *values = write->operands[NDS_VALUES];
+    bool allowed = values && (!write->copies || write->in_place);
+    int64_t columns = 1, width = values ? values->itemsize : 0;
+    job->target_width = write->results->out->itemsize;
     job->packed_rows = true;
     for (job->row_axes = job->ndim; allowed && job->row_axes > 0; job->row_axes--) {
         const nds_write_axis *axis = &job->axes[job->row_axes - 1];
-        bool packed = axis->value_stride == job->columns * job->value_width;
-        if (!axis->is_lane || axis->key_stride != 0 || (copies && !packed) ||
-            axis->target_stride != job->columns * job->target_width) {
+        bool packed = axis->strides[NDS_VALUES] == columns * width;
+        if (!axis->is_lane || axis->key_stride != 0 || (write->copies && !packed) ||
+            axis->target_stride != columns * job->target_width) {
             break;
         }
         job->packed_rows &= packed;
-        job->columns *= axis->extent;
+        columns *= axis->extent;
     }
-    if (copies) {
-        job->value_width = job->target_width *= job->columns;
-        job->columns = 1;
+    if (write->copies) {
+        width = job->target_width *= columns;
+        columns = 1;
         job->ndim = job->row_axes;
     }
-}
-
-static bool is_zero(const char *item, int64_t width) {
-    return !item || (item[0] == 0 && memcmp(item, item + 1, (size_t)(width - 1)) == 0);
-}
-
-static void choose_sum(nds_job *job) {
-    const nds_write *write = job->write;
-    bool swapped = write->values && write->values->swapped;
-    nds_value_form plain = swapped ? NDS_FORM_NATIVE : NDS_FORM_AS_GIVEN;
-    job->counted = write->reduction == NDS_MEAN || !job->fills_zeros;
-    if (!write->values) {
-        job->in_target = job->in_table = (nds_combiner){8, NDS_STEP_COUNT, NDS_FORM_NONE};
-    } else if (write->ordered) {
-        job->in_target = (nds_combiner){job->target_width, NDS_STEP_ADD_REAL, plain};
-    } else if (job->target_kind == NDS_INT || job->target_kind == NDS_UINT) {
-        job->in_table =
-            (nds_combiner){8, NDS_STEP_ADD_INTEGER, job->value_width == 8 ? plain : NDS_FORM_INT64};
-        job->in_target =
-            (nds_combiner){job->counted ? 0 : job->target_width, NDS_STEP_ADD_INTEGER,
-                           job->value_width == job->target_width ? plain : NDS_FORM_INT64};
-    } else if (job->value_kind != NDS_FLOAT || job->value_width == 2) {
-        job->in_table = (nds_combiner){8, NDS_STEP_ADD_REAL, NDS_FORM_DOUBLE};
-    } else if (job->value_width == 4) {
-        job->in_table = (nds_combiner){8, NDS_STEP_ADD_FLOAT, plain};
-    } else {
-        job->in_table = (nds_combiner){8, NDS_STEP_ADD_REAL, plain};
-        job->in_target = (nds_combiner){write->in_place ? 8 : 0, NDS_STEP_ADD_TOTAL, plain};
-    }
-}
-
-/* A table finds the position of each cell's winner, which is then copied as it is. */
-static void choose_extremum(nds_job *job) {
-    const nds_write *write = job->write;
-    bool maximum = write->reduction != NDS_MIN && write->reduction != NDS_ARGMIN;
-    job->by = nds_ranking_for(job->value_kind, job->value_width, maximum ? NDS_MAXIMUM : 0);
-    bool one_word = job->value_width <= 4 &&
-                    nds_shape_size(write->values->ndim, write->values->shape) < UINT32_MAX;
-    job->in_table = (nds_combiner){one_word ? 8 : 16, NDS_STEP_LOWEST, NDS_FORM_RANK};
-    job->in_target = (nds_combiner){write->in_place ? job->target_width : 0, NDS_STEP_KEEP_BEST,
-                                    NDS_FORM_AS_GIVEN};
+    job->row = nds_row_type_of(write, width, columns);
 }
 
 void nds_plan_job(nds_job *job, const nds_write *write) {
-    const nds_array *values = write->values ? write->values : write->target;
-    bool adds = write->reduction == NDS_SUM || write->reduction == NDS_MEAN;
     job->write = write;
-    job->parts = adds && values->kind == NDS_COMPLEX ? 2 : 1;
-    job->value_kind = job->parts == 2 ? NDS_FLOAT : values->kind;
-    job->target_kind = job->parts == 2 ? NDS_FLOAT : write->target->kind;
-    job->value_width = values->itemsize / job->parts;
-    job->target_width = write->target->itemsize / job->parts;
-    job->in_target = job->in_table = (nds_combiner){0, NDS_STEP_COPY, NDS_FORM_NONE};
-    job->counted = false;
-    job->by.nan_key = 0;
-    job->fills_zeros = is_zero(write->fill, write->target->itemsize);
     job->coordinates = NULL;
+    job->dry_run = false;
     nds_atomic_store(&job->bad_key, 0);
     nds_atomic_store(&job->first_empty, INT64_MAX);
+    nds_atomic_store(&job->first_overflow, INT64_MAX);
     list_axes(job);
     find_columns(job);
-    if (write->reduction == NDS_LAST) {
-        job->in_target = (nds_combiner){job->target_width, NDS_STEP_COPY, NDS_FORM_AS_GIVEN};
-        job->in_table = (nds_combiner){8, NDS_STEP_COPY, NDS_FORM_POSITION};
-    } else if (adds && job->target_kind != NDS_BOOL) { /* a sum of bools is their maximum */
-        choose_sum(job);
-    } else {
-        choose_extremum(job);
-    }
+    nds_plan_in_table(&job->in_table, write, &job->row);
+    nds_plan_in_target(&job->in_target, write, &job->row);
 }
 
 /* Numbers the cells in the target's own order, so that a transposed target is still one run of
  * them. Sets the cells from one lane to the next along each axis. */
 static void number_cells(nds_slab *slab, const int64_t *extents, int64_t *lane_steps) {
     const nds_job *job = slab->job;
-    const nds_array *target = job->write->target;
+    const nds_array *target = job->write->results->out;
     int order[NDS_MAX_DIMS], count = 0, outer = 0;
     for (int axis = 0; axis < job->row_axes; axis++) {
         lane_steps[axis] = 0;
@@ -190,10 +144,24 @@ static void copy_walk(nds_walk *copy, const nds_walk *walk) {
     memcpy(copy->dims, walk->dims, (size_t)walk->ndim * sizeof *walk->dims);
 }
 
+static void view_operand(nds_slab *slab, int k, const int64_t *extents) {
+    const nds_job *job = slab->job;
+    const nds_array *operand = job->write->operands[k];
+    nds_view *view = &slab->operands[k];
+    nds_walk_init(&view->walk);
+    for (int at = 0; at < (k == NDS_WEIGHTS ? job->row_axes : job->ndim); at++) {
+        nds_walk_push(&view->walk, extents[at], job->axes[at].strides[k], 0);
+    }
+    nds_view_over_walk(view, operand, k == NDS_VALUES ? job->row.width : operand->itemsize);
+    view->swapped &= k != NDS_VALUES || job->row.kind != NDS_OPAQUE;
+}
+
 void nds_cut_slab(nds_slab *slab, nds_job *job, int axis, int64_t first, int64_t extent) {
     const nds_write *write = job->write;
+    const nds_array *target = write->results->out;
+    const nds_write_axis cut = axis == NDS_NO_AXIS ? (nds_write_axis){0} : job->axes[axis];
     int64_t extents[NDS_MAX_DIMS], lane_steps[NDS_MAX_DIMS];
-    for (int at = 0; at < job->row_axes; at++) {
+    for (int at = 0; at < job->ndim; at++) {
         extents[at] = at == axis ? extent : job->axes[at].extent;
     }
     slab->job = job;
@@ -203,39 +171,41 @@ void nds_cut_slab(nds_slab *slab, nds_job *job, int axis, int64_t first, int64_t
     nds_walk_init(&slab->lanes);
     for (int at = 0; at < job->row_axes; at++) {
         nds_walk_push(&slab->key_view.walk, extents[at], job->axes[at].key_stride, 0);
-        nds_walk_push(&slab->value_rows, extents[at], job->axes[at].value_stride, 0);
+        nds_walk_push(&slab->value_rows, extents[at], job->axes[at].strides[NDS_VALUES], 0);
         nds_walk_push(&slab->lanes, extents[at], 0, lane_steps[at]);
     }
-    copy_walk(&slab->values.walk, &slab->value_rows);
-    copy_walk(&slab->target.walk, &slab->cell_rows);
-    for (int at = job->row_axes; at < job->ndim; at++) {
-        nds_walk_push(&slab->values.walk, job->axes[at].extent, job->axes[at].value_stride, 0);
-    }
-    nds_walk_push(&slab->target.walk, job->columns, job->target_width, 0);
     nds_view_over_walk(&slab->key_view, write->keys, write->keys->itemsize);
-    nds_view_over_walk(&slab->values, write->values ? write->values : write->keys,
-                       job->value_width);
-    nds_view_over_walk(&slab->target, write->target, job->target_width);
-    if (axis != NDS_NO_AXIS) {
-        slab->key_view.data += first * job->axes[axis].key_stride;
-        slab->values.data += first * job->axes[axis].value_stride;
-        slab->target.data += first * job->axes[axis].target_stride;
+    slab->key_view.data += first * cut.key_stride;
+    for (int k = 0; k < NDS_OPERANDS; k++) {
+        if (write->operands[k]) {
+            view_operand(slab, k, extents);
+            slab->operands[k].data += first * cut.strides[k];
+        }
     }
+    copy_walk(&slab->target.walk, &slab->cell_rows);
+    nds_walk_push(&slab->target.walk, job->row.columns, job->target_width, 0);
+    nds_view_over_walk(&slab->target, target, job->target_width);
+    slab->target.data += first * cut.target_stride;
     slab->writes = slab->key_view.walk.size;
-    slab->keys = job->coordinates
-                     ? (nds_keys){job->coordinates, write->target->shape, write->key_count,
-                                  write->mode, write->ignore}
-                     : (nds_keys){&slab->key_view, &job->bound, 1, write->mode, write->ignore};
+    slab->keys = (nds_keys){.views = job->coordinates ? job->coordinates : &slab->key_view,
+                            .bounds = job->coordinates ? target->shape : &job->bound,
+                            .count = write->key_count,
+                            .mode = write->mode,
+                            .ignore = write->ignore,
+                            .exempt = write->exempt};
 }
 
 int64_t nds_slab_cost(const nds_slab *slab) {
     const nds_job *job = slab->job;
-    int64_t cell_bytes = job->columns * job->target_width;
-    bool cached = job->bound * slab->key_scale * cell_bytes <= NDS_CACHED_BYTES;
-    int64_t write_cost = 8 * slab->keys.count + 2 * nds_row_bytes(job) + (cached ? 0 : 24);
-    int64_t clearing = job->write->in_place ? 0 : slab->cells * cell_bytes;
-    int64_t most = INT64_MAX / 4;
-    return nds_min(slab->writes, most / write_cost) * write_cost + nds_min(clearing, most);
+    const nds_combiner *combiner = nds_usual_combiner(job);
+    int64_t most = INT64_MAX / 4, write_cost = 8 * (slab->keys.count + combiner->count - 1);
+    int64_t cell_bytes = job->row.columns * job->target_width * job->write->result_count;
+    write_cost += job->bound * slab->key_scale <= NDS_CACHED_BYTES / cell_bytes ? 0 : 24;
+    for (int k = 0; k < NDS_OPERANDS; k++) {
+        write_cost += 2 * combiner->row_bytes[k];
+    }
+    int64_t clearing = job->write->in_place ? 0 : nds_min(slab->cells, most / cell_bytes);
+    return nds_min(slab->writes, most / write_cost) * write_cost + clearing * cell_bytes;
 }
 
 bool nds_read_cells(const nds_slab *slab, int64_t first, int64_t n, int64_t *cells) {
@@ -254,4 +224,11 @@ bool nds_read_cells(const nds_slab *slab, int64_t first, int64_t n, int64_t *cel
         }
     }
     return true;
+}
+
+bool nds_may_start(const nds_slab *slab) {
+    if (slab->job->write->in_place && nds_check_keys(&slab->keys) != NDS_NO_FAULT) {
+        nds_atomic_store(&slab->job->bad_key, 1);
+    }
+    return !nds_atomic_load(&slab->job->bad_key);
 }

@@ -15,7 +15,8 @@ bool nds_holds_keys(const nds_array *array) {
 static bool read_coordinate(const nds_keys *keys, int axis, int64_t first, int64_t n,
                             int64_t *out) {
     const nds_view *view = &keys->views[axis];
-    if (!keys->ignore && view->kind != NDS_BOOL) {
+    const int64_t *ignore = keys->exempt >> axis & 1 ? NULL : keys->ignore;
+    if (!ignore && view->kind != NDS_BOOL) {
         int64_t bad = nds_read_indices(view, first, n, keys->bounds[axis], keys->mode, out);
         for (int64_t i = 0; keys->mode == NDS_MISSING && i < n; i++) {
             out[i] |= out[i] >> 63;
@@ -23,8 +24,8 @@ static bool read_coordinate(const nds_keys *keys, int axis, int64_t first, int64
         return bad == NDS_NO_FAULT;
     }
     nds_load_indices(view, first, n, out);
-    return NDS_SIMD(combine)->mark_ignored(out, n, view->kind == NDS_BOOL,
-                                           keys->ignore ? *keys->ignore : -1, keys->bounds[axis]);
+    return NDS_SIMD(combine)->mark_ignored(out, n, view->kind == NDS_BOOL, ignore ? *ignore : -1,
+                                           keys->bounds[axis]);
 }
 
 static bool read_later_coordinates(const nds_keys *keys, int64_t first, int64_t n, int64_t *out) {

@@ -13,6 +13,7 @@ typedef struct {
     int count;
     nds_mode mode;
     const int64_t *ignore; /* NULL, or a key to leave out; the mode is then NDS_STRICT */
+    uint64_t exempt;       /* bit k: coordinate k has no such key */
 } nds_keys;
 
 /* Whether `array` is a valid array of integers or bools. */

@@ -1,255 +1,166 @@
-/* A stable partition of the writes by block of cells. Each chunk of the writes is sorted by itself,
- * by a counting sort that stays in the cache. A block then reads its run of each chunk in turn. */
+/* Each chunk's writes are sorted by block in *rounds*, which bound the scratch. After each round,
+ * threads take the blocks, and the cuts of the busy ones. */
 #include "combine/partition.h"
 
-#include "array/items.h"
-#include "combine/block.h"
+#include "combine/sorted_writes.h"
+#include "combine/table.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
-#include "simd/integers.h"
 
-enum { LONGEST_CHUNK = 1 << 15, MOST_BLOCK_BITS = 10, BLOCKS_PER_THREAD = 8, RUNS_AHEAD = 3 };
-enum { BLOCK_BYTES = 256 << 10, SORTING_COST = 24 };
+enum { BLOCKS_PER_THREAD = 8, BLOCK_BYTES = 256 << 10, ROUND_GRAINS = 192 };
 
-/* The thread that sorts a chunk writes its part of the four arrays. After that they are only read.
- */
 typedef struct {
-    const nds_slab *slab;
-    int shift; /* from a cell to its block */
-    int64_t blocks;
-    int64_t chunks;
-    int64_t chunk_length;
-    int64_t value_bytes; /* 0 unless the values are moved */
-    uint16_t *starts;    /* [chunks][blocks + 1] */
-    uint32_t *cells;     /* within their block */
-    uint16_t *positions; /* within their chunk; NULL if nothing needs them */
-    char *values;
+    const nds_partials *partials;
+    nds_sorted_writes sorted;
+    int64_t chunk;
 } partition;
 
-typedef struct {
-    char staged[NDS_WIDEST_MOVED * NDS_BATCH];
-    bool one_block[LONGEST_CHUNK / NDS_BATCH]; /* of each batch */
-    /* Entry 0 is for the writes that are left out, and entry b + 1 for block b. */
-    uint32_t next[(1 << MOST_BLOCK_BITS) + 1];
-    int64_t cells[];
-} sorter;
-
-/* Where a batch of writes goes. The arrays start at its chunk. */
-typedef struct {
-    uint32_t *cells;
-    uint16_t *positions;
-    char *values;
-} destination;
-
-NDS_INLINE void move_write(destination to, int64_t at, uint32_t cell, int64_t position,
-                           const char *value, int64_t bytes) {
-    to.cells[at] = cell;
-    if (to.positions) {
-        to.positions[at] = (uint16_t)position;
-    }
-    if (bytes > 0) {
-        nds_copy_item(to.values + at * bytes, value, bytes);
+/* Combines what the round holds of one cut of the chunk. */
+static void write_cut(const partition *self, const nds_cell_block *block, int64_t cut,
+                      int64_t cuts) {
+    const nds_sorted_writes *sorted = &self->sorted;
+    int64_t length = sorted->rounds * sorted->runs / cuts;
+    int64_t first = cut * length - sorted->round * sorted->runs;
+    nds_runs runs = {sorted, nds_max(first, 0), nds_min(first + length, sorted->runs)};
+    if (runs.first < runs.end) {
+        if (first >= 0) {
+            nds_clear_block(block);
+        }
+        nds_combine_writes(block, nds_read_runs, &runs);
     }
 }
 
-NDS_INLINE void move_batch(const partition *self, sorter *state, destination to, int64_t first,
-                           int64_t n, const char *values, int64_t bytes) {
-    const int shift = self->shift;
-    const int64_t mask = (INT64_C(1) << shift) - 1, *cells = state->cells + first;
-    uint32_t *next = state->next + 1;
-    if (state->one_block[first / NDS_BATCH]) {
-        int64_t at = next[cells[0] >> shift];
-        next[cells[0] >> shift] += (uint32_t)n;
-        for (int64_t i = 0; i < n; i++) {
-            move_write(to, at + i, (uint32_t)(cells[i] & mask), first + i, values, 0);
-        }
-        if (bytes > 0) {
-            memcpy(to.values + at * bytes, values, (size_t)(n * bytes));
-        }
+static void write_block(const partition *self, int64_t at, char *scratch) {
+    const nds_partials *partials = self->partials;
+    const nds_sorted_writes *sorted = &self->sorted;
+    if (nds_find_busy_block(partials->chunks, at)) {
         return;
     }
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < n; i++) {
-        int64_t cell = cells[i];
-        move_write(to, next[cell >> shift]++, (uint32_t)(cell & mask), first + i,
-                   values + i * bytes, bytes);
+    int64_t first = at << sorted->shift;
+    int64_t count = nds_min(INT64_C(1) << sorted->shift, sorted->slab->cells - first);
+    nds_cell_block block = nds_block_in(scratch, sorted->slab, sorted->combiner, first, count);
+    if (block.table && !partials->tables) {
+        nds_write_block(&block, nds_read_runs, &(nds_runs){sorted, 0, sorted->runs});
+    } else {
+        block.table = nds_chunk_table(partials, self->chunk, first);
+        write_cut(self, &block, 0, 1);
     }
 }
 
-/* Reads a chunk's cells, and counts those of each block. */
-static bool count_chunk(const partition *self, sorter *state, destination to, int64_t start,
-                        int64_t length) {
-    const int shift = self->shift;
-    uint32_t *counts = state->next + 1;
-    memset(state->next, 0, (size_t)(self->blocks + 1) * sizeof *counts);
-    for (int64_t first = 0; first < length; first += NDS_BATCH) {
-        int64_t n = nds_min(NDS_BATCH, length - first), *cells = state->cells + first;
-        if (!nds_read_cells(self->slab, start + first, n, cells)) {
-            return false;
-        }
-        /* The moves that follow jump about, so their memory is fetched now, in order. */
-        nds_prefetch_span((const char *)to.cells, 4 * first, 4 * n);
-        nds_prefetch_span(to.values, first * self->value_bytes, n * self->value_bytes);
-        nds_prefetch_span((const char *)to.positions, 2 * first, to.positions ? 2 * n : 0);
-        bool one_block = (cells[0] ^ cells[n - 1]) >> shift == 0 &&
-                         NDS_SIMD(combine)->differing_bits(cells, n) >> shift == 0;
-        state->one_block[first / NDS_BATCH] = one_block;
-        if (one_block) {
-            counts[cells[0] >> shift] += (uint32_t)n;
+/* The units are the cuts of the busy blocks, and then the blocks. */
+static int64_t write_units(const void *context, nds_range units) {
+    const partition *self = context;
+    const nds_chunks *chunks = self->partials->chunks;
+    const nds_busy_block *busy = chunks->busy;
+    for (int64_t unit = units.first; unit < units.end; unit++) {
+        if (unit >= chunks->all_cuts) {
+            write_block(self, unit - chunks->all_cuts, units.scratch);
             continue;
         }
-#pragma GCC unroll 4
-        for (int64_t i = 0; i < n; i++) {
-            counts[cells[i] >> shift]++;
+        while (unit >= busy->before + busy->cuts) {
+            busy++;
         }
-    }
-    return true;
-}
-
-static void sort_chunk(const partition *self, sorter *state, int64_t chunk) {
-    const nds_slab *slab = self->slab;
-    int64_t start = chunk * self->chunk_length, columns = slab->job->columns;
-    int64_t length = nds_min(self->chunk_length, slab->writes - start);
-    destination to = {self->cells + start, self->positions ? self->positions + start : NULL,
-                      self->values + start * self->value_bytes};
-    if (!count_chunk(self, state, to, start, length)) {
-        return;
-    }
-    uint16_t *starts = self->starts + chunk * (self->blocks + 1);
-    for (uint32_t entry = 0, total = 0; entry <= self->blocks; entry++) {
-        uint32_t count = state->next[entry];
-        state->next[entry] = total;
-        starts[entry] = (uint16_t)(total += count);
-    }
-    for (int64_t first = 0; first < length; first += NDS_BATCH) {
-        int64_t n = nds_min(NDS_BATCH, length - first);
-        if (self->value_bytes == 0) {
-            move_batch(self, state, to, first, n, state->staged, 0);
-            continue;
-        }
-        const char *values =
-            nds_view_read(&slab->values, (start + first) * columns, n * columns, state->staged);
-        NDS_BY_WIDTH(self->value_bytes, move_batch, self, state, to, first, n, values)
-    }
-}
-
-static int64_t sort_chunks(const void *context, nds_range chunks) {
-    for (int64_t chunk = chunks.first; chunk < chunks.end; chunk++) {
-        sort_chunk(context, (sorter *)(void *)chunks.scratch, chunk);
+        nds_cell_block block =
+            nds_cut_block(self->partials, busy, self->chunk, unit - busy->before, units.scratch);
+        write_cut(self, &block, unit - busy->before, busy->cuts);
     }
     return NDS_NO_FAULT;
 }
 
-static nds_range run_of(const partition *self, int64_t chunk, int64_t block) {
-    const uint16_t *starts = self->starts + chunk * (self->blocks + 1) + block;
-    int64_t start = chunk * self->chunk_length;
-    return (nds_range){start + starts[0], start + starts[1], NULL};
-}
-
-static void prefetch_run(const partition *self, int64_t chunk, int64_t block) {
-    NDS_PREFETCH(self->starts + nds_min(chunk + 8, self->chunks - 1) * (self->blocks + 1) + block);
-    nds_range run = run_of(self, chunk, block);
-    int64_t n = nds_min(run.end - run.first, NDS_BATCH / 4), bytes = self->value_bytes;
-    if (n > 0) {
-        nds_prefetch_span((const char *)self->cells, 4 * run.first, 4 * n + NDS_CACHE_LINE - 4);
-        nds_prefetch_span(self->values, run.first * bytes, bytes ? n * bytes + NDS_CACHE_LINE : 0);
-        nds_prefetch_span((const char *)self->positions, 2 * run.first,
-                          self->positions ? 2 * n + NDS_CACHE_LINE : 0);
+static nds_status write_round(const partition *self) {
+    const nds_partials *partials = self->partials;
+    const nds_slab *slab = partials->slab;
+    NDS_TRY(nds_sort_round(&self->sorted));
+    if (nds_atomic_load(&slab->job->bad_key)) {
+        return NDS_OK;
     }
+    int64_t units = partials->chunks->all_cuts + self->sorted.blocks;
+    int64_t cost = nds_slab_cost(slab) / (partials->chunks->count * self->sorted.rounds * units);
+    int64_t cells = partials->tables ? 0 : INT64_C(1) << self->sorted.shift;
+    return nds_parallel_for_with_scratch(units, cost + 1,
+                                         nds_block_scratch(slab->job, partials->combiner, cells),
+                                         write_units, self);
 }
 
-/* The source of a block's batches. Runs may be short, so they are joined. */
-static void read_runs(const void *context, const nds_cell_block *block, nds_visitor visit) {
-    const partition *self = context;
-    nds_buffers *buffers = block->buffers;
-    int64_t own = block->first >> self->shift, bytes = self->value_bytes;
-    nds_batch batch = {.cells = buffers->cells,
-                       .values = bytes ? buffers->moved : NULL,
-                       .positions = self->positions ? buffers->positions : NULL};
-    for (int64_t chunk = 0; chunk < self->chunks; chunk++) {
-        if (chunk + RUNS_AHEAD < self->chunks) {
-            prefetch_run(self, chunk + RUNS_AHEAD, own);
-        }
-        for (nds_range run = run_of(self, chunk, own); run.first < run.end;) {
-            int64_t n = nds_min(run.end - run.first, NDS_BATCH - batch.n);
-            NDS_SIMD(integers)->widen(batch.cells + batch.n,
-                                      (const char *)(self->cells + run.first), n, false, 4);
-            memcpy(buffers->moved + batch.n * bytes, self->values + run.first * bytes,
-                   (size_t)(n * bytes));
-            for (int64_t i = 0, start = chunk * self->chunk_length; self->positions && i < n; i++) {
-                batch.positions[batch.n + i] = start + self->positions[run.first + i];
-            }
-            run.first += n;
-            batch.n += n;
-            if (batch.n == NDS_BATCH) {
-                visit(block, &batch);
-                batch.n = 0;
+/* Earlier rounds may have written the target, so a lack of memory must not stop the rest. One
+ * thread can do that with the buffers that were set aside. */
+static void write_rest_alone(const nds_sorted_writes *sorted, char *buffers) {
+    const nds_slab *slab = sorted->slab;
+    nds_cell_block block = nds_block_in(buffers, slab, sorted->combiner, 0, slab->cells);
+    nds_range rest = nds_part_of(sorted->whole, sorted->round, sorted->rounds);
+    rest.end = slab->writes;
+    if (sorted->round == 0 && nds_may_start(slab)) {
+        nds_clear_block(&block);
+    }
+    nds_combine_writes(&block, nds_scan_writes, &rest);
+}
+
+static nds_status write_rounds(partition *self) {
+    const nds_partials *partials = self->partials;
+    nds_sorted_writes *sorted = &self->sorted;
+    for (self->chunk = 0; self->chunk < partials->chunks->count; self->chunk++) {
+        sorted->whole = nds_writes_of(partials->chunks, sorted->slab, self->chunk);
+        for (sorted->round = 0; sorted->round < sorted->rounds; sorted->round++) {
+            if (!nds_atomic_load(&sorted->slab->job->bad_key)) {
+                NDS_TRY(write_round(self));
             }
         }
     }
-    if (batch.n > 0) {
-        visit(block, &batch);
-    }
-}
-
-static int64_t write_blocks(const void *context, nds_range blocks) {
-    const partition *self = context;
-    const nds_slab *slab = self->slab;
-    char *table = slab->job->in_target.width ? NULL : blocks.scratch + sizeof(nds_buffers);
-    for (int64_t at = blocks.first; at < blocks.end; at++) {
-        int64_t first = at << self->shift;
-        int64_t count = nds_min(INT64_C(1) << self->shift, slab->cells - first);
-        nds_cell_block block = nds_block_of(slab, blocks.scratch, first, count, table);
-        nds_write_block(&block, read_runs, self);
-    }
-    return NDS_NO_FAULT;
+    return NDS_OK;
 }
 
 /* Blocks should fit the cache, and be enough for the team, but few blocks sort fastest. */
 static int block_shift(const nds_slab *slab, int64_t cell_bytes, int team) {
     int64_t cells = nds_min(BLOCK_BYTES / cell_bytes, slab->cells / (BLOCKS_PER_THREAD * team));
     int shift = nds_highest_bit((uint64_t)nds_max(nds_max(cells, NDS_CACHE_LINE / cell_bytes), 1));
-    return (int)nds_max(shift, nds_ceil_log2((uint64_t)slab->cells) - MOST_BLOCK_BITS);
+    return (int)nds_max(shift, nds_ceil_log2((uint64_t)slab->cells) - NDS_MOST_BLOCK_BITS);
 }
 
-static nds_status sort_and_write(const partition *self, int64_t cell_bytes) {
-    const nds_slab *slab = self->slab;
-    nds_job *job = slab->job;
-    NDS_TRY(nds_parallel_for_with_scratch(
-        self->chunks, self->chunk_length * (SORTING_COST + self->value_bytes),
-        (int64_t)sizeof(sorter) + 8 * self->chunk_length, sort_chunks, self));
-    if (nds_atomic_load(&job->bad_key)) {
+/* The least power of two that cuts `count` into parts of at most `longest`. */
+static int64_t parts_for(int64_t count, int64_t longest) {
+    return INT64_C(1) << nds_ceil_log2((uint64_t)nds_ceil_div(count, longest));
+}
+
+/* Returns the most writes in a round. Each round goes through all the cells, so it may take twice
+ * their memory. */
+static int64_t plan_rounds(nds_sorted_writes *sorted, const nds_chunks *chunks, int team) {
+    const nds_slab *slab = sorted->slab;
+    int64_t cell_bytes = sorted->combiner->cell_bytes;
+    int64_t length =
+        nds_ceil_div(slab->writes / chunks->together, chunks->count) * chunks->together;
+    int64_t bytes = nds_max(ROUND_GRAINS * nds_grain(),
+                            2 * nds_min(slab->cells, INT64_MAX / 4 / cell_bytes) * cell_bytes);
+    sorted->shift = chunks->busy_count ? chunks->shift : block_shift(slab, cell_bytes, team);
+    sorted->blocks = ((slab->cells - 1) >> sorted->shift) + 1;
+    sorted->rounds = parts_for(length, bytes / nds_sorted_bytes(sorted->combiner) + 1);
+    length = nds_ceil_div(length, sorted->rounds);
+    sorted->runs = nds_max(parts_for(length, nds_clamp(nds_grain() / 8, 64, NDS_LONGEST_RUN)),
+                           chunks->most_cuts / sorted->rounds);
+    return length;
+}
+
+nds_status nds_write_partitioned(nds_partials *partials, int team) {
+    const nds_slab *slab = partials->slab;
+    bool in_target = partials->combiner == &slab->job->in_target;
+    partition self = {partials, {.slab = slab, .combiner = partials->combiner}, 0};
+    nds_sorted_writes *sorted = &self.sorted;
+    int64_t length = plan_rounds(sorted, partials->chunks, team);
+    if (in_target && sorted->rounds > 1 && !nds_may_start(slab)) {
         return NDS_OK;
     }
-    int64_t block_bytes = cell_bytes << self->shift;
-    return nds_parallel_for_with_scratch(self->blocks, nds_slab_cost(slab) / self->blocks + 1,
-                                         (int64_t)sizeof(nds_buffers) +
-                                             (job->in_target.width ? 0 : block_bytes),
-                                         write_blocks, self);
-}
-
-nds_status nds_write_partitioned(const nds_slab *slab, int team) {
-    const nds_job *job = slab->job;
-    const nds_combiner *combiner = job->in_target.width ? &job->in_target : &job->in_table;
-    int64_t cell_bytes =
-        job->in_target.width ? job->columns * job->target_width : nds_table_bytes(job, 1);
-    partition self = {.slab = slab, .shift = block_shift(slab, cell_bytes, team)};
-    self.blocks = ((slab->cells - 1) >> self.shift) + 1;
-    self.chunk_length = nds_clamp(nds_min(nds_grain() / 8, slab->writes), 64, LONGEST_CHUNK);
-    self.chunks = nds_ceil_div(slab->writes, self.chunk_length);
-    self.value_bytes = nds_moves_values(job, combiner) ? nds_row_bytes(job) : 0;
-    bool positions = nds_needs_positions(job, combiner);
-    /* One allocation holds the cells, the positions and the values. */
-    self.cells =
-        self.shift <= 32 ? nds_allocate(slab->writes, 4 + 2 * positions + self.value_bytes) : NULL;
-    self.starts = nds_allocate(self.chunks, (self.blocks + 1) * 2);
-    nds_status status = NDS_NO_MEMORY;
-    if (self.cells && self.starts) {
-        self.positions = positions ? (uint16_t *)(self.cells + slab->writes) : NULL;
-        self.values = (char *)self.cells + slab->writes * (4 + 2 * positions);
-        status = sort_and_write(&self, cell_bytes);
+    char *buffers = in_target ? nds_allocate(1, sizeof(nds_buffers)) : NULL;
+    nds_status status = sorted->shift > 32 || (in_target && !buffers)
+                            ? NDS_NO_MEMORY
+                            : nds_allocate_sorted(sorted, length);
+    if (status == NDS_OK && !in_target) {
+        status = nds_allocate_partials(partials, partials->chunks->count * sorted->rounds > 1);
     }
-    nds_free(self.starts);
-    nds_free(self.cells);
-    return status;
+    status = status == NDS_OK ? write_rounds(&self) : status;
+    nds_free_sorted(sorted);
+    if (status != NDS_OK && buffers) {
+        write_rest_alone(sorted, buffers);
+        status = NDS_OK;
+    }
+    nds_free(buffers);
+    return nds_finish_partials(partials, status);
 }

@@ -1,10 +1,10 @@
 #ifndef NDS_COMBINE_PARTITION_H
 #define NDS_COMBINE_PARTITION_H
 
-#include "combine/job.h"
+#include "combine/partials.h"
 
-/* Does all of a slab's writes, by first sorting them by block. It reads each key once, and writes
- * nothing if one is bad or if it fails. */
-nds_status nds_write_partitioned(const nds_slab *slab, int team);
+/* Does all of a slab's writes, by first sorting them by block. No table is allocated yet. In place,
+ * it writes nothing if a key is bad or if it fails. */
+nds_status nds_write_partitioned(nds_partials *partials, int team);
 
 #endif

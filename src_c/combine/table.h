@@ -1,20 +1,20 @@
-/* Clearing a block's table, and passing what it has gathered on to the target. All of these need
- * the default floating-point mode. */
+/* Clearing and merging the tables of blocks. */
 #ifndef NDS_COMBINE_TABLE_H
 #define NDS_COMBINE_TABLE_H
 
 #include "combine/cells.h"
 
-/* Sets `n` columns of the target, from `first` on, to the write's fill. */
-void nds_fill_target(const nds_slab *slab, int64_t first, int64_t n);
+/* Sets `n` columns of a result, from `first` on, to its item for an empty cell. */
+void nds_fill_result(const nds_slab *slab, const nds_group_result *result, int64_t first,
+                     int64_t n);
 
-void nds_clear_table(const nds_cell_block *block);
-/* Combines the table of `later` writes to the same cells into the block's. */
-void nds_merge_table(const nds_cell_block *block, const nds_cell_block *later);
-void nds_finish_table(const nds_cell_block *block);
-
-/* For a sum of floats in place: the same, for only the cells that a batch names. */
+/* Readies the block's table for values, or else its cells of a new result. */
+void nds_clear_block(const nds_cell_block *block);
+/* The same for a write in place, and only for the cells that a batch names. */
 void nds_clear_named_cells(const nds_cell_block *block, const nds_batch *batch);
-void nds_finish_named_cells(const nds_cell_block *block, const nds_batch *batch);
+
+/* Combines a table of `later` writes to the same cells into the block's, which has up to NDS_BATCH
+ * cells. It needs the default floating-point mode. */
+void nds_merge_table(const nds_cell_block *block, const char *later);
 
 #endif

@@ -2,7 +2,7 @@
  *
  * Each key names a cell of the target, and brings a value or a row of values. Whatever the number
  * of threads, a cell gets its values in the C order of the keys. The one exception is a sum of
- * floats over few cells, which is added in chunks that depend on the shapes and keys alone. */
+ * floats, which may be added in the chunks that chunks.h describes. */
 #ifndef NDS_WRITER_H
 #define NDS_WRITER_H
 
@@ -10,10 +10,8 @@
 
 nds_status nds_write_indexed(const nds_write *write, nds_fault *fault);
 
-/* Whether `values` can be summed into `target`, or give it their minimum or maximum, as
- * nds_put_along_reduce() describes. */
-bool nds_can_reduce_alike(const nds_array *values, const nds_array *target,
-                          nds_reduction reduction);
+/* Whether the types of two valid arrays suit one of the reductions of nds_put_along_reduce(). */
+bool nds_can_reduce_into(const nds_array *values, const nds_array *out, nds_reduction reduction);
 
 /* The first `count` axes, as bits. */
 NDS_INLINE uint64_t nds_leading_axes(int count) {

@@ -252,8 +252,9 @@ NDS_API nds_status nds_take_along(const nds_array *array, uint64_t axes, const n
                                   const void *fill, const nds_array *out, nds_fault *fault);
 
 /* ---- Combine: writing by index, and reducing by key. Keys are integers or bools. Floats are added
- * as float64 and rounded once, in an order that only the shapes decide. Sums of integers wrap. In a
- * search NaN and NaT win, and a tie goes to the first value in C order. ---- */
+ * as float64 and rounded once, in an order that only the shapes and the keys decide. Sums of
+ * integers wrap. Times are added exactly, and their mean is rounded towards zero. In a search NaN
+ * and NaT win, and a tie goes to the first value in C order. ---- */
 
 typedef enum {
     NDS_LAST,
@@ -263,6 +264,8 @@ typedef enum {
     NDS_MAX,
     NDS_ARGMIN,
     NDS_ARGMAX,
+    NDS_COUNT,
+    NDS_FIRST,
 } nds_reduction;
 
 /* The inverse of nds_take_along(): writes `values` into `array` at `indices`, which have one shape.
@@ -279,10 +282,13 @@ NDS_API nds_status nds_scatter(const nds_array *indices, const nds_array *values
                                const void *fill, const nds_array *out, nds_fault *fault);
 
 /* The two above, which combine the values for one place by NDS_LAST, NDS_SUM, NDS_MIN or NDS_MAX.
- * What `array` holds counts as the first value, but `fill` is only for places that get none. For
- * the last three, both arrays have one kind, in this machine's byte order. Bools, integers, floats
- * and complex items have sums, where that of bools is their "or". All but complex and opaque items
- * have extremes. */
+ * What `array` holds counts as the first value, but `fill` is only for places that get none. Only
+ * the places that are named in `array` are written.
+ *
+ * Either array may have either byte order. For an extreme they have one type, which is neither
+ * complex nor opaque. A sum goes into items of the values' own kind and any size, where that of
+ * bools is their "or". Bools and integers also go into any integers, and all real numbers into any
+ * floats. A sum of times that does not fit is NDS_OVERFLOW. */
 NDS_API nds_status nds_put_along_reduce(const nds_array *array, uint64_t axes,
                                         const nds_array *indices, const nds_array *values,
                                         nds_reduction reduction, nds_fault *fault);
@@ -290,17 +296,47 @@ NDS_API nds_status nds_scatter_reduce(const nds_array *indices, const nds_array 
                                       int batch_dims, nds_reduction reduction, const void *fill,
                                       const nds_array *out, nds_fault *fault);
 
-/* Reduces the values of each group, by anything but NDS_LAST. `keys` is `key_count` arrays of one
- * shape, which give coordinates on the first axes of `out`. `values` has their shape, and then the
- * further axes of `out`; if it is NULL, NDS_SUM counts the keys. A value is left out if one of its
- * coordinates equals `*ignore`, unless that is NULL. Any other key out of bounds is a fault.
+/* What nds_group_reduce_many() reads. Fields that are not wanted are zero, and a stride of 0
+ * broadcasts. */
+typedef struct {
+    /* `key_count` arrays of one shape, which give coordinates on the first axes of the results. */
+    const nds_array *keys;
+    int key_count;
+    /* A value is left out if one of its coordinates, as an int64_t, equals `*ignore`. Coordinate k
+     * is not compared if bit k of `exempt` is set. Any other key out of bounds is a fault. */
+    const int64_t *ignore;
+    uint64_t exempt;
+    /* It has the shape of the keys, and then the further axes of the results. A count needs none.
+     */
+    const nds_array *values;
+    /* Real numbers with the shape of the keys. A sum adds each value times its weight, and a mean
+     * divides that by the sum of the weights. Times cannot be weighted. */
+    const nds_array *weights;
+    /* Bools with the shape of the values. Every reduction passes over a value where it is false. */
+    const nds_array *valid;
+    bool skip_nan; /* and over NaN and NaT */
+} nds_group_inputs;
+
+/* `out` is contiguous. Positions among the keys and counts are native int64. An extreme, a first
+ * and a last value have the type of the values. The type of a sum or a mean is as for
+ * nds_put_along_reduce(), but never bools, and integers only for a sum without float weights.
  *
- * `out` is contiguous. An extreme has the type of `values`. Other results are in this machine's
- * byte order: positions among the keys and counts are int64, sums of integers or bools may be
- * 8-byte integers, and any real sum or mean may be real floats. Complex values give complex ones.
- *
- * A group with no values gets the item at `empty`. If that is NULL it gets zero bytes, or NaN as a
- * mean. `first_empty` may be NULL; a search sets it to the first such group, or to -1. */
+ * A group with no values gets the item at `empty`. If that is NULL it gets zero bytes, or NaN or
+ * NaT as a mean. */
+typedef struct {
+    nds_reduction reduction;
+    const void *empty;
+    const nds_array *out;
+} nds_group_result;
+
+/* Reduces the values of each group in several ways, from one reading of the inputs. The results
+ * have one shape. `first_empty` may be NULL. If a reduction picks one of the values, that is set to
+ * the first group that has none in some column, and otherwise to -1. */
+NDS_API nds_status nds_group_reduce_many(const nds_group_inputs *inputs,
+                                         const nds_group_result *results, int result_count,
+                                         int64_t *first_empty, nds_fault *fault);
+
+/* The same for one result. If `values` is NULL, NDS_SUM counts the keys. */
 NDS_API nds_status nds_group_reduce(const nds_array *values, const nds_array *keys, int key_count,
                                     const int64_t *ignore, nds_reduction reduction,
                                     const void *empty, const nds_array *out, int64_t *first_empty,
@@ -323,10 +359,11 @@ NDS_API nds_status nds_group_indices_ignoring(const nds_array *keys, int64_t gro
                                               int64_t *positions, nds_fault *fault);
 
 /* The same for `key_count` arrays of one shape, which give coordinates within `groups`. There is an
- * offset for each cell in C order, and one more. Positions are integers of `width` 4 or 8. */
+ * offset for each cell in C order, and one more. Positions are integers of `width` 4 or 8. `ignore`
+ * and `exempt` are as in nds_group_inputs. */
 NDS_API nds_status nds_group_positions(const nds_array *keys, int key_count, const int64_t *groups,
-                                       const int64_t *ignore, int64_t *offsets, void *positions,
-                                       int64_t width, nds_fault *fault);
+                                       const int64_t *ignore, uint64_t exempt, int64_t *offsets,
+                                       void *positions, int64_t width, nds_fault *fault);
 
 /* The distinct items of an array. Their number sizes the results, which are written later. */
 typedef struct nds_unique nds_unique;

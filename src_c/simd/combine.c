@@ -1,8 +1,18 @@
 #include "simd/combine.h"
 
 #include "array/items.h"
+#include "simd/slots.h"
 
-enum { SLOTS_AHEAD = 32, ROWS_AHEAD = 12, SAMPLED = 32, SHORTEST_RUN = 8, PARTS = 4 };
+enum {
+    SLOTS_AHEAD = 32,
+    KEYS_AHEAD = 64,
+    VALUES_AHEAD = 1024,
+    ROWS_AHEAD = 12,
+    SAMPLED = 32,
+    SHORTEST_RUN = 8,
+    PARTS = 4
+};
+enum { LONGEST_SHORT_ROW = 4, NEAR_BYTES = 128 << 10 };
 
 /* ---- One value and one slot ---- */
 
@@ -12,48 +22,8 @@ typedef struct {
     int64_t width;
     nds_key_kind ranked;
     bool rarely_wins;
+    int64_t columns; /* of a short row, or 1 */
 } variant;
-
-NDS_INLINE int64_t load_signed(const char *item, int64_t width) {
-    return width == 1   ? (int8_t)nds_load8(item)
-           : width == 2 ? (int16_t)nds_load16(item)
-           : width == 4 ? (int32_t)nds_load32(item)
-                        : (int64_t)nds_load64(item);
-}
-
-NDS_INLINE void store_integer(char *item, uint64_t value, int64_t width) {
-    switch (width) {
-    case 1: nds_store8(item, (uint8_t)value); break;
-    case 2: nds_store16(item, (uint16_t)value); break;
-    case 4: nds_store32(item, (uint32_t)value); break;
-    default: nds_store64(item, value);
-    }
-}
-
-NDS_INLINE float load_float(const char *item) {
-    float value;
-    memcpy(&value, item, sizeof value);
-    return value;
-}
-
-NDS_INLINE double load_double(const char *item) {
-    double value;
-    memcpy(&value, item, sizeof value);
-    return value;
-}
-
-NDS_INLINE void store_float(char *item, float value) {
-    memcpy(item, &value, sizeof value);
-}
-
-NDS_INLINE void store_double(char *item, double value) {
-    memcpy(item, &value, sizeof value);
-}
-
-NDS_INLINE int64_t key_of(int64_t item, const nds_ranking *by, nds_key_kind kind, int64_t width) {
-    nds_ranking known = nds_ranking_as(*by, kind, width);
-    return width == 8 ? nds_key_of64(item, known) : nds_key_of32((int32_t)item, known);
-}
 
 /* A NaN in the slot stays as it is, so that adding -0.0 changes no slot. */
 NDS_INLINE void add_total(char *slot, double total, int64_t width) {
@@ -66,6 +36,17 @@ NDS_INLINE void add_total(char *slot, double total, int64_t width) {
         store_float(slot, (float)sum);
     } else {
         store_double(slot, sum);
+    }
+}
+
+NDS_INLINE void add_to_swapped(char *slot, double total) {
+    char native[8];
+    for (int k = 0; k < 8; k++) {
+        native[k] = slot[7 - k];
+    }
+    add_total(native, total, 8);
+    for (int k = 0; k < 8; k++) {
+        slot[7 - k] = native[k];
     }
 }
 
@@ -84,13 +65,20 @@ NDS_INLINE void keep_lowest(char *slot, const char *value, int64_t width, bool r
 }
 
 NDS_INLINE void keep_best(char *slot, const char *value, const nds_ranking *by, variant of) {
-    int64_t held = load_signed(slot, of.width), offered = load_signed(value, of.width);
-    int64_t wins = -(int64_t)(key_of(offered, by, of.ranked, of.width) <
-                              key_of(held, by, of.ranked, of.width));
-    store_integer(slot, (uint64_t)(held ^ ((held ^ offered) & wins)), of.width);
+    int64_t best = nds_better_item(load_signed(slot, of.width), load_signed(value, of.width),
+                                   nds_ranking_as(*by, of.ranked, of.width));
+    store_integer(slot, (uint64_t)best, of.width);
 }
 
-NDS_INLINE void combine(char *slot, const char *value, const nds_ranking *by, variant of) {
+NDS_INLINE void add_times(char *slot, const char *value) {
+    nds_time_sum held, more;
+    memcpy(&held, slot, sizeof held);
+    memcpy(&more, value, sizeof more);
+    held = nds_add_times(held, more);
+    memcpy(slot, &held, sizeof held);
+}
+
+NDS_INLINE void combine_one(char *slot, const char *value, const nds_ranking *by, variant of) {
     switch (of.step) {
     case NDS_STEP_COPY: nds_copy_item(slot, value, of.width); break;
     case NDS_STEP_COUNT: nds_store64(slot, nds_load64(slot) + 1); break;
@@ -108,6 +96,8 @@ NDS_INLINE void combine(char *slot, const char *value, const nds_ranking *by, va
         break;
     case NDS_STEP_ADD_FLOAT: store_double(slot, load_double(slot) + load_float(value)); break;
     case NDS_STEP_ADD_TOTAL: add_total(slot, load_double(value), of.width); break;
+    case NDS_STEP_ADD_SWAPPED: add_to_swapped(slot, load_double(value)); break;
+    case NDS_STEP_ADD_TIMES: add_times(slot, value); break;
     case NDS_STEP_LOWEST: keep_lowest(slot, value, of.width, of.rarely_wins); break;
     case NDS_STEP_KEEP_BEST: keep_best(slot, value, by, of); break;
     }
@@ -117,28 +107,57 @@ NDS_INLINE int64_t value_width(variant of) {
     return of.step == NDS_STEP_ADD_FLOAT ? 4 : of.step == NDS_STEP_ADD_TOTAL ? 8 : of.width;
 }
 
-/* ---- A batch of values. The loops take a copy of the updates, which their stores cannot alias. */
-
-NDS_INLINE bool has_runs_as(const char *items, int64_t n, int64_t width) {
-    if (n <= SAMPLED) {
-        return false;
+/* A short row is loaded whole before it is stored, so that it can become one vector. Its slots are
+ * doubles, or the words of NDS_STEP_LOWEST. */
+NDS_INLINE void combine(char *slots, const char *values, const nds_ranking *by, variant of) {
+    if (of.columns == 1) {
+        combine_one(slots, values, by, of);
+    } else if (of.step == NDS_STEP_LOWEST) {
+        int64_t lowest[LONGEST_SHORT_ROW];
+        for (int64_t k = 0; k < of.columns; k++) {
+            lowest[k] = nds_min(load_signed(slots + 8 * k, 8), load_signed(values + 8 * k, 8));
+        }
+        for (int64_t k = 0; k < of.columns; k++) {
+            nds_store64(slots + 8 * k, (uint64_t)lowest[k]);
+        }
+    } else {
+        double sums[LONGEST_SHORT_ROW];
+        for (int64_t k = 0; k < of.columns; k++) {
+            sums[k] = load_double(slots + 8 * k) + (of.step == NDS_STEP_ADD_FLOAT
+                                                        ? load_float(values + 4 * k)
+                                                        : load_double(values + 8 * k));
+        }
+        for (int64_t k = 0; k < of.columns; k++) {
+            store_double(slots + 8 * k, sums[k]);
+        }
     }
-    int changes = 0;
-#pragma GCC unroll 1
-    for (int64_t i = 0; i < SAMPLED; i++) {
-        changes +=
-            load_signed(items + i * width, width) != load_signed(items + (i + 1) * width, width);
-    }
-    return changes <= SAMPLED / SHORTEST_RUN;
 }
 
-static bool has_runs(const char *items, int64_t n, int64_t width) {
-    return width == 4 ? has_runs_as(items, n, 4) : has_runs_as(items, n, 8);
+/* ---- A batch of values. The loops take a copy of the updates, which their stores cannot alias. */
+
+NDS_INLINE nds_spread spread_as(const char *items, int64_t cell_bytes, int64_t width) {
+    int64_t changes = 0;
+    uint64_t distance = 0;
+    for (int64_t i = 0; i < SAMPLED; i++) {
+        uint64_t step = (uint64_t)load_signed(items + (i + 1) * width, width) -
+                        (uint64_t)load_signed(items + i * width, width);
+        changes += step != 0;
+        distance |= step ^ (0 - (step >> 63));
+    }
+    return changes <= SAMPLED / SHORTEST_RUN                ? NDS_IN_RUNS
+           : distance < (uint64_t)(NEAR_BYTES / cell_bytes) ? NDS_NEAR
+                                                            : NDS_SCATTERED;
+}
+
+static nds_spread spread_of(const char *items, int64_t n, int64_t width, int64_t cell_bytes) {
+    return n <= SAMPLED ? NDS_SCATTERED
+           : width == 4 ? spread_as(items, cell_bytes, 4)
+                        : spread_as(items, cell_bytes, 8);
 }
 
 NDS_INLINE bool may_have_copies(variant of) {
-    return of.width == 8 && of.step != NDS_STEP_COPY && of.step != NDS_STEP_LOWEST &&
-           of.step != NDS_STEP_KEEP_BEST && of.step != NDS_STEP_ADD_TOTAL;
+    return of.width == 8 && (of.step == NDS_STEP_COUNT || of.step == NDS_STEP_ADD_INTEGER ||
+                             of.step == NDS_STEP_ADD_REAL || of.step == NDS_STEP_ADD_FLOAT);
 }
 
 NDS_INLINE void update_copies(nds_updates u, variant of) {
@@ -146,12 +165,12 @@ NDS_INLINE void update_copies(nds_updates u, variant of) {
     for (; i + NDS_TABLE_COPIES <= u.n; i += NDS_TABLE_COPIES) {
 #pragma GCC unroll 8
         for (int k = 0; k < NDS_TABLE_COPIES; k++) {
-            combine(u.slots + k * u.copy_step + u.cells[i + k] * of.width,
+            combine(u.slots + k * u.copy_step + u.cells[i + k] * u.cell_step,
                     u.values + (i + k) * u.value_step, NULL, of);
         }
     }
     for (char *copy = u.slots; i < u.n; i++, copy += u.copy_step) {
-        combine(copy + u.cells[i] * of.width, u.values + i * u.value_step, NULL, of);
+        combine(copy + u.cells[i] * u.cell_step, u.values + i * u.value_step, NULL, of);
     }
 }
 
@@ -175,6 +194,24 @@ NDS_INLINE void update_runs(nds_updates u, const nds_ranking *by, variant of) {
         }
         memcpy(slot, held, (size_t)of.width);
     }
+}
+
+static bool has_one_cell(const int64_t *cells, int64_t n) {
+    int64_t differences = cells[0] ^ cells[n - 1];
+    for (int64_t i = 0, end = differences ? 0 : n; i < end; i++) {
+        differences |= cells[i] ^ cells[0];
+    }
+    return differences == 0;
+}
+
+/* With no cells to compare, the exact steps become vector loops. */
+NDS_INLINE void update_one_cell(nds_updates u, const nds_ranking *by, variant of) {
+    char held[16], *slot = u.slots + u.cells[0] * u.cell_step;
+    memcpy(held, slot, (size_t)of.width);
+    for (int64_t i = 0; i < u.n; i++) {
+        combine(held, u.values + i * value_width(of), by, of);
+    }
+    memcpy(slot, held, (size_t)of.width);
 }
 
 /* Cuts a batch of rising cells between runs, into parts of about one size. No two parts then share
@@ -223,6 +260,7 @@ NDS_INLINE void update_parts(nds_updates u, const nds_ranking *by, variant of,
 }
 
 NDS_INLINE void update_items(nds_updates u, const nds_ranking *by, variant of) {
+    const int64_t step = of.columns * value_width(of);
     int64_t i = 0;
     if (u.prefetch) {
         for (int64_t k = 0; k < nds_min(u.n, SLOTS_AHEAD); k++) {
@@ -232,10 +270,10 @@ NDS_INLINE void update_items(nds_updates u, const nds_ranking *by, variant of) {
             NDS_PREFETCH(u.slots + u.cells[i + SLOTS_AHEAD] * u.cell_step);
             combine(u.slots + u.cells[i] * u.cell_step, u.values + i * u.value_step, by, of);
         }
-    } else if (u.cell_step == of.width && u.value_step == value_width(of)) {
+    } else if (of.columns == 1 && u.cell_step == of.width && u.value_step == step) {
 #pragma GCC unroll 8
         for (; i < u.n; i++) {
-            combine(u.slots + u.cells[i] * of.width, u.values + i * value_width(of), by, of);
+            combine(u.slots + u.cells[i] * of.width, u.values + i * step, by, of);
         }
     }
 #pragma GCC unroll 4
@@ -244,7 +282,29 @@ NDS_INLINE void update_items(nds_updates u, const nds_ranking *by, variant of) {
     }
 }
 
-NDS_INLINE void update_rows(nds_updates u, const nds_ranking *by, variant of, int64_t columns) {
+NDS_INLINE void update_single_values(nds_updates u, const nds_ranking *by, variant of) {
+    bool runs = of.step != NDS_STEP_COPY && u.spread == NDS_IN_RUNS;
+    int64_t cuts[PARTS + 1];
+    if (may_have_copies(of) && u.copy_step) {
+        update_copies(u, of);
+    } else if (runs && (of.step == NDS_STEP_COUNT || u.value_step == value_width(of)) &&
+               has_one_cell(u.cells, u.n)) {
+        update_one_cell(u, by, of);
+    } else if (of.step == NDS_STEP_LOWEST && u.rarely_wins) {
+        of.rarely_wins = true;
+        update_items(u, by, of);
+    } else if (!runs) {
+        update_items(u, by, of);
+    } else if (u.n > SAMPLED && cut_between_runs(u.cells, u.n, cuts)) {
+        update_parts(u, by, of, cuts);
+    } else {
+        update_runs(u, by, of);
+    }
+}
+
+/* A row has `count` times the variant's columns. */
+NDS_INLINE void update_rows(nds_updates u, const nds_ranking *by, variant of, int64_t count) {
+    int64_t columns = count * of.columns;
     for (int64_t i = 0; i < u.n; i++) {
         if (i + ROWS_AHEAD < u.n && u.prefetch) {
             nds_prefetch_item(u.slots + u.cells[i + ROWS_AHEAD] * u.cell_step, columns * of.width);
@@ -256,59 +316,59 @@ NDS_INLINE void update_rows(nds_updates u, const nds_ranking *by, variant of, in
         char *slots = u.slots + u.cells[i] * u.cell_step;
         const char *values = u.values + (u.picks ? u.picks[i] : i) * u.value_step;
         NDS_INDEPENDENT
-        for (int64_t k = 0; k < columns; k++) {
+        for (int64_t k = 0; k < count; k++) {
             combine(slots + k * of.width, values + k * value_width(of), by, of);
+        }
+    }
+}
+
+/* Points, colours and joined terms are too short for a loop of vectors. */
+NDS_INLINE void update_short_rows(nds_updates u, variant of, int64_t columns) {
+    of.columns = columns;
+    if (!u.picks) {
+        update_items(u, NULL, of);
+    } else if (u.prefetch || !u.picks_repeat) {
+        update_rows(u, NULL, of, 1);
+    } else {
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < u.n; i++) {
+            combine(u.slots + u.cells[i] * u.cell_step, u.values + u.picks[i] * u.value_step, NULL,
+                    of);
         }
     }
 }
 
 NDS_INLINE void update_as(const nds_updates *updates, nds_step step, nds_key_kind ranked,
                           int64_t width) {
-    const variant of = {step, width, ranked, false};
+    const variant of = {step, width, ranked, false, 1};
     const nds_updates u = *updates;
     nds_ranking by;
     if (step == NDS_STEP_KEEP_BEST) {
         by = *u.by;
     }
-    /* Points and colours are common addends, and too short for a loop of vectors. */
-    bool adds_reals = step == NDS_STEP_ADD_REAL || step == NDS_STEP_ADD_FLOAT;
+    bool has_short_rows = width == 8 && (step == NDS_STEP_ADD_REAL || step == NDS_STEP_ADD_FLOAT ||
+                                         step == NDS_STEP_LOWEST);
     if (u.columns == 1 && !u.picks) {
-        if (may_have_copies(of) && u.copy_step) {
-            update_copies(u, of);
-        } else if (step == NDS_STEP_LOWEST && u.rarely_wins) {
-            update_items(u, &by, (variant){step, width, ranked, true});
-        } else if (step != NDS_STEP_COPY && has_runs((const char *)u.cells, u.n, 8)) {
-            int64_t cuts[PARTS + 1];
-            if (cut_between_runs(u.cells, u.n, cuts)) {
-                update_parts(u, &by, of, cuts);
-            } else {
-                update_runs(u, &by, of);
-            }
-        } else {
-            update_items(u, &by, of);
-        }
+        update_single_values(u, &by, of);
     } else if (step == NDS_STEP_COPY || step == NDS_STEP_COUNT) {
         update_rows(u, &by, of, 1);
-    } else if (adds_reals && u.columns == 2) {
+    } else if (has_short_rows && u.columns <= LONGEST_SHORT_ROW) {
+        switch (u.columns) {
+        case 1: update_short_rows(u, of, 1); break;
+        case 2: update_short_rows(u, of, 2); break;
+        case 3: update_short_rows(u, of, 3); break;
+        default: update_short_rows(u, of, 4);
+        }
+    } else if (step == NDS_STEP_ADD_REAL && u.columns == 2) {
         update_rows(u, &by, of, 2);
-    } else if (adds_reals && u.columns == 3) {
+    } else if (step == NDS_STEP_ADD_REAL && u.columns == 3) {
         update_rows(u, &by, of, 3);
-    } else if (adds_reals && u.columns == 4) {
+    } else if (step == NDS_STEP_ADD_REAL && u.columns == 4) {
         update_rows(u, &by, of, 4);
     } else {
         update_rows(u, &by, of, u.columns);
     }
 }
-
-#define EVERY_RANKING                                                                              \
-    RANKED(NDS_KEY_BOOL, 1)                                                                        \
-    RANKED(NDS_KEY_INTEGER, 1)                                                                     \
-    RANKED(NDS_KEY_INTEGER, 2)                                                                     \
-    RANKED(NDS_KEY_INTEGER, 4)                                                                     \
-    RANKED(NDS_KEY_INTEGER, 8)                                                                     \
-    RANKED(NDS_KEY_FLOAT, 2)                                                                       \
-    RANKED(NDS_KEY_FLOAT, 4)                                                                       \
-    RANKED(NDS_KEY_FLOAT, 8)
 
 static void update_best(const nds_updates *u) {
     switch (u->by->kind * 32 + u->width) {
@@ -330,6 +390,7 @@ static void update_best(const nds_updates *u) {
     STEP(NDS_STEP_ADD_FLOAT, 8)                                                                    \
     STEP(NDS_STEP_ADD_TOTAL, 4)                                                                    \
     STEP(NDS_STEP_ADD_TOTAL, 8)                                                                    \
+    STEP(NDS_STEP_ADD_TIMES, 16)                                                                   \
     STEP(NDS_STEP_LOWEST, 8)                                                                       \
     STEP(NDS_STEP_LOWEST, 16)
 
@@ -343,6 +404,10 @@ static void update(const nds_updates *u) {
     case step * 32 + width: update_as(u, step, NDS_KEY_INTEGER, width); break;
         EVERY_SUM_AND_SEARCH
 #undef STEP
+    case NDS_STEP_ADD_SWAPPED * 32 + 8:
+        update_rows(*u, NULL, (variant){NDS_STEP_ADD_SWAPPED, 8, NDS_KEY_INTEGER, false, 1},
+                    u->columns);
+        break;
     default: update_best(u);
     }
 }
@@ -362,17 +427,22 @@ NDS_INLINE bool read_key(nds_raw_keys keys, int64_t i, int64_t *key) {
 }
 
 NDS_INLINE bool update_by_keys_of(nds_updates u, nds_raw_keys keys, variant of, int64_t key_width,
-                                  int64_t copy_step) {
+                                  int64_t copy_step, bool prefetch) {
     const int64_t step = value_width(of);
     int64_t i = 0, key;
     keys.width = key_width;
     for (; i + NDS_TABLE_COPIES <= u.n; i += NDS_TABLE_COPIES) {
         nds_prefetch_span(keys.data + i * key_width, NDS_STREAM_AHEAD, 1);
         if (of.step != NDS_STEP_COUNT) {
-            nds_prefetch_span(keys.next_values, i * keys.value_width, 1);
+            nds_prefetch_span(keys.values, (i + VALUES_AHEAD) * keys.value_width, 1);
         }
 #pragma GCC unroll 8
         for (int k = 0; k < NDS_TABLE_COPIES; k++) {
+            if (prefetch) { /* which does no harm, whatever the key */
+                key = nds_load_index(keys.data, i + k + KEYS_AHEAD, key_width);
+                NDS_PREFETCH(
+                    (const char *)((uintptr_t)u.slots + (uintptr_t)key * (uintptr_t)of.width));
+            }
             if (!read_key(keys, i + k, &key)) {
                 return false;
             }
@@ -390,20 +460,23 @@ NDS_INLINE bool update_by_keys_of(nds_updates u, nds_raw_keys keys, variant of, 
 
 NDS_INLINE bool update_by_keys_as(nds_updates u, nds_raw_keys keys, variant of, int64_t key_width) {
     if (may_have_copies(of) && u.copy_step) {
-        return update_by_keys_of(u, keys, of, key_width, u.copy_step);
+        return update_by_keys_of(u, keys, of, key_width, u.copy_step, false);
+    }
+    if (u.prefetch && u.n + KEYS_AHEAD <= keys.readable) {
+        return update_by_keys_of(u, keys, of, key_width, 0, true);
     }
     if (of.step == NDS_STEP_LOWEST && u.rarely_wins) {
         of.rarely_wins = true;
-        return update_by_keys_of(u, keys, of, key_width, 0);
+        return update_by_keys_of(u, keys, of, key_width, 0, false);
     }
-    return update_by_keys_of(u, keys, of, key_width, 0);
+    return update_by_keys_of(u, keys, of, key_width, 0, false);
 }
 
 static bool update_by_keys(const nds_updates *u, const nds_raw_keys *keys) {
     switch (u->step * 32 + u->width) {
 #define STEP(step, bytes)                                                                          \
     case step * 32 + bytes: {                                                                      \
-        const variant of = {step, bytes, NDS_KEY_INTEGER, false};                                  \
+        const variant of = {step, bytes, NDS_KEY_INTEGER, false, 1};                               \
         return keys->width == 4 ? update_by_keys_as(*u, *keys, of, 4)                              \
                                 : update_by_keys_as(*u, *keys, of, 8);                             \
     }
@@ -518,97 +591,25 @@ static void flag_within(uint8_t *restrict flags, int64_t *restrict cells, int64_
     }
 }
 
-static uint64_t differing_bits(const int64_t *cells, int64_t n) {
-    uint64_t bits = 0;
+static void find_ends(int64_t *ends, const int64_t *cells, int64_t n) {
+    int64_t lowest = INT64_MAX, highest = -1;
     for (int64_t i = 0; i < n; i++) {
-        bits |= (uint64_t)(cells[i] ^ cells[0]);
+        lowest = nds_min(lowest, cells[i] & INT64_MAX);
+        highest = nds_max(highest, cells[i]);
     }
-    return bits;
-}
-
-/* ---- Before and after a table ---- */
-
-NDS_INLINE void rank_as(int64_t *restrict out, const char *items, int64_t n, nds_ranking by,
-                        const int64_t *positions, int64_t first, bool pairs, nds_key_kind kind,
-                        int64_t width) {
-    for (int64_t i = 0; i < n; i++) {
-        int64_t key = key_of(load_signed(items + i * width, width), &by, kind, width);
-        int64_t position = positions ? positions[i] : first + i;
-        if (pairs) {
-            out[2 * i] = key;
-            out[2 * i + 1] = position;
-        } else {
-            out[i] = (int64_t)((uint64_t)key << 32) | position;
-        }
-    }
-}
-
-static void rank(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
-                 const int64_t *positions, int64_t first, int64_t width) {
-    switch (by->kind * 32 + by->width) {
-#define RANKED(kind, item_width)                                                                   \
-    case kind * 32 + item_width:                                                                   \
-        if (item_width == 8 || width == 16) {                                                      \
-            rank_as(out, items, n, *by, positions, first, true, kind, item_width);                 \
-        } else {                                                                                   \
-            rank_as(out, items, n, *by, positions, first, false, kind, item_width);                \
-        }                                                                                          \
-        break;
-        EVERY_RANKING
-#undef RANKED
-    }
-}
-
-NDS_INLINE bool unrank_as(char *restrict items, const int64_t *slots, int64_t n, nds_ranking by,
-                          int64_t fill, bool pairs, nds_key_kind kind, int64_t width) {
-    int64_t ambiguous = 0;
-    for (int64_t i = 0; i < n; i++) {
-        int64_t last = slots[pairs ? 2 * i + 1 : i], key = pairs ? slots[2 * i] : last >> 32;
-        int64_t item = (int64_t)((uint64_t)key - (uint64_t)by.shift) ^ by.flip;
-        if (kind == NDS_KEY_FLOAT) {
-            int64_t sign = key >> 63;
-            item = (int64_t)((uint64_t)(key ^ sign) - (uint64_t)sign) |
-                   ((sign ^ by.flip) & ~(INT64_MAX >> (64 - 8 * width)));
-            ambiguous |= (key == 0) | (key == by.nan_key);
-        }
-        store_integer(items + i * width, (uint64_t)(last == INT64_MAX ? fill : item), width);
-    }
-    return ambiguous;
-}
-
-static bool unrank(char *items, const int64_t *slots, int64_t n, const nds_ranking *by,
-                   const char *fill, int64_t width) {
-    int64_t item = fill ? load_signed(fill, by->width) : 0;
-    switch (by->kind * 32 + by->width) {
-#define RANKED(kind, item_width)                                                                   \
-    case kind * 32 + item_width:                                                                   \
-        return item_width == 8 || width == 16                                                      \
-                   ? unrank_as(items, slots, n, *by, item, true, kind, item_width)                 \
-                   : unrank_as(items, slots, n, *by, item, false, kind, item_width);
-        EVERY_RANKING
-#undef RANKED
-    default: return true;
-    }
-}
-
-static void divide(char *restrict totals, const int64_t *counts, int64_t n) {
-    for (int64_t i = 0; i < n; i++) {
-        store_double(totals + 8 * i, load_double(totals + 8 * i) / (double)counts[i]);
-    }
+    ends[0] = lowest;
+    ends[1] = highest;
 }
 
 NDS_DEFINE_TOPIC(combine) = {
     .update = update,
     .update_by_keys = update_by_keys,
-    .has_runs = has_runs,
+    .spread_of = spread_of,
     .mark_ignored = mark_ignored,
     .largest = largest,
     .append_coordinate = append_coordinate,
     .add_lane_starts = add_lane_starts,
     .count_from = count_from,
     .flag_within = flag_within,
-    .differing_bits = differing_bits,
-    .rank = rank,
-    .unrank = unrank,
-    .divide = divide,
+    .find_ends = find_ends,
 };

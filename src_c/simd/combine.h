@@ -2,7 +2,7 @@
 #ifndef NDS_SIMD_COMBINE_H
 #define NDS_SIMD_COMBINE_H
 
-#include "simd/ranking.h"
+#include "simd/reducers.h"
 #include "simd/tiers/tiers.h"
 
 /* How a value is combined with the slot that its index names. */
@@ -13,6 +13,8 @@ typedef enum {
     NDS_STEP_ADD_REAL,    /* the value is a float or a double, as the slot is */
     NDS_STEP_ADD_FLOAT,   /* the value is a float, and the slot a double */
     NDS_STEP_ADD_TOTAL,   /* the value is a double; a new NaN has the same bits on every CPU */
+    NDS_STEP_ADD_SWAPPED, /* the same, where the slot is a double in the other byte order */
+    NDS_STEP_ADD_TIMES,   /* of two nds_time_sum */
     NDS_STEP_LOWEST,      /* of two int64, or of two pairs of them by the first of each */
     NDS_STEP_KEEP_BEST,   /* of two items by a ranking; a tie keeps the slot */
 } nds_step;
@@ -21,14 +23,18 @@ typedef enum {
  * so many copies of their table. */
 enum { NDS_TABLE_COPIES = 8 };
 
+/* How the cells of a batch lie, as judged by a sample. It decides only the speed. */
+typedef enum { NDS_SCATTERED, NDS_NEAR, NDS_IN_RUNS } nds_spread;
+
 /* The caller's own keys, which are native, aligned, and 4 or 8 bytes wide. */
 typedef struct {
     const char *data;
     int64_t width;
     bool from_end; /* a negative one counts from the end */
     int64_t bound;
-    /* The caller's values for a later batch, which are prefetched meanwhile. */
-    const char *next_values;
+    int64_t readable; /* so many keys are there, of which the later ones are for prefetching */
+    /* The caller's values for these keys. Later ones are prefetched. */
+    const char *values;
     int64_t value_width;
 } nds_raw_keys;
 
@@ -47,8 +53,10 @@ typedef struct {
     const int64_t *picks;
     int64_t value_step;
     const nds_ranking *by;
-    bool prefetch;    /* the slots are unlikely to be in the cache */
-    bool rarely_wins; /* NDS_STEP_LOWEST will seldom change a slot */
+    nds_spread spread;
+    bool picks_repeat; /* so their rows are in the cache */
+    bool prefetch;     /* the slots are unlikely to be in the cache */
+    bool rarely_wins;  /* NDS_STEP_LOWEST will seldom change a slot */
     /* If not 0, value i goes to the copy of its slot that is (i % NDS_TABLE_COPIES) such steps on.
      * Only for single values without picks. */
     int64_t copy_step;
@@ -61,8 +69,8 @@ struct nds_combine_loops {
     /* The same with keys in place of the cells, for packed single values and slots, in a sum,
      * NDS_STEP_LOWEST or a copy of 8 bytes. Returns false at a key that is out of bounds. */
     bool (*update_by_keys)(const nds_updates *updates, const nds_raw_keys *keys);
-    /* Judges by a sample whether equal integers of `width` 4 or 8 come in long runs. */
-    bool (*has_runs)(const char *items, int64_t n, int64_t width);
+    /* For cells or keys of `width` 4 or 8. */
+    nds_spread (*spread_of)(const char *items, int64_t n, int64_t width, int64_t cell_bytes);
 
     /* Replaces each key that equals `ignore` by -1. Returns whether the others are in [0, bound).
      * With `as_bools`, any key but 0 first becomes 1. */
@@ -80,19 +88,8 @@ struct nds_combine_loops {
     void (*count_from)(int64_t *out, int64_t n, int64_t first, int64_t step);
     /* Subtracts `first` from each cell, and flags those that are then in [0, count). */
     void (*flag_within)(uint8_t *flags, int64_t *cells, int64_t n, int64_t first, int64_t count);
-    /* The bits in which some cell differs from the first. */
-    uint64_t (*differing_bits)(const int64_t *cells, int64_t n);
-
-    /* Writes each item's key and position: as key << 32 | position if `width` is 8, and as a pair
-     * if it is 16. The positions count up from `first` if `positions` is NULL. */
-    void (*rank)(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
-                 const int64_t *positions, int64_t first, int64_t width);
-    /* The inverse, for slots of `width` 8 or 16. One that holds INT64_MAX gives the item at `fill`.
-     * Returns whether some key stands for more than one item, as those of zero and NaN do. */
-    bool (*unrank)(char *items, const int64_t *slots, int64_t n, const nds_ranking *by,
-                   const char *fill, int64_t width);
-    /* Divides each double by its count. */
-    void (*divide)(char *totals, const int64_t *counts, int64_t n);
+    /* Writes the lowest and the highest cell, or INT64_MAX and -1 if all are left out. */
+    void (*find_ends)(int64_t *ends, const int64_t *cells, int64_t n);
 };
 
 NDS_DECLARE_TOPIC(combine);

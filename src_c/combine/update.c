@@ -1,0 +1,353 @@
+/* From a batch to the slots. A step takes the values where they lie if it can. Otherwise they are
+ * read once, a piece at a time, and turned into words for each term. */
+#include "combine/update.h"
+
+#include "array/items.h"
+#include "simd/copy.h"
+#include "simd/integers.h"
+#include "simd/masks.h"
+#include "simd/sums.h"
+
+/* With so many values for a cell, few enough set a new record that a branch beats a store. */
+enum { RARE_WINS = 256 };
+enum { ROWS_AHEAD = 8 };
+
+/* A piece of a batch, and what has been read of it. */
+typedef struct {
+    const nds_cell_block *block;
+    const nds_batch *batch;
+    nds_piece at;
+    int64_t n;
+    const char *items;   /* in this machine's byte order */
+    const uint8_t *kept; /* NULL if no value is passed over */
+    const char *weights; /* NULL, or a double for each value */
+} piece;
+
+/* ---- Reading a piece ---- */
+
+static int64_t position_of(const nds_batch *batch, int64_t row) {
+    return batch->positions ? batch->positions[row] : batch->first + row;
+}
+
+static const char *read_as_stored(const piece *self, int operand, char *buffer) {
+    const nds_batch *batch = self->batch;
+    const nds_view *view = &self->block->slab->operands[operand];
+    int64_t columns = nds_columns_of(self->block->slab->job, operand);
+    int64_t column = columns > 1 ? self->at.column : 0, wanted = nds_min(self->at.columns, columns);
+    int64_t row = self->at.row, bytes = wanted * view->width;
+    if (batch->moved) {
+        return nds_moved_rows(self->block, operand) + row * bytes;
+    }
+    if (!batch->positions || self->at.rows == 1) {
+        return nds_view_read(view, position_of(batch, row) * columns + column,
+                             self->at.rows * wanted, buffer);
+    }
+    for (char *out = buffer; row < self->at.row + self->at.rows; row++, out += bytes) {
+        if (view->contiguous) {
+            int64_t later = batch->positions[nds_min(row + ROWS_AHEAD, batch->n - 1)];
+            nds_prefetch_item(view->data + later * bytes, bytes);
+            nds_copy_item(out, view->data + batch->positions[row] * bytes, bytes);
+        } else {
+            nds_view_copy(view, batch->positions[row] * columns, columns, out);
+        }
+    }
+    return buffer;
+}
+
+static const char *read_operand(const piece *self, int operand, void *buffer) {
+    const nds_view *view = &self->block->slab->operands[operand];
+    const char *items = read_as_stored(self, operand, buffer);
+    if (!view->swapped) {
+        return items;
+    }
+    int64_t parts = nds_parts_of(view->kind), n = operand == NDS_WEIGHTS ? self->at.rows : self->n;
+    NDS_SIMD(copy)->swap_bytes(buffer, items, n * parts, view->width / parts);
+    return buffer;
+}
+
+static const uint8_t *flag_kept(const piece *self) {
+    const nds_job *job = self->block->slab->job;
+    uint8_t *flags = self->block->buffers->flags;
+    if (job->write->operands[NDS_VALID]) {
+        const char *valid = read_operand(self, NDS_VALID, self->block->buffers->spare);
+        NDS_SIMD(masks)->truth(flags, valid, self->n, UINT8_MAX, 1);
+    } else {
+        memset(flags, 1, (size_t)self->n);
+    }
+    if (job->write->skip_nan) {
+        NDS_SIMD(terms)->unflag_nans(flags, self->items, self->n, job->row.kind, job->row.width);
+    }
+    return memchr(flags, 0, (size_t)self->n) ? flags : NULL;
+}
+
+/* Returns `n` items as doubles or as int64s, which are in `out` unless they were that already. */
+static const char *widened(int64_t *out, const char *items, int64_t n, nds_kind kind, int64_t width,
+                           bool as_reals) {
+    if (kind == NDS_COMPLEX) {
+        kind = NDS_FLOAT, n *= 2, width /= 2;
+    }
+    if (width == 8 && (kind == NDS_FLOAT || !as_reals)) {
+        return items;
+    }
+    uint8_t truths[NDS_PIECE];
+    if (kind == NDS_BOOL) {
+        NDS_SIMD(masks)->truth(truths, items, n, UINT8_MAX, 1);
+        items = (const char *)truths;
+        kind = NDS_UINT;
+    }
+    if (as_reals) {
+        NDS_SIMD(sums)->to_doubles((nds_total *)out, items, n, kind, width);
+    } else {
+        NDS_SIMD(integers)->widen(out, items, n, kind == NDS_INT, width);
+    }
+    return (const char *)out;
+}
+
+/* Returns a weight for each value. */
+static const char *read_weights(piece *self, bool as_reals) {
+    if (as_reals && self->weights) {
+        return self->weights;
+    }
+    nds_buffers *buffers = self->block->buffers;
+    const nds_view *view = &self->block->slab->operands[NDS_WEIGHTS];
+    const char *weights = read_operand(self, NDS_WEIGHTS, buffers->spare);
+    weights = widened(buffers->spare + NDS_PIECE, weights, self->at.rows, view->kind, view->width,
+                      as_reals);
+    if (self->at.columns > 1) {
+        NDS_SIMD(terms)->repeat(buffers->weights, weights, self->at.rows, self->at.columns);
+        weights = (const char *)buffers->weights;
+    }
+    self->weights = as_reals ? weights : NULL;
+    return weights;
+}
+
+/* Returns the position of each value's write, or NULL if those count up. */
+static const int64_t *read_positions(const piece *self) {
+    const nds_batch *batch = self->batch;
+    const int64_t *positions = batch->positions ? batch->positions + self->at.row : NULL;
+    int64_t *spare = self->block->buffers->spare;
+    if (self->at.columns == 1) {
+        return positions;
+    }
+    if (!positions) {
+        NDS_SIMD(combine)->count_from(spare + NDS_PIECE, self->at.rows, batch->first + self->at.row,
+                                      1);
+        positions = spare + NDS_PIECE;
+    }
+    NDS_SIMD(terms)->repeat(spare, (const char *)positions, self->at.rows, self->at.columns);
+    return spare;
+}
+
+/* ---- From a piece to words ---- */
+
+static const char *addends_of(piece *self, const nds_term *term, int64_t *out) {
+    const nds_job *job = self->block->slab->job;
+    bool as_reals = term->kind == NDS_TERM_REALS;
+    const char *words = widened(out, self->items, self->n, job->row.kind, job->row.width, as_reals);
+    if (!job->write->operands[NDS_WEIGHTS]) {
+        return words;
+    }
+    NDS_SIMD(terms)->multiply(out, words, read_weights(self, as_reals), self->n, term->parts,
+                              as_reals);
+    return (const char *)out;
+}
+
+/* Returns what a term's `merge` step takes for each value, in `out` or elsewhere. */
+static const char *words_of(piece *self, const nds_term *term, int64_t *out) {
+    const nds_row_type *row = &self->block->slab->job->row;
+    int64_t n = self->n, first = self->batch->first + self->at.row;
+    const char *words = (const char *)out;
+    switch (term->kind) {
+    case NDS_TERM_REALS:
+    case NDS_TERM_INTEGERS: words = addends_of(self, term, out); break;
+    case NDS_TERM_WEIGHTS: words = read_weights(self, true); break;
+    case NDS_TERM_COUNT: NDS_SIMD(combine)->count_from(out, n, 1, 0); break;
+    case NDS_TERM_TIMES: NDS_SIMD(terms)->widen_times(out, self->items, n); break;
+    case NDS_TERM_MIN:
+    case NDS_TERM_MAX:
+        NDS_SIMD(terms)->rank(out, self->items, n, &row->by[term->kind == NDS_TERM_MAX],
+                              read_positions(self), first, row->layout);
+        break;
+    default:
+        NDS_SIMD(terms)->number(out, n, read_positions(self), first, term->kind == NDS_TERM_LAST);
+    }
+    if (!self->kept) {
+        return words;
+    }
+    NDS_SIMD(terms)->replace_skipped(out, words, self->kept, n, term->width / 8, term->start);
+    return (const char *)out;
+}
+
+/* ---- From words to slots ---- */
+
+static nds_updates updates_for(nds_updates updates, const nds_job *job, const nds_term *term) {
+    updates.step = term->step;
+    updates.width = term->width / term->parts;
+    updates.columns = term->columns * term->parts;
+    updates.slots += term->offset;
+    updates.by = &job->row.by[term->kind == NDS_TERM_MAX];
+    return updates;
+}
+
+/* The updates are for the batch's writes from `row` on. */
+static void apply(const nds_cell_block *block, const nds_batch *batch, int64_t row,
+                  nds_updates *updates) {
+    const nds_slab *slab = block->slab;
+    if (!batch->keys) {
+        updates->cells += row;
+        NDS_SIMD(combine)->update(updates);
+        return;
+    }
+    const nds_view *values = &slab->operands[NDS_VALUES];
+    int64_t first = batch->first + row;
+    nds_raw_keys keys = {.data = batch->keys + row * slab->key_view.width,
+                         .width = slab->key_view.width,
+                         .from_end =
+                             slab->keys.mode == NDS_FROM_END && slab->key_view.kind == NDS_INT,
+                         .bound = slab->job->bound,
+                         .readable = slab->writes - first};
+    if (nds_combiner_of(block)->row_bytes[NDS_VALUES] && values->contiguous) {
+        keys.values = values->data + first * values->width;
+        keys.value_width = values->width;
+    }
+    updates->slots += batch->lane * updates->cell_step;
+    if (!NDS_SIMD(combine)->update_by_keys(updates, &keys)) {
+        nds_atomic_store(&slab->job->bad_key, 1);
+    }
+}
+
+/* Points the updates at the words of `count` joined terms. */
+static void convert(piece *self, const nds_term *term, int count, nds_updates *updates) {
+    nds_buffers *buffers = self->block->buffers;
+    int64_t width = term->width == 16 ? 16 : 8;
+    if (count > 1) {
+        const char *words[NDS_MOST_JOINED];
+        for (int t = 0; t < count; t++) {
+            words[t] = words_of(self, term + t, buffers->words + t * NDS_PIECE);
+        }
+        NDS_SIMD(terms)->interleave(buffers->joined, words, self->n, count);
+        updates->values = (const char *)buffers->joined;
+        updates->step = term->merge;
+    } else if (term->takes_items) {
+        updates->values = self->items;
+        width = self->block->slab->job->row.width;
+    } else {
+        updates->values = words_of(self, term, buffers->words);
+    }
+    updates->n = self->at.rows;
+    updates->columns = self->at.columns * term->parts * count;
+    updates->value_step = self->at.columns * width * count;
+    updates->slots += self->at.column * term->width;
+}
+
+/* Bit t of `terms` stands for term t. Each of those has so many `columns`. */
+static void update_in_pieces(const nds_cell_block *block, const nds_batch *batch,
+                             const nds_updates *whole, unsigned terms, int64_t columns) {
+    const nds_job *job = block->slab->job;
+    const nds_combiner *combiner = nds_combiner_of(block);
+    /* A vector would wait longer for the store before it, where a cell comes again soon. */
+    bool joins = whole->spread != NDS_IN_RUNS && !whole->copy_step;
+    for (nds_piece at = {0}; terms && nds_next_piece(&at, batch->n, columns);) {
+        piece self = {block, batch, at, at.rows * at.columns, NULL, NULL, NULL};
+        if (combiner->row_bytes[NDS_VALUES] && columns == job->row.columns) {
+            self.items = read_operand(&self, NDS_VALUES, block->buffers->staged);
+        }
+        self.kept = job->row.skips ? flag_kept(&self) : NULL;
+        for (unsigned left = terms; left;) {
+            int t = nds_lowest_bit(left), count = joins ? combiner->terms[t].joined : 1;
+            nds_updates updates = updates_for(*whole, job, &combiner->terms[t]);
+            updates.prefetch &= left == terms;
+            convert(&self, &combiner->terms[t], count, &updates);
+            apply(block, batch, at.row, &updates);
+            left &= ~0u << (t + count);
+        }
+    }
+}
+
+/* Points the updates at the values where they lie, if their step can take them from there. */
+static bool find_values(const nds_cell_block *block, const nds_batch *batch, nds_updates *updates) {
+    const nds_slab *slab = block->slab;
+    const nds_view *values = &slab->operands[NDS_VALUES];
+    if (values->swapped || (!batch->moved && !slab->job->packed_rows)) {
+        return false;
+    }
+    if (batch->moved) {
+        updates->values = nds_moved_rows(block, NDS_VALUES);
+        updates->value_step = nds_combiner_of(block)->row_bytes[NDS_VALUES];
+        return true;
+    }
+    int64_t step = nds_walk_inner(&slab->value_rows).step[NDS_SRC];
+    if (!batch->positions && slab->value_rows.ndim == 1) {
+        updates->value_step = step;
+        updates->values = values->data + batch->first * step;
+        return true;
+    }
+    /* Narrow rows are quicker to copy than to pick, unless they are broadcast. */
+    if (batch->keys || block->copy_step || (nds_combiner_of(block)->moves_rows && step != 0)) {
+        return false;
+    }
+    int64_t *picks = block->buffers->spare;
+    if (batch->positions) {
+        memcpy(picks, batch->positions, (size_t)batch->n * sizeof *picks);
+    } else {
+        NDS_SIMD(combine)->count_from(picks, batch->n, batch->first, 1);
+    }
+    updates->values = values->data;
+    updates->value_step = nds_walk_locate(&slab->value_rows, picks, batch->n);
+    updates->picks = picks;
+    updates->picks_repeat = step == 0 && !batch->positions;
+    return true;
+}
+
+/* What the updates of all the terms have in common. */
+static nds_updates locate_cells(const nds_cell_block *block, const nds_batch *batch) {
+    const nds_slab *slab = block->slab;
+    const nds_job *job = slab->job;
+    nds_updates updates = {.n = batch->n,
+                           .slots = block->table,
+                           .cells = batch->cells,
+                           .cell_step = nds_combiner_of(block)->cell_bytes,
+                           .values = (const char *)block->buffers->spare, /* for a count */
+                           .rarely_wins = slab->writes / RARE_WINS >= slab->cells,
+                           .copy_step = block->copy_step};
+    /* Scratch and a new result have just been cleared, so a small block of them is in the cache. */
+    int64_t reached = job->write->in_place && !block->table ? slab->cells : block->count;
+    int64_t span = (slab->has_lanes ? nds_min(reached, job->bound * slab->key_scale) : reached);
+    updates.spread = batch->keys ? batch->spread
+                                 : NDS_SIMD(combine)->spread_of((const char *)batch->cells,
+                                                                batch->n, 8, updates.cell_step);
+    updates.prefetch = updates.spread != NDS_NEAR && span * updates.cell_step > NDS_CACHED_BYTES;
+    if (!block->table && slab->cell_rows.ndim == 1) {
+        updates.cell_step = slab->cell_rows.dims[0].step[NDS_SRC];
+        updates.slots = slab->target.data + block->first * updates.cell_step;
+    } else if (!block->table) {
+        for (int64_t i = 0; block->first > 0 && i < batch->n; i++) {
+            batch->cells[i] += block->first;
+        }
+        updates.cell_step = nds_walk_locate(&slab->cell_rows, batch->cells, batch->n);
+        updates.slots = slab->target.data;
+    }
+    return updates;
+}
+
+void nds_combine_batch(const nds_cell_block *block, const nds_batch *batch) {
+    const nds_job *job = block->slab->job;
+    const nds_combiner *combiner = nds_combiner_of(block);
+    nds_updates whole = locate_cells(block, batch);
+    unsigned by_value = 0, by_row = 0;
+    for (int t = 0; t < combiner->count; t++) {
+        const nds_term *term = &combiner->terms[t];
+        nds_updates updates = updates_for(whole, job, term);
+        if (term->step == NDS_STEP_COUNT ||
+            (term->takes_items && find_values(block, batch, &updates))) {
+            apply(block, batch, 0, &updates);
+            whole.prefetch = false; /* the other slots of these cells came along */
+        } else if (term->columns == job->row.columns) {
+            by_value |= 1u << t;
+        } else {
+            by_row |= 1u << t;
+        }
+    }
+    update_in_pieces(block, batch, &whole, by_value, job->row.columns);
+    update_in_pieces(block, batch, &whole, by_row, 1);
+}
