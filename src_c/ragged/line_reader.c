@@ -21,6 +21,10 @@ static nds_addend type_of(const nds_view *view, nds_element_use use) {
                                                               : NDS_ADD_INTEGERS;
 }
 
+static bool is_packed(const nds_view *view, nds_kind kind) {
+    return view->contiguous && !view->swapped && view->kind == kind && view->width >= 4;
+}
+
 void nds_line_source_init(nds_line_source *source, const nds_array *values, bool flat,
                           const nds_array *indices, const nds_array *weights, nds_element_use use) {
     nds_view *elements = &source->elements;
@@ -43,6 +47,9 @@ void nds_line_source_init(nds_line_source *source, const nds_array *values, bool
     if (weights) {
         nds_view_init(&source->weights, weights);
     }
+    source->raw = indices && source->inner == 1 && use == NDS_AS_REALS &&
+                  is_packed(elements, NDS_FLOAT) && is_packed(&source->indices, NDS_INT) &&
+                  (!weights || is_packed(&source->weights, NDS_FLOAT));
 }
 
 int64_t nds_line_cost(const nds_line_source *source, int64_t columns) {
@@ -131,8 +138,27 @@ static nds_lines stage(const nds_line_source *source, const char *items, nds_pat
     return lines;
 }
 
+/* Fails if an index is bad, or counts from the end. */
+static bool gather_raw(const nds_line_source *source, nds_patch part, nds_total *out) {
+    const nds_view *indices = &source->indices, *weights = &source->weights;
+    nds_raw_picks picks = {.table = source->elements.data,
+                           .step = source->item_step,
+                           .bound = source->item_count,
+                           .type = type_of(&source->elements, NDS_AS_REALS),
+                           .indices = indices->data + part.first * indices->width,
+                           .index_width = indices->width};
+    if (source->weighted) {
+        picks.weights = weights->data + part.first * weights->width;
+        picks.weight_type = type_of(weights, NDS_AS_REALS);
+    }
+    return NDS_SIMD(lines)->gather_reals(out, &picks, part.count);
+}
+
 static nds_lines read_picked(nds_line_source *source, nds_patch part, nds_line_buffers *buffers) {
     const nds_view *view = &source->elements;
+    if (source->raw && gather_raw(source, part, buffers->converted)) {
+        return (nds_lines){(const char *)buffers->converted, 8, 1, NDS_ADD_DOUBLES, NULL, NULL, 0};
+    }
     read_picks(source, part, buffers->picks);
     nds_lines table = {.items = view->data + (view->contiguous ? part.column * view->width : 0),
                        .step = source->item_step,

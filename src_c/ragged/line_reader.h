@@ -22,6 +22,7 @@ typedef struct {
     bool picked, weighted;
     /* The rest is only for items that are picked. */
     nds_view indices, weights;
+    bool raw; /* whether `gather_reals` can take them */
     int64_t item_count, item_step, ahead;
     nds_atomic first_bad; /* Any thread lowers it. The first item then stands in for a bad one. */
 } nds_line_source;

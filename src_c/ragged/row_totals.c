@@ -42,25 +42,14 @@ static int64_t offset_of(const totals_job *job, int64_t row) {
 
 /* ---- The steps of each method ---- */
 
-static void clear_totals(const totals_job *job, nds_total *totals, int64_t n) {
-    if (job->method != SEARCHES) {
-        memset(totals, 0, (size_t)(n * job->words) * sizeof *totals);
-        return;
-    }
-    const uint64_t worst = (uint64_t)nds_worst_item(job->by);
-    for (int64_t i = 0; i < n; i++) {
-        totals[i].integer = worst;
-    }
-}
-
 static void accumulate(const totals_job *job, nds_total *totals, nds_lines lines,
-                       const int64_t *offsets, int64_t count) {
+                       const int64_t *offsets, int64_t count, bool fresh) {
     if (job->method == ADDS) {
-        NDS_SIMD(lines)->add(totals, &lines, offsets, count);
+        NDS_SIMD(lines)->add(totals, &lines, offsets, count, fresh);
     } else if (job->method == ADDS_TIMES) {
-        NDS_SIMD(lines)->add_times((nds_time_sum *)totals, &lines, offsets, count);
+        NDS_SIMD(lines)->add_times((nds_time_sum *)totals, &lines, offsets, count, fresh);
     } else {
-        NDS_SIMD(lines)->keep_best((int64_t *)totals, &lines, offsets, count, &job->by);
+        NDS_SIMD(lines)->keep_best((int64_t *)totals, &lines, offsets, count, fresh, &job->by);
     }
 }
 
@@ -69,7 +58,7 @@ static void merge_totals(const totals_job *job, nds_total *totals, const nds_tot
     if (job->method != ADDS_TIMES) {
         nds_addend type = job->source.use == NDS_AS_REALS ? NDS_ADD_DOUBLES : NDS_ADD_INTEGERS;
         nds_lines line = {.items = (const char *)later, .columns = n, .type = type};
-        accumulate(job, totals, line, (int64_t[]){0, 1}, 1);
+        accumulate(job, totals, line, (int64_t[]){0, 1}, 1, false);
         return;
     }
     nds_time_sum *sums = (nds_time_sum *)totals;
@@ -150,8 +139,7 @@ static void total_lines(totals_job *job, nds_total *totals, const int64_t *offse
     if (job->inner == 1 && job->method == ADDS) {
         NDS_SIMD(sums)->sum_rows(totals, lines.items, offsets, count, lines.type);
     } else {
-        clear_totals(job, totals, count * job->inner);
-        accumulate(job, totals, lines, offsets, count);
+        accumulate(job, totals, lines, offsets, count, true);
     }
 }
 
@@ -160,15 +148,14 @@ static void total_block(totals_job *job, nds_patch part, nds_total *totals, buff
         total_lines(job, totals, (int64_t[]){part.first, part.first + part.count}, 1, own);
         return;
     }
-    clear_totals(job, totals, part.columns);
     int64_t step = nds_lines_at_once(&job->source, part.columns), end = part.first + part.count;
     if (!job->source.picked) { /* The lines should stay in the cache for all their columns. */
         step = nds_min(step, nds_max(ITEMS_AT_ONCE, NDS_STAGED / job->inner));
     }
-    for (; part.first < end; part.first += step) {
+    for (bool fresh = true; fresh || part.first < end; part.first += step, fresh = false) {
         part.count = nds_min(step, end - part.first);
         accumulate(job, totals, nds_read_lines(&job->source, part, &own->reading),
-                   (int64_t[]){0, part.count}, 1);
+                   (int64_t[]){0, part.count}, 1, fresh);
     }
 }
 

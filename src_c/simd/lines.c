@@ -2,8 +2,14 @@
 
 #include "array/floats.h"
 #include "array/items.h"
+#include "array/pin.h"
+#if TIER_AVX512
+#include "simd/tiers/avx512/reals.h"
+#elif TIER_AVX2
+#include "simd/tiers/avx2/reals.h"
+#endif
 
-enum { WIDEST = REGISTER_BYTES }; /* So many totals fill eight registers. */
+enum { PER_VECTOR = REGISTER_BYTES / 8, WIDEST = 8 * PER_VECTOR };
 
 /* What a loop is compiled for. */
 typedef struct {
@@ -28,16 +34,56 @@ NDS_INLINE const char *line_at(nds_lines lines, int64_t i, int64_t bytes, bool p
     return lines.items + (picked ? lines.picks[i] : i) * lines.step;
 }
 
-/* These two keep the totals of `columns` columns in registers while they go down the lines. */
-NDS_INLINE void add_columns(nds_total *totals, nds_lines lines, int64_t first, int64_t end,
-                            int columns, variant of) {
+/* The lines of one row. */
+typedef struct {
+    int64_t first, end;
+    bool fresh;
+} stretch;
+
+/* The next three keep the totals of `columns` columns in registers while they go down the lines. */
+#if TIER_X86
+/* Compilers load two vectors of floats at once and then part them, which takes half as long again.
+ */
+NDS_INLINE void add_vectors(nds_total *totals, nds_lines lines, stretch row, int columns,
+                            variant of) {
+    const int64_t width = nds_addend_width(of.type);
+    reals sums[MOST_REALS];
+#pragma GCC unroll 16
+    for (int i = 0; i < columns / PER_VECTOR; i++) {
+        sums[i] = row.fresh ? reals_repeat(0)
+                            : reals_load((const char *)(totals + i * PER_VECTOR), NDS_ADD_DOUBLES);
+    }
+    for (int64_t line = row.first; line < row.end; line++) {
+        const char *items = line_at(lines, line, columns * width, of.picked);
+        reals weight = reals_repeat(of.weighted ? lines.weights[line].real : 0);
+#pragma GCC unroll 16
+        for (int i = 0; i < columns / PER_VECTOR; i++) {
+            reals values = reals_load(items + i * PER_VECTOR * width, of.type);
+            sums[i] = reals_add(sums[i], of.weighted ? reals_multiply(weight, values) : values);
+        }
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < columns / PER_VECTOR; i++) {
+        reals_store(totals + i * PER_VECTOR, sums[i]);
+    }
+}
+#endif
+
+NDS_INLINE void add_columns(nds_total *totals, nds_lines lines, stretch row, int columns,
+                            variant of) {
+#if TIER_X86
+    if (of.type != NDS_ADD_INTEGERS && columns >= PER_VECTOR) {
+        add_vectors(totals, lines, row, columns, of);
+        return;
+    }
+#endif
     double real[WIDEST];
     uint64_t integer[WIDEST];
     for (int i = 0; i < columns; i++) {
-        real[i] = totals[i].real;
-        integer[i] = totals[i].integer;
+        real[i] = row.fresh ? 0 : totals[i].real;
+        integer[i] = row.fresh ? 0 : totals[i].integer;
     }
-    for (int64_t line = first; line < end; line++) {
+    for (int64_t line = row.first; line < row.end; line++) {
         const char *items = line_at(lines, line, columns * nds_addend_width(of.type), of.picked);
         nds_total weight = of.weighted ? lines.weights[line] : (nds_total){0};
 #pragma GCC unroll 8
@@ -60,14 +106,15 @@ NDS_INLINE void add_columns(nds_total *totals, nds_lines lines, int64_t first, i
 }
 
 #define DEFINE_SEARCH_COLUMNS(bits)                                                                \
-    NDS_INLINE void search_columns##bits(nds_total *totals, nds_lines lines, int64_t first,        \
-                                         int64_t end, int columns, nds_ranking by, bool picked) {  \
+    NDS_INLINE void search_columns##bits(nds_total *totals, nds_lines lines, stretch row,          \
+                                         int columns, nds_ranking by, bool picked) {               \
         int##bits##_t best[WIDEST], keys[WIDEST];                                                  \
         for (int i = 0; i < columns; i++) {                                                        \
-            best[i] = (int##bits##_t)totals[i].integer;                                            \
+            best[i] =                                                                              \
+                (int##bits##_t)(row.fresh ? nds_worst_item(by) : (int64_t)totals[i].integer);      \
             keys[i] = nds_key_of##bits(best[i], by);                                               \
         }                                                                                          \
-        for (int64_t line = first; line < end; line++) {                                           \
+        for (int64_t line = row.first; line < row.end; line++) {                                   \
             const char *items = line_at(lines, line, columns * (bits / 8), picked);                \
             for (int i = 0; i < columns; i++) {                                                    \
                 int##bits##_t item = (int##bits##_t)nds_load##bits(items + i * (bits / 8));        \
@@ -89,6 +136,7 @@ typedef struct {
     nds_lines lines;
     const int64_t *offsets;
     int64_t count;
+    bool fresh;
     nds_ranking by;
     int64_t done;
 } batch;
@@ -101,17 +149,17 @@ NDS_INLINE void reduce_columns(batch *some, int columns, variant of) {
     const nds_ranking by =
         nds_ranking_as(some->by, of.ranked, of.type == NDS_ADD_FLOATS ? 4 : some->by.width);
     for (int64_t row = 0; start < stop && row < count; row++) {
-        int64_t first = offsets[row] - base, end = offsets[row + 1] - base;
+        stretch own = {offsets[row] - base, offsets[row + 1] - base, some->fresh};
         for (int64_t column = start; column < stop; column += columns) {
             nds_total *totals = some->totals + row * all.columns + column;
             nds_lines lines = all;
             lines.items += column * nds_addend_width(of.type);
             if (!of.searches) {
-                add_columns(totals, lines, first, end, columns, of);
+                add_columns(totals, lines, own, columns, of);
             } else if (of.type == NDS_ADD_FLOATS) {
-                search_columns32(totals, lines, first, end, columns, by, of.picked);
+                search_columns32(totals, lines, own, columns, by, of.picked);
             } else {
-                search_columns64(totals, lines, first, end, columns, by, of.picked);
+                search_columns64(totals, lines, own, columns, by, of.picked);
             }
         }
     }
@@ -119,8 +167,16 @@ NDS_INLINE void reduce_columns(batch *some, int columns, variant of) {
 }
 
 NDS_INLINE void reduce_batch(batch *some, variant of) {
-    if (WIDEST > 16 && of.picked) {
+#if TIER_AVX512
+    if (of.picked && of.type != NDS_ADD_INTEGERS && !of.searches) {
+        reduce_columns(some, MOST_REALS * PER_VECTOR, of);
+    }
+#endif
+    if (of.picked && WIDEST > 32) {
         reduce_columns(some, WIDEST, of);
+    }
+    if (of.picked && WIDEST > 16) {
+        reduce_columns(some, 32, of);
     }
     reduce_columns(some, 16, of);
     if (of.picked) {
@@ -144,8 +200,9 @@ NDS_INLINE void add_as(batch *some, nds_addend type) {
     }
 }
 
-static void add(nds_total *totals, const nds_lines *lines, const int64_t *offsets, int64_t count) {
-    batch some = {.totals = totals, .lines = *lines, .offsets = offsets, .count = count};
+static void add(nds_total *totals, const nds_lines *lines, const int64_t *offsets, int64_t count,
+                bool fresh) {
+    batch some = {totals, *lines, offsets, count, fresh, {0}, 0};
     NDS_BY_ADDEND(lines->type, add_as, &some)
 }
 
@@ -158,8 +215,8 @@ NDS_INLINE void keep_best_as(batch *some, nds_addend type, nds_key_kind ranked) 
 }
 
 static void keep_best(int64_t *totals, const nds_lines *lines, const int64_t *offsets,
-                      int64_t count, const nds_ranking *by) {
-    batch some = {(nds_total *)totals, *lines, offsets, count, *by, 0};
+                      int64_t count, bool fresh, const nds_ranking *by) {
+    batch some = {(nds_total *)totals, *lines, offsets, count, fresh, *by, 0};
     bool narrow = lines->type == NDS_ADD_FLOATS;
     if (by->kind == NDS_KEY_FLOAT) {
         narrow ? keep_best_as(&some, NDS_ADD_FLOATS, NDS_KEY_FLOAT)
@@ -171,12 +228,12 @@ static void keep_best(int64_t *totals, const nds_lines *lines, const int64_t *of
 }
 
 static void add_times(nds_time_sum *totals, const nds_lines *given, const int64_t *offsets,
-                      int64_t count) {
+                      int64_t count, bool fresh) {
     nds_lines lines = *given;
     for (int64_t row = 0; row < count; row++) {
         int64_t first = offsets[row] - offsets[0], end = offsets[row + 1] - offsets[0];
         for (int64_t column = 0; column < lines.columns; column++, totals++) {
-            nds_time_sum sum = *totals;
+            nds_time_sum sum = fresh ? nds_time_sum_of(0) : *totals;
             lines.items = given->items + 8 * column;
             for (int64_t line = first; line < end; line++) {
                 int64_t time = (int64_t)nds_load64(line_at(lines, line, 8, lines.picks));
@@ -249,10 +306,64 @@ static void weigh(nds_total *out, const nds_lines *lines, int64_t n, const char 
     }
 }
 
+NDS_INLINE bool gather_real(nds_total *out, nds_raw_picks of, int64_t i, bool weighted) {
+    uint64_t index = nds_pinned((uint64_t)nds_load_index(of.indices, i, of.index_width));
+    if (NDS_UNLIKELY(index >= (uint64_t)of.bound)) {
+        return false;
+    }
+    double value = real_at(of.table + (int64_t)index * of.step, 0, of.type);
+    out[i].real = weighted ? real_at(of.weights, i, of.weight_type) * value : value;
+    return true;
+}
+
+NDS_INLINE bool gather_reals_as(nds_total *out, nds_raw_picks of, int64_t n, bool weighted) {
+    int64_t i = 0;
+    for (; i + 8 <= n; i += 8) {
+        nds_prefetch_span(of.indices + i * of.index_width, NDS_STREAM_AHEAD, 1);
+        if (weighted) {
+            nds_prefetch_span(of.weights + i * nds_addend_width(of.weight_type), NDS_STREAM_AHEAD,
+                              1);
+        }
+#pragma GCC unroll 8
+        for (int k = 0; k < 8; k++) {
+            if (!gather_real(out, of, i + k, weighted)) {
+                return false;
+            }
+        }
+    }
+    while (i < n && gather_real(out, of, i, weighted)) {
+        i++;
+    }
+    return i == n;
+}
+
+NDS_INLINE bool gather_reals_by(nds_total *out, nds_raw_picks of, int64_t n, nds_addend type,
+                                int64_t index_width) {
+    of.type = type, of.index_width = index_width;
+    if (!of.weights) {
+        return gather_reals_as(out, of, n, false);
+    }
+    if (of.weight_type == NDS_ADD_FLOATS) {
+        return gather_reals_as(out, of, n, true);
+    }
+    of.weight_type = NDS_ADD_DOUBLES;
+    return gather_reals_as(out, of, n, true);
+}
+
+static bool gather_reals(nds_total *out, const nds_raw_picks *picks, int64_t n) {
+    if (picks->type == NDS_ADD_FLOATS) {
+        return picks->index_width == 4 ? gather_reals_by(out, *picks, n, NDS_ADD_FLOATS, 4)
+                                       : gather_reals_by(out, *picks, n, NDS_ADD_FLOATS, 8);
+    }
+    return picks->index_width == 4 ? gather_reals_by(out, *picks, n, NDS_ADD_DOUBLES, 4)
+                                   : gather_reals_by(out, *picks, n, NDS_ADD_DOUBLES, 8);
+}
+
 NDS_DEFINE_TOPIC(lines) = {
     .add = add,
     .add_times = add_times,
     .keep_best = keep_best,
     .gather = gather,
     .weigh = weigh,
+    .gather_reals = gather_reals,
 };

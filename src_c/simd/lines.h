@@ -21,21 +21,37 @@ typedef struct {
     int64_t ahead;            /* how many picks ahead to prefetch, or 0 */
 } nds_lines;
 
+/* Single floats or doubles, which the caller's own indices pick from a table. The indices are
+ * native and packed. So are the weights, unless they are NULL. */
+typedef struct {
+    const char *table;
+    int64_t step, bound;
+    nds_addend type;
+    const char *indices;
+    int64_t index_width; /* 4 or 8, and signed */
+    const char *weights;
+    nds_addend weight_type;
+} nds_raw_picks;
+
 /* Row r has the lines from offsets[r] - offsets[0] on, and the totals from r * columns on. A loop
- * goes on from what the totals hold. */
+ * goes on from what the totals hold, or with `fresh` starts them anew. */
 struct nds_lines_loops {
-    void (*add)(nds_total *totals, const nds_lines *lines, const int64_t *offsets, int64_t count);
+    void (*add)(nds_total *totals, const nds_lines *lines, const int64_t *offsets, int64_t count,
+                bool fresh);
     void (*add_times)(nds_time_sum *totals, const nds_lines *lines, const int64_t *offsets,
-                      int64_t count);
+                      int64_t count, bool fresh);
     /* The totals, and elements that are wider than the ranking's items, are sign-extended. */
     void (*keep_best)(int64_t *totals, const nds_lines *lines, const int64_t *offsets,
-                      int64_t count, const nds_ranking *by);
+                      int64_t count, bool fresh, const nds_ranking *by);
     /* Copies `width` bytes of each of `n` picked lines, to places `out_step` apart. */
     void (*gather)(char *out, int64_t out_step, const nds_lines *lines, int64_t n, int64_t width);
     /* Multiplies each of `n` packed lines by its weight, which is of `weight_type`. `out` may be
      * where the lines lie, if their elements have 8 bytes. */
     void (*weigh)(nds_total *out, const nds_lines *lines, int64_t n, const char *weights,
                   nds_addend weight_type);
+    /* Gathers and weighs in one pass, and writes doubles. Returns false at an index that is not in
+     * [0, bound). */
+    bool (*gather_reals)(nds_total *out, const nds_raw_picks *picks, int64_t n);
 };
 
 NDS_DECLARE_TOPIC(lines);

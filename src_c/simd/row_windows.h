@@ -7,11 +7,20 @@
 
 enum { WIDEST_WINDOW = 32, WINDOWS_AHEAD_BYTES = 4096 };
 
+/* The longest row that is likely. If the first and the last have the mean length, all seem to. */
+NDS_INLINE int64_t likely_window(const int64_t *offsets, int64_t count) {
+    int64_t items = offsets[count] - offsets[0], first = count ? offsets[1] - offsets[0] : 0;
+    if (count > 2 && items == first * count && offsets[count] - offsets[count - 1] == first) {
+        return first;
+    }
+    return items <= 3 * count ? 8 : items <= 9 * count ? 16 : WIDEST_WINDOW;
+}
+
 /* Calls `body` with a window that holds nearly every row, if their lengths are alike. */
 #define BY_WINDOW(offsets, count, body, ...)                                                       \
-    if (offsets[count] - offsets[0] <= 3 * count) {                                                \
+    if (likely_window(offsets, count) <= 8) {                                                      \
         body(__VA_ARGS__, 8);                                                                      \
-    } else if (offsets[count] - offsets[0] <= 9 * count) {                                         \
+    } else if (likely_window(offsets, count) <= 16) {                                              \
         body(__VA_ARGS__, 16);                                                                     \
     } else {                                                                                       \
         body(__VA_ARGS__, WIDEST_WINDOW);                                                          \

@@ -1,0 +1,20 @@
+/* A vector of doubles, for simd/lines.c. */
+#ifndef NDS_SIMD_AVX512_REALS_H
+#define NDS_SIMD_AVX512_REALS_H
+
+#include <immintrin.h>
+
+typedef __m512d reals;
+enum { MOST_REALS = 16 }; /* the vectors that a loop can keep in registers */
+
+#define reals_repeat _mm512_set1_pd
+#define reals_add _mm512_add_pd
+#define reals_multiply _mm512_mul_pd
+#define reals_store(to, a) _mm512_storeu_pd((void *)(to), a)
+
+NDS_INLINE reals reals_load(const char *items, nds_addend type) {
+    return type == NDS_ADD_FLOATS ? _mm512_cvtps_pd(_mm256_loadu_ps((const void *)items))
+                                  : _mm512_loadu_pd((const void *)items);
+}
+
+#endif
