@@ -7,7 +7,7 @@
 #include "simd/integers.h"
 #include "simd/masks.h"
 
-enum { MOST_PICKS = NDS_BATCH - NDS_MOST_LINES_AHEAD, PICK_COST = 16, MISS_COST = 48 };
+enum { PICK_COST = 16, MISS_COST = 48 };
 
 static bool needs_no_conversion(const nds_view *view, nds_element_use use) {
     return use == NDS_AS_INTEGERS
@@ -60,7 +60,7 @@ int64_t nds_line_cost(const nds_line_source *source, int64_t columns) {
 
 int64_t nds_lines_at_once(const nds_line_source *source, int64_t columns) {
     int64_t fit = source->in_place ? INT64_MAX : NDS_STAGED / columns;
-    return source->picked                                 ? nds_min(fit, MOST_PICKS)
+    return source->picked                                 ? nds_min(fit, NDS_MOST_PICKS)
            : !source->in_place && columns < source->inner ? 1
                                                           : fit;
 }
@@ -89,7 +89,7 @@ static const char *convert(const nds_view *view, nds_element_use use, const char
     return (const char *)converted;
 }
 
-static void read_picks(nds_line_source *source, nds_patch part, int64_t *picks) {
+nds_lines nds_pick_lines(nds_line_source *source, nds_patch part, int64_t *picks) {
     int64_t n = nds_min(part.count + source->ahead, source->indices.walk.size - part.first);
     int64_t bad =
         nds_read_indices(&source->indices, part.first, n, source->item_count, NDS_FROM_END, picks);
@@ -98,6 +98,13 @@ static void read_picks(nds_line_source *source, nds_patch part, int64_t *picks) 
         n = 0;
     }
     memset(picks + n, 0, (size_t)(part.count + source->ahead - n) * sizeof *picks);
+    const nds_view *view = &source->elements;
+    return (nds_lines){.items = view->data + (view->contiguous ? part.column * view->width : 0),
+                       .step = source->item_step,
+                       .columns = part.columns,
+                       .type = type_of(view, source->use),
+                       .picks = picks,
+                       .ahead = source->ahead};
 }
 
 static const char *read_weights(const nds_line_source *source, nds_patch part,
@@ -159,13 +166,7 @@ static nds_lines read_picked(nds_line_source *source, nds_patch part, nds_line_b
     if (source->raw && gather_raw(source, part, buffers->converted)) {
         return (nds_lines){(const char *)buffers->converted, 8, 1, NDS_ADD_DOUBLES, NULL, NULL, 0};
     }
-    read_picks(source, part, buffers->picks);
-    nds_lines table = {.items = view->data + (view->contiguous ? part.column * view->width : 0),
-                       .step = source->item_step,
-                       .columns = part.columns,
-                       .type = type_of(view, source->use),
-                       .picks = buffers->picks,
-                       .ahead = source->ahead};
+    nds_lines table = nds_pick_lines(source, part, buffers->picks);
     if (!source->in_place) {
         gather_elements(view, table, part, (char *)buffers->raw);
         return stage(source, (const char *)buffers->raw, part, buffers);

@@ -54,6 +54,12 @@ int64_t nds_line_cost(const nds_line_source *source, int64_t columns);
 /* The most lines of so many columns that one read can give. */
 int64_t nds_lines_at_once(const nds_line_source *source, int64_t columns);
 
+/* The most lines that one read can pick. */
+enum { NDS_MOST_PICKS = NDS_BATCH - NDS_MOST_LINES_AHEAD };
+
+/* Picked lines where they lie, as they are. `picks` has room for NDS_BATCH. */
+nds_lines nds_pick_lines(nds_line_source *source, nds_patch part, int64_t *picks);
+
 /* Lines of one element come packed and already weighed, as `sum_rows` takes them. */
 nds_lines nds_read_lines(nds_line_source *source, nds_patch part, nds_line_buffers *buffers);
 

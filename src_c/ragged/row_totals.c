@@ -26,7 +26,7 @@ typedef struct {
 /* One thread's scratch. */
 typedef struct {
     nds_line_buffers reading;
-    int64_t offsets[ROW_BATCH + 1];
+    int64_t offsets[ROW_BATCH + 1]; /* of any batch, if the rows have one length */
     nds_total totals[2 * TOTALS];
     nds_total subtotals[]; /* a tile of them for each level of the tree */
 } buffers;
@@ -70,7 +70,8 @@ static void merge_totals(const totals_job *job, nds_total *totals, const nds_tot
 /* Some columns of one row, or all columns of several. */
 typedef struct {
     int64_t row, count;
-    const int64_t *offsets; /* from that row's on */
+    int64_t first;          /* the first item of that row */
+    const int64_t *offsets; /* of that row and the next ones, but for a common shift */
     int64_t column, columns;
 } results;
 
@@ -132,9 +133,9 @@ static void store(totals_job *job, nds_total *totals, results some) {
 /* ---- Rows that one thread reduces ---- */
 
 /* Sets the totals of rows whose lines can all be read at once. */
-static void total_lines(totals_job *job, nds_total *totals, const int64_t *offsets, int64_t count,
-                        buffers *own) {
-    nds_patch all = {offsets[0], offsets[count] - offsets[0], 0, job->inner};
+static void total_lines(totals_job *job, nds_total *totals, int64_t first, const int64_t *offsets,
+                        int64_t count, buffers *own) {
+    nds_patch all = {first, offsets[count] - offsets[0], 0, job->inner};
     nds_lines lines = nds_read_lines(&job->source, all, &own->reading);
     if (job->inner == 1 && job->method == ADDS) {
         NDS_SIMD(sums)->sum_rows(totals, lines.items, offsets, count, lines.type);
@@ -145,7 +146,7 @@ static void total_lines(totals_job *job, nds_total *totals, const int64_t *offse
 
 static void total_block(totals_job *job, nds_patch part, nds_total *totals, buffers *own) {
     if (job->inner == 1) {
-        total_lines(job, totals, (int64_t[]){part.first, part.first + part.count}, 1, own);
+        total_lines(job, totals, part.first, (int64_t[]){0, part.count}, 1, own);
         return;
     }
     int64_t step = nds_lines_at_once(&job->source, part.columns), end = part.first + part.count;
@@ -183,10 +184,7 @@ static results next_batch(const totals_job *job, int64_t row, int64_t end, buffe
     if (!job->work.rows.offsets) {
         int64_t length = job->work.length;
         count = length > BLOCK ? 0 : nds_min(most, lines / nds_max(length, 1));
-        for (int64_t i = 0; i <= nds_max(count, 1); i++) {
-            own->offsets[i] = (row + i) * length;
-        }
-        return (results){row, count, own->offsets, 0, job->inner};
+        return (results){row, count, row * length, own->offsets, 0, job->inner};
     }
     const int64_t *offsets = job->work.rows.offsets + row;
     /* Rows that fit a block together need no look of their own. */
@@ -198,7 +196,7 @@ static results next_batch(const totals_job *job, int64_t row, int64_t end, buffe
            offsets[count + 1] - offsets[0] <= lines) {
         count++;
     }
-    return (results){row, count, offsets, 0, job->inner};
+    return (results){row, count, offsets[0], offsets, 0, job->inner};
 }
 
 static nds_status total_short_rows(const void *context, int64_t row, int64_t end) {
@@ -207,18 +205,26 @@ static nds_status total_short_rows(const void *context, int64_t row, int64_t end
     if (!own) {
         return NDS_NO_MEMORY;
     }
+    for (int64_t i = 0; !job->work.rows.offsets && i <= nds_min(end - row, ROW_BATCH); i++) {
+        own->offsets[i] = i * job->work.length;
+    }
     nds_float_mode mode = nds_default_float_mode();
     while (row < end) {
         results some = next_batch(job, row, end, own);
         if (some.count > 0) {
-            total_lines(job, own->totals, some.offsets, some.count, own);
+            if (job->source.in_place && job->source.picked) {
+                int64_t bytes = job->inner * job->out_width;
+                nds_prefetch_span(job->work.out->data, row * bytes, some.count * bytes);
+            }
+            total_lines(job, own->totals, some.first, some.offsets, some.count, own);
             store(job, own->totals, some);
         }
         for (int64_t column = 0; some.count == 0 && column < job->inner; column += TILE) {
-            nds_patch part = {some.offsets[0], some.offsets[1] - some.offsets[0], column,
+            nds_patch part = {some.first, some.offsets[1] - some.offsets[0], column,
                               nds_min(TILE, job->inner - column)};
             total_patch(job, part, own->totals, own);
-            store(job, own->totals, (results){row, 1, some.offsets, column, part.columns});
+            store(job, own->totals,
+                  (results){row, 1, some.first, some.offsets, column, part.columns});
         }
         row += nds_max(some.count, 1);
     }
@@ -265,7 +271,7 @@ static void merge_chunks(const long_row *self, int64_t row, int64_t chunks) {
                          job->inner);
         }
     }
-    store(job, self->totals, (results){row, 1, self->offsets, 0, job->inner});
+    store(job, self->totals, (results){row, 1, self->offsets[0], self->offsets, 0, job->inner});
     nds_restore_float_mode(mode);
 }
 

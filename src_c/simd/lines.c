@@ -359,6 +359,53 @@ static bool gather_reals(nds_total *out, const nds_raw_picks *picks, int64_t n) 
                                    : gather_reals_by(out, *picks, n, NDS_ADD_DOUBLES, 8);
 }
 
+/* Whole sets of SLOTS products go to a slot each, and the slots are then halved in turn. */
+NDS_INLINE double dot(const char *a, const char *b, int64_t n, nds_addend type) {
+    enum { SLOTS = 16 };
+    double total = 0;
+    int64_t done = 0;
+    if (n >= SLOTS) {
+        double slots[SLOTS] = {0};
+        for (; done + SLOTS <= n; done += SLOTS) {
+#pragma GCC unroll 1
+            for (int i = 0; i < SLOTS; i++) {
+                slots[i] += real_at(a, done + i, type) * real_at(b, done + i, type);
+            }
+        }
+#pragma GCC unroll 4
+        for (int half = SLOTS / 2; half > 0; half /= 2) {
+            for (int i = 0; i < half; i++) {
+                slots[i] += slots[i + half];
+            }
+        }
+        total = slots[0];
+    }
+    for (; done < n; done++) {
+        total += real_at(a, done, type) * real_at(b, done, type);
+    }
+    return total;
+}
+
+NDS_INLINE void dots_as(double *out, nds_lines lines, const char *vectors, const int64_t *offsets,
+                        int64_t count, nds_addend type) {
+    int64_t bytes = lines.columns * nds_addend_width(type);
+    for (int64_t row = 0, i = 0; row < count; row++, vectors += bytes) {
+        for (int64_t end = offsets[row + 1] - offsets[0]; i < end; i++) {
+            const char *line = line_at(lines, i, nds_min(bytes, 8 * NDS_CACHE_LINE), true);
+            out[i] = dot(line, vectors, lines.columns, type);
+        }
+    }
+}
+
+static void dots(double *out, const nds_lines *lines, const char *vectors, const int64_t *offsets,
+                 int64_t count) {
+    if (lines->type == NDS_ADD_FLOATS) {
+        dots_as(out, *lines, vectors, offsets, count, NDS_ADD_FLOATS);
+    } else {
+        dots_as(out, *lines, vectors, offsets, count, NDS_ADD_DOUBLES);
+    }
+}
+
 NDS_DEFINE_TOPIC(lines) = {
     .add = add,
     .add_times = add_times,
@@ -366,4 +413,5 @@ NDS_DEFINE_TOPIC(lines) = {
     .gather = gather,
     .weigh = weigh,
     .gather_reals = gather_reals,
+    .dots = dots,
 };

@@ -52,6 +52,10 @@ struct nds_lines_loops {
     /* Gathers and weighs in one pass, and writes doubles. Returns false at an index that is not in
      * [0, bound). */
     bool (*gather_reals)(nds_total *out, const nds_raw_picks *picks, int64_t n);
+    /* The dot product of each picked line of floats or doubles with its row's vector. The vectors
+     * are packed, and of the lines' type. */
+    void (*dots)(double *out, const nds_lines *lines, const char *vectors, const int64_t *offsets,
+                 int64_t count);
 };
 
 NDS_DECLARE_TOPIC(lines);

@@ -177,6 +177,43 @@ def test_other_dtypes_and_options():
     assert R[:0].max(1).shape == (0,)
 
 
+def test_empty_is_the_result_of_empty_rows_only():
+    assert R.max(1, empty=9).tolist() == [4, 9, 5]
+    assert R.min(1, empty=0, initial=0.0).tolist() == [0, 0, 0]
+    assert R.max(1, empty=-1, initial=4).tolist() == [4, -1, 5]
+    assert R.sum(1, empty=-1).tolist() == [8, -1, 6]
+    assert R.mean(1, empty=0.5, keepdims=True).tolist() == [[8 / 3], [0.5], [3]]
+    assert R[1:2].max(empty=7) == 7
+    assert R.astype(object).min(1, empty=None).tolist() == [1, None, 1]
+    assert R.astype("U1").min(1, empty="none").tolist() == ["1", "none", "1"]
+
+
+@pytest.mark.parametrize("dtype", ["m8[ns]", ">m8[ns]", "M8[us]"])
+@pytest.mark.parametrize("inner", [(), (3,)])
+def test_the_mean_of_times_is_exact(every_runtime, rng, dtype, inner):
+    lengths = [400, 0, 1, 3000, 2, 5]
+    ticks = rng.integers(-(2**62), 2**63 - 1, (sum(lengths), *inner)) * rng.choice([-1, 1])
+    ticks[:400] = 365 * 86400 * 10**9
+    ticks[-2] = -(2**63)
+    r = Ragged.from_lengths(any_layout(rng, ticks.astype(dtype)), lengths)
+    totals = row_by_row(np.sum, lengths, ticks.astype(object))
+    counts = np.maximum(lengths, 1).reshape(-1, *(1,) * len(inner))
+    expected = (abs(totals) // counts * np.where(totals < 0, -1, 1)).astype(np.int64)
+    expected[[1, -1]] = -(2**63)
+    means = r.mean(1)
+    assert means.dtype == np.dtype(dtype).newbyteorder("=")
+    np.testing.assert_array_equal(means.view(np.int64), expected)
+
+
+def test_a_sum_of_durations_fits_or_is_an_error():
+    most = 2**63 - 1
+    fits = Ragged(np.array([most, most, -most, -most, 0], "m8[ns]"), [0, 3, 5])
+    assert fits.sum(1).view(np.int64).tolist() == [most, -most]
+    for ticks in [most, 1], [-most, -1], [365 * 86400 * 10**9] * 400:
+        with pytest.raises(OverflowError, match="coarser unit"):
+            Ragged(np.array(ticks, "m8[ns]"), [0, len(ticks)]).sum(1)
+
+
 def test_bfloat16():
     bfloat16 = pytest.importorskip("ml_dtypes").bfloat16
     r = Ragged(np.ones(1025, bfloat16), [0, 1024, 1025])
@@ -186,14 +223,15 @@ def test_bfloat16():
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: R.min(1), ValueError, "row 1 is empty.*initial"),
-        (lambda: R.astype(object).max(1), ValueError, "row 1 is empty.*initial"),
+        (lambda: R.min(1), ValueError, "row 1 is empty.*pass empty="),
+        (lambda: R.astype(object).max(1), ValueError, "row 1 is empty.*pass empty="),
         (lambda: Ragged(R, [0, 0, 3]).min(2), ValueError, r"row \[1, 1\] is empty"),
         (lambda: R[1:2].max(), ValueError, "empty"),
         (lambda: R.max(1, initial=0.5), ValueError, "initial = 0.5"),
         (lambda: R.sum(0), ValueError, "innermost ragged axis, 1"),
         (lambda: R.sum(2), np.exceptions.AxisError, "axis 2"),
-        (lambda: R.astype("M8[s]").sum(1), TypeError, "add"),
+        (lambda: R.astype("M8[s]").sum(1), TypeError, "sum of dates"),
+        (lambda: R.max(1, empty=0.5), ValueError, "empty = 0.5"),
         (lambda: ndsift.group_indices([0, -1]), ValueError, r"keys\[1\] = -1 is negative"),
         (lambda: ndsift.group_indices([-2]), ValueError, r"keys\[0\] = -2 is negative"),
         (lambda: ndsift.group_indices([[0, 3]], 3), ValueError, r"keys\[0, 1\] = 3 is not below"),

@@ -6,7 +6,7 @@ from typing import Any, Literal, SupportsIndex
 from numpy.typing import DTypeLike
 
 from .._ragged_layout import checked
-from .._types import Array
+from .._types import ABSENT, Array
 from . import elementwise, pad, reduce
 from .sort import sort
 from .storage import Storage, stored
@@ -36,35 +36,57 @@ class Methods(Storage):
             return results.reshape((1,) * self.ndim if keepdims else ())[()]
         return self._wrap(reduce.in_outer_rows(rows, results, keepdims))
 
-    def sum(self, axis: _Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
-        """Add up all values, or with the innermost ragged ``axis`` each row. An empty one gives 0.
+    def sum(
+        self, axis: _Axis = None, *, dtype: Any = None, empty: Any = ABSENT, keepdims: bool = False
+    ) -> Any:
+        """Add up all values, or with the innermost ragged ``axis`` each row.
 
-        Floats are added as float64, in an order that no CPU or thread count changes.
+        An empty row gives ``empty``, or else 0. Floats are added as float64, in an order that no
+        CPU or thread count changes. A sum of durations that does not fit is an OverflowError.
 
         Examples
         --------
         >>> ndsift.asragged([[3, 1, 4], [], [1, 5]]).sum(axis=1)
         array([8, 0, 6])
         """
-        return self._reduced(axis, keepdims, reduce.sums, False, dtype)
+        return self._reduced(axis, keepdims, reduce.sums, False, dtype, empty)
 
-    def mean(self, axis: _Axis = None, *, dtype: Any = None, keepdims: bool = False) -> Any:
-        """Return the `sum` divided by the number of items. An empty row gives NaN."""
-        return self._reduced(axis, keepdims, reduce.sums, True, dtype)
+    def mean(
+        self, axis: _Axis = None, *, dtype: Any = None, empty: Any = ABSENT, keepdims: bool = False
+    ) -> Any:
+        """Return the `sum` divided by the number of items. An empty row gives ``empty`` or NaN."""
+        return self._reduced(axis, keepdims, reduce.sums, True, dtype, empty)
 
-    def min(self, axis: _Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
-        """Return the least of all values, or of each row. An empty one needs ``initial``."""
-        return self._reduced(axis, keepdims, reduce.extremes, False, initial)
+    def min(
+        self,
+        axis: _Axis = None,
+        *,
+        empty: Any = ABSENT,
+        initial: Any = None,
+        keepdims: bool = False,
+    ) -> Any:
+        """Return the least of all values, or of each row. The options are as for `max`."""
+        return self._reduced(axis, keepdims, reduce.extremes, False, initial, empty)
 
-    def max(self, axis: _Axis = None, *, initial: Any = None, keepdims: bool = False) -> Any:
-        """Return the greatest of all values, or of each row. An empty one needs ``initial``.
+    def max(
+        self,
+        axis: _Axis = None,
+        *,
+        empty: Any = ABSENT,
+        initial: Any = None,
+        keepdims: bool = False,
+    ) -> Any:
+        """Return the greatest of all values, or of each row.
+
+        An empty row gives ``empty``, or else ``initial``, which competes in every row. Without
+        either it is a ValueError.
 
         Examples
         --------
-        >>> ndsift.asragged([[3, 1, 4], [], [1, 5]]).max(axis=1, initial=-1)
+        >>> ndsift.asragged([[3, 1, 4], [], [1, 5]]).max(axis=1, empty=-1)
         array([ 4, -1,  5])
         """
-        return self._reduced(axis, keepdims, reduce.extremes, True, initial)
+        return self._reduced(axis, keepdims, reduce.extremes, True, initial, empty)
 
     def any(self, axis: _Axis = None, *, keepdims: bool = False) -> Any:
         """Return whether any value, or any in each row, is nonzero. An empty row gives False."""

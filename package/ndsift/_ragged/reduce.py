@@ -7,12 +7,15 @@ import numpy as np
 from .. import _core
 from .._checks import options
 from .._checks.dtypes import native
+from .._checks.groups import result_dtype
 from .._interop.items import as_item
 from .._interop.roles import as_testable
 from .._ragged_layout import Layout, checked, require_row_axis, row_name
-from .._types import INT64, Array, DType
+from .._types import ABSENT, INT64, Array, DType
 
-_FLOAT64 = np.dtype(np.float64)
+
+def empty_row(row: str, op: str) -> ValueError:
+    return ValueError(f"{row} is empty, so it has no {op}imum; pass empty= to allow that")
 
 
 def rows_along(layout: Layout, axis: Any) -> Layout:
@@ -62,46 +65,42 @@ def _sums_with_numpy(layout: Layout, mean: bool) -> Array:
     return means
 
 
-def sums(layout: Layout, mean: bool, dtype: Any = None) -> Array:
+def _with_empty(results: Array, layout: Layout, empty: Any) -> Array:
+    if empty is not ABSENT:
+        results[np.diff(layout.levels[-1]) == 0] = as_item(empty, results.dtype, "empty")
+    return results
+
+
+def sums(layout: Layout, mean: bool, dtype: Any = None, empty: Any = ABSENT) -> Array:
     values = layout.values
     if dtype is not None:
-        return sums(layout.with_values(values.astype(dtype, copy=False)), mean).astype(
-            dtype, copy=False
-        )
-    kind, own = values.dtype.kind, native(values[:0]).dtype
-    if kind == "b":
-        return sums(layout.with_values(values.astype(np.uint8)), mean) if mean else counts(layout)
-    if kind in "mM" or not _core.is_comparable(values):
-        return _sums_with_numpy(layout, mean)
-    if kind == "c":
-        parts = sums(layout.with_values(values[..., None].view(values.real.dtype)), mean)
-        return parts.view(own)[..., 0]
-    if kind in "iu":
-        own = _FLOAT64 if mean else np.dtype(kind + "8")
-    result = one_per_row(layout, own)
-    _core.ragged_sum(values, layout.levels[-1], mean, result)
-    return result
+        result = sums(layout.with_values(values.astype(dtype, copy=False)), mean)
+        result = result.astype(dtype, copy=False)
+    elif not _core.is_comparable(values):
+        result = _sums_with_numpy(layout, mean)
+    elif values.dtype.kind == "b" and not mean:
+        result = counts(layout)
+    else:
+        result = one_per_row(layout, result_dtype("mean" if mean else "sum", values.dtype))
+        _core.ragged_sum(values, layout.levels[-1], mean, result)
+    return _with_empty(result, layout, empty)
 
 
-def extremes(layout: Layout, maximum: bool, initial: Any) -> Array:
+def extremes(layout: Layout, maximum: bool, initial: Any, empty: Any = ABSENT) -> Array:
     values = layout.values
     dtype = native(values[:0]).dtype
     if dtype.kind in "SUT":  # reduceat does not take strings
-        return extremes(layout.with_values(values.astype(object)), maximum, initial).astype(
-            dtype if dtype.kind == "T" else dtype.kind
-        )
+        found = extremes(layout.with_values(values.astype(object)), maximum, initial, empty)
+        return found.astype(dtype if dtype.kind == "T" else dtype.kind)
     first = None if initial is None else as_item(initial, dtype, "initial")
-    if _core.is_ordered(values) and values.dtype.kind != "c":
+    if _core.is_ordered(values):
         result = one_per_row(layout, dtype)
         maybe_empty = _core.ragged_extremum(values, layout.levels[-1], maximum, first, result)
     else:
         ufunc = np.maximum if maximum else np.minimum
         result, maybe_empty = _with_numpy(ufunc, layout, first), True
         result = result if first is None else ufunc(result, first)
-    if maybe_empty and first is None and len(empty := np.flatnonzero(lengths(layout) == 0)):
-        which = row_name(layout.levels[:-1], int(empty[0]))
-        raise ValueError(
-            f"{which} is empty, so it has no {'maximum' if maximum else 'minimum'}; "
-            "pass initial= to allow that"
-        )
-    return result
+    is_refused = maybe_empty and first is None and empty is ABSENT
+    if is_refused and len(rows := np.flatnonzero(lengths(layout) == 0)):
+        raise empty_row(row_name(layout.levels[:-1], int(rows[0])), "max" if maximum else "min")
+    return _with_empty(result, layout, empty)

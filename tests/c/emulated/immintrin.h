@@ -123,6 +123,18 @@ typedef int64_t emulated_int64s __attribute__((vector_size(64)));
 #define _mm512_mask_storeu_epi32(to, mask, a) emulated_mask_store(to, mask, a, 4)
 #undef _mm512_mask_storeu_epi64
 #define _mm512_mask_storeu_epi64(to, mask, a) emulated_mask_store(to, mask, a, 8)
+#ifndef _mm512_cvtps_pd
+static inline __m512d emulated_floats_to_doubles(__m256 a) {
+    float floats[8];
+    double doubles[8];
+    memcpy(floats, &a, sizeof floats);
+    for (int i = 0; i < 8; i++) {
+        doubles[i] = floats[i];
+    }
+    return _mm512_loadu_pd(doubles);
+}
+#define _mm512_cvtps_pd(a) emulated_floats_to_doubles(a)
+#endif
 #ifndef _bzhi_u64
 #define _bzhi_u64(bits, count) ((count) < 64 ? (bits) & ((UINT64_C(1) << (count)) - 1) : (bits))
 #endif
