@@ -44,7 +44,7 @@ void nds_record_shared_work(nds_timing timing) {
     }
 }
 
-void nds_record_work_alone(int64_t cost) {
+void nds_shorten_backoff(int64_t cost) {
     int64_t left = nds_atomic_load(&backoff_left);
     if (left > 0) {
         nds_atomic_store(&backoff_left, nds_max(left - cost, 0));

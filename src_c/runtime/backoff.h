@@ -11,7 +11,7 @@ bool nds_is_backing_off(int64_t cost);
 /* The thread that has reserved the helpers calls this after a loop on the workers. */
 void nds_record_shared_work(nds_timing timing);
 
-/* Any thread calls this for a loop that it runs alone, though the loop is large enough to share. */
-void nds_record_work_alone(int64_t cost);
+/* Any thread calls this before a loop that is large enough to share. */
+void nds_shorten_backoff(int64_t cost);
 
 #endif

@@ -115,16 +115,6 @@ static known_team *spinning_team(known_teams *known, int64_t *cpu_time) {
     return NULL;
 }
 
-bool nds_has_spinning_team(void) {
-    known_teams *known = teams_of_this_thread();
-    if (!known || !nds_hold_exit()) {
-        return false;
-    }
-    bool found = spinning_team(known, &(int64_t){0}) != NULL;
-    nds_allow_exit();
-    return found;
-}
-
 /* The new threads may be a new team, or have been added to a known one. */
 static void call_rolls(known_teams *known, const nds_census *census) {
     nds_openmp runtimes[NDS_OPENMP_PLACES] = {0};
@@ -184,6 +174,9 @@ static void search(known_teams *known) {
 }
 
 int nds_borrow_team(void) {
+    if (!nds_hold_exit()) {
+        return 0;
+    }
     known_teams *known = teams_of_this_thread();
     current.team = spinning_team(known, &current.borrowed_at);
     /* A team that has grown still has the same last thread, and our region would cut it back. */
@@ -194,6 +187,7 @@ int nds_borrow_team(void) {
         current.delay = nds_max(current.delay - current.search_price, 0);
         current.team = spinning_team(known, &current.borrowed_at);
     }
+    nds_allow_exit();
     return current.team ? current.team->openmp.size - 1 : 0;
 }
 
@@ -237,10 +231,6 @@ void nds_record_workers_delay(nds_timing timing, int workers) {
 
 #else
 /* Elsewhere there is no cheap way to see whether a thread is running. */
-bool nds_has_spinning_team(void) {
-    return false;
-}
-
 int nds_borrow_team(void) {
     return 0;
 }

@@ -1,16 +1,12 @@
 /* Borrowing the calling thread's OpenMP team. After each region of torch, numba or the program, its
  * threads spin for some milliseconds, and our workers get no CPU. So while they spin, they do the
- * work. Only the thread that has reserved the helpers may call these, unless a comment says more.
- */
+ * work. Only the thread that has reserved the helpers may call these. */
 #ifndef NDS_BORROW_H
 #define NDS_BORROW_H
 
 #include "runtime/timing.h"
 
-/* Whether this thread has a known team that it could borrow now. Any thread may ask. */
-bool nds_has_spinning_team(void);
-
-/* Returns how many other threads such a team has, or 0. It may first search for one. */
+/* Returns how many other threads a spinning team has, or 0. It may first search for one. */
 int nds_borrow_team(void);
 
 /* Runs `part` on every thread of that team, with its number. The caller is number 0. */

@@ -5,7 +5,6 @@
 
 #include "runtime/atomic.h"
 #include "runtime/backoff.h"
-#include "runtime/borrow.h"
 #include "runtime/memory.h"
 #include "runtime/model.h"
 #include "runtime/workers.h"
@@ -78,11 +77,11 @@ typedef struct {
 
 static thread_counts count_threads(int64_t count, int64_t cost) {
     int64_t total = total_cost(count, cost);
-    if (is_small(count, total) || (nds_is_backing_off(total) && !is_under_test() &&
-                                   !nds_is_model_on() && !nds_has_spinning_team())) {
+    int limit = is_small(count, total) ? 1 : nds_get_num_threads();
+    if (limit == 1 || (nds_is_backing_off(total) && !is_under_test() && !nds_is_model_on() &&
+                       !nds_can_borrow_helpers())) {
         return (thread_counts){1, 1};
     }
-    int limit = nds_get_num_threads();
     return (thread_counts){(int)nds_min(limit, total / (GRAINS_PER_THREAD * grain)), limit};
 }
 
@@ -179,14 +178,14 @@ static int64_t run_in_team(loop rest, thread_counts threads) {
 }
 
 static int64_t run(loop self, thread_counts threads) {
+    int64_t total = total_cost(self.range.end, self.cost);
+    if (!is_small(self.range.end, total)) {
+        nds_shorten_backoff(total);
+    }
     if (threads.team > 1) {
         return nds_is_model_on() ? nds_model_loop(self.body, self.job, self.range,
                                                   units_per_block(&self), threads.team)
                                  : run_in_team(self, threads);
-    }
-    int64_t total = total_cost(self.range.end, self.cost);
-    if (!is_small(self.range.end, total)) {
-        nds_record_work_alone(total);
     }
     return self.range.end > 0 ? self.body(self.job, self.range) : NDS_NO_FAULT;
 }

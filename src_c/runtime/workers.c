@@ -217,6 +217,9 @@ static void grow_team(int size) {
 }
 
 static int prepare_workers(int wanted, int most_new) {
+    if (!nds_hold_exit()) {
+        return 0;
+    }
     nds_publish_affinity();
     if (nds_atomic_load(&shared.ending) || nds_team_needs_replacing()) {
         end_workers();
@@ -224,26 +227,18 @@ static int prepare_workers(int wanted, int most_new) {
     if (wanted > team.size && nds_nanoseconds() >= team.retry_at) {
         grow_team((int)nds_min(wanted, team.size + most_new));
     }
-    return (int)nds_min(wanted, team.size);
-}
-
-static int prepare_helpers(int wanted, int most_new) {
-    if (!nds_hold_exit()) {
-        return 0;
-    }
-    int count = team.borrowable = (int)nds_min(nds_borrow_team(), wanted);
-    if (count < wanted) {
-        count += prepare_workers(wanted - count, most_new);
-    }
     nds_allow_exit();
-    return count;
+    return (int)nds_min(wanted, team.size);
 }
 
 int nds_reserve_helpers(int wanted, int most_new) {
     if (!nds_atomic_replace(&team.reserved, false, true)) {
         return 0;
     }
-    int count = prepare_helpers(wanted, most_new);
+    int count = team.borrowable = (int)nds_min(nds_borrow_team(), wanted);
+    if (count < wanted) {
+        count += prepare_workers(wanted - count, most_new);
+    }
     if (count == 0) {
         nds_release_helpers();
     }
@@ -252,6 +247,15 @@ int nds_reserve_helpers(int wanted, int most_new) {
 
 void nds_release_helpers(void) {
     nds_atomic_store(&team.reserved, false);
+}
+
+bool nds_can_borrow_helpers(void) {
+    bool can = false;
+    if (nds_atomic_replace(&team.reserved, false, true)) {
+        can = nds_borrow_team() > 0;
+        nds_release_helpers();
+    }
+    return can;
 }
 
 static void wait_for_helpers(int64_t spin_until) {

@@ -12,6 +12,9 @@
 int nds_reserve_helpers(int wanted, int most_new);
 void nds_release_helpers(void);
 
+/* Whether this thread could have helpers now that are not our workers. */
+bool nds_can_borrow_helpers(void);
+
 typedef struct {
     /* Does a short piece of the work, or returns false since all of it has been taken. The caller
      * is thread 0, and the helpers follow. */
