@@ -19,8 +19,9 @@
 #include "runtime/parallel.h"
 #include "shuffle/fisher_yates.h"
 #include "shuffle/parts.h"
+#include "simd/integers.h"
 
-enum { CHUNK = 8192, MOST_CHUNKS = NDS_ONE_BUCKET / CHUNK, SMALLEST_TEAM = 6, BATCH = 1024 };
+enum { CHUNK = 8192, MOST_CHUNKS = NDS_ONE_BUCKET / CHUNK, THREADS_PER_GAIN = 3, BATCH = 1024 };
 
 /* Each array but `group_starts` has one entry for each position. A pass writes only the entries of
  * its own chunk, except that pass 2 writes its own group's `values` in every chunk. */
@@ -30,6 +31,7 @@ typedef struct {
     int64_t n;
     int64_t chunks;
     int32_t *out;
+    int64_t *wide_out; /* If there is one, pass 4 copies `out` to it. */
     int32_t *received; /* by step: its partner in pass 1, and from pass 3 on what it received */
     int32_t *values;   /* the same, but grouped; pass 2 turns the one into the other */
     uint16_t *steps;   /* which step of its chunk each of `values` belongs to */
@@ -111,8 +113,8 @@ static int64_t follow_references(const void *context, nds_range positions) {
     uint16_t pending[BATCH];
     for (int64_t first = positions.first; first < positions.end; first += BATCH) {
         int32_t *out = job->out + first;
-        int64_t count = 0;
-        for (int64_t i = 0, n = nds_min(BATCH, positions.end - first); i < n; i++) {
+        int64_t count = 0, length = nds_min(BATCH, positions.end - first);
+        for (int64_t i = 0; i < length; i++) {
             pending[count] = (uint16_t)i;
             count += out[i] < 0;
         }
@@ -123,27 +125,39 @@ static int64_t follow_references(const void *context, nds_range positions) {
                 count += (out[i] = received[~out[i]]) < 0;
             }
         }
+        if (job->wide_out) {
+            NDS_SIMD(integers)->widen(job->wide_out + first, (char *)out, length, true,
+                                      sizeof *out);
+        }
     }
     return NDS_NO_FAULT;
 }
 
-void nds_parallel_bucket_order(nds_stream stream, int64_t address, int32_t *out, int64_t n) {
+int nds_bucket_order_gain(int64_t n) {
+    return (int)nds_max(nds_team_size(n, NDS_SHUFFLE_COST) / THREADS_PER_GAIN, 1);
+}
+
+void nds_parallel_bucket_order(nds_stream stream, int64_t address, char *out, int64_t n,
+                               int64_t width) {
     order_job job = {
-        .stream = stream, .address = address, .n = n, .chunks = nds_ceil_div(n, CHUNK), .out = out};
-    if (nds_team_size(n, NDS_SHUFFLE_COST) >= SMALLEST_TEAM) {
+        .stream = stream, .address = address, .n = n, .chunks = nds_ceil_div(n, CHUNK)};
+    if (nds_bucket_order_gain(n) > 1) {
+        job.wide_out = width == 8 ? (int64_t *)(void *)out : NULL;
+        job.out = job.wide_out ? nds_allocate(n, sizeof *job.out) : (void *)out;
         job.received = nds_allocate(n, sizeof *job.received);
         job.values = nds_allocate(n, sizeof *job.values);
         job.steps = nds_allocate(n, sizeof *job.steps);
         job.group_starts = nds_allocate(job.chunks, sizeof *job.group_starts);
     }
-    if (job.received && job.values && job.steps && job.group_starts) {
+    if (job.out && job.received && job.values && job.steps && job.group_starts) {
         nds_parallel_for(job.chunks, CHUNK * NDS_SHUFFLE_COST, group_steps, &job);
         nds_parallel_for(job.chunks, CHUNK * NDS_SHUFFLE_COST, replay_steps, &job);
         nds_parallel_for(job.chunks, CHUNK * NDS_SHUFFLE_COST, ungroup_steps, &job);
         nds_parallel_for(n, NDS_SHUFFLE_COST, follow_references, &job);
     } else {
-        nds_bucket_order(stream, address, (char *)out, n, sizeof *out);
+        nds_bucket_order(stream, address, out, n, width);
     }
+    nds_free(job.wide_out ? job.out : NULL);
     nds_free(job.received);
     nds_free(job.values);
     nds_free(job.steps);

@@ -20,7 +20,7 @@ nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nd
     NDS_REQUIRE(out || n == 0, "out is NULL");
     nds_stream stream = {key, n};
     if (n <= NDS_ONE_BUCKET) {
-        nds_bucket_order(stream, 0, out, n, width);
+        nds_parallel_bucket_order(stream, 0, out, n, width);
         return NDS_OK;
     }
     nds_label_sort sort;
@@ -94,7 +94,8 @@ static void find_sources(const nds_order *order, int64_t origin) {
     if (order->n > NDS_ONE_BUCKET) {
         nds_long_order(&order->sort, origin, order->index);
     } else {
-        nds_parallel_bucket_order(order->stream, origin, (int32_t *)(void *)order->index, order->n);
+        nds_parallel_bucket_order(order->stream, origin, order->index, order->n,
+                                  order->index_width);
     }
 }
 

@@ -11,10 +11,17 @@
 #include "array/check.h"
 #include "array/items.h"
 #include "runtime/private_memory.h"
+#include "shuffle/bucket_order.h"
 #include "shuffle/by_index.h"
 #include "shuffle/long_lane.h"
 #include "shuffle/parts.h"
 #include "shuffle/short_lanes.h"
+
+/* One thread shuffles each bucket directly, so a copy of a few leaves most of a large team idle. */
+static bool leaves_threads_idle(const nds_transfer *transfer) {
+    return transfer->src != transfer->dst && transfer->from.size <= NDS_ONE_BUCKET &&
+           nds_bucket_order_gain(transfer->from.size) > transfer->lanes.size;
+}
 
 /* Whether to shuffle the items themselves, without an index. A slice is `slice_items` items, one
  * from each lane that shares the order. An item here is `transfer->width` bytes, so it may be a
@@ -30,7 +37,7 @@ static bool moves_directly(const nds_transfer *transfer, int64_t slice_items, nd
         int64_t sharing = nds_lanes_interleave(transfer, NDS_DST) ? slice_items : 1;
         return target.is_private && sharing * width < NDS_SMALL_SLICE;
     }
-    return slice_items == 1 && width <= NDS_NARROW_ITEM;
+    return slice_items == 1 && width <= NDS_NARROW_ITEM && !leaves_threads_idle(transfer);
 }
 
 /* Gives all lanes the one order at `origin`. */
@@ -100,7 +107,7 @@ static nds_status shuffle_each_lane(const nds_array *array, int axis, nds_stream
     /* Short lanes are shared out among threads, so even wide items are best swapped directly. */
     bool can_swap =
         target.fields.count == 0 && (target.is_private || transfer.width <= NDS_WHOLE_SWAP);
-    return array->data != out->data || can_swap
+    return (array->data != out->data || can_swap) && !leaves_threads_idle(&transfer)
                ? nds_shuffle_short_lanes(&transfer, stream, origin, target.is_private)
                : order_each_lane(&transfer, stream, origin, target);
 }

@@ -64,6 +64,7 @@ int main(void) {
     for (int i = 0; i < 4; i++) {
         check_rows(5, 300, teams[i]);
         check_rows(500, 300, teams[i]);
+        check_rows(20011, 1, teams[i]);
         check_rows(20011, 5, teams[i]);
         check_rows(20011, 17, teams[i]);
     }
