@@ -32,6 +32,17 @@ def offsets_copy(cnp.ndarray offsets not None, int64_t items):
     return copy, base
 
 
+def are_offsets_equal(cnp.ndarray a not None, cnp.ndarray b not None):
+    cdef c.nds_array first, second
+    cdef bint equal = False
+    describe(a, &first)
+    describe(b, &second)
+    if cnp.PyArray_SIZE(a) == cnp.PyArray_SIZE(b):
+        with nogil:
+            equal = c.nds_are_offsets_equal(&first, &second)
+    return equal
+
+
 def offsets_of_lengths(cnp.ndarray lengths not None):
     cdef cnp.ndarray offsets = int64_vector(cnp.PyArray_SIZE(lengths) + 1)
     cdef int64_t *out = data_of(offsets)

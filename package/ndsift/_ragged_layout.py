@@ -117,7 +117,8 @@ def checked_together(*layouts: Layout) -> list[Layout]:
         if layout.depth == model.depth > 0:
             levels = zip(layout.levels, deepest.levels, model.levels, strict=True)
             if len(layout.values) == len(model.values) == len(deepest.values) and all(
-                own is original or np.array_equal(own, copy) for own, original, copy in levels
+                own is original or _core.are_offsets_equal(own, copy)
+                for own, original, copy in levels
             ):
                 return Layout(model.levels, layout.values, layout.narrow, True)
         return checked(layout)
@@ -178,7 +179,7 @@ def require_row_axis(layout: Layout, axes: Shape) -> None:
 def require_same_level(
     above: tuple[Array, ...], a: Array, b: Array, names: tuple[str, str]
 ) -> None:
-    if a is not b and not np.array_equal(a, b):
+    if a is not b and not _core.are_offsets_equal(a, b):
         row = int((a != b).argmax()) - 1
         raise ValueError(
             f"{row_name(above, row)} has length {a[row + 1] - a[row]} in "

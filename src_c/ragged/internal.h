@@ -9,6 +9,9 @@
 #include "ndsift.h"
 #include "runtime/compiler.h"
 
+/* Whether two arrays of integers hold the same offsets. Both must have the same size. */
+bool nds_are_offsets_equal(const nds_array *a, const nds_array *b);
+
 /* Copies untrusted offsets, less the first, which goes to `base`. They must stay in [0, items] and
  * not fall. */
 nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *out, int64_t *base,

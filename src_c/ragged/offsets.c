@@ -95,6 +95,27 @@ nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *ou
     return nds_report(bad, NDS_OUT_OF_BOUNDS, fault);
 }
 
+static int64_t find_difference(const void *context, nds_range range) {
+    const nds_view *views = context;
+    int64_t a[NDS_BATCH], b[NDS_BATCH];
+    for (int64_t first = range.first; first < range.end; first += NDS_BATCH) {
+        int64_t n = nds_min(NDS_BATCH, range.end - first);
+        nds_load_indices(&views[0], first, n, a);
+        nds_load_indices(&views[1], first, n, b);
+        if (memcmp(a, b, (size_t)n * sizeof *a) != 0) {
+            return first;
+        }
+    }
+    return NDS_NO_FAULT;
+}
+
+bool nds_are_offsets_equal(const nds_array *a, const nds_array *b) {
+    nds_view views[2];
+    nds_view_init(&views[0], a);
+    nds_view_init(&views[1], b);
+    return nds_parallel_for(views[0].walk.size, 16, find_difference, views) == NDS_NO_FAULT;
+}
+
 typedef struct {
     const int64_t *starts;
     int64_t items;

@@ -142,3 +142,17 @@ def test_rows_of_floats_with_ties_and_a_rare_nan(every_runtime, rng, dtype):
                 for row, at in zip(r, numbers, strict=True)
             ]
             assert getattr(ndsift, name)(r, 1, skipnan=True, empty=-1).tolist() == expected
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.int32])
+def test_rows_that_were_made_apart_are_compared_in_full(every_runtime, dtype):
+    offsets = np.arange(0, 9003, 3)
+    a = ndsift.Ragged(np.arange(9000), offsets)
+    mask = a.flat_values % 3 > 0
+    kept = ndsift.boolean_mask(a, ndsift.Ragged(mask, offsets.astype(dtype)))
+    assert kept.to_list() == [[i + 1, i + 2] for i in range(0, 9000, 3)]
+    for row in 0, 1023, 2998:
+        moved = offsets.astype(dtype)
+        moved[row + 1] += 1
+        with pytest.raises(ValueError, match=f"row {row} has length 3 in the array, but 4"):
+            ndsift.boolean_mask(a, ndsift.Ragged(mask, moved))
