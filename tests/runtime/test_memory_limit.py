@@ -21,7 +21,7 @@ def little_memory():
 
 
 def test_a_result_is_refused():
-    with pytest.raises(MemoryError):
+    with pytest.raises(MemoryError, match=r"1\.000 GiB is too large for memory.* 0\.008 GiB"):
         ndsift.group_reduce([1], [0], "sum", 2**27)
     assert ndsift.group_reduce([1], [0], "sum", 2**18).sum() == 1
 

@@ -202,6 +202,9 @@ x = np.arange(3 * 2**21)
 {call}  # for what it imports
 ndsift.release_memory()
 original = x.copy()
+plugs, before = [], mapped()
+while mapped() == before:  # Imports leave holes in the heap, which could hold all the scratch.
+    plugs.append(bytearray(2**12))
 before = mapped()
 for step in range(60):
     if attempt(lambda: {call}, int(1.2**step * 2**16)) == "done":
