@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from . import _load as _load
 from . import tf as tf
 from ._combine.bincount import *
 from ._combine.group_indices import *

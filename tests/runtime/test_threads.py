@@ -388,9 +388,27 @@ def test_binding_does_not_crowd_the_workers_into_the_callers_place():
     steps = """
         cpus, workers = os.sched_getaffinity(0), our_workers()
         until(lambda: all(os.sched_getaffinity(worker) == cpus for worker in workers))
-        print(len(os.sched_getaffinity(0)), len(workers) > 0)
+        print(len(workers) > 0)
     """
-    assert run_steps(steps, OMP_PROC_BIND="close", OMP_PLACES="threads").split() == ["1", "True"]
+    assert run_steps(steps, OMP_PROC_BIND="close", OMP_PLACES="threads") == "True\n"
+
+
+@two_cpus
+def test_binding_leaves_every_cpu_to_a_runtime_that_is_loaded_later():
+    """That is torch's. A source build shares it, and a wheel has loaded a copy of its own."""
+    steps = """
+        import ctypes, importlib.util, pathlib
+        cpus = len(os.sched_getaffinity(0))
+        import ndsift
+        folder = pathlib.Path(importlib.util.find_spec("torch").origin).parent
+        for runtime in folder.glob("lib/libgomp.so.1"):
+            ctypes.CDLL(runtime)
+            print(ctypes.CDLL(runtime.name).omp_get_num_places() == cpus == ours())
+    """
+    shown = run_steps(steps, OMP_PROC_BIND="close", OMP_PLACES="threads")
+    if not shown:
+        pytest.skip("this torch has no libgomp.so.1")
+    assert shown == "True\n"
 
 
 @two_cpus
