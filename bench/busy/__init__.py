@@ -1,1 +1,1 @@
-"""ndsift with its default threads beside ndsift on one thread, on a machine that is in use."""
+"""ndsift on a machine that is in use, and straight after other libraries."""

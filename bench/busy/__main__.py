@@ -2,17 +2,25 @@
 
 A column's heading is the time of its call on one thread of an idle machine. A turn is that call,
 and any other library's that alternates with it. Means are used since a median hides the stalls.
+
+The rows "After ..." have two other figures: the time of a call straight after that library's
+operation, over its time after a pause of 1 ms; and the time of their next operation, over its time
+after the same call on one thread.
 """
 
 import argparse
+import contextlib
 import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from .. import peers, report
+from . import handover
 from .calls import KERNELS, MICROSECONDS, size_for
-from .loads import LOADS, PAUSED, Sample, Sampler, Trial, with_torch
+from .loads import LOADS, PAUSED, Sample, Sampler, Trial
 
 SAMPLE_SECONDS = 0.1
+AFTER = {f"After {name}": other for name, other in handover.OTHERS.items()}
 
 
 def compare(sample: Sampler, kernel: str, size: int, seconds: float) -> tuple[Sample, Sample]:
@@ -25,6 +33,25 @@ def compare(sample: Sampler, kernel: str, size: int, seconds: float) -> tuple[Sa
     return totals[None], totals[1]
 
 
+@contextlib.contextmanager
+def cells_of(name: str, seconds: float) -> Iterator[Callable[[str, int], str]]:
+    """Give the function that fills a cell of the load's rows, from a kernel and a size."""
+    if name in AFTER:
+        theirs = AFTER[name].operation()
+        yield lambda kernel, size: "{:.2f}, {:.2f}".format(
+            *handover.compare(theirs, KERNELS[kernel](size), seconds)
+        )
+        return
+
+    def cell(kernel: str, size: int) -> str:
+        default, alone = compare(sample, kernel, size, seconds)
+        share = f", {default.share_of_a_core:.0%} of a core" if name == PAUSED else ""
+        return f"{default.mean / alone.mean:.2f}{share}"
+
+    with LOADS[name]() as sample:
+        yield cell
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.busy", description=__doc__)
     parser.add_argument(
@@ -35,7 +62,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1.2, help="for each cell (default 1.2)")
     parser.add_argument("--output", type=Path, default=Path("build/busy.md"))
     options = parser.parse_args()
-    loads = [name for name in LOADS if re.search(options.pattern, name)]
+    loads = [name for name in (*LOADS, *AFTER) if re.search(options.pattern, name)]
     if not loads or min(options.microseconds) < 1:
         parser.error("nothing to run: no load matches, or a call would take no time")
 
@@ -47,17 +74,16 @@ def main() -> None:
     print(report.table(header, []), end="")
     rows = []
     for name in loads:
-        if LOADS[name] is with_torch and not peers.load("torch"):
-            print(report.row([name, "skipped: needs torch"]))
+        needs = [each.module for other, each in handover.OTHERS.items() if name.endswith(other)]
+        if not all(map(peers.load, needs)):
+            print(report.row([name, f"skipped: needs {needs[0]}"]))
             continue
-        with LOADS[name]() as sample:
+        with cells_of(name, options.seconds) as cell:
             for kernel in options.kernels:
                 cells = [name, f"`{kernel}`"]
                 for size in sizes[kernel]:
                     report.show_progress(name, f"{kernel} of {size:,} items")
-                    default, alone = compare(sample, kernel, size, options.seconds)
-                    share = f", {default.share_of_a_core:.0%} of a core" if name == PAUSED else ""
-                    cells.append(f"{default.mean / alone.mean:.2f}{share}")
+                    cells.append(cell(kernel, size))
                 rows.append(cells)
                 print(report.row(cells), flush=True)
     options.output.parent.mkdir(parents=True, exist_ok=True)

@@ -15,9 +15,9 @@ from typing import Any
 
 import ndsift
 
-from .. import peers
-from ..case import Call, values
+from ..case import Call
 from .calls import KERNELS
+from .handover import OTHERS, Other
 
 CORES = ndsift.get_num_threads()
 PAUSE = 0.005
@@ -111,18 +111,9 @@ def python_threads(count: int) -> Iterator[Sampler]:
 
 
 @contextlib.contextmanager
-def in_turn_with(other: Call) -> Iterator[Sampler]:
-    yield lambda trial: _repeat(_prepared(trial), trial.seconds, other)
-
-
-def with_blas() -> AbstractContextManager[Sampler]:
-    matrix = values(300, 300)
-    return in_turn_with(lambda: matrix @ matrix)
-
-
-def with_torch() -> AbstractContextManager[Sampler]:
-    tensor = peers.load("torch").from_numpy(values(2**18))
-    return in_turn_with(lambda: tensor.exp().sum())
+def in_turn_with(other: Other) -> Iterator[Sampler]:
+    operation = other.operation()
+    yield lambda trial: _repeat(_prepared(trial), trial.seconds, operation)
 
 
 @contextlib.contextmanager
@@ -152,6 +143,8 @@ LOADS: dict[str, Callable[[], AbstractContextManager[Sampler]]] = {
     "A busy process per core": lambda: busy_processes(CORES),
     "An ndsift process per core": a_process_per_core,
     "Two Python threads per core": lambda: python_threads(2 * CORES),
-    "In turn with a BLAS matmul": with_blas,
-    "In turn with torch": with_torch,
+    **{
+        f"In turn with {name}": functools.partial(in_turn_with, other)
+        for name, other in OTHERS.items()
+    },
 }
