@@ -6,7 +6,7 @@ project(ndsift VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUA
 string(REGEX MATCH "NDS_ABI_VERSION ([0-9]+)" _ "${header}")
 set(ndsift_ABI_VERSION ${CMAKE_MATCH_1})
 
-option(NDSIFT_OPENMP "Take the threads from OpenMP where the compiler has it" ON)
+option(NDSIFT_OPENMP "Follow OpenMP's thread count and places, where the compiler has it" ON)
 set(NDSIFT_CUDA OFF CACHE STRING "Build the CUDA extension: ON, OFF, or HOST to test it on the CPU")
 option(NDSIFT_WERROR "Treat compiler warnings as errors" OFF)
 option(NDSIFT_C_TESTS "Build the C tests" OFF)
