@@ -1,6 +1,9 @@
 #include "array/view.h"
 
 #include "array/copy.h"
+#include "simd/copy.h"
+
+enum { WORTH_TRANSPOSING = 8192, SHORTEST_TRANSPOSED = 16 };
 
 nds_array nds_contiguous(const void *data, nds_kind kind, int64_t itemsize, int ndim,
                          const int64_t *shape) {
@@ -45,6 +48,20 @@ void nds_view_init(nds_view *view, const nds_array *array) {
     nds_view_init_from(view, array, 0);
 }
 
+/* Copies into lines that are packed, from items that are packed across the lines. */
+static void transpose(nds_grid dst, nds_grid src, int64_t lines, int64_t length, int64_t width) {
+    enum { BAND = 32 };
+    for (int64_t n; lines > 0; lines -= n, dst.data += n * dst.line_step, src.data += n * width) {
+        n = nds_min(lines, BAND);
+        int64_t done = NDS_SIMD(copy)->transpose(dst, src, n, length, width);
+        if (done < length) {
+            nds_copy_grid((nds_grid){dst.data + done * width, dst.line_step, width},
+                          (nds_grid){src.data + done * src.step, width, src.step}, n, length - done,
+                          width);
+        }
+    }
+}
+
 static void stage(const nds_view *view, int64_t shift, int64_t first, int64_t n, char *buffer,
                   bool into_buffer) {
     int64_t line_step = nds_walk_line_step(&view->walk, NDS_SRC);
@@ -55,9 +72,17 @@ static void stage(const nds_view *view, int64_t shift, int64_t first, int64_t n,
         nds_grid strided = {view->data + shift + tile.offset[NDS_SRC], line_step, step};
         nds_grid packed = {buffer, tile.length * view->width, view->width};
         nds_grid dst = into_buffer ? packed : strided, src = into_buffer ? strided : packed;
-        /* Go down the columns if that uses a whole cache line at once. */
-        if (tile.lines >= 4 && nds_abs(step) >= NDS_CACHE_LINE && line_step != 0 &&
-            nds_abs(line_step) < nds_abs(step)) {
+        bool transposes = tile.lines * tile.length >= WORTH_TRANSPOSING &&
+                          nds_min(tile.lines, tile.length) >= SHORTEST_TRANSPOSED &&
+                          line_step == view->width && (view->width == 4 || view->width == 8);
+        if (transposes && into_buffer) {
+            transpose(dst, src, tile.lines, tile.length, view->width);
+        } else if (transposes) {
+            transpose(nds_transposed(dst), nds_transposed(src), tile.length, tile.lines,
+                      view->width);
+        } else if (tile.lines >= 4 && nds_abs(step) >= NDS_CACHE_LINE && line_step != 0 &&
+                   nds_abs(line_step) < nds_abs(step)) {
+            /* Going down the columns uses a whole cache line at once. */
             nds_copy_grid(nds_transposed(dst), nds_transposed(src), tile.length, tile.lines,
                           view->width);
         } else {

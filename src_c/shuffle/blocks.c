@@ -3,11 +3,26 @@
 #include "array/items.h"
 
 static nds_grid block_at(const nds_blocks *blocks, int64_t index) {
-    return (nds_grid){blocks->items.data + index * blocks->items.line_step, 0, blocks->items.step};
+    return nds_items_from(blocks->items, index * blocks->length);
 }
 
-static void copy_block(const nds_blocks *blocks, nds_grid to, nds_grid from) {
-    nds_copy_grid(to, from, 1, blocks->length, blocks->width);
+static void read_block(const nds_blocks *blocks, char *to, int64_t index) {
+    nds_read_lane(to, blocks->items, index * blocks->length, blocks->length, blocks->width);
+}
+
+static void write_block(const nds_blocks *blocks, int64_t index, char *from) {
+    nds_write_lane(blocks->items, index * blocks->length, from, blocks->length, blocks->width);
+}
+
+static void copy_block(const nds_blocks *blocks, int64_t to, int64_t from) {
+    if (blocks->items.view) {
+        char staged[NDS_LARGEST_BLOCK];
+        read_block(blocks, staged, from);
+        write_block(blocks, to, staged);
+    } else {
+        nds_copy_grid(block_at(blocks, to), block_at(blocks, from), 1, blocks->length,
+                      blocks->width);
+    }
 }
 
 /* Fills `to` from its source, and so on, until a block's source is `stop`. Returns that block,
@@ -22,12 +37,12 @@ static int64_t fill_until(const nds_blocks *blocks, int64_t to, int64_t stop) {
         int64_t next = blocks->sources[from];
         /* The block that is copied two moves from now arrives meanwhile. */
         int64_t later = next == NDS_NO_BLOCK ? next : blocks->sources[next];
-        if (later != NDS_NO_BLOCK) {
+        if (later != NDS_NO_BLOCK && !blocks->items.view) {
             NDS_PREFETCH(blocks->sources + later);
             nds_prefetch_span(block_at(blocks, later).data, 0,
                               blocks->length * blocks->width + NDS_CACHE_LINE);
         }
-        copy_block(blocks, block_at(blocks, to), block_at(blocks, from));
+        copy_block(blocks, to, from);
         to = from;
     }
 }
@@ -37,11 +52,10 @@ void nds_fill_block_chain(const nds_blocks *blocks, int64_t free_block) {
 }
 
 void nds_rotate_block_cycles(const nds_blocks *blocks, char *spare) {
-    nds_grid held = {spare, 0, blocks->width};
     for (int64_t first = 0; first < blocks->count; first++) {
         if (blocks->sources[first] != NDS_NO_BLOCK) {
-            copy_block(blocks, held, block_at(blocks, first));
-            copy_block(blocks, block_at(blocks, fill_until(blocks, first, first)), held);
+            read_block(blocks, spare, first);
+            write_block(blocks, fill_until(blocks, first, first), spare);
         }
     }
 }

@@ -5,13 +5,15 @@
 #ifndef NDS_BLOCKS_H
 #define NDS_BLOCKS_H
 
-#include "array/copy.h"
+#include "shuffle/lane.h"
 
 /* In `sources`: nothing is to be moved into this block. */
 #define NDS_NO_BLOCK INT64_C(-1)
 
+enum { NDS_LARGEST_BLOCK = 4096 }; /* in bytes */
+
 typedef struct {
-    nds_grid items; /* each line is a block */
+    nds_lane items;
     int64_t length;
     int64_t width;
     int64_t count;

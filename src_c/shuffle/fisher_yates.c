@@ -147,6 +147,30 @@ void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64
     }
 }
 
+NDS_INLINE void swap_at(char *items, const int64_t *offsets, int64_t n, int64_t width) {
+    for (int64_t i = 0; i < n; i++) {
+        nds_swap_items(items + offsets[i], items + offsets[n + i], width);
+    }
+}
+
+void nds_fisher_yates_view(nds_draws *draws, int64_t address, const nds_view *view, int64_t first,
+                           int64_t n) {
+    enum { BATCH = 256 };
+    uint32_t partners[BATCH];
+    int64_t offsets[2 * BATCH]; /* the items', and then their partners' */
+    for (int64_t p = 0, count; p < n; p += count) {
+        count = nds_draw_partners(draws, address, p, nds_min(n - p, BATCH), partners);
+        for (int64_t i = 0; i < count; i++) {
+            offsets[i] = first + p + i, offsets[count + i] = first + partners[i];
+        }
+        int64_t scale = nds_walk_locate(&view->walk, offsets, 2 * count);
+        for (int64_t i = 0; scale != 1 && i < 2 * count; i++) {
+            offsets[i] *= scale;
+        }
+        NDS_BY_WIDTH(view->width, swap_at, view->data, offsets, count)
+    }
+}
+
 void nds_fisher_yates_rows(nds_draws *draws, char *items, nds_rows rows, int64_t width) {
     int64_t first = rows.offsets[0];
     shuffle_packed(draws, first, items + first * width, rows.offsets[rows.count] - first,

@@ -4,6 +4,7 @@
 #define NDS_FISHER_YATES_H
 
 #include "array/copy.h"
+#include "array/view.h"
 #include "shuffle/stream.h"
 
 /* One position's time, in the units of nds_parallel_for(). */
@@ -17,6 +18,10 @@ int64_t nds_draw_partners(nds_draws *draws, int64_t address, int64_t p, int64_t 
 /* Shuffles each line as a bucket of `n` items, in place. Addresses run on from line to line. */
 void nds_fisher_yates(nds_draws *draws, int64_t address, nds_grid buckets, int64_t lines, int64_t n,
                       int64_t width);
+
+/* Shuffles items [first, first + n) of a view as one bucket. */
+void nds_fisher_yates_view(nds_draws *draws, int64_t address, const nds_view *view, int64_t first,
+                           int64_t n);
 
 /* The same for ragged rows of contiguous items, whose positions are their addresses. */
 void nds_fisher_yates_rows(nds_draws *draws, char *items, nds_rows rows, int64_t width);

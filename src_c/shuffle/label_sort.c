@@ -20,8 +20,8 @@ enum { LANE_FRACTION = 16, IN_PLACE_BUFFER = 1024 };
 typedef struct {
     const nds_label_sort *sort;
     int64_t origin;
-    nds_grid sorted;
-    nds_grid src;
+    nds_lane sorted;
+    nds_lane src;
 } sort_job;
 
 /* A chunk starts where a block does. */
@@ -75,6 +75,8 @@ typedef struct {
     const sort_job *job;
     int64_t first_buffer;
     int64_t first_free; /* in place: the block that the next full buffer is flushed to */
+    char *staged;       /* for a source with a view: its items between these positions */
+    int64_t staged_first, staged_end;
 } chunk_state;
 
 static void flush_buffer(chunk_state *chunk, int64_t label) {
@@ -84,13 +86,15 @@ static void flush_buffer(chunk_state *chunk, int64_t label) {
     int64_t position = sort->cursors[buffer], skipped = position & (length - 1);
     int64_t n = sort->next_slots[buffer] - label * length - skipped;
     int64_t offset = (buffer * length + skipped) * width;
-    if (!sort->heads) {
-        char *to = chunk->job->sorted.data + position * width;
+    nds_lane sorted = chunk->job->sorted;
+    if (!sort->heads && sorted.step == width) {
+        char *to = sorted.data + position * width;
         memcpy(to, sort->buffers + offset, (size_t)(n * width));
         nds_prefetch_span(to, n * width, n * width); /* for this buffer's next flush */
+    } else if (!sort->heads && n > 0) {
+        nds_write_lane(sorted, position, sort->buffers + offset, n, width);
     } else if (n == length) {
-        nds_copy_grid(nds_items_from(chunk->job->sorted, chunk->first_free * length),
-                      (nds_grid){sort->buffers + offset, 0, width}, 1, length, width);
+        nds_write_lane(sorted, chunk->first_free * length, sort->buffers + offset, length, width);
         sort->sources[position >> nds_lowest_bit((uint64_t)length)] = chunk->first_free++;
     } else if (skipped + n == length) {
         memcpy(sort->heads + offset, sort->buffers + offset, (size_t)(n * width));
@@ -99,15 +103,14 @@ static void flush_buffer(chunk_state *chunk, int64_t label) {
     sort->next_slots[buffer] = (uint32_t)(label * length);
 }
 
-/* Appends the `n` items from `position` on to their labels' buffers. With `integers`, each item is
- * its own position. */
-NDS_INLINE void distribute(chunk_state *chunk, const uint16_t *labels, int64_t n, int64_t position,
-                           bool integers, int64_t width) {
+/* Appends the `n` items of `src` to their labels' buffers. With `integers`, the items are instead
+ * the positions from `position` on. */
+NDS_INLINE void distribute(chunk_state *chunk, const uint16_t *labels, int64_t n, nds_grid src,
+                           int64_t position, bool integers, int64_t width) {
     const nds_label_sort *sort = chunk->job->sort;
     char *slots = sort->buffers + chunk->first_buffer * sort->block_length * width;
     uint32_t *next_slots = sort->next_slots + chunk->first_buffer;
     uint32_t last_slot = (uint32_t)sort->block_length - 1;
-    nds_grid src = integers ? chunk->job->src : nds_items_from(chunk->job->src, position);
 #pragma GCC unroll 4
     for (int64_t i = 0; i < n; i++) {
         uint32_t label = labels[i], slot = next_slots[label]++;
@@ -122,11 +125,30 @@ NDS_INLINE void distribute(chunk_state *chunk, const uint16_t *labels, int64_t n
     }
 }
 
+/* Returns the items from `position` on, and lowers `n` to how many there are. Those of a view are
+ * copied many lines at a time, which uses whole cache lines. */
+static nds_grid next_items(chunk_state *chunk, int64_t position, int64_t end, int64_t *n) {
+    const sort_job *job = chunk->job;
+    int64_t width = job->sort->width;
+    if (!job->src.view) {
+        return nds_items_from(job->src, position);
+    }
+    if (position == chunk->staged_end) {
+        chunk->staged_first = position;
+        chunk->staged_end = nds_min(position + NDS_STAGED_RUN / width, end);
+        nds_read_lane(chunk->staged, job->src, position, chunk->staged_end - position, width);
+    }
+    *n = nds_min(*n, chunk->staged_end - position);
+    return (nds_grid){chunk->staged + (position - chunk->staged_first) * width, 0, width};
+}
+
 static void distribute_chunk(const sort_job *job, int64_t index) {
     const nds_label_sort *sort = job->sort;
     int64_t length = sort->block_length;
     int64_t position = chunk_start(sort, index), end = chunk_start(sort, index + 1);
-    chunk_state chunk = {job, index * sort->chunk_stride, position / length};
+    chunk_state chunk = {job,     index * sort->chunk_stride, position / length, NULL, position,
+                         position};
+    chunk.staged = job->src.view ? job->src.staging + index * NDS_STAGED_RUN : NULL;
     for (int64_t label = 0, buffer = chunk.first_buffer; label < sort->labels; label++, buffer++) {
         sort->next_slots[buffer] = (uint32_t)(label * length + sort->cursors[buffer] % length);
     }
@@ -134,11 +156,12 @@ static void distribute_chunk(const sort_job *job, int64_t index) {
     for (int64_t n; position < end; position += n) {
         n = draw_labels(job, position, end, labels);
         if (job->src.data) {
-            NDS_BY_WIDTH(sort->width, distribute, &chunk, labels, n, position, false)
+            nds_grid items = next_items(&chunk, position, end, &n);
+            NDS_BY_WIDTH(sort->width, distribute, &chunk, labels, n, items, 0, false)
         } else if (sort->width == 4) {
-            distribute(&chunk, labels, n, position, true, 4);
+            distribute(&chunk, labels, n, (nds_grid){0}, position, true, 4);
         } else {
-            distribute(&chunk, labels, n, position, true, 8);
+            distribute(&chunk, labels, n, (nds_grid){0}, position, true, 8);
         }
     }
     for (int64_t label = 0; label < sort->labels; label++) {
@@ -159,8 +182,7 @@ static int64_t distribute_chunks(const void *job, nds_range chunks) {
 static nds_blocks blocks_of(const sort_job *job) {
     const nds_label_sort *sort = job->sort;
     int64_t length = sort->block_length;
-    nds_grid items = {job->sorted.data, length * job->sorted.step, job->sorted.step};
-    return (nds_blocks){items, length, sort->width, sort->n / length, sort->sources};
+    return (nds_blocks){job->sorted, length, sort->width, sort->n / length, sort->sources};
 }
 
 /* A unit of work is a block that a chunk may have left free. Each of its labels leaves at most two:
@@ -179,13 +201,15 @@ static int64_t fill_chains(const void *context, nds_range units) {
     return NDS_NO_FAULT;
 }
 
-void nds_sort_by_label(const nds_label_sort *sort, int64_t origin, nds_grid sorted, nds_grid src) {
+void nds_sort_by_label(const nds_label_sort *sort, int64_t origin, nds_lane sorted, nds_lane src) {
     sort_job job = {sort, origin, sorted, src};
     int64_t chunk_cost = sort->n * NDS_SHUFFLE_COST / sort->chunks;
     nds_parallel_for(sort->chunks, chunk_cost, count_labels, &job);
     counts_to_cursors(sort);
     if (!sort->heads) {
-        nds_prefault_pages(sorted.data, sort->n * sort->width);
+        if (sorted.step == sort->width) {
+            nds_prefault_pages(sorted.data, sort->n * sort->width);
+        }
         nds_parallel_for(sort->chunks, chunk_cost, distribute_chunks, &job);
         return;
     }
@@ -201,15 +225,15 @@ void nds_sort_by_label(const nds_label_sort *sort, int64_t origin, nds_grid sort
 }
 
 /* Copies positions [first, end) of the sorted lane, which lie in one block, from `buffer`. */
-static void copy_in(const nds_label_sort *sort, nds_grid sorted, char *buffer, int64_t first,
+static void copy_in(const nds_label_sort *sort, nds_lane sorted, char *buffer, int64_t first,
                     int64_t end) {
     if (first < end) {
-        nds_grid from = {buffer + first % sort->block_length * sort->width, 0, sort->width};
-        nds_copy_grid(nds_items_from(sorted, first), from, 1, end - first, sort->width);
+        char *from = buffer + first % sort->block_length * sort->width;
+        nds_write_lane(sorted, first, from, end - first, sort->width);
     }
 }
 
-void nds_complete_bucket(const nds_label_sort *sort, int64_t label, nds_grid sorted) {
+void nds_complete_bucket(const nds_label_sort *sort, int64_t label, nds_lane sorted) {
     int64_t length = sort->block_length, start = nds_bucket_start(sort, label);
     for (int64_t chunk = 0; sort->heads && chunk < sort->chunks; chunk++) {
         int64_t buffer = chunk * sort->chunk_stride + label, end = sort->cursors[buffer];

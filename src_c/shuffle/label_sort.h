@@ -17,7 +17,7 @@
 #ifndef NDS_LABEL_SORT_H
 #define NDS_LABEL_SORT_H
 
-#include "array/copy.h"
+#include "shuffle/lane.h"
 #include "shuffle/stream.h"
 
 /* All the scratch for lanes of one length and width, so that no lane can fail halfway. While items
@@ -45,21 +45,17 @@ nds_status nds_label_sort_init(nds_label_sort *sort, nds_stream stream, int64_t 
                                bool in_place);
 void nds_label_sort_free(nds_label_sort *sort);
 
-/* Sorts the lane at `origin`. Each grid is one line. In place, `sorted` is `src`. Otherwise it is
- * contiguous, and a `src` without data stands for the integers 0 .. n-1, of `width` 4 or 8. */
-void nds_sort_by_label(const nds_label_sort *sort, int64_t origin, nds_grid sorted, nds_grid src);
+/* Sorts the lane at `origin`. In place, `sorted` is `src`. A `src` without data stands for the
+ * integers 0 .. n-1, of `width` 4 or 8. */
+void nds_sort_by_label(const nds_label_sort *sort, int64_t origin, nds_lane sorted, nds_lane src);
 
 /* After the sort: copies in those of a bucket's items that still wait outside the lane. */
-void nds_complete_bucket(const nds_label_sort *sort, int64_t label, nds_grid sorted);
+void nds_complete_bucket(const nds_label_sort *sort, int64_t label, nds_lane sorted);
 
 /* After the sort, for a label up to `labels`. A bucket starts where the last chunk's cursor for the
  * label before it has stopped. */
 NDS_INLINE int64_t nds_bucket_start(const nds_label_sort *sort, int64_t label) {
     return label > 0 ? sort->cursors[(sort->chunks - 1) * sort->chunk_stride + label - 1] : 0;
-}
-
-NDS_INLINE nds_grid nds_items_from(nds_grid lane, int64_t position) {
-    return (nds_grid){lane.data + position * lane.step, 0, lane.step};
 }
 
 #endif

@@ -10,8 +10,8 @@
  * slices under NDS_SMALL_SLICE bytes move directly too, since an index would be too large. */
 enum { NDS_NARROW_ITEM = 16, NDS_SMALL_SLICE = 64 };
 
-/* Lane i of `transfer`, whose axes are one-dimensional, takes the order at `origin` + i *
- * `origin_step`. In place, the memory must be private. Fails before it moves anything. */
+/* Lane i of `transfer` takes the order at `origin` + i * `origin_step`. Only a sole lane may run
+ * through several axes. In place, the memory must be private. Fails before it moves anything. */
 nds_status nds_shuffle_long_lanes(const nds_transfer *transfer, nds_stream stream, int64_t origin,
                                   int64_t origin_step);
 

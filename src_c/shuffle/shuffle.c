@@ -29,7 +29,9 @@ static bool leaves_threads_idle(const nds_transfer *transfer) {
 static bool moves_directly(const nds_transfer *transfer, int64_t slice_items, nds_target target) {
     int64_t width = transfer->width;
     bool in_place = transfer->src == transfer->dst;
-    if (transfer->from.ndim > 1 || transfer->to.ndim > 1 || (in_place && target.fields.count > 0)) {
+    bool is_one_axis = transfer->from.ndim == 1 && transfer->to.ndim == 1;
+    bool is_sole_long_lane = transfer->lanes.size == 1 && transfer->from.size > NDS_ONE_BUCKET;
+    if (!(is_one_axis || is_sole_long_lane) || (in_place && target.fields.count > 0)) {
         return false;
     }
     if (in_place && transfer->from.size > NDS_ONE_BUCKET) {

@@ -78,6 +78,24 @@ def test_long_lanes(rng, placed, shape, dtype, order, threads):
         assert_same(ndsift.permuted(x, 0, seed=9, out=x), expected)
 
 
+@pytest.mark.parametrize(
+    ("shape", "dtype", "part", "threads"),
+    [
+        ((1030, 1021), "u4", ..., 2),
+        ((35, 301, 101), "u8", ..., 7),
+        ((LONG, 2), "S3", np.s_[2**19 - 1 :, ::-1], 3),
+        ((1100, 1000), "S13", np.s_[::-1, :999], 1),
+    ],
+)
+def test_a_long_lane_through_several_axes(rng, shape, dtype, part, threads):
+    x = random_items(rng, shape, dtype).copy("F")[part]
+    expected = ndsift.permuted(x.copy("C"), seed=3)
+    with runtime(_core.simd_name(), threads, 20_000):
+        strided = np.zeros((*x.shape, 2), dtype)[..., 0]
+        for out in None, np.zeros(shape, dtype, "F")[part], strided, x:
+            assert ndsift.permuted(x, seed=3, out=out).tobytes() == expected.tobytes()
+
+
 @pytest.mark.parametrize("shape", [(5000,), (300, 7)])
 def test_a_view_of_some_fields_moves_only_those(every_runtime, rng, shape):
     fields = [("a", "i2"), ("b", "f8"), ("c", "S3", (2,)), ("d", "u1"), ("e", "u1")]
