@@ -252,6 +252,17 @@ def test_bincount_of_each_lane(every_runtime, rng, shape):
             np.testing.assert_array_equal(actual, np.moveaxis(totals, 0, axis))
 
 
+def test_the_weights_of_bincount_broadcast(every_runtime, rng):
+    x = rng.integers(6, size=(5000, 4))
+    for weights in rng.random((5000, 1)), rng.random(4), 0.5:
+        whole = np.broadcast_to(weights, x.shape).copy()
+        for axis in 0, 1:
+            assert_same(
+                ndsift.bincount(x, weights, axis=axis), ndsift.bincount(x, whole, axis=axis)
+            )
+    assert ndsift.bincount([1, 1], 3).tolist() == [0, 6]
+
+
 def test_bincount_of_nothing():
     assert_same(ndsift.bincount([]), np.bincount(np.array([], int)))
     assert_same(ndsift.bincount([], minlength=3), np.zeros(3, int))
@@ -269,6 +280,16 @@ def test_group_indices_leaves_out_a_key(every_runtime, rng, groups, ignore):
         result, kept = ndsift.group_indices(keys, ignore=ignore), np.flatnonzero(keys != ignore)
         assert np.array_equal(result.values, kept[np.argsort(keys[kept], kind="stable")])
         assert np.array_equal(result.lengths, np.bincount(keys[kept]))
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_group_indices_by_coordinates(every_runtime, rng, dtype):
+    keys = rng.integers(-1, 4, (300, 50)), np.arange(50, dtype="u1") % 7
+    flat = np.where(keys[0] < 0, -1, keys[0] * 7 + keys[1])
+    expected = [np.flatnonzero(flat == cell).tolist() for cell in range(35)]
+    found = ndsift.group_indices(keys, (5, 7), ignore=-1, dtype=dtype)
+    assert (found.to_list(), found.dtype) == (expected, dtype)
+    assert ndsift.group_indices(keys, ignore=-1).to_list() == expected[:28]
 
 
 def test_any_byte_but_zero_is_a_true_key(every_runtime):
@@ -334,7 +355,35 @@ ONES = np.ones(3)
         (lambda: ndsift.bincount([[1]]), ValueError, "one dimension"),
         (lambda: ndsift.bincount([0.5]), TypeError, "integers"),
         (lambda: ndsift.bincount([1], minlength=-1), ValueError, "must not be negative"),
-        (lambda: ndsift.bincount([1], ONES), ValueError, "weights has shape"),
+        (lambda: ndsift.bincount([1], ONES), ValueError, r"shape \(3,\), which.*\(1,\) of x"),
+        (lambda: ndsift.group_reduce(ONES, [0] * 3, ()), ValueError, "op must be"),
+        (lambda: ndsift.group_reduce(ONES, [0] * 3, ("sum", "var")), ValueError, "not 'var'"),
+        (lambda: ndsift.group_reduce(ONES, [0] * 3, "max", weights=ONES), ValueError, "weights"),
+        (lambda: ndsift.group_reduce(ONES, [0] * 3, "max", dtype="f4"), ValueError, "dtype"),
+        (lambda: ndsift.group_reduce(ONES, [0] * 3, "sum", dtype="i8"), TypeError, "cannot hold"),
+        (lambda: ndsift.group_reduce([1], [0], "mean", dtype="i8"), TypeError, "cannot hold"),
+        (lambda: ndsift.group_reduce([1], [0], "sum", weights=[1j]), TypeError, "real numbers"),
+        (
+            lambda: ndsift.group_reduce(ONES, [0] * 3, "sum", weights=[1, 2]),
+            ValueError,
+            r"shape \(2,\), which.*\(3,\) of the keys",
+        ),
+        (
+            lambda: ndsift.group_reduce(ONES, [0, 0, 2], ("sum", "count", "last")),
+            ValueError,
+            r"group \[1\] is empty, so it has no last",
+        ),
+        (
+            lambda: ndsift.group_indices(([[0], [1]], [0, 7]), (2, 2)),
+            ValueError,
+            r"keys\[1\]\[1\] = 7 is not below ngroups\[1\] = 2",
+        ),
+        (lambda: ndsift.group_indices((0, 1)), TypeError, "as a list"),
+        (
+            lambda: ndsift.group_indices(np.broadcast_to(0, 2**31 + 1), 1, dtype="i4"),
+            OverflowError,
+            "int32",
+        ),
         (lambda: ndsift.bincount([1], [1j]), TypeError, "real numbers"),
     ],
 )

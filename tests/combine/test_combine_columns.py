@@ -38,8 +38,8 @@ def test_a_search_passes_over_nulls(pd):
     masked = np.ma.array([1, 9, 5, 9, 2, 9], mask=[each is None for each in numbers])
     for column in pl.Series(numbers), pd.Series(numbers, dtype="Int64"), pa.array(words), masked:
         assert ndsift.group_reduce(column, KEYS, "argmax", empty=-1).tolist() == [2, 4, -1]
-        with pytest.raises(TypeError, match=r"null|masked"):
-            ndsift.group_reduce(column, KEYS, "max")
+        assert ndsift.group_reduce(column, KEYS, "count").tolist() == [2, 1, 0]
+    assert ndsift.group_reduce(masked, KEYS, "sum").tolist() == [6, 2, 0]
     assert ndsift.group_reduce(pl.Series([1.0, np.nan, 5.0]), [0] * 3, "max").tolist() == [5]
     assert np.isnan(ndsift.group_reduce(pl.Series([1.0, np.nan, 5.0]), [0] * 3, "sum")).all()
 

@@ -21,7 +21,8 @@ def group_indices(draw: Inputs) -> Trial:
     def agrees(ours: Any, theirs: Any) -> bool:
         return np.array_equal(ours.values, theirs[0]) and np.array_equal(ours.lengths, theirs[1])
 
-    return Trial(partial(ndsift.group_indices, keys), [with_numpy], agrees=agrees)
+    dtype = draw.pick(["i8", "i8", "i4"], "i8", "as {}")
+    return Trial(partial(ndsift.group_indices, keys, dtype=dtype), [with_numpy], agrees=agrees)
 
 
 def _keys(draw: Inputs, shape: tuple[int, ...]) -> tuple[Any, int]:
@@ -64,4 +65,45 @@ def group_reduce(draw: Inputs) -> Trial:
     return Trial(ours, [with_numpy], 2 * (keys.nbytes + x.nbytes), _near)
 
 
-TRIALS = {"group_indices": group_indices, "bincount": bincount, "group_reduce": group_reduce}
+def group_statistics(draw: Inputs) -> Trial:
+    """Several ops at once, with weights or with NaN to pass over."""
+    keys, groups = _keys(draw, (draw.size,))
+    x = draw.laid_out(draw.values(keys.shape, draw.dtype(["f4", "f8"])))
+    option = draw.pick(["", "weights", "skipnan"], "")
+    weights = draw.values(keys.shape, x.dtype) if option == "weights" else None
+    if option == "skipnan":
+        x[::7] = np.nan
+
+    def with_numpy() -> Any:
+        kept = ~np.isnan(x) if option == "skipnan" else slice(None)
+        places, items = keys[kept], x[kept]
+        last = np.zeros(groups, x.dtype)
+        last[places] = items
+        sums = np.bincount(places, items if weights is None else items * weights, groups)
+        return sums, np.bincount(places, minlength=groups), last
+
+    options: Any = {"weights": weights, "skipnan": option == "skipnan", "empty": 0}
+    ours = partial(ndsift.group_reduce, x, keys, ("sum", "count", "last"), groups, **options)
+    return Trial(ours, [with_numpy], 64 * keys.size, _near)
+
+
+def group_histograms(draw: Inputs) -> Trial:
+    """A sum for each bin of each feature, where a row's value serves all of its features."""
+    features = draw.pick([3, 28], 28, "{} features")
+    bins = draw.laid_out(draw.indices(255, (draw.size // features + 1, features)).astype("u1"))
+    x = draw.values((len(bins), 1), draw.dtype(["f4", "f8"]))
+
+    def with_numpy() -> Any:
+        return np.stack([np.bincount(column, x[:, 0], 255) for column in bins.T])
+
+    ours = partial(ndsift.group_reduce, x, (np.arange(features), bins), "sum", (features, 255))
+    return Trial(ours, [with_numpy], 32 * bins.size, _near)
+
+
+TRIALS = {
+    "group_indices": group_indices,
+    "bincount": bincount,
+    "group_reduce": group_reduce,
+    "group_reduce of several ops": group_statistics,
+    "group_reduce of broadcast values": group_histograms,
+}

@@ -2,6 +2,7 @@
 
 from typing import Any, Protocol
 
+from .._checks.groups import Distinct, Grouping, Keys
 from .._checks.options import Mode
 from .._types import DType, Reduce, Search, Seed, Shape
 
@@ -93,7 +94,13 @@ class Functions(Protocol):
     ) -> Any:
         """``shape`` is that of ``a``, or of the array that an integer stands for."""
 
-    # By key
-    def group_reduce(
-        self, values: Any, keys: list[Any], op: str, shape: Shape | None, empty: Any, ignore: Any
-    ) -> Any: ...
+    # By key. Operands are not yet broadcast, and weights may be None.
+    def bincount(self, x: Any, weights: Any, minlength: int, axis: int) -> Any: ...
+    def group_reduce(self, values: Any, keys: Keys, weights: Any, how: Grouping) -> list[Any]: ...
+    def unique(self, a: Any, axis: int | None, how: Distinct) -> tuple[Any, ...]:
+        """Return the values, index, inverse and counts. One that is not wanted may be None."""
+
+    def group_indices(
+        self, keys: Keys, shape: Shape, groups: Shape | None, ignore: int | None, dtype: DType
+    ) -> tuple[Any, Any]:
+        """Return the offsets and the positions, as NumPy arrays."""

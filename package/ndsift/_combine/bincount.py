@@ -4,12 +4,11 @@ from typing import Any, SupportsIndex
 
 from .. import _core
 from .._checks import options
-from .._checks.faults import quote
+from .._checks.groups import require_weights_fit
 from .._interop import labels
-from .._interop.items import as_items
-from .._ops.dispatch import cpu_for
-from .._types import FLOAT64, INT64, Array, Shape
-from .keys import KEYS, new_result
+from .._interop.entries import WEIGHTS
+from .._ops.dispatch import pick_engine
+from .keys import KEYS
 
 __all__ = ["bincount"]
 
@@ -29,7 +28,7 @@ def bincount(
     x
         Integers that are not negative, or bools. Without ``axis``, it has one dimension.
     weights
-        Real numbers with the shape of ``x``. They are added up instead, and give float64.
+        Real numbers that broadcast to the shape of ``x``. They are added up instead, as float64.
     minlength
         The least number of bins. Passing it saves a search for the largest value.
     axis
@@ -45,7 +44,7 @@ def bincount(
     """
     if axis is None and (counts := _core.bincount_shortcut(x, weights, minlength)) is not None:
         return counts
-    on = cpu_for("bincount", x, weights)
+    on = pick_engine("bincount", x, weights)
     keys, bins = on.read(x, "x", KEYS), options.integer(minlength, "minlength")
     if axis is None and keys.ndim != 1:
         raise ValueError(
@@ -54,34 +53,12 @@ def bincount(
     if bins < 0:
         raise ValueError(f"minlength = {bins} must not be negative")
     along = 0 if axis is None else options.axis_index(axis, keys.ndim)
-    addends = None if weights is None else _as_weights(on.read(weights, "weights"), keys.shape)
-    if not on.plain:
-        labels.require_lined_up({"x": (x, 0), "weights": (weights, 0)})
-    if axis is None and not keys.size:
-        addends = None  # NumPy then gives integers
-
-    try:
-        counts = _count(keys, addends, along, bins) if bins else None  # they are usually enough
-    except _core.OutOfBounds:
-        counts = None
-    if counts is None:
-        try:
-            counts = _count(keys, addends, along, max(bins, _core.largest_key(keys) + 1))
-        except _core.OutOfBounds as fault:
-            raise ValueError(f"{quote('x', keys, fault.position)} is negative") from None
-    return on.deliver(counts)
-
-
-def _count(keys: Array, addends: Array | None, along: int, bins: int) -> Array:
-    shape = (*keys.shape[:along], bins, *keys.shape[along + 1 :])
-    result = new_result(shape, INT64 if addends is None else FLOAT64)
-    _core.bincount(keys, addends, along, result)
-    return result
-
-
-def _as_weights(weights: Array, shape: Shape) -> Array:
-    if weights.shape != shape:
-        raise ValueError(f"weights has shape {weights.shape}, but x has shape {shape}")
-    if weights.dtype.kind in "cmM":
-        raise TypeError(f"weights must be real numbers, not {weights.dtype}; use group_reduce")
-    return weights if _core.is_comparable(weights) else as_items(weights, FLOAT64, "weights")
+    addends = None
+    if weights is not None:
+        addends = on.read(weights, "weights", WEIGHTS)
+        require_weights_fit(addends, "x", keys.shape)
+        if not on.plain:
+            labels.require_lined_up({"x": (x, 0), "weights": (weights, keys.ndim - addends.ndim)})
+        if axis is None and keys.size == 0:
+            addends = None  # NumPy then gives integers
+    return on.bincount(keys, addends, bins, along)

@@ -3,7 +3,7 @@ from typing import Any, SupportsIndex, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from .._types import Dense, Tensor, TensorLike
+from .._types import Dense, DenseOrScalar, Tensor, TensorLike
 
 __all__ = ["bincount"]
 
@@ -18,7 +18,12 @@ def bincount(
 ) -> NDArray[np.int64]: ...
 @overload
 def bincount(
-    x: Dense, /, weights: Dense, minlength: SupportsIndex = ..., *, axis: SupportsIndex | None = ...
+    x: Dense,
+    /,
+    weights: DenseOrScalar,
+    minlength: SupportsIndex = ...,
+    *,
+    axis: SupportsIndex | None = ...,
 ) -> NDArray[np.float64]: ...
 @overload
 def bincount(

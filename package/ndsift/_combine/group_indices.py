@@ -1,20 +1,27 @@
 """Grouping positions by key."""
 
+import math
 from typing import Any, SupportsIndex
 
-from .. import _core
+import numpy as np
+
 from .._checks import options
-from .._ops.dispatch import cpu_for
+from .._interop import labels
+from .._ops.dispatch import pick_engine
 from .._ragged.array import Ragged, wrap
 from .._ragged_layout import Layout
-from .._types import INT64
-from .keys import KEYS, count_groups, ignored_key, new_result, out_of_range
+from .._types import ShapeLike
+from .keys import group_shape, ignored_key, named, placed, read_keys
 
 __all__ = ["group_indices"]
 
 
 def group_indices(
-    keys: Any, ngroups: SupportsIndex | None = None, *, ignore: SupportsIndex | None = None
+    keys: Any,
+    ngroups: ShapeLike | None = None,
+    *,
+    ignore: SupportsIndex | None = None,
+    dtype: Any = np.intp,
 ) -> Ragged:
     """Return a row for each group ``g``, of the ascending flat positions where ``keys == g``.
 
@@ -24,12 +31,15 @@ def group_indices(
     Parameters
     ----------
     keys
-        Integers or bools, in any order and of any shape. A negative one is a ValueError.
+        Integers or bools, in any order and of any shape. A negative one is a ValueError. A tuple of
+        such arrays, which broadcast together, gives coordinates. Each cell has a row, in C order.
     ngroups
-        The number of rows, which every key must be below. By default it is the largest key plus
-        one, and a key over both 2**24 and 16 times the number of keys is a ValueError.
+        The number of groups, or their shape for a tuple of keys. By default it is the largest key
+        plus one, and a key over both 2**24 and 16 times the number of keys is a ValueError.
     ignore
         One key to leave out, such as -1 for "no label" or 0 for the background.
+    dtype
+        int64 or int32, for the positions.
 
     Examples
     --------
@@ -41,18 +51,12 @@ def group_indices(
     array([[0, 1],
            [6, 7]])
     """
-    labels = cpu_for("group_indices", keys).read(keys, "keys", KEYS)
-    ignore = ignored_key(ignore)
-    if ngroups is None:
-        (count,) = count_groups({"keys": labels}, labels.size, ignore)
-    elif (count := options.integer(ngroups, "ngroups")) < 0:
-        raise ValueError(f"ngroups = {count} is negative")
-    offsets, positions = new_result((count + 1,), INT64), _core.empty((labels.size,), INT64)
-    try:
-        _core.group_indices(labels, offsets, positions, ignore)
-    except _core.OutOfBounds as fault:
-        raise out_of_range(fault, {"keys": labels}, labels.shape, (count,)) from None
-    if ignore is not None:
-        positions.resize(offsets[-1], refcheck=False)
-    groups: Ragged = wrap(Layout((offsets,), positions))
-    return groups
+    given = named(keys)
+    on = pick_engine("group_indices", *given.values())
+    read, shape = read_keys(on, given)
+    if not on.plain:
+        labels.require_lined_up(placed(given, read, len(shape)))
+    groups, wanted = group_shape(ngroups, read), options.index_dtype(dtype, math.prod(shape))
+    offsets, positions = on.group_indices(read, shape, groups, ignored_key(ignore), wanted)
+    rows: Ragged = wrap(Layout((offsets,), positions))
+    return rows

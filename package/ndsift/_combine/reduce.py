@@ -1,61 +1,69 @@
-"""Sums, means and extremes by key."""
+"""Sums, means, counts and extremes by key."""
 
-import math
 from typing import Any, SupportsIndex
 
-import numpy as np
-
-from .. import _core
-from .._backend.base import Backend, Engine
-from .._backend.reductions import has_kernel
-from .._checks import options, shapes
-from .._checks.dtypes import native
+from .._checks.groups import (
+    SUMS,
+    Grouping,
+    checked_ops,
+    paired_shapes,
+    require_weights_fit,
+    result_dtype,
+    sum_dtype,
+    weight_type,
+)
 from .._interop import labels
-from .._interop.libraries import is_pandas, is_xarray
-from .._interop.owners import kind_of, skips_nan
-from .._interop.roles import ARRAY, ORDERED
-from .._ops.dispatch import cpu_for, pick_engine
-from .._types import ABSENT, FLOAT64, INT64, Array, DType, ShapeLike
-from .by_rows import cells_of, reduce_cells
-from .keys import KEYS, count_groups, ignored_key, new_result, out_of_range
+from .._interop.entries import GROUPED, WEIGHTS, nan_is_null
+from .._ops.dispatch import pick_engine
+from .._types import ABSENT, ShapeLike
+from .keys import group_shape, ignored_key, named, placed, read_keys
 
 __all__ = ["group_reduce"]
-
-_SUMS, _POSITIONS = ("sum", "mean"), ("argmin", "argmax")
-_OPS = (*_SUMS, "min", "max", *_POSITIONS)
 
 
 def group_reduce(
     values: Any,
     keys: Any,
-    op: str,
+    op: str | tuple[str, ...],
     ngroups: ShapeLike | None = None,
     *,
+    weights: Any = None,
+    skipnan: bool = False,
+    dtype: Any = None,
     empty: Any = ABSENT,
     ignore: SupportsIndex | None = None,
 ) -> Any:
     """Return ``op`` of ``values[keys == g]`` along its first axis, for each group ``g``.
 
-    This is a segment sum, or a group-by, that never builds the groups. Floats are added as float64,
-    and give the same bits on any number of threads and any CPU.
+    This is a segment sum, or a group-by, that never builds the groups. Floats are multiplied and
+    added as float64, and give the same bits on any number of threads and any CPU. On a GPU or on
+    Dask, the last bits of their sums may differ from those.
 
     Parameters
     ----------
     values
-        An array whose shape starts with that of ``keys``. Its further axes are kept.
+        An array whose leading axes broadcast with ``keys``. Its further axes are kept. A null is
+        passed over, and so is NaN where the library of ``values`` does that, as pandas does.
     keys
         Integers or bools, or a tuple of such arrays that give coordinates in the result. Those
         broadcast together.
     op
-        "sum", "mean", "min", "max", "argmin" or "argmax". Dtypes are as in NumPy, a NaN wins a
-        search, and a tie goes to the first value. A position is flat within ``keys``. Where the
-        library of ``values`` passes over NaN, as pandas does, so does this.
+        "sum", "mean", "min", "max", "argmin", "argmax", "count", "first" or "last". A tuple of
+        these gives a tuple of results, from one pass. Dtypes are as in NumPy, a NaN wins a search,
+        and a tie goes to the first value. Positions, "first" and "last" follow the keys' C order.
     ngroups
         The number of groups, or their shape for a tuple of keys. By default it is the largest key
         plus one, and a key over both 2**24 and 16 times the number of keys is a ValueError.
+    weights
+        Real numbers that broadcast to the keys' shape. "sum" then adds ``weights * values``, and
+        "mean" divides that by the sum of the weights. The other ops pay them no heed.
+    skipnan
+        Leave the values that are NaN or NaT out of every op, "count" included.
+    dtype
+        That of a sum or mean, such as float64 for float32 values.
     empty
-        The result for a group with no values, which must fit the result's dtype. Without it a sum
-        is 0, a mean is NaN, and the others are a ValueError.
+        The result for a group with no values, which must fit each result's dtype. Without it a sum
+        is 0, a mean is NaN, and the others are a ValueError. A count is always 0.
     ignore
         One key to leave out, such as -1 for "no label" or 0 for the background. In a tuple of keys,
         it may stand in any coordinate.
@@ -69,67 +77,36 @@ def group_reduce(
     >>> ndsift.group_reduce([1, 2, 4], ([0, 1, 1], [1, 0, 0]), "sum", (2, 2))
     array([[0, 1],
            [6, 0]])
+    >>> ndsift.group_reduce([1, 2, 6], [0, 1, 1], ("count", "last", "mean"), weights=[1, 3, 1])
+    (array([1, 2]), array([1, 6]), array([1., 3.]))
     """
-    if op not in _OPS:
-        raise ValueError(f"op must be one of {', '.join(map(repr, _OPS))}, not {op!r}")
-    given = {f"keys[{k}]": x for k, x in enumerate(keys)} if type(keys) is tuple else {"keys": keys}
-    function = "group_reduce" if op in _SUMS else f"group_reduce with op={op!r}"
-    if op in _POSITIONS:
-        on: Engine = cpu_for(function, values, *given.values(), gradients=False)
-    else:
-        on = pick_engine(function, values, *given.values(), fill=empty)
-    items = on.read(values, "values", ORDERED if op in _POSITIONS else ARRAY)
-    named = {name: on.read(each, name, KEYS) for name, each in given.items()}
-    shape = shapes.broadcast(list(named.values()), "keys")
-    if type(keys) is tuple and not shape:
-        raise TypeError("a tuple of keys holds an array for each coordinate; pass keys as a list")
-    if shapes.differ(items.shape[: len(shape)], shape):
-        raise ValueError(f"values of shape {items.shape} must start with the keys' shape {shape}")
+    ops, given = checked_ops(op), named(keys)
+    if (weights is not None or dtype is not None) and not any(each in SUMS for each in ops):
+        option = "dtype" if weights is None else "weights"
+        raise ValueError(f"only a sum or mean takes {option}, but op = {op!r}; leave {option} out")
+    on = pick_engine("group_reduce", values, weights, *given.values(), fill=empty)
+    items = on.read(values, "values", GROUPED)
+    read, shape = read_keys(on, given)
+    shape, further = paired_shapes(items.shape, shape)
+    factors = kind = None
+    if weights is not None:
+        factors = on.read(weights, "weights", WEIGHTS)
+        require_weights_fit(factors, "the keys", shape)
+        kind = weight_type(factors.dtype, factors.ndim, items.dtype)
     if not on.plain:
-        placed = {name: (given[name], len(shape) - each.ndim) for name, each in named.items()}
-        labels.require_lined_up({"values": (values, 0), **placed})
-    groups = None if ngroups is None else options.shape_tuple(ngroups, "ngroups")
-    if groups is not None and len(groups) != len(named):
-        raise ValueError(f"ngroups = {ngroups} must have one entry for each array of keys")
-    ignore, dtype = ignored_key(ignore), _result_dtype(items.dtype, op)
-    fill = None if empty is ABSENT else on.item(empty, dtype, "empty")
-    if not on.has_kernels:
-        return on.group_reduce(items, list(named.values()), op, groups, fill, ignore)
-    groups = groups or count_groups(named, math.prod(shape), ignore)
-    coordinates = [x if x.shape == shape else np.broadcast_to(x, shape) for x in named.values()]
-    result = new_result(groups + items.shape[len(shape) :], dtype)
-    ranks, missing = (items, None) if on.plain else _as_owner_ranks(on, values, items, op)
-    try:
-        if ranks is items and missing is None and has_kernel(items, op):
-            items = native(items) if op in ("min", "max") else items
-            first_empty = _core.group_reduce(items, coordinates, ignore, op, fill, result)
-        else:
-            cells = cells_of(coordinates, ignore, result)
-            if missing is not None:
-                cells[missing.reshape(cells.shape)] = -1
-            first_empty = reduce_cells(items, ranks, cells, op, fill, result)
-    except _core.OutOfBounds as fault:
-        raise out_of_range(fault, named, shape, groups) from None
-    if first_empty >= 0 and fill is None and op not in _SUMS:
-        group = ", ".join(map(str, shapes.coordinates(first_empty, groups)))
-        raise ValueError(f"group [{group}] is empty, so it has no {op}; pass empty= to allow that")
-    return on.deliver(result)
-
-
-def _as_owner_ranks(on: Backend, values: Any, items: Array, op: str) -> tuple[Array, Array | None]:
-    """Return what to compare or add, and flags for any NaNs that the owner would pass over."""
-    ranks = items
-    if op in ("min", "max") and (kind_of(values) == "categories" or not has_kernel(items, op)):
-        ranks = on.read(values, "values", ORDERED)
-    skips = is_pandas(values) or is_xarray(values) if op in _SUMS else skips_nan(values)
-    if skips and ranks.dtype.kind in "fcMm" and (missing := np.isnan(ranks)).any():
-        return ranks, missing
-    return ranks, None
-
-
-def _result_dtype(dtype: DType, op: str) -> DType:
-    if op in _POSITIONS:
-        return INT64
-    if op in _SUMS and dtype.kind in "biu":
-        return FLOAT64 if op == "mean" else np.dtype(np.uint64) if dtype.kind == "u" else INT64
-    return dtype if dtype.isnative else dtype.newbyteorder("=")
+        operands = placed(given, read, len(shape))
+        operands["weights"] = weights, 0 if factors is None else len(shape) - factors.ndim
+        labels.require_lined_up({"values": (values, max(len(shape) - items.ndim, 0)), **operands})
+        skipnan = skipnan or nan_is_null(values, items)
+    wanted = None if dtype is None else sum_dtype(dtype)
+    dtypes = tuple([result_dtype(each, items.dtype, kind, wanted) for each in ops])
+    fills = (None,) * len(ops)
+    if empty is not ABSENT:
+        pairs = zip(ops, dtypes, strict=True)
+        fills = tuple(
+            [None if each == "count" else on.item(empty, t, "empty") for each, t in pairs]
+        )
+    groups, ignore = group_shape(ngroups, read), ignored_key(ignore)
+    how = Grouping(ops, dtypes, fills, shape, further, groups, ignore, bool(skipnan), wanted)
+    results = on.group_reduce(items, read, factors, how)
+    return results[0] if isinstance(op, str) else tuple(results)

@@ -3,21 +3,24 @@ from typing import Any, Literal, SupportsIndex, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from .._types import Array, Dense, Inexact, Item, ShapeLike, Tensor, TensorLike
+from .._types import Array, DenseOrScalar, Inexact, Item, ShapeLike, Tensor, TensorLike
 
 __all__ = ["group_reduce"]
 
-_Op = Literal["sum", "mean", "min", "max", "argmin", "argmax"]
+_Op = Literal["sum", "mean", "min", "max", "argmin", "argmax", "count", "first", "last"]
 # A tuple of keys may hold tensors, so it does not settle the result's library.
 _DenseKeys = Array | list[Any] | range | tuple[Array | list[Any] | range, ...]
 
 @overload
 def group_reduce(
-    values: Dense,
+    values: DenseOrScalar,
     keys: _DenseKeys,
-    op: Literal["argmin", "argmax"],
+    op: Literal["argmin", "argmax", "count"],
     ngroups: ShapeLike | None = ...,
     *,
+    weights: None = ...,
+    skipnan: bool = ...,
+    dtype: None = ...,
     empty: SupportsIndex = ...,
     ignore: SupportsIndex | None = ...,
 ) -> NDArray[np.int64]: ...
@@ -25,9 +28,12 @@ def group_reduce(
 def group_reduce(
     values: NDArray[Item],
     keys: _DenseKeys,
-    op: Literal["min", "max"],
+    op: Literal["min", "max", "first", "last"],
     ngroups: ShapeLike | None = ...,
     *,
+    weights: None = ...,
+    skipnan: bool = ...,
+    dtype: None = ...,
     empty: Any = ...,
     ignore: SupportsIndex | None = ...,
 ) -> NDArray[Item]: ...
@@ -38,19 +44,38 @@ def group_reduce(
     op: Literal["sum", "mean"],
     ngroups: ShapeLike | None = ...,
     *,
+    weights: None = ...,
+    skipnan: bool = ...,
+    dtype: None = ...,
     empty: Any = ...,
     ignore: SupportsIndex | None = ...,
 ) -> NDArray[Inexact]: ...
 @overload
 def group_reduce(
-    values: Dense,
+    values: DenseOrScalar,
     keys: _DenseKeys,
     op: _Op,
     ngroups: ShapeLike | None = ...,
     *,
+    weights: DenseOrScalar | None = ...,
+    skipnan: bool = ...,
+    dtype: Any = ...,
     empty: Any = ...,
     ignore: SupportsIndex | None = ...,
 ) -> Array: ...
+@overload
+def group_reduce(
+    values: DenseOrScalar,
+    keys: _DenseKeys,
+    op: tuple[_Op, ...],
+    ngroups: ShapeLike | None = ...,
+    *,
+    weights: DenseOrScalar | None = ...,
+    skipnan: bool = ...,
+    dtype: Any = ...,
+    empty: Any = ...,
+    ignore: SupportsIndex | None = ...,
+) -> tuple[Array, ...]: ...
 @overload
 def group_reduce(
     values: TensorLike[Tensor],
@@ -58,9 +83,25 @@ def group_reduce(
     op: _Op,
     ngroups: ShapeLike | None = ...,
     *,
+    weights: Any = ...,
+    skipnan: bool = ...,
+    dtype: Any = ...,
     empty: Any = ...,
     ignore: SupportsIndex | None = ...,
 ) -> Tensor: ...
+@overload
+def group_reduce(
+    values: TensorLike[Tensor],
+    keys: Any,
+    op: tuple[_Op, ...],
+    ngroups: ShapeLike | None = ...,
+    *,
+    weights: Any = ...,
+    skipnan: bool = ...,
+    dtype: Any = ...,
+    empty: Any = ...,
+    ignore: SupportsIndex | None = ...,
+) -> tuple[Tensor, ...]: ...
 @overload
 def group_reduce(
     values: Any,
@@ -68,6 +109,22 @@ def group_reduce(
     op: _Op,
     ngroups: ShapeLike | None = ...,
     *,
+    weights: Any = ...,
+    skipnan: bool = ...,
+    dtype: Any = ...,
     empty: Any = ...,
     ignore: SupportsIndex | None = ...,
 ) -> Any: ...
+@overload
+def group_reduce(
+    values: Any,
+    keys: Any,
+    op: tuple[_Op, ...],
+    ngroups: ShapeLike | None = ...,
+    *,
+    weights: Any = ...,
+    skipnan: bool = ...,
+    dtype: Any = ...,
+    empty: Any = ...,
+    ignore: SupportsIndex | None = ...,
+) -> tuple[Any, ...]: ...

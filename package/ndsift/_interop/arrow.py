@@ -283,10 +283,7 @@ class ArrowColumn(Column):
         )
 
     def _decoded(self) -> Any:
-        chunks = [decoded(each) for each in self._chunks()]
-        if pa.types.is_decimal(kind := chunks[0].type) and kind.bit_width < 128:
-            return pa.chunked_array(chunks).cast(pa.decimal128(kind.precision, kind.scale))
-        return pa.chunked_array(chunks)
+        return pa.chunked_array(map(decoded, self._chunks()))
 
     def distinct(self) -> Column:
         return ArrowColumn(self._decoded().unique())  # of views, it would make a null ""

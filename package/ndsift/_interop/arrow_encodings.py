@@ -34,6 +34,8 @@ def plain(array: Any) -> Any:
         )
     if _is_stored(kind):
         return plain(array.storage)
+    if pa.types.is_decimal(kind) and kind.bit_width < 128:
+        return array.cast(pa.decimal128(kind.precision, kind.scale))
     return array.cast(_VIEWS[kind]) if is_view(kind) else array
 
 

@@ -34,9 +34,9 @@ class Entries:
     dtype: DType
 
     def __init__(self, value: Any, name: str) -> None:
-        self.name = name
-        if column := column_of(value):
-            self._read_column(column)
+        self.name, self.column = name, column_of(value)
+        if self.column:
+            self._read_column(self.column)
         else:
             is_masked = has_masked_items(value) and not value.dtype.names
             self._hold(as_array(unmasked(value) if is_masked else value, name))
@@ -86,9 +86,10 @@ def asking_owner(name: str, action: str, call: str) -> Iterator[None]:
         ) from error
 
 
-def nan_is_null(value: Any) -> bool:
+def nan_is_null(value: Any, read: Any) -> bool:
     """Whether the group-by of its library passes over NaN in every op."""
-    return column.nan_is_null if (column := column_of(value)) else is_xarray(value)
+    column = read.column if type(read) is Entries else column_of(value)
+    return column.nan_is_null if column else is_xarray(value)
 
 
 def _as_plain_values(value: Any, name: str) -> Array:

@@ -1,6 +1,5 @@
 """The engine that calls the operators. Dynamo traces it, so it leaves NumPy to `operands`."""
 
-import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -9,7 +8,8 @@ import torch
 from .._backend.base import Engine
 from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS
-from .._checks.options import FROM_END, Mode
+from .._checks.groups import Grouping, Keys
+from .._checks.options import FROM_END, Mode, exceeds
 from .._interop import tensors
 from .._interop.roles import Role
 from .._types import SEQUENCES, DType, Search, Seed, Shape
@@ -69,7 +69,6 @@ class TorchEngine(Engine):
     variants = ("reduce='sum'",)
     instead: ClassVar = {
         "bincount": "use torch.bincount, or Tensor.index_add for a gradient",
-        "group_reduce": "use Tensor.scatter_reduce for a minimum or maximum, or detach them",
         "scatter": "use Tensor.scatter_reduce",
         "put_along_axis": "use Tensor.scatter_reduce_",
         "unique": "use torch.unique",
@@ -248,16 +247,28 @@ class TorchEngine(Engine):
             ops.scatter(indices.tensor, values.tensor, shape, batch, fill, bool(reduce)), out
         )
 
-    def group_reduce(
-        self, values: Operand, keys: list[Operand], op: str, shape: Any, empty: Any, ignore: Any
-    ) -> Any:
-        empty = (math.nan if op == "mean" else 0) if empty is None else empty
-        empty = self._fill(empty, groups.result_dtype(values.tensor.dtype, op), "empty")
-        coordinates = torch.broadcast_tensors(*[each.tensor for each in keys])
-        if any(each.dtype != coordinates[0].dtype for each in coordinates):
-            coordinates = [each.long() for each in coordinates]
-        block = torch.stack(coordinates) if len(keys) > 1 else coordinates[0][None]
-        return ops.group_reduce(values.tensor, block, empty, op, shape, ignore)
+    def group_reduce(self, values: Operand, keys: Keys, weights: Any, how: Grouping) -> list[Any]:
+        names, fills = " ".join(how.ops), [each for each in how.fills if each is not None]
+        items = values.tensor[(None,) * (len(how.shape) + len(how.further) - values.ndim)]
+        empty = self.read(fills[0], "empty").tensor if fills else None
+        groups.require_gradient(items, empty, names)
+        # No key equals an integer that the operator cannot take.
+        is_far = how.ignore is not None and (
+            exceeds(how.ignore, 2**64 - 1) or exceeds(-(2**63), how.ignore)
+        )
+        return list(
+            ops.group_reduce(
+                items,
+                None if weights is None else weights.tensor,
+                empty,
+                [each.tensor for each in keys.values()],
+                names,
+                how.groups,
+                None if is_far else how.ignore,
+                how.skipnan,
+                None if how.dtype is None else operands.as_sum_dtype(how.dtype),
+            )
+        )
 
     def where(
         self, condition: Operand, x: Operand, y: Operand, result: Shape, dtype: DType, out: Any

@@ -3,6 +3,7 @@
 from .coords import Coords
 from .extremum import Extremum
 from .find import Find
+from .groups import Groups
 from .put import Put
 from .put_masked import PutMasked
 from .sample import Sample
@@ -17,6 +18,7 @@ class Cpu(
     Coords,
     Extremum,
     Find,
+    Groups,
     Put,
     PutMasked,
     Sample,

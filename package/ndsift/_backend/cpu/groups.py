@@ -1,0 +1,92 @@
+"""Combining by key on the CPU."""
+
+import contextlib
+import math
+from typing import Any
+
+import numpy as np
+
+from ... import _core
+from ..._checks import results
+from ..._checks.faults import quote
+from ..._checks.groups import SEARCHES, Grouping, Keys, negative_bin, out_of_range
+from ..._interop.entries import Entries
+from ..._types import FLOAT64, INT64, Array, DType, Shape
+from ..groups import coordinates, count_groups, reduce_in_kernel
+from ..groups_by_owner import ByOwner, has_kernel
+from ..unique import is_nan
+from .base import CpuBase
+
+_ALWAYS_IN_KERNEL = "?fdlqibhBHILQe"
+
+
+class Groups(CpuBase):
+    def bincount(self, x: Array, weights: Array | None, minlength: int, axis: int) -> Any:
+        if weights is not None and weights.shape != x.shape:
+            weights = np.broadcast_to(weights, x.shape)
+        if minlength:
+            with contextlib.suppress(_core.OutOfBounds):  # they are usually enough
+                return self.deliver(_count(x, weights, axis, minlength))
+        try:
+            return self.deliver(_count(x, weights, axis, max(minlength, _core.largest_key(x) + 1)))
+        except _core.OutOfBounds as fault:
+            raise negative_bin(quote("x", x, fault.position)) from None
+
+    def group_indices(
+        self, keys: Keys, shape: Shape, groups: Shape | None, ignore: int | None, dtype: DType
+    ) -> tuple[Array, Array]:
+        size = math.prod(shape)
+        groups = groups or count_groups(keys, size, ignore)
+        offsets = _core.empty((math.prod(groups) + 1,), INT64)
+        positions = _core.empty((size,), dtype)
+        try:
+            _core.group_positions(coordinates(keys, shape), groups, offsets, positions, ignore)
+        except _core.OutOfBounds as fault:
+            raise out_of_range(fault, keys, shape, groups) from None
+        if ignore is not None:
+            positions.resize(offsets[-1], refcheck=False)
+        return offsets, positions
+
+    def group_reduce(self, values: Any, keys: Keys, weights: Any, how: Grouping) -> list[Any]:
+        groups = how.groups or count_groups(keys, math.prod(how.shape), how.ignore)
+        if type(values) is Entries:
+            found = _reduce_column(values, keys, weights, groups, how)
+        elif how.dtype is None and values.dtype.char in _ALWAYS_IN_KERNEL:
+            found = reduce_in_kernel(values, None, keys, weights, groups, how)
+        else:
+            found = _reduce(Entries(values, "values"), keys, weights, groups, how)
+        return [self.deliver(each) for each in found]
+
+
+def _count(keys: Array, weights: Array | None, axis: int, bins: int) -> Array:
+    shape = results.picked(keys.shape, axis, 1, (bins,))
+    counts = _core.empty(shape, INT64 if weights is None else FLOAT64)
+    _core.bincount(keys, weights, axis, counts)
+    return counts
+
+
+def _reduce(values: Entries, keys: Keys, weights: Any, groups: Shape, how: Grouping) -> list[Array]:
+    is_plain = not (values.owner or values.timed or values.categories)
+    pairs = zip(how.ops, how.dtypes, strict=True)
+    if is_plain and all(has_kernel(values.items, op, dtype) for op, dtype in pairs):
+        return reduce_in_kernel(values.items, values.valid, keys, weights, groups, how)
+    return ByOwner(values, keys, weights, groups, how).results()
+
+
+def _reduce_column(
+    values: Entries, keys: Keys, weights: Any, groups: Shape, how: Grouping
+) -> list[Array]:
+    """Its library passes over NaN in a search, even if it does not in the other ops."""
+    searches = [at for at, op in enumerate(how.ops) if op in SEARCHES]
+    others = [at for at, op in enumerate(how.ops) if op not in SEARCHES]
+    if how.skipnan or not searches or values.owner or values.items.dtype.kind in "biu":
+        return _reduce(values, keys, weights, groups, how)
+    if not others:
+        return _reduce(values, keys, None, groups, how._replace(skipnan=True))
+    if not is_nan(values.items).any():
+        return _reduce(values, keys, weights, groups, how)
+    found = {}
+    for places, own in (searches, None), (others, weights):
+        part = how.only(places)._replace(skipnan=places is searches)
+        found |= dict(zip(places, _reduce(values, keys, own, groups, part), strict=True))
+    return [found[at] for at in range(len(how.ops))]

@@ -1,0 +1,149 @@
+"""`group_reduce` of items that the kernel cannot read.
+
+The kernel counts them, and picks among them by position and by rank. Their library does the rest.
+"""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._checks.groups import ENDS, POSITIONS, SEARCHES, SUMS, Grouping, Keys, require_filled
+from .._interop.columns import Column, Request
+from .._interop.entries import Entries, asking_owner
+from .._types import FLOAT64, INT64, Array, DType, Shape
+from .groups import coordinates, reduce_in_kernel
+from .unique import is_nan, ranks_by_owner, ranks_of
+
+
+def has_kernel(items: Array, op: str, dtype: DType) -> bool:
+    """``dtype`` is that of the result."""
+    if op in SUMS and ((dtype.kind == "c") != (items.dtype.kind == "c") or dtype.char in "gG"):
+        return False
+    return _core.is_ordered(items) if op in SEARCHES else _core.is_comparable(items)
+
+
+class ByOwner:
+    def __init__(
+        self, values: Entries, keys: Keys, weights: Any, groups: Shape, how: Grouping
+    ) -> None:
+        self.values, self.keys, self.weights, self.groups = values, keys, weights, groups
+        self.how, valid = how, values.valid
+        if values.owner:
+            valid = None if (valid := values.owner.valid()).all() else valid
+        elif how.skipnan:
+            valid = ~is_nan(values.items) & (True if valid is None else valid)
+        self.valid = None if valid is None else np.asarray(valid)
+        self.counts = self._in_kernel(np.zeros((), bool), "count")  # which also checks the keys
+        self.filled = self.counts > 0
+
+    def results(self) -> list[Array]:
+        how = self.how
+        if not self.filled.all():
+            require_filled(int(self.filled.argmin()) // math.prod(how.further), self.groups, how)
+        return list(map(self._result, how.ops, how.dtypes, how.fills))
+
+    def _result(self, op: str, dtype: DType, fill: Array | None) -> Array:
+        if op == "count":
+            return self.counts.copy()
+        result = _core.empty(self.counts.shape, dtype)
+        if fill is None:
+            fill = np.array(np.nan).astype(dtype) if op == "mean" else np.zeros((), dtype)
+        result[...] = fill
+        result[self.filled] = self._of_filled(op, dtype)
+        return result
+
+    def _of_filled(self, op: str, dtype: DType) -> Any:
+        """Return the results of the groups that have values, in C order."""
+        values = self.values
+        is_declared = values.categories and op not in SUMS
+        if op in POSITIONS:
+            return self._in_kernel(self._ranks, op)[self.filled]
+        if op == "sum" and values.timed:
+            raise TypeError("cannot take the sum of dates; subtract a date first, to get durations")
+        if op in SUMS and self.weights is not None and (values.owner or values.timed):
+            raise TypeError("weights need values that are numbers; cast the column first")
+        if values.owner and op not in ENDS and not is_declared:
+            return self._by_owner(values.owner, op)
+        own = values.items.dtype if values.timed else dtype
+        if not (values.owner or is_declared) and has_kernel(values.items, op, own):
+            return values.decoded(self._in_kernel(values.items, op, own)[self.filled])
+        return self._by_numpy(op, dtype) if op in SUMS else self._picked(op)
+
+    def _in_kernel(self, items: Array, op: str, dtype: DType = INT64) -> Array:
+        how = self.how._replace(
+            ops=(op,), dtypes=(dtype,), fills=(np.zeros((), dtype),), skipnan=False
+        )
+        weights = self.weights if op in SUMS else None
+        return reduce_in_kernel(items, self.valid, self.keys, weights, self.groups, how)[0]
+
+    @cached_property
+    def _ranks(self) -> Array:
+        values = self.values
+        if values.categories:
+            return ranks_of(
+                values.categories.read(Request("values", "order", 0)).values, self.valid
+            )
+        if values.owner:
+            return ranks_by_owner(values.owner, "values", True)[0]
+        return ranks_of(values.items, self.valid)
+
+    def _spread(self, array: Array) -> Array:
+        return np.broadcast_to(array, self.how.shape + self.how.further)
+
+    def _picked(self, op: str) -> Array:
+        values, further = self.values, self.how.further
+        numbers = np.arange(values.size).reshape(values.shape)
+        if op in ENDS:
+            found = self._in_kernel(numbers, op)[self.filled]
+        else:
+            columns = np.arange(math.prod(further)).reshape(further)
+            places = self._in_kernel(self._ranks, "arg" + op) * columns.size + columns
+            found = self._spread(numbers).flat[places[self.filled]]
+        if values.owner:
+            return values.owner.take(found).items("values")
+        return values.items.reshape(-1)[found]
+
+    @cached_property
+    def _cells(self) -> Array:
+        """Each key's flat place among the groups, or -1 if it is ignored."""
+        places, ignore = coordinates(self.keys, self.how.shape), self.how.ignore
+        cells = places[0].astype(INT64, "C", copy=False)
+        for each, extent in zip(places[1:], self.groups[1:], strict=True):
+            cells = cells * extent + each.astype(INT64)
+        for each in places if ignore is not None else ():
+            # The only key that passes the check and is negative here is the one to ignore.
+            cells = np.where((each.astype(INT64) < 0) | (each.astype(INT64) == ignore), -1, cells)
+        return cells
+
+    def _by_owner(self, column: Column, op: str) -> Array:
+        if not self.filled.any():
+            return np.zeros(0, self.values.dtype)
+        if self.values.shape != self.how.shape:
+            column = column.take(self._spread(np.arange(column.size())).ravel())
+        with asking_owner("values", f"take the {op} of", "group-by"):
+            cells, found = column.aggregate(self._cells.reshape(-1), op)
+        kept = np.flatnonzero((cells >= 0) & self.filled.reshape(-1)[cells])
+        return found.take(kept[np.argsort(cells[kept])]).items("values")
+
+    def _by_numpy(self, op: str, dtype: DType) -> Array:
+        further, wide = self.how.further, np.promote_types(dtype, FLOAT64)
+        kept = self._spread(np.asarray(True if self.valid is None else self.valid))
+
+        def total(addends: Array) -> Array:
+            sums = np.zeros((math.prod(self.groups) + 1, *further), wide)  # the last is ignored
+            np.add.at(sums, self._cells, np.where(kept, addends, 0))
+            return sums[:-1].reshape(self.counts.shape)[self.filled]
+
+        addends = np.where(kept, self.values.items, 0).astype(wide, copy=False)
+        if self.weights is None:
+            return total(addends) if op == "sum" else total(addends) / self.counts[self.filled]
+        weights = self.weights[(..., *[None] * len(further))].astype(wide)
+        with np.errstate(all="ignore"):
+            return (
+                total(addends * weights) / total(weights)
+                if op == "mean"
+                else total(addends * weights)
+            )
