@@ -37,10 +37,20 @@ inline int64_t size_of(const nds_array *array, uint64_t axes = UINT64_MAX) {
     return size;
 }
 
-/* Turns a C-order position among some axes into an offset in bytes. Its size is fixed and its loop
- * is unrolled, so that it stays among the kernel's parameters. */
+/* A contiguous vector of signed integers, without its data. */
+inline nds_array index_vector(int64_t count, int64_t width) {
+    nds_array vector = {};
+    vector.kind = NDS_INT, vector.ndim = 1, vector.shape[0] = count;
+    vector.itemsize = vector.strides[0] = width;
+    return vector;
+}
+
+/* Turns a C-order position among some axes into an offset in bytes. A kernel must take it as a
+ * __grid_constant__, or each thread would make a copy to index. */
 struct Layout {
     static constexpr int MOST = 8;
+
+    Layout(int64_t size, int64_t step) : size(size), outer_step(step) {}
 
     explicit Layout(const nds_array *array, uint64_t axes = UINT64_MAX)
         : size(size_of(array, axes)) {
@@ -51,10 +61,8 @@ struct Layout {
             }
             if (extent > 1 && array->strides[axis] != extent * outer_step) {
                 if (inner == MOST - 1) {
-                    throw Failure{NDS_BAD_ARGUMENT,
-                                  {0, 0,
-                                   "on a GPU, an operand can have at most 8 axes that do not "
-                                   "merge; pass a contiguous copy"}};
+                    refuse("on a GPU, an operand can have at most 8 axes that do not merge; pass a "
+                           "contiguous copy");
                 }
                 extents[inner] = Divisor(extent, bound);
                 steps[inner++] = outer_step;
@@ -68,14 +76,28 @@ struct Layout {
 
     NDS_ANYWHERE int64_t operator()(int64_t position) const {
         int64_t offset = 0;
-        NDS_UNROLL
-        for (int d = 0; d < MOST - 1; d++) {
-            if (d == inner) {
-                break;
-            }
+        NDS_KEEP_LOOP
+        for (int d = 0; d < inner; d++) {
             offset += extents[d].peel(position) * steps[d];
         }
         return offset + position * outer_step;
+    }
+
+    /* Calls `body` with this, or with a cheaper function for the same offsets. */
+    template <class Body> NDS_DEVICE void specialize(Body body) const {
+        if (inner) {
+            body(*this);
+        } else {
+            body([step = outer_step](int64_t position) { return position * step; });
+        }
+    }
+
+    bool is_contiguous(int64_t width) const {
+        return !inner && (outer_step == width || size < 2);
+    }
+
+    int64_t innermost_step() const {
+        return inner ? steps[0] : outer_step;
     }
 
     int64_t smallest_step() const {

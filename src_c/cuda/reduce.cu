@@ -1,163 +1,308 @@
-/* Reductions over any axes. Each thread folds a few items, taken so that neighbouring threads read
- * neighbouring ones, and the partial results are then folded in the same way. No fold depends on
- * the order of its items. */
+/* Reductions over any axes. Some workers share each slice, and each takes every so-manieth item.
+ * A block merges the results of its workers, and a second launch those of a slice's blocks. No
+ * merge depends on the order of its values. */
+#include <algorithm>
+#include <numeric>
+
 #include "cuda/find.h"
-#include "cuda/layout.cuh"
-#include "simd/ranking.h"
+#include "cuda/ranker.cuh"
 
 namespace nds {
 namespace {
 
-constexpr int64_t ITEMS_PER_THREAD = 64;
-
-struct Count {
+struct Counts {
     using Value = int64_t;
-    Truth truth;
 
-    NDS_ANYWHERE Value none() const {
+    static NDS_DEVICE Value none() {
         return 0;
     }
-    NDS_ANYWHERE Value of(const char *item, int64_t) const {
-        return truth(item);
-    }
-    NDS_ANYWHERE Value merge(Value a, Value b) const {
+    static NDS_DEVICE Value merge(Value a, Value b) {
         return a + b;
     }
-    NDS_ANYWHERE int64_t answer(Value value) const {
+    NDS_DEVICE int64_t answer(Value value) const {
         return value;
     }
 };
 
-/* An item has PARTS keys: a complex number has two. */
-template <int PARTS> struct Search {
+template <class Bits> struct Count {
+    using Item = Bits;
+    using Merger = Counts;
+    static constexpr bool HAS_POSITIONS = false;
+    uint64_t truth;
+
+    NDS_DEVICE void add(int64_t &count, Item item, const Layout &, int64_t) const {
+        count += is_nonzero(item, truth);
+    }
+    NDS_DEVICE void add(int64_t &count, const Pack<Item> &pack, int64_t) const {
+        int hits = 0;
+        NDS_UNROLL
+        for (int j = 0; j < Pack<Item>::COUNT; j++) {
+            hits += is_nonzero(pack[j], truth);
+        }
+        count += hits;
+    }
+};
+
+template <class Key> struct Bests {
     struct Value {
-        int64_t keys[PARTS];
+        Key key;
         int64_t position;
     };
-    nds_ranking by;
 
-    NDS_ANYWHERE int64_t key_of(int64_t item) const {
-        if (by.kind == NDS_KEY_BOOL) {
-            return (item != 0) ^ by.flip;
-        }
-        if (by.kind == NDS_KEY_INTEGER) {
-            return static_cast<int64_t>(static_cast<uint64_t>(item ^ by.flip) +
-                                        static_cast<uint64_t>(by.shift));
-        }
-        int64_t magnitude = item & INT64_MAX >> (64 - 8 * by.width);
-        return magnitude > by.infinity ? by.nan_key : (item ^ by.flip) < 0 ? -magnitude : magnitude;
+    /* If no item beats this, all have its key, and the first of them is the answer. */
+    static NDS_DEVICE Value none() {
+        return {KeyLimits<Key>::HIGHEST, 0};
     }
-    NDS_ANYWHERE Value none() const {
-        Value value;
-        value.keys[0] = value.position = INT64_MAX;
-        value.keys[PARTS - 1] = INT64_MAX;
-        return value;
+    static NDS_DEVICE Value merge(Value a, Value b) {
+        bool is_first = a.key < b.key || (a.key == b.key && a.position < b.position);
+        return {is_first ? a.key : b.key, is_first ? a.position : b.position};
     }
-    NDS_ANYWHERE Value of(const char *item, int64_t position) const {
-        Value value;
-        value.position = position;
-        for (int part = 0; part < PARTS; part++) {
-            value.keys[part] = key_of(load(item + part * by.width, by.width));
+    NDS_DEVICE int64_t answer(Value value) const {
+        if (!skips || value.key != skipped_key) {
+            return value.position;
         }
-        if (PARTS == 2 && (value.keys[0] == by.nan_key || value.keys[PARTS - 1] == by.nan_key)) {
-            value.keys[0] = by.nan_key;
-            value.keys[PARTS - 1] = by.nan_key;
+        if (found_empty) {
+            *found_empty = 1;
         }
-        return value;
+        return empty;
     }
-    NDS_ANYWHERE Value merge(Value a, Value b) const {
-        for (int part = 0; part < PARTS; part++) {
-            if (a.keys[part] != b.keys[part]) {
-                return a.keys[part] < b.keys[part] ? a : b;
+
+    bool skips;
+    Key skipped_key;
+    int64_t empty, *found_empty;
+};
+
+template <class Rank> struct Search {
+    using Item = typename Rank::Item;
+    using Key = typename Rank::Key;
+    using Merger = Bests<Key>;
+    using Value = typename Merger::Value;
+    static constexpr bool HAS_POSITIONS = true;
+    Rank key_of;
+
+    NDS_DEVICE void add(Value &best, Item item, const Layout &positions, int64_t i) const {
+        if (Key key = key_of(item); key <= best.key) {
+            best = Merger::merge(best, {key, positions(i)});
+        }
+    }
+    /* A thread's packs come in rising order. */
+    NDS_DEVICE void add(Value &best, const Pack<Item> &pack, int64_t first) const {
+        int place = -1;
+        NDS_UNROLL
+        for (int j = 0; j < Pack<Item>::COUNT; j++) {
+            Key key = key_of(pack[j]);
+            place = key < best.key ? j : place;
+            best.key = key < best.key ? key : best.key;
+        }
+        best.position = place < 0 ? best.position : first + place;
+    }
+};
+
+/* The slices and their items are both visited in the order of memory. */
+struct Slices {
+    const char *data;
+    Layout starts, items;
+    Layout results, positions; /* where those stand in C order */
+};
+
+/* A block has 2**slice_bits slices, and 2**worker_bits workers for each. Neighbouring threads have
+ * neighbouring slices if `across`, and otherwise neighbouring items. */
+struct Grid {
+    static constexpr int BITS = 8;
+    static_assert(THREADS == 1 << BITS);
+
+    Grid(int64_t slices, int64_t loads, bool across, int64_t wanted_blocks)
+        : slices(slices), across(across) {
+        int enough = nds_ceil_log2(static_cast<uint64_t>(nds_ceil_div(loads, 4)));
+        int fewest = across ? 0 : 5;
+        int to_fill =
+            nds_ceil_log2(static_cast<uint64_t>(nds_ceil_div(wanted_blocks * THREADS, slices)));
+        int most = BITS - (across ? std::min(5, nds_ceil_log2(static_cast<uint64_t>(slices))) : 0);
+        worker_bits = std::min({enough, std::max(fewest, to_fill), most});
+        slice_bits = BITS - worker_bits;
+        rows = nds_ceil_div(slices, 1 << slice_bits);
+        parts = nds_clamp(wanted_blocks / rows, 1, nds_ceil_div(loads, 8 << worker_bits));
+    }
+
+    int64_t slices;
+    bool across;
+    int slice_bits, worker_bits;
+    u32 rows, parts; /* a block has one part of one row of slices */
+};
+
+struct Worker {
+    NDS_DEVICE explicit Worker(const Grid &grid)
+        : part(blockIdx.x / grid.rows),
+          in_block(grid.across ? threadIdx.x >> grid.slice_bits
+                               : threadIdx.x & ((1 << grid.worker_bits) - 1)),
+          number(part << grid.worker_bits | in_block), count(grid.parts << grid.worker_bits),
+          slice(int64_t{blockIdx.x % grid.rows} << grid.slice_bits |
+                (grid.across ? threadIdx.x & ((1 << grid.slice_bits) - 1)
+                             : threadIdx.x >> grid.worker_bits)) {}
+
+    u32 part, in_block, number, count;
+    int64_t slice;
+};
+
+/* Where the merged value of a block's workers goes. */
+template <class Merger> struct Outcome {
+    using Value = typename Merger::Value;
+
+    NDS_DEVICE void merge(Value value, const Grid &grid, const Worker &worker,
+                          const Layout &results) const {
+        __shared__ Value values[THREADS];
+        for (u32 half = 1 << grid.worker_bits >> 1; half; half /= 2) {
+            if (worker.in_block >= half && worker.in_block < 2 * half) {
+                values[threadIdx.x] = value;
+            }
+            __syncthreads();
+            if (worker.in_block < half) {
+                value = Merger::merge(
+                    value, values[threadIdx.x + (half << (grid.across ? grid.slice_bits : 0))]);
             }
         }
-        return a.position < b.position ? a : b;
+        if (worker.in_block == 0 && worker.slice < grid.slices) {
+            if (grid.parts > 1) {
+                partials[worker.slice * grid.parts + worker.part] = value;
+            } else {
+                out[results(worker.slice)] = merger.answer(value);
+            }
+        }
     }
-    NDS_ANYWHERE int64_t answer(Value value) const {
-        bool skipped = by.skips && value.keys[0] == by.skipped_key;
-        return skipped || value.position == INT64_MAX ? -1 : value.position;
-    }
-};
 
-/* One thread for each part of each slice. With `across`, neighbours have neighbouring slices. */
-struct Grid {
-    Grid(int64_t slices, int64_t length, bool across)
-        : slices(slices), length(length), parts(nds_max(nds_ceil_div(length, ITEMS_PER_THREAD), 1)),
-          across(across), inner(across ? slices : parts, slices * parts) {}
-    int64_t slices;
-    int64_t length;
-    int64_t parts;
-    bool across;
-    Divisor inner;
-};
-
-template <class Reducer> struct FromArray {
-    const char *data;
-    Layout kept;
-    Layout reduced;
-    NDS_ANYWHERE int64_t start_of(int64_t slice) const {
-        return kept(slice);
-    }
-    NDS_ANYWHERE typename Reducer::Value at(const Reducer &reducer, int64_t start,
-                                            int64_t i) const {
-        return reducer.of(data + start + reduced(i), i);
-    }
-};
-
-template <class Reducer> struct FromPartials {
-    const typename Reducer::Value *values;
-    int64_t slice_step;
-    int64_t step;
-    NDS_ANYWHERE int64_t start_of(int64_t slice) const {
-        return slice * slice_step;
-    }
-    NDS_ANYWHERE typename Reducer::Value at(const Reducer &, int64_t start, int64_t i) const {
-        return values[start + i * step];
-    }
-};
-
-template <class Reducer, class Source> struct Fold {
-    Reducer reducer;
-    Source source;
-    Grid grid;
-    typename Reducer::Value *partials;
+    Merger merger;
+    Value *partials;
     int64_t *out;
-
-    NDS_ANYWHERE void operator()(int64_t thread) const {
-        int64_t outer = thread, inner = grid.inner.peel(outer);
-        int64_t start = source.start_of(grid.across ? inner : outer);
-        typename Reducer::Value value = reducer.none();
-        for (int64_t i = grid.across ? outer : inner; i < grid.length; i += grid.parts) {
-            value = reducer.merge(value, source.at(reducer, start, i));
-        }
-        if (grid.parts == 1) {
-            out[thread] = reducer.answer(value);
-        } else {
-            partials[thread] = value;
-        }
-    }
 };
 
-template <class Reducer, class Source>
-void fold(System &system, const Reducer &reducer, const Source &source, Grid grid, int64_t *out) {
-    int64_t threads = grid.slices * grid.parts;
-    typename Reducer::Value *partials;
-    Scratch scratch(system, {{partials, grid.parts > 1 ? threads : 0}});
-    for_each(system, threads, Fold<Reducer, Source>{reducer, source, grid, partials, out});
+/* With `is_packed`, the items of a slice are contiguous, and only its ends are read one by one. */
+template <class Reducer>
+__global__ void fold_items(const __grid_constant__ Slices slices, Grid grid, bool is_packed,
+                           Reducer reducer, Outcome<typename Reducer::Merger> outcome) {
+    using Item = typename Reducer::Item;
+    constexpr int N = Pack<Item>::COUNT, IN_FLIGHT = 4;
+    Worker worker(grid);
+    auto value = Reducer::Merger::none();
+    if (worker.slice < grid.slices) {
+        const char *data = slices.data + slices.starts(worker.slice);
+        int64_t length = slices.items.size, head = length, packed = 0;
+        if (is_packed) {
+            head = nds_min(-reinterpret_cast<uintptr_t>(data) % 16 / sizeof(Item), length);
+            packed = (length - head) / N * N;
+        }
+        int64_t step = int64_t{worker.count} * N;
+        NDS_KEEP_LOOP
+        for (int64_t first = head + worker.number * N; first < head + packed;
+             first += IN_FLIGHT * step) {
+            Pack<Item> held[IN_FLIGHT] = {};
+            NDS_UNROLL
+            for (int j = 0; j < IN_FLIGHT; j++) {
+                if (int64_t i = first + j * step; i < head + packed) {
+                    held[j] = load_as<Pack<Item>>(data + i * sizeof(Item));
+                }
+            }
+            NDS_UNROLL
+            for (int j = 0; j < IN_FLIGHT; j++) {
+                if (int64_t i = first + j * step; i < head + packed) {
+                    reducer.add(value, held[j], i);
+                }
+            }
+        }
+        constexpr int SINGLES = sizeof(Item) < 8 ? 8 : 4;
+        NDS_KEEP_LOOP
+        for (int64_t first = worker.number; first < length - packed;
+             first += SINGLES * worker.count) {
+            Item held[SINGLES] = {};
+            auto each_item = [&](auto body) {
+                NDS_UNROLL
+                for (int j = 0; j < SINGLES; j++) {
+                    if (int64_t i = first + j * worker.count; i < length - packed) {
+                        body(held[j], i < head ? i : i + packed);
+                    }
+                }
+            };
+            slices.items.specialize([&](const auto &offset_of) {
+                each_item(
+                    [&](Item &item, int64_t i) { item = load_as<Item>(data + offset_of(i)); });
+            });
+            each_item([&](Item item, int64_t i) { reducer.add(value, item, slices.positions, i); });
+        }
+    }
+    outcome.merge(value, grid, worker, slices.results);
+}
+
+template <class Merger>
+__global__ void fold_partials(Grid grid, int64_t parts, const __grid_constant__ Layout results,
+                              Outcome<Merger> outcome) {
+    Worker worker(grid);
+    auto value = Merger::none();
+    NDS_UNROLL_BY(4)
+    for (int64_t i = worker.number; i < (worker.slice < grid.slices ? parts : 0);
+         i += worker.count) {
+        value = Merger::merge(value, outcome.partials[worker.slice * parts + i]);
+    }
+    outcome.merge(value, grid, worker, results);
+}
+
+Slices in_memory_order(const nds_array *array, uint64_t reduced) {
+    int order[NDS_MAX_DIMS];
+    int64_t weights[NDS_MAX_DIMS], sizes[2] = {1, 1};
+    for (int axis = array->ndim - 1; axis >= 0; axis--) {
+        weights[axis] = sizes[reduced >> axis & 1];
+        sizes[reduced >> axis & 1] *= array->shape[axis];
+    }
+    std::iota(order, order + array->ndim, 0);
+    /* A broadcast axis goes outermost. */
+    auto reach = [&](int axis) { return static_cast<uint64_t>(nds_abs(array->strides[axis]) - 1); };
+    std::sort(order, order + array->ndim,
+              [&](int a, int b) { return reach(a) == reach(b) ? a < b : reach(a) > reach(b); });
+    nds_array items = *array, places = *array;
+    uint64_t within = 0;
+    for (int axis = 0; axis < array->ndim; axis++) {
+        items.shape[axis] = places.shape[axis] = array->shape[order[axis]];
+        items.strides[axis] = array->strides[order[axis]];
+        places.strides[axis] = weights[order[axis]];
+        within |= (reduced >> order[axis] & 1) << axis;
+    }
+    return {array->data, Layout(&items, ~within), Layout(&items, within), Layout(&places, ~within),
+            Layout(&places, within)};
+}
+
+/* There must be items. */
+template <class Reducer>
+void reduce(System &system, const nds_array *array, uint64_t reduced, const Reducer &reducer,
+            const typename Reducer::Merger &merger, const nds_array *out) {
+    using Merger = typename Reducer::Merger;
+    using Wide = Pack<typename Reducer::Item>;
+    Slices slices = in_memory_order(array, reduced);
+    int64_t count = slices.starts.size, length = slices.items.size, width = array->itemsize;
+    bool is_packed = slices.items.is_contiguous(width) && length >= 2 * Wide::COUNT &&
+                     (!Reducer::HAS_POSITIONS || slices.positions.is_contiguous(1)) &&
+                     (bits_of(array->data) | slices.starts.step_bits()) % width == 0;
+    int64_t wanted_blocks = 16 * system.processors();
+    Grid grid(count, is_packed ? length / Wide::COUNT : length,
+              slices.starts.smallest_step() < slices.items.smallest_step(), wanted_blocks);
+    Outcome<Merger> outcome{merger, nullptr, reinterpret_cast<int64_t *>(out->data)};
+    Scratch scratch(system, {{outcome.partials, grid.parts > 1 ? count * grid.parts : 0}});
+    system.launch(fold_items<Reducer>, int64_t{grid.rows} * grid.parts, THREADS, slices, grid,
+                  is_packed, reducer, outcome);
     if (grid.parts > 1) {
-        FromPartials<Reducer> next{partials, grid.across ? 1 : grid.parts,
-                                   grid.across ? grid.slices : 1};
-        fold(system, reducer, next, Grid(grid.slices, grid.parts, grid.across), out);
+        Grid last(count, grid.parts, false, wanted_blocks);
+        last.parts = 1;
+        system.launch(fold_partials<Merger>, last.rows, THREADS, last, grid.parts, slices.results,
+                      outcome);
     }
 }
 
-template <class Reducer>
-void reduce(System &system, const Reducer &reducer, const nds_array *array, uint64_t reduced,
-            const nds_array *out) {
-    FromArray<Reducer> source{array->data, Layout(array, ~reduced), Layout(array, reduced)};
-    bool across = source.kept.smallest_step() < source.reduced.smallest_step();
-    fold(system, reducer, source, Grid(source.kept.size, source.reduced.size, across),
-         reinterpret_cast<int64_t *>(out->data));
+struct Fill {
+    int64_t *out, value;
+    NDS_DEVICE void operator()(int64_t i) const {
+        out[i] = value;
+    }
+};
+
+void fill(System &system, const nds_array *out, int64_t value) {
+    for_each(system, size_of(out), Fill{reinterpret_cast<int64_t *>(out->data), value});
 }
 
 } // namespace
@@ -167,19 +312,36 @@ using namespace nds;
 
 nds_status nds_cuda_count_nonzero(nds_cuda_call *call, const nds_array *array, uint64_t reduced,
                                   const nds_array *out) {
-    return guarded(
-        call, [&](System &system) { reduce(system, Count{Truth(array)}, array, reduced, out); });
+    return guarded(call, [&](System &system) {
+        if (size_of(array) == 0) {
+            return fill(system, out, 0);
+        }
+        by_width(array->itemsize, [&](auto item) {
+            reduce(system, array, reduced, Count<decltype(item)>{Truth(array).bits}, {}, out);
+        });
+    });
 }
 
 nds_status nds_cuda_arg_extremum(nds_cuda_call *call, const nds_array *array, uint64_t reduced,
-                                 unsigned options, const nds_array *out) {
+                                 unsigned options, int64_t empty, bool *has_empty,
+                                 const nds_array *out) {
     return guarded(call, [&](System &system) {
-        if (array->kind == NDS_COMPLEX) {
-            Search<2> search{nds_ranking_for(NDS_FLOAT, array->itemsize / 2, options)};
-            reduce(system, search, array, reduced, out);
+        bool is_any_empty = size_of(array) == 0 && size_of(out) > 0;
+        if (size_of(array) == 0) {
+            fill(system, out, empty);
         } else {
-            Search<1> search{nds_ranking_for(array->kind, array->itemsize, options)};
-            reduce(system, search, array, reduced, out);
+            by_ranker(array, options, [&](auto ranker) {
+                int64_t *found_empty = has_empty && ranker.by.skips ? system.mailbox() : nullptr;
+                reduce(system, array, reduced, Search<decltype(ranker)>{ranker},
+                       {ranker.by.skips, ranker.skipped_key(), empty, found_empty}, out);
+                if (found_empty) {
+                    system.wait();
+                    is_any_empty = *found_empty;
+                }
+            });
+        }
+        if (has_empty) {
+            *has_empty = is_any_empty;
         }
     });
 }

@@ -8,8 +8,11 @@
 extern "C" {
 #endif
 
-/* Fills each lane along the last axis of `out` with its order. */
-nds_status nds_cuda_orders(nds_cuda_call *call, uint64_t key, const nds_array *out);
+nds_status nds_cuda_shuffle(nds_cuda_call *call, const nds_array *array, nds_axes axes,
+                            uint64_t key, const nds_array *out);
+/* `out` may have any strides. */
+nds_status nds_cuda_permuted(nds_cuda_call *call, const nds_array *array, int axis, uint64_t key,
+                             const nds_array *out);
 
 #ifdef __cplusplus
 }

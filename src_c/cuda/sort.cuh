@@ -20,7 +20,11 @@ template <class Key, class Value> class Sort {
                 {spare_values, count},
                 {space, static_cast<int64_t>(space_bytes)}};
     }
-    void run();
+    void run() {
+        run(bits);
+    }
+    /* For no more bits than it was made for. */
+    void run(int key_bits);
 
     Key *keys = nullptr, *spare_keys = nullptr;
     Value *values = nullptr, *spare_values = nullptr;

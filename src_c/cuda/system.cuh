@@ -16,11 +16,13 @@
 #define NDS_DEVICE __device__ __forceinline__
 #ifdef __CUDACC__
 #define NDS_UNROLL _Pragma("unroll")
-#define NDS_KEEP_LOOP _Pragma("unroll 1")
+#define NDS_PRAGMA(text) _Pragma(#text)
+#define NDS_UNROLL_BY(count) NDS_PRAGMA(unroll count)
 #else
 #define NDS_UNROLL
-#define NDS_KEEP_LOOP
+#define NDS_UNROLL_BY(count)
 #endif
+#define NDS_KEEP_LOOP NDS_UNROLL_BY(1)
 
 namespace nds {
 

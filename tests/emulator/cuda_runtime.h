@@ -20,6 +20,7 @@
 #define __grid_constant__
 #define __shared__ static
 #define __launch_bounds__(...)
+#define __maxnreg__(...)
 
 /* For the tests, which reach them through ctypes. */
 extern "C" {

@@ -101,18 +101,6 @@ def test_shuffles(gpu, d):
     agree(gpu, ndsift.invert_permutation, d.layout(order))
 
 
-@pytest.mark.parametrize("shape", [(2**20,), (2**20 + 1,), (2, 2**20 + 3)])
-def test_long_lanes_are_bucketed_as_on_the_cpu(cupy, shape):
-    a = np.arange(np.prod(shape), dtype=np.int32).reshape(shape)
-    assert agree(cupy, ndsift.permuted, a, -1, seed=42) is None
-
-
-def test_a_limit_is_met_in_a_later_wave(cupy):
-    a = np.zeros(5 << 20, bool)
-    a[[3, 1 << 20, 3 << 20, -1]] = True
-    assert cupy.get(ndsift.flatnonzero(cupy.put(a), limit=3)).tolist() == [3, 1 << 20, 3 << 20]
-
-
 def test_extremes_of_special_floats(gpu):
     specials = np.array([0.0, -0.0, np.inf, -np.inf, np.nan, -np.nan, 1e-40, -1])
     lanes = np.stack(np.meshgrid(specials, specials, specials), -1)

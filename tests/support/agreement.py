@@ -5,9 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from .arrays import assert_same, random_items
+from .arrays import LAYOUTS, assert_same, random_items
 from .calls import parts
 from .draws import SEEDED, Draws
+
+DEVICE_WIDTHS = ["u1", "f2", "i4", "c8", "c16"]
+
+
+def device_layouts(a):
+    """Copies of `a` in every layout that a GPU takes."""
+    return [make(a) for name, make in LAYOUTS.items() if name != "unaligned"]
 
 
 def agree(gpu, function, *args, **options):
@@ -43,9 +50,7 @@ class DeviceDraws(Draws):
         return a if a.flags.aligned else a.copy()
 
     def items(self, shape):
-        return self.layout(
-            random_items(self.rng, shape, self.one_of(["u1", "f2", "i4", "c8", "c16"]))
-        )
+        return self.layout(random_items(self.rng, shape, self.one_of(DEVICE_WIDTHS)))
 
 
 def on_drawn_cases(test):

@@ -81,7 +81,7 @@ CALLS = {
     "tf.where_v1": Call(tf.where_v1, FLAGS[:, 0, 0], X, -X),
     "tf.gather": Call(tf.gather, X, PICKS[0], axis=2),
     "shuffle": Call(ndsift.shuffle, X, 1, seed=1, writes=True, only=["cuda"]),
-    "top_k": Call(ndsift.top_k, X, 3, axis=(2, 0), mode="smallest", only=["dask"]),
+    "top_k": Call(ndsift.top_k, X, 3, axis=(2, 0), mode="smallest"),
     "put_along_axis": Call(ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, writes=True, only=[]),
     "invert_permutation of a batch": Call(ndsift.invert_permutation, PICKS.argsort(1), 1, only=[]),
     "choice": Call(ndsift.choice, X, (2, 3), axis=1, seed=1, only=[]),
@@ -90,7 +90,9 @@ CALLS = {
     "choice_along_axis by weight": Call(
         ndsift.choice_along_axis, X[..., :3], 2, replace=False, p=PICKS + 1, seed=2, only=[]
     ),
-    "put_masked": Call(ndsift.put_masked, X, FLAGS[0], -X[:, FLAGS[0]], 1, writes=True, only=[]),
+    "put_masked": Call(
+        ndsift.put_masked, X, FLAGS[0], -X[:, FLAGS[0]], 1, writes=True, only=["cuda"]
+    ),
     "repeat": Call(ndsift.repeat, X, PICKS[0, :, 0], 1, only=[]),
     "unique": Call(ndsift.unique, PICKS, True, True, True, only=[]),
     "unique rows": Call(ndsift.unique, PICKS[..., 0] // 3, axis=0, sorted=False, only=[]),

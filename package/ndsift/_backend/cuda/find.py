@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from ... import _core, _cuda
 from ..._checks import faults, results
+from ..._checks.options import CLIP
 from ..._cuda import View
 from ..._types import INT64, Search, Shape
 from .base import CudaBase
@@ -17,32 +16,39 @@ class Find(CudaBase):
         _cuda.count_nonzero(self, a, _core.bits_of(axes, a.ndim), counts)
         return self.deliver(counts)
 
-    def _search(self, a: View, axes: Shape | None, search: Search, out: Any) -> tuple[View, Any]:
-        """Return positions, and flags for the slices with nothing to choose from, or None."""
+    def _search(self, a: View, axes: Shape | None, search: Search, out: Any) -> View:
         keepdims, maximum, skipnan, empty = search
         found = self.prepare(out, results.reduced(a.shape, axes, keepdims), INT64, a)
-        _cuda.arg_extremum(self, a, _core.bits_of(axes, a.ndim), maximum, skipnan, found)
-        if a.size and not skipnan:
-            return found, None
-        missing = np.asarray(_cuda.download(found) < 0)
-        if empty is None and missing.any():
-            raise faults.in_search(int(missing.argmax()), found.shape)
-        return found, self.upload(missing, "a")
-
-    def _fill_missing(self, missing: View | None, empty: int | None, result: View) -> None:
-        if missing is not None and empty is not None:
-            _cuda.where(self, missing, self.item(empty, INT64, "empty"), result, result)
+        if _cuda.arg_extremum(self, a, _core.bits_of(axes, a.ndim), maximum, skipnan, empty, found):
+            raise faults.in_search(int(_cuda.download(found).argmin()), found.shape)
+        return found
 
     def arg_extremum(self, a: View, axes: Shape | None, search: Search, out: Any) -> Any:
-        found, missing = self._search(a, axes, search, out)
-        self._fill_missing(missing, search[-1], found)
-        return self.deliver(found, out)
+        return self.deliver(self._search(a, axes, search, out), out)
 
     def arg_extremum_coords(self, a: View, axes: Shape | None, search: Search) -> Any:
-        found, missing = self._search(a, axes, search, None)
+        empty = search[3]
+        found = self._search(a, axes, (*search[:3], None if empty is None else -1), None)
         extents = a.shape if axes is None else tuple([a.shape[axis] for axis in axes])
         block = self.empty(results.coordinate_block(found.shape, extents), INT64)
         if 0 not in extents:
             _cuda.unravel_index(self, found, extents, False, block, True)
-        self._fill_missing(missing, search[-1], block)
+        if empty is not None:
+            fill = self.item(empty, INT64, "empty")
+            _cuda.where(self, _cuda.are_negative(found), fill, block, block)
         return self.deliver(block)
+
+    def top_k(
+        self, a: View, k: int, axes: Shape | None, largest: bool, given: Any = None
+    ) -> tuple[Any, Any]:
+        shape = results.best(a.shape, axes, k)
+        values, indices = self.empty(shape, a.dtype), self.empty(shape, INT64)
+        _cuda.top_k(self, a, searched := _core.bits_of(axes, a.ndim), largest, values, indices)
+        if a.owner is not given and (items := self.read(given, "a")).dtype != a.dtype:
+            # The keys only stand for the items, as float32 does for float8.
+            values, lanes = self.empty(shape, items.dtype), list(a.shape)
+            for rank, axis in enumerate(range(a.ndim) if axes is None else axes):
+                lanes[axis] = 1 if rank else k
+            places, out = indices.reshape(tuple(lanes)), values.reshape(tuple(lanes))
+            _cuda.take_along(self, items.reshape(a.shape), searched, places, None, out, CLIP)
+        return self.deliver(values), self.deliver(indices)

@@ -3,54 +3,66 @@
 from typing import Any
 
 from ... import _cuda
-from ..._checks import results, targets
-from ..._checks.options import CLIP, narrowest_index
-from ..._cuda import View
+from ..._checks import results, shapes, targets
+from ..._cuda import Hits, View
 from ..._types import INT64_MAX, DType, Shape
 from .base import CudaBase
 
 
 class Masks(CudaBase):
-    def _hits(self, a: View, limit: int, dtype: DType | None = None) -> View:
-        count, searched = _cuda.count_hits(self, a, limit)
-        flat = self.empty((count,), dtype or narrowest_index(a.size))
-        if count:
-            _cuda.flatnonzero(self, a, searched, flat)
-        return flat
-
     def nonzero(self, a: View, limit: int, dtype: DType) -> tuple[Any, ...]:
         if a.ndim == 1:
             return (self.flatnonzero(a, limit, dtype),)
-        flat = self._hits(a, limit)
-        block = self.empty((a.ndim, flat.size), dtype)
-        _cuda.unravel_index(self, flat, a.shape, False, block, True)
+        hits = Hits(self, a, limit)
+        _cuda.hit_coords(self, hits, a, False, block := self.empty((a.ndim, hits.count), dtype))
         return self.per_axis(self.deliver(block))
 
     def flatnonzero(self, a: View, limit: int, dtype: DType) -> Any:
-        return self.deliver(self._hits(a, limit, dtype))
+        hits = Hits(self, a, limit)
+        _cuda.hit_positions(self, hits, flat := self.empty((hits.count,), dtype))
+        return self.deliver(flat)
 
     def argwhere(self, a: View, limit: int, dtype: DType) -> Any:
-        flat = self._hits(a, limit)
-        block = self.empty((flat.size, a.ndim), dtype)
-        _cuda.unravel_index(self, flat, a.shape, False, block.transposed((1, 0)), True)
+        hits = Hits(self, a, limit)
+        _cuda.hit_coords(self, hits, a, True, block := self.empty((hits.count, a.ndim), dtype))
         return self.deliver(block)
 
     def boolean_mask(self, a: View, mask: View, axis: int, out: Any) -> Any:
-        flat = self._hits(mask, INT64_MAX)
-        shape = results.picked(a.shape, axis, mask.ndim, flat.shape)
+        hits = Hits(self, mask, INT64_MAX)
+        shape = results.picked(a.shape, axis, mask.ndim, (hits.count,))
         if out is not None:
             out = out[targets.filled_part(self.target(out, "out").shape, shape, axis)]
+        elif order := _cuda.memory_order(shape, a):
+            kept = self.empty(shape, a.dtype, order)
+            _cuda.boolean_mask(
+                self, a.transposed(order), order.index(axis), 1, hits, kept.transposed(order)
+            )
+            return self.deliver(kept)
         kept = self.prepare(out, shape, a.dtype, a)
-        _cuda.take(self, a, axis, mask.ndim, flat, CLIP, kept)
-        return self.deliver(self.laid_out_as(kept, a) if out is None else kept, out)
+        _cuda.boolean_mask(self, a, axis, mask.ndim, hits, kept)
+        return self.deliver(kept, out)
+
+    def put_masked(self, a: View, mask: View, values: View, axis: int) -> None:
+        # Values that are the same for every hit need no count, and so no wait.
+        own_axis = values.ndim - (a.ndim - mask.ndim + 1 - axis)
+        counted = own_axis >= 0 and values.shape[own_axis] != 1
+        hits = Hits(self, mask, INT64_MAX, counted)
+        if values.ndim:
+            shapes.require_selection_fits(values.shape, a.shape, axis, mask.ndim, hits.count)
+        selection = results.picked(a.shape, axis, mask.ndim, (hits.count,))
+        _cuda.put_masked(self, a, axis, mask.ndim, hits, self.apart_from(a, values), selection)
 
     def where(
         self, condition: View, x: View, y: View, result: Shape, dtype: DType, out: Any
     ) -> Any:
-        if out is None and (order := _cuda.memory_order(result, x, y, condition)):
+        if out is not None:
+            others = [each for each in (x, y) if each.owner is not out]
+            chosen = self.prepare(out, result, dtype, condition, *others)
+        elif order := _cuda.memory_order(result, x, y, condition):
             chosen = self.empty(result, dtype, order)
             _cuda.where(self, *[each.transposed(order) for each in (condition, x, y, chosen)])
+            return self.deliver(chosen)
         else:
-            chosen = self.prepare(out, result, dtype, condition, may_be=(x, y))
-            _cuda.where(self, condition, x, y, chosen)
+            chosen = self.empty(result, dtype)
+        _cuda.where(self, condition, x, y, chosen)
         return self.deliver(chosen, out)
