@@ -418,3 +418,23 @@ def test_strings_that_own_memory():
     r[r == "a"] = long + "f"
     r[1, 0] = "g"
     assert r.to_list() == [[long + "f", long], ["g"]]
+
+
+@pytest.mark.parametrize("middle", ["i8", "O"])
+@pytest.mark.parametrize("last", ["f8", "O"])
+def test_the_field_that_a_view_leaves_out_is_kept(middle, last):
+    for key in ALL, 0, (0, 1), (0, [1, 0]), ([0], [1]), [True], asragged([[True, False]]):
+        table = np.array([(1, 10, 2), (3, 11, 4)], f"i4,{middle},{last}")
+        Ragged(table[["f0", "f2"]], [0, 2])[key] = (7, 8)
+        assert table["f1"].tolist() == [10, 11]
+        assert (7, 8) in table[["f0", "f2"]].tolist()
+
+
+def test_an_inference_tensor_is_written_only_in_its_mode():
+    torch = pytest.importorskip("torch")
+    with torch.inference_mode():
+        r = Ragged(torch.zeros(2), [0, 2])
+        r[0][0] = 1
+    with pytest.raises(RuntimeError, match="InferenceMode"):
+        r[0][1] = 1
+    assert r.to_list() == [[1, 0]]

@@ -20,9 +20,7 @@ def tensor_under(array: Array) -> Any:
 def note_write(array: Array) -> None:
     """If a tensor owns the memory, tell torch, so that a backward pass that saved it raises."""
     if (tensor := tensor_under(array)) is not None:
-        from .tensors import begin_write
-
-        begin_write(tensor, "the tensor that holds the values")
+        tensor.as_strided((0,), (1,)).zero_()  # a write of no items, under torch's own rules
 
 
 def plain(value: Any) -> Any:
@@ -51,7 +49,7 @@ class TensorView(np.ndarray[Any, Any]):
     fill, put = _writing("fill"), _writing("put")
     partition, sort = _writing("partition"), _writing("sort")
 
-    def __array_ufunc__(self, ufunc: Any, method: str, /, *inputs: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         first, outs = for_writing(inputs[0]) if method == "at" else inputs[0], options.get("out")
         options = {name: plain(each) for name, each in options.items()}
         if outs:
