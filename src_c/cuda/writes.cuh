@@ -38,12 +38,12 @@ NDS_DEVICE void load_all(int64_t (&bits)[N], const char *data, int width, const 
     }
 }
 
-/* An array in a layout that the kernel knows, or that it lacks if `data` is null. */
+/* A contiguous array. One that a call lacks has no data, and a type of no width. */
 struct Packed {
     explicit Packed(const nds_array *array)
         : data(array ? array->data : nullptr), type(array ? Number(array) : Number()) {}
-    template <int N> NDS_DEVICE void read(int64_t (&bits)[N], const int64_t (&at)[N]) const {
-        load_all(bits, data, type.width, [&](int j, int64_t width) { return at[j] * width; });
+    template <int N, class At> NDS_DEVICE void read(int64_t (&bits)[N], const At &at) const {
+        load_all(bits, data, type.width, [&](int j, int64_t width) { return at(j) * width; });
     }
     const char *data;
     Number type;
@@ -89,36 +89,41 @@ struct Rows {
     int64_t magnitude_bits, infinity; /* both are 0 unless NaN is left out */
 };
 
-/* One array of keys, and real values, which are both contiguous. */
+/* One array of keys, and real values, which are both contiguous and few enough for 32 bits. */
 struct PackedWrites : Rows {
+    using Slot = int;
     static constexpr int IN_FLIGHT = 8;
+    static constexpr int64_t MOST = INT64_C(1) << 31;
     static constexpr bool IS_GENERAL = false;
 
-    /* Reads `at`, which is within the count. Without keys, every slot is 0. */
-    template <bool WITH_KEYS, int N>
-    NDS_DEVICE void read(Write (&writes)[N], const int64_t (&at)[N], bool with_values) const {
-        int64_t positions[N], key_bits[N] = {}, bits[N] = {};
-        NDS_UNROLL
-        for (int j = 0; j < N; j++) {
-            positions[j] = at[j];
-            if (WITH_KEYS && columns > 1) {
-                per_row.peel(positions[j]);
-            }
-        }
+    NDS_DEVICE u32 row_of(u32 at) const {
+        return static_cast<u32>(nds_narrow_quotient(at, per_row.by));
+    }
+
+    /* Visits a thread's share of a tile, from `first` on. Without keys, no slot is negative unless
+     * its value is left out. */
+    template <bool WITH_KEYS, class Visit>
+    NDS_DEVICE void visit_tile(int64_t first, bool with_values, const Visit &visit) const {
+        u32 last = static_cast<u32>(count - 1), width = static_cast<u32>(columns);
+        auto at = [&](int j) { return min(static_cast<u32>(first) + j * THREADS, last); };
+        int64_t key_bits[IN_FLIGHT] = {}, bits[IN_FLIGHT] = {};
         if (WITH_KEYS) {
-            key.array.read(key_bits, positions);
+            key.array.read(key_bits, [&](int j) { return row_of(at(j)); });
         }
         if (with_values) {
             values.read(bits, at);
         }
+        int cells[IN_FLIGHT] = {};
         NDS_UNROLL
-        for (int j = 0; j < N; j++) {
-            int64_t cell = WITH_KEYS ? key.cell_of(key_bits[j]) : 0;
-            int64_t slot = columns > 1 ? at[j] + (cell - positions[j]) * columns : cell;
-            writes[j] = {cell < 0          ? cell
-                         : is_nan(bits[j]) ? LEFT_OUT
-                                           : slot,
-                         positions[j], bits[j], 0, 0};
+        for (int j = 0; WITH_KEYS && j < IN_FLIGHT; j++) {
+            cells[j] = static_cast<int>(key.cell_of(key_bits[j]));
+        }
+        NDS_UNROLL
+        for (int j = 0; j < IN_FLIGHT; j++) {
+            u32 own = static_cast<u32>(first) + j * THREADS, row = row_of(own);
+            int slot = WITH_KEYS ? static_cast<int>(own + (cells[j] - row) * width) : 0;
+            slot = cells[j] < 0 ? cells[j] : own > last || is_nan(bits[j]) ? int{LEFT_OUT} : slot;
+            visit(Write{slot, row, bits[j], 0, 0});
         }
     }
 
@@ -127,16 +132,18 @@ struct PackedWrites : Rows {
 };
 
 struct GeneralWrites : Rows {
+    using Slot = int64_t;
     static constexpr int IN_FLIGHT = 2;
     static constexpr bool IS_GENERAL = true;
 
-    template <bool WITH_KEYS, int N>
-    NDS_DEVICE void read(Write (&writes)[N], const int64_t (&at)[N], bool with_values) const {
-        int64_t positions[N], own_columns[N], cells[N];
+    template <bool WITH_KEYS, class Visit>
+    NDS_DEVICE void visit_tile(int64_t first, bool with_values, const Visit &visit) const {
+        constexpr int N = IN_FLIGHT;
+        int64_t at[N], positions[N], own_columns[N], cells[N];
         int64_t bits[N] = {}, imaginary[N] = {}, weight[N] = {};
         NDS_UNROLL
         for (int j = 0; j < N; j++) {
-            positions[j] = at[j];
+            positions[j] = at[j] = nds_min(first + j * THREADS, count - 1);
             own_columns[j] = columns > 1 ? per_row.peel(positions[j]) : 0;
             cells[j] = WITH_KEYS ? lanes(positions[j]) : 0;
         }
@@ -161,11 +168,10 @@ struct GeneralWrites : Rows {
         }
         NDS_UNROLL
         for (int j = 0; j < N; j++) {
-            int64_t slot = is_nan(bits[j]) || is_nan(imaginary[j])
-                               ? LEFT_OUT
-                               : cells[j] * columns + own_columns[j];
-            writes[j] = {cells[j] < 0 ? cells[j] : slot, positions[j], bits[j], imaginary[j],
-                         weight[j]};
+            bool is_out = first + j * THREADS >= count || is_nan(bits[j]) || is_nan(imaginary[j]);
+            int64_t slot = is_out ? LEFT_OUT : cells[j] * columns + own_columns[j];
+            visit(Write{cells[j] < 0 ? cells[j] : slot, positions[j], bits[j], imaginary[j],
+                        weight[j]});
         }
     }
 
@@ -179,21 +185,9 @@ struct GeneralWrites : Rows {
  */
 template <bool WITH_KEYS, class Writes, class Visit>
 NDS_DEVICE void visit_writes(const Writes &all, bool with_values, const Visit &visit) {
-    constexpr int N = Writes::IN_FLIGHT;
-    constexpr int64_t TILE = THREADS * N;
+    constexpr int64_t TILE = THREADS * Writes::IN_FLIGHT;
     for (int64_t tile = blockIdx.x * TILE; tile < all.count; tile += gridDim.x * TILE) {
-        int64_t at[N], first = tile + threadIdx.x;
-        Write writes[N];
-        NDS_UNROLL
-        for (int j = 0; j < N; j++) {
-            at[j] = nds_min(first + j * THREADS, all.count - 1);
-        }
-        all.template read<WITH_KEYS>(writes, at, with_values);
-        NDS_UNROLL
-        for (int j = 0; j < N; j++) {
-            writes[j].slot = first + j * THREADS < all.count ? writes[j].slot : LEFT_OUT;
-            visit(writes[j]);
-        }
+        all.template visit_tile<WITH_KEYS>(tile + threadIdx.x, with_values, visit);
     }
 }
 
@@ -271,9 +265,9 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_PROCESSOR)
             op.template split<Writes::IS_GENERAL>(write, parts);
         }
         /* A warp whose slots are all alike makes one atomic, not 32 that collide. */
+        auto slot = static_cast<typename Writes::Slot>(write.slot);
         bool are_alike =
-            copies < 32 &&
-            __all_sync(WHOLE_WARP, write.slot == __shfl_sync(WHOLE_WARP, write.slot, 0));
+            copies < 32 && __all_sync(WHOLE_WARP, slot == __shfl_sync(WHOLE_WARP, slot, 0));
         NDS_UNROLL
         for (int p = 0; p < Op::PARTS; p++) {
             Part part = parts[p];
@@ -355,7 +349,7 @@ class Job {
         int copies = room < 8 ? room > 0 : 1 << nds_highest_bit(nds_min(room / 4, 32));
         GeneralWrites own = general;
         if (table.slots != slots) { /* it has one slot for each cell */
-            own.count = own.lanes.size, own.columns = 1;
+            own.count = own.lanes.size, own.columns = 1, own.per_row = Divisor(1, own.count);
         }
         as_suits(own, with_values, [&](const auto &writes) {
             using Writes = std::decay_t<decltype(writes)>;
@@ -383,12 +377,13 @@ class Job {
     int64_t *bad_key = nullptr; /* in the mailbox, or null if the keys are known to be good */
 
   private:
-    template <class Run> static void as_suits(const GeneralWrites &all, bool with_values, Run run) {
+    template <class Run> void as_suits(const GeneralWrites &all, bool with_values, Run run) const {
         auto is_plain = [](const Strided &array) {
             return is_packed(array.layout, array.type.width) && !array.type.is_complex;
         };
         const Coordinate<Strided> &key = all.keys[0];
-        if (all.key_count <= 1 && is_plain(key.array) && !all.lanes.step_bits() &&
+        if (nds_max(all.count, slots) < PackedWrites::MOST && all.key_count <= 1 &&
+            is_plain(key.array) && !all.lanes.step_bits() &&
             (!with_values || (is_plain(all.values) && !all.weights.data))) {
             run(PackedWrites{
                 all, {key.array, key.bound, key.step, key.ignored, key.ignores}, all.values});

@@ -29,3 +29,24 @@ def cupy(monkeypatch):
 @pytest.fixture
 def torch(monkeypatch):
     yield from _place(devices.Torch, monkeypatch)
+
+
+def _real(place):
+    if place.on_host:
+        pytest.skip("needs a GPU")
+    return place
+
+
+@pytest.fixture
+def real_gpu(gpu):
+    return _real(gpu)
+
+
+@pytest.fixture
+def real_cupy(cupy):
+    return _real(cupy)
+
+
+@pytest.fixture
+def real_torch(torch):
+    return _real(torch)

@@ -5,13 +5,16 @@ host memory, and only what would call the driver is replaced.
 """
 
 import contextlib
+import functools
 import importlib.util
+import warnings
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 IS_BUILT = importlib.util.find_spec("ndsift._cuda") is not None
+CYCLES_PER_MS = 1_800_000
 
 
 def _span(a):
@@ -55,8 +58,15 @@ def _move_to_host(cupy, monkeypatch):
     return cupy.cuda.using_allocator(lambda size: _host_pointer(cupy, size))
 
 
+@functools.cache
+def _sleeper(cupy):
+    loop = "for (long long start = clock64(); clock64() - start < cycles;) {}"
+    return cupy.RawKernel(f'extern "C" __global__ void nap(long long cycles) {{ {loop} }}', "nap")
+
+
 class CuPy:
     def __init__(self, on_host, monkeypatch):
+        self.on_host = on_host
         self.module = cupy = pytest.importorskip("cupy")
         self.type = self.module.ndarray
         self.setting = _move_to_host(cupy, monkeypatch) if on_host else contextlib.nullcontext()
@@ -75,6 +85,39 @@ class CuPy:
         assert type(array) is self.type
         return array.get()
 
+    def stream(self):
+        return self.module.cuda.Stream(non_blocking=True)
+
+    def using(self, stream):
+        return stream
+
+    def sleep(self, ms):
+        """Keep the current stream busy."""
+        _sleeper(self.module)((1,), (1,), (np.int64(ms * CYCLES_PER_MS),))
+
+    def is_idle(self, stream):
+        return stream.done
+
+    def copy(self, target, source):
+        stream = self.module.cuda.get_current_stream()
+        target.data.copy_from_device_async(source.data, source.nbytes, stream)
+
+    def wait(self):
+        self.module.cuda.runtime.deviceSynchronize()
+
+    def used(self):
+        return self.module.get_default_memory_pool().used_bytes()
+
+    def capture(self, call):
+        """Return a function that replays a call, and the call's result."""
+        stream = self.module.cuda.get_current_stream()
+        stream.begin_capture()
+        try:
+            result = call()
+        finally:
+            graph = stream.end_capture()
+        return lambda: graph.launch(stream), result
+
     def claiming_device(self, device):
         """An array that says it is on that GPU. It must not be read."""
         return self.type((1,), np.int64, _host_pointer(self.module, 8, device))
@@ -84,6 +127,7 @@ class Torch:
     setting = contextlib.nullcontext()
 
     def __init__(self, on_host, monkeypatch):
+        self.on_host = on_host
         self.module = torch = pytest.importorskip("torch")
         self.type, self.device = torch.Tensor, "cpu" if on_host else "cuda"
         if on_host:
@@ -102,3 +146,34 @@ class Torch:
         assert type(array) is self.type
         assert array.is_cuda
         return array.detach().cpu().numpy()
+
+    def stream(self):
+        return self.module.cuda.Stream()
+
+    def using(self, stream):
+        return self.module.cuda.stream(stream)
+
+    def sleep(self, ms):
+        self.module.cuda._sleep(ms * CYCLES_PER_MS)
+
+    def is_idle(self, stream):
+        return stream.query()
+
+    def copy(self, target, source):
+        target.copy_(source)
+
+    def wait(self):
+        self.module.cuda.synchronize()
+
+    def used(self):
+        return self.module.cuda.memory_allocated()
+
+    def capture(self, call):
+        graph = self.module.cuda.CUDAGraph()
+        graph.capture_begin()
+        try:
+            result = call()
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # of an empty graph
+                graph.capture_end()
+        return graph.replay, result

@@ -13,7 +13,7 @@ from numpy import ndarray
 from .. import _core
 from .._ragged_layout import Layout
 from .._types import ABSENT, Array
-from . import awkward, libraries, nulls
+from . import awkward, devices, libraries, nulls
 from .columns import Request, leaf
 from .fitting import as_object
 from .libraries import is_instance, is_masked
@@ -26,7 +26,7 @@ _PLAIN |= set(np.sctypeDict.values())
 _NESTED = frozenset([list, tuple])
 _SCALARS = (Number, np.generic, str, bytes, date, time, timedelta)
 _NUMPY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
-_ARRAY_MARKS = (*_NUMPY_PROTOCOLS, "__dlpack__", "__getitem__")
+_ARRAY_MARKS = (*_NUMPY_PROTOCOLS, "__dlpack__", "__cuda_array_interface__", "__getitem__")
 # A larger array on disk is not loaded whole for the sake of a few items.
 _MOST_LOADED = 64 << 20
 
@@ -109,6 +109,8 @@ def _by_protocol(value: Any, request: Request) -> Layout | None:
         # A search would not know to pass over the masked items that this may reveal.
         request = Request(f"{name}[...]") if request.purpose == "order" else request
         return _by_library(np.asanyarray(value), request)
+    if devices.is_foreign(value):
+        raise devices.foreign_refusal(value, name)
     if hasattr(value, "__dlpack__"):
         try:
             return leaf(np.from_dlpack(value))

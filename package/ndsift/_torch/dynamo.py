@@ -70,7 +70,7 @@ class TracedEngine(TorchEngine):
         return outside_graph(function, value, *rest)
 
     def read(self, value: Any, name: str, role: Role | None = None, /) -> Operand:
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray) and self._device.type != "cuda":
             return Operand(torch.as_tensor(value, device=self._device).clone())
         if isinstance(value, torch.Tensor) or not _fits_graph(value):
             return super().read(value, name, role)

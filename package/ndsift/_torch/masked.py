@@ -29,12 +29,7 @@ def _(a: Any, mask: Any, axis: int, count: Any) -> Any:
 
 @boolean_mask.gradient
 def _(gradient: Any, a: Outline, mask: Any, axis: int, count: Any) -> Any:
-    if not gradient.is_cuda:
-        return ops.put_masked(gradient.new_zeros(()).expand(a.shape), mask, gradient, axis)
-    # A GPU has no `put_masked`, so there each slice looks up where it went.
-    flags = layout.along(mask, axis, gradient.ndim)
-    went_to = flags.cumsum(axis) * flags - 1
-    return ops.take_along_axis(gradient, went_to, [axis], gradient.new_zeros(())).reshape(a.shape)
+    return ops.put_masked(gradient.new_zeros(()).expand(a.shape), mask, gradient, axis)
 
 
 @boolean_mask.batched()

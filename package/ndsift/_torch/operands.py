@@ -7,7 +7,7 @@ import torch
 
 from .._checks.dtypes import stands_for
 from .._checks.seed import key_for
-from .._interop import tensors
+from .._interop import devices, tensors
 from .._interop.items import as_item, as_items
 from .._interop.roles import ARRAY, Role
 from .._interop.torch_private import tree_leaves
@@ -18,6 +18,13 @@ SYMBOLS = {torch.SymBool: torch.bool, torch.SymInt: torch.int64, torch.SymFloat:
 
 def _constant(array: Any, name: str, device: Any) -> Any:
     """It is a copy, so that no later write changes a gradient or a graph."""
+    if device.type == "cuda" and not array.ndim:  # a copy from the host would wait
+        dtype = tensors.torch_dtype(array.dtype)
+        if (
+            dtype in (*tensors.COMPUTABLE, torch.complex64, torch.complex128)
+            and array.dtype.kind != "V"
+        ):
+            return torch.full((), array.item(), dtype=dtype, device=device)
     return tensors.as_tensor(np.array(array), name, device)
 
 
@@ -28,6 +35,8 @@ def _symbol(value: Any, device: Any) -> Any:
 def as_operand(value: Any, name: str, device: Any, role: Role | None = None) -> Any:
     if type(value) in SYMBOLS:
         return _symbol(value, device)
+    if device.type == "cuda":
+        devices.require_small(value, name, devices.Place("torch tensor", device.index))
     return _constant((role or ARRAY).convert(value, name), name, device)
 
 
@@ -51,7 +60,7 @@ def as_dtype(value: Any, dtype: Any, name: str, device: Any) -> Any:
         return _symbol(value, device).to(dtype)
     wanted = tensors.numpy_dtype(dtype)
     if stands_for(wanted):
-        return _constant(value, name, device).to(dtype)
+        return _constant(np.asarray(value), name, device).to(dtype)
     return _constant(as_items(value, wanted, name), name, device)
 
 
