@@ -1,5 +1,6 @@
+cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint8_t
 from libc.stdlib cimport calloc, free
 
 cimport headers as c
@@ -85,3 +86,28 @@ def bits_from_arrow(capsule):
         return bits.combine(c.NDS_AND, valid)
     finally:
         array.release(&array)
+
+
+cdef extern from "numpy/arrayobject.h":
+    ctypedef struct npy_string_allocator
+    ctypedef struct npy_packed_static_string
+    ctypedef struct PyArray_StringDTypeObject
+    npy_string_allocator *NpyString_acquire_allocator(const PyArray_StringDTypeObject *descr)
+    void NpyString_release_allocator(npy_string_allocator *allocator)
+    int NpyString_pack(npy_string_allocator *allocator, npy_packed_static_string *packed,
+                       const char *text, size_t size)
+
+
+def pack_strings(const int64_t[::1] offsets not None, const uint8_t[::1] text not None,
+                 cnp.ndarray out not None):
+    """Fills a new vector of StringDType from valid Arrow text, with no Python strings between."""
+    cdef int64_t i, step = cnp.PyArray_ITEMSIZE(out)
+    cdef int status = 0
+    cdef npy_string_allocator *allocator = NpyString_acquire_allocator(
+        <PyArray_StringDTypeObject *>cnp.PyArray_DESCR(out))
+    for i in range(offsets.shape[0] - 1):
+        status |= NpyString_pack(allocator, <npy_packed_static_string *>(out.data + i * step),
+                                 <const char *>&text[offsets[i]], offsets[i + 1] - offsets[i])
+    NpyString_release_allocator(allocator)
+    if status:
+        raise MemoryError

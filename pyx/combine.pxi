@@ -126,20 +126,6 @@ def largest_key(cnp.ndarray keys not None, ignore=None):
     return largest
 
 
-def group_indices(cnp.ndarray keys not None, int64_t[::1] offsets not None,
-                  int64_t[::1] positions not None, ignore=None):
-    cdef c.nds_array source
-    cdef int64_t storage
-    cdef const int64_t *left_out = ignored_key(ignore, keys, &storage)
-    cdef c.nds_fault fault
-    cdef c.nds_status status
-    describe(keys, &source)
-    with nogil:
-        status = c.nds_group_indices_ignoring(&source, offsets.shape[0] - 1, left_out, &offsets[0],
-                                              &positions[0], &fault)
-    check(status, &fault)
-
-
 cdef const c.nds_array *broadcast_or_null(cnp.ndarray array, const c.nds_array *target,
                                           c.nds_array *room) except? NULL:
     if array is None:
@@ -155,8 +141,6 @@ def group_reduce(cnp.ndarray values, list keys not None, ignore, ops, fills, res
     The other keys and the weights broadcast to the first keys. `values` and `valid` broadcast to
     their shape, followed by the further axes of the results.
     """
-    if type(ops) is str:
-        ops, fills, results = ("count" if values is None else ops,), (fills,), (results,)
     cdef Coordinates given = coordinates_of(keys, ignore)
     cdef c.nds_array rows
     cdef c.nds_array described[3]

@@ -12,7 +12,9 @@ from .._types import Array, Shape
 
 def count_groups(keys: Keys, size: int, ignore: int | None) -> Shape:
     """Return the default ``ngroups`` for ``size`` keys."""
-    groups = tuple([_core.largest_key(each, ignore) + 1 for each in keys.values()])
+    groups: Shape = ()
+    for each in keys.values():
+        groups += (_core.largest_key(each, ignore) + 1,)
     if are_sparse(groups, size):
         name, widest = list(keys.items())[groups.index(max(groups))]
         flat = native(widest.flatten())  # NumPy 2.0 crashes if it must buffer such comparisons
@@ -22,18 +24,24 @@ def count_groups(keys: Keys, size: int, ignore: int | None) -> Shape:
 
 
 def coordinates(keys: Keys, shape: Shape) -> list[Array]:
-    return [x if x.shape == shape else np.broadcast_to(x, shape) for x in keys.values()]
+    """The binding broadcasts the other coordinates to the first."""
+    places = [*keys.values()]
+    if places[0].shape != shape:
+        places[0] = np.broadcast_to(places[0], shape)
+    return places
 
 
 def reduce_in_kernel(
     values: Any, valid: Any, keys: Keys, weights: Any, groups: Shape, how: Grouping
 ) -> list[Array]:
     ops, dtypes, fills, shape, further, _, ignore, skipnan, _ = how
-    results = [_core.empty(groups + further, dtype) for dtype in dtypes]
+    results = []
+    for dtype in dtypes:  # a comprehension would cost a tenth of a small call
+        results.append(_core.empty(groups + further, dtype))
     places = coordinates(keys, shape)
     try:
         first_empty = _core.group_reduce(
-            values, places, ignore, ops, fills, tuple(results), weights, valid, skipnan
+            values, places, ignore, ops, fills, results, weights, valid, skipnan
         )
     except _core.OutOfBounds as fault:
         raise out_of_range(fault, keys, shape, groups) from None

@@ -31,11 +31,11 @@ class ByOwner:
     ) -> None:
         self.values, self.keys, self.weights, self.groups = values, keys, weights, groups
         self.how, valid = how, values.valid
-        if values.owner:
-            valid = None if (valid := values.owner.valid()).all() else valid
+        if owner := values.owner:
+            valid = owner.valid() if owner.nan_is_null or owner.has_nulls() else None
         elif how.skipnan:
-            valid = ~is_nan(values.items) & (True if valid is None else valid)
-        self.valid = None if valid is None else np.asarray(valid)
+            valid = np.asarray(~is_nan(values.items) & (True if valid is None else valid))
+        self.valid = valid
         self.counts = self._in_kernel(np.zeros((), bool), "count")  # which also checks the keys
         self.filled = self.counts > 0
 

@@ -104,26 +104,35 @@ def ranks_by_owner(
     column: Column, name: str, sort: bool, only_distinct: bool = False
 ) -> tuple[Array, int, Callable[[Array], Array]]:
     """Return each item's rank, the rank of a null, which is last, and a way back to the items."""
+    is_declared = column.kind == "categories"
     with asking_owner(name, "tell apart", "unique"):
-        if only_distinct and column.kind != "categories":
+        if only_distinct and not is_declared:
             values = column.distinct()
-            valid = values.valid()
-            codes = np.where(valid, np.cumsum(valid) - 1, -1)
-            values = values if valid.all() else values.take(np.flatnonzero(valid))
+            if (valid := values.valid()).all():
+                ranks = np.arange(len(valid))
+            else:
+                ranks = np.where(valid, np.cumsum(valid) - 1, -1)
+                values = values.take(np.flatnonzero(valid))
         else:
-            codes, values = column.encoded()
-        count = values.size()
-        used = merged = np.arange(count)
-        if column.kind == "categories":  # which may be unused or repeated
-            used = find_unique(codes, Distinct())[0]
-            used = used[used >= 0]
-            merged, values = values.take(used).encoded()
+            ranks, values = column.encoded()
+        if is_declared:  # some categories may be unused, and some repeated
+            used = find_unique(ranks, Distinct())[0]
+            merged = np.full(values.size(), -1, narrowest_index(values.size() + 1))
+            merged[used[used >= 0]], values = values.take(used[used >= 0]).encoded()
+    count = values.size()
     with asking_owner(name, "sort", "unique, or pass sorted=False"):
-        order = values.order() if sort else np.arange(values.size())
-    rank_of_code = np.full(count + 1, len(order), narrowest_index(count + 1))
-    rank_of_value = np.empty_like(order)
-    rank_of_value[order] = np.arange(len(order))
-    rank_of_code[used] = rank_of_value[merged]
-    ranks = _core.empty(codes.shape, rank_of_code.dtype)
-    _core.take(rank_of_code, 0, 1, codes, FROM_END, ranks)
-    return ranks, len(order), lambda picked: values.take(order[picked]).items(name)
+        order = values.order() if sort else np.arange(count)
+    if sort or is_declared or ranks.min(initial=0) < 0:
+        rank_of_code = np.full(count + 1, count, narrowest_index(count + 1))
+        rank_of_code[order] = np.arange(count)
+        if is_declared:
+            rank_of_code = rank_of_code[np.append(merged, -1)]
+        codes, ranks = ranks, _core.empty(ranks.shape, rank_of_code.dtype)
+        _core.take(rank_of_code, 0, 1, codes, FROM_END, ranks)
+
+    def decode(picked: Array) -> Array:
+        places = order[picked]
+        is_whole = len(places) == count and (places[:-1] < places[1:]).all()
+        return (values if is_whole else values.take(places)).items(name)
+
+    return ranks, count, decode

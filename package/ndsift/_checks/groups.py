@@ -52,6 +52,8 @@ class Distinct(NamedTuple):
 
 
 def checked_ops(op: Any) -> tuple[str, ...]:
+    if type(op) is str and op in OPS:
+        return (op,)
     ops = tuple(op) if isinstance(op, SEQUENCES) and op else (op,)
     for each in ops:
         if not isinstance(each, str) or each not in OPS:
@@ -63,7 +65,7 @@ def checked_ops(op: Any) -> tuple[str, ...]:
 def paired_shapes(values: Shape, keys: Shape) -> tuple[Shape, Shape]:
     """Return the shape to which the keys and the values' leading axes broadcast, and the rest."""
     leading, further = values[: len(keys)], values[len(keys) :]
-    if not shapes.differ(leading, keys):
+    if len(leading) == len(keys) and (leading == keys or not shapes.differ(leading, keys)):
         return keys, further
     pairs = zip(reversed(leading), reversed(keys), strict=False)
     if any(n != 1 and m != 1 and shapes.differ((n,), (m,)) for n, m in pairs):
@@ -82,6 +84,8 @@ def require_weights_fit(weights: Any, name: str, shape: Shape) -> None:
             "group_reduce"
         )
     own = weights.shape
+    if len(own) == len(shape) and own == shape:
+        return
     pairs = zip(reversed(own), reversed(shape), strict=False)
     if len(own) > len(shape) or any(n != 1 and shapes.differ((n,), (m,)) for n, m in pairs):
         raise ValueError(
@@ -104,15 +108,12 @@ def weight_type(dtype: DType, ndim: int, values: DType) -> Any:
 
 def result_dtype(op: str, values: DType, weights: Any = None, wanted: DType | None = None) -> DType:
     """``weights`` is their dtype, or a Python scalar. ``wanted`` is the caller's ``dtype``."""
-    if op == "count" or op in POSITIONS:
-        return INT64
     own = values if values.isnative else values.newbyteorder("=")
     if op not in SUMS:
-        return own
-    if own.kind not in "biufc" or weights is not None:
+        return INT64 if op == "count" or op in POSITIONS else own
+    if weights is not None or own.kind not in "biufc":
         _require_addable(op, own, weights is not None)
-    if weights is not None:
-        own = promoted(own, weights)
+        own = own if weights is None else promoted(own, weights)
     if own.kind in "biu":
         own = FLOAT64 if op == "mean" else _UINT64 if own.kind == "u" else INT64
     if wanted is not None and wanted != own and _kind(wanted) not in _HOLDERS.get(_kind(own), ""):

@@ -10,7 +10,7 @@ from .._interop import labels
 from .._ops.dispatch import pick_engine
 from .._ragged.array import Ragged, wrap
 from .._ragged_layout import Layout
-from .._types import ShapeLike
+from .._types import INT64, ShapeLike
 from .keys import group_shape, ignored_key, named, placed, read_keys
 
 __all__ = ["group_indices"]
@@ -56,7 +56,9 @@ def group_indices(
     read, shape = read_keys(on, given)
     if not on.plain:
         labels.require_lined_up(placed(given, read, len(shape)))
-    groups, wanted = group_shape(ngroups, read), options.index_dtype(dtype, math.prod(shape))
-    offsets, positions = on.group_indices(read, shape, groups, ignored_key(ignore), wanted)
+    groups = None if ngroups is None else group_shape(ngroups, read)
+    ignore = None if ignore is None else ignored_key(ignore)
+    wanted = INT64 if dtype is np.intp else options.index_dtype(dtype, math.prod(shape))
+    offsets, positions = on.group_indices(read, shape, groups, ignore, wanted)
     rows: Ragged = wrap(Layout((offsets,), positions))
     return rows

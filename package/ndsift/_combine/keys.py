@@ -9,7 +9,7 @@ from .._checks import options, shapes
 from .._checks.groups import NUMBER_THEM, Keys
 from .._interop.read import as_array
 from .._interop.roles import INDICES, Role, as_indices
-from .._types import SEQUENCES, Array, Shape
+from .._types import INT64_MAX, SEQUENCES, Array, Shape
 
 
 def _as_keys(value: Any, name: str) -> Array:
@@ -48,18 +48,16 @@ def placed(given: Keys, read: Keys, ndim: int) -> dict[str, tuple[Any, int]]:
     return {name: (given[name], ndim - each.ndim) for name, each in read.items()}
 
 
-def group_shape(ngroups: Any, keys: Keys) -> Shape | None:
-    if ngroups is None:
-        return None
-    if type(ngroups) is int and ngroups < 0:
-        raise ValueError(f"ngroups = {ngroups} is negative")
+def group_shape(ngroups: Any, keys: Keys) -> Shape:
+    if type(ngroups) is int and len(keys) == 1 and ngroups <= INT64_MAX:
+        if ngroups < 0:
+            raise ValueError(f"ngroups = {ngroups} is negative")
+        return (ngroups,)
     groups = options.shape_tuple(ngroups, "ngroups")
     if len(groups) != len(keys):
         raise ValueError(f"ngroups = {ngroups} must have one entry for each array of keys")
     return groups
 
 
-def ignored_key(ignore: Any) -> int | None:
-    if ignore is None:
-        return None
+def ignored_key(ignore: Any) -> int:
     return int(ignore) if isinstance(ignore, (bool, np.bool)) else options.integer(ignore, "ignore")

@@ -99,14 +99,13 @@ def group_reduce(
         labels.require_lined_up({"values": (values, max(len(shape) - items.ndim, 0)), **operands})
         skipnan = skipnan or nan_is_null(values, items)
     wanted = None if dtype is None else sum_dtype(dtype)
-    dtypes = tuple([result_dtype(each, items.dtype, kind, wanted) for each in ops])
-    fills = (None,) * len(ops)
-    if empty is not ABSENT:
-        pairs = zip(ops, dtypes, strict=True)
-        fills = tuple(
-            [None if each == "count" else on.item(empty, t, "empty") for each, t in pairs]
-        )
-    groups, ignore = group_shape(ngroups, read), ignored_key(ignore)
+    dtypes: tuple[Any, ...] = ()
+    fills: tuple[Any, ...] = ()
+    for each in ops:
+        dtypes += (own := result_dtype(each, items.dtype, kind, wanted),)
+        fills += (None if empty is ABSENT or each == "count" else on.item(empty, own, "empty"),)
+    groups = None if ngroups is None else group_shape(ngroups, read)
+    ignore = None if ignore is None else ignored_key(ignore)
     how = Grouping(ops, dtypes, fills, shape, further, groups, ignore, bool(skipnan), wanted)
     results = on.group_reduce(items, read, factors, how)
     return results[0] if isinstance(op, str) else tuple(results)

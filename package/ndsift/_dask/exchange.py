@@ -40,7 +40,7 @@ def _like(piece: Array, axis: int, length: int) -> Array:
 def deal(piles: Array, count: int) -> tuple[Array, list[Array]]:
     """Return the positions in a stable order of their pile, and each pile's view of those."""
     edges, order = np.empty(count + 1, np.int64), _core.empty(piles.shape, INT64)
-    _core.group_indices(piles, edges, order)
+    _core.group_positions([piles], (count,), edges, order)
     return order, [order[first:end] for first, end in itertools.pairwise(edges.tolist())]
 
 

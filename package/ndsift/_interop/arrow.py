@@ -68,6 +68,17 @@ def _objects(array: Any) -> Array:
     return np.fromiter(array.to_pylist(), object, len(array))
 
 
+def _strings(array: Any) -> Array:
+    strings = np.empty(len(array), np.dtypes.StringDType())
+    if len(array):
+        array.validate(full=True)  # NumPy trusts its strings to be UTF-8
+        _, offsets, text = array.buffers()
+        width = np.int32 if pa.types.is_string(array.type) else np.int64
+        starts = np.frombuffer(offsets, width, array.offset + len(array) + 1)[array.offset :]
+        _core.pack_strings(starts.astype(np.int64), np.frombuffer(text or b"", np.uint8), strings)
+    return strings
+
+
 def _keys_of_best(array: Any, count: int, largest: bool) -> Array:
     """Return ranks for the best items and their ties, and one worse rank for all the others."""
     order = [("", "descending" if largest else "ascending")]
@@ -94,8 +105,8 @@ def _items(array: Any, request: Request) -> Array:
     is_costly = is_text or pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
     if is_costly and request.best and 0 < 16 * request.best[0] < len(array):
         return _keys_of_best(array, *request.best)
-    values: Array = array.to_numpy(zero_copy_only=False)
-    return values.astype(np.dtypes.StringDType()) if is_text else values
+    values: Array = _strings(array) if is_text else array.to_numpy(zero_copy_only=False)
+    return values
 
 
 def _read_lists(array: Any, request: Request) -> Layout:

@@ -8,6 +8,7 @@ import numpy as np
 from .._checks import options
 from .._checks.groups import Distinct
 from .._interop.entries import GROUPED
+from .._types import INT64
 from .dispatch import pick_engine
 
 __all__ = ["unique"]
@@ -67,8 +68,9 @@ def unique(
         axis = options.axis_index(axis, items.ndim)
     along = None if items.ndim == 1 else axis
     wanted = bool(return_index), bool(return_inverse), bool(return_counts)
-    bound = items.size if along is None else items.shape[along]
-    positions = options.index_dtype(dtype, bound if wanted[0] or wanted[1] else 0)
-    how = Distinct(wanted, bool(equal_nan), bool(sorted), positions)
-    found = on.unique(items, along, how)
-    return tuple(compress(found, (True, *wanted))) if any(wanted) else found[0]
+    positions = INT64
+    if dtype is not np.intp:
+        bound = items.size if along is None else items.shape[along]
+        positions = options.index_dtype(dtype, bound if wanted[0] or wanted[1] else 0)
+    found = on.unique(items, along, Distinct(wanted, bool(equal_nan), bool(sorted), positions))
+    return tuple(compress(found, (True, *wanted))) if True in wanted else found[0]

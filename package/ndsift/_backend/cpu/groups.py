@@ -1,10 +1,7 @@
 """Combining by key on the CPU."""
 
-import contextlib
 import math
 from typing import Any
-
-import numpy as np
 
 from ... import _core
 from ..._checks import results
@@ -22,15 +19,14 @@ _ALWAYS_IN_KERNEL = "?fdlqibhBHILQe"
 
 class Groups(CpuBase):
     def bincount(self, x: Array, weights: Array | None, minlength: int, axis: int) -> Any:
-        if weights is not None and weights.shape != x.shape:
-            weights = np.broadcast_to(weights, x.shape)
-        if minlength:
-            with contextlib.suppress(_core.OutOfBounds):  # they are usually enough
-                return self.deliver(_count(x, weights, axis, minlength))
-        try:
-            return self.deliver(_count(x, weights, axis, max(minlength, _core.largest_key(x) + 1)))
-        except _core.OutOfBounds as fault:
-            raise negative_bin(quote("x", x, fault.position)) from None
+        try:  # the bins that are asked for are usually enough
+            counts = _count(x, weights, axis, minlength or _core.largest_key(x) + 1)
+        except _core.OutOfBounds:
+            try:
+                counts = _count(x, weights, axis, max(minlength, _core.largest_key(x) + 1))
+            except _core.OutOfBounds as fault:
+                raise negative_bin(quote("x", x, fault.position)) from None
+        return self.deliver(counts)
 
     def group_indices(
         self, keys: Keys, shape: Shape, groups: Shape | None, ignore: int | None, dtype: DType
@@ -55,7 +51,7 @@ class Groups(CpuBase):
             found = reduce_in_kernel(values, None, keys, weights, groups, how)
         else:
             found = _reduce(Entries(values, "values"), keys, weights, groups, how)
-        return [self.deliver(each) for each in found]
+        return [*map(self.deliver, found)]
 
 
 def _count(keys: Array, weights: Array | None, axis: int, bins: int) -> Array:

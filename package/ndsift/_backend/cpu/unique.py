@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ... import _core
 from ..._checks.groups import Distinct
+from ..._checks.options import STRICT
 from ..._interop.entries import Entries
 from ..._interop.nulls import with_null
 from ..._types import Array
@@ -26,16 +28,35 @@ class Unique(CpuBase):
             raise TypeError("a has nulls, so its slices cannot be compared; fill them first")
         if axis is None and a.ndim != 1 and inverse is not None:
             inverse = inverse.reshape(a.shape)
-        found = values, index, inverse, counts
-        return tuple([each if each is None else self.deliver(each) for each in found])
+        deliver = self.deliver
+        return (
+            deliver(values),
+            index if index is None else deliver(index),
+            inverse if inverse is None else deliver(inverse),
+            counts if counts is None else deliver(counts),
+        )
 
     def _of_ranks(self, a: Entries, how: Distinct) -> tuple[Any, ...]:
         if a.owner:
             ranks, null, decode = ranks_by_owner(a.owner, "a", how.sort, not any(how.wanted))
         else:
             ranks, null, decode = self._ranks_with_nulls(a, how)
-        found, *others = find_unique(ranks, how)
-        return with_null(decode(found[found != null]), found == null), *others
+        wants_index, wants_inverse, wants_counts = how.wanted
+        size = _core.largest_key(ranks) + 1  # every rank below it occurs
+        # An owner numbers its items as they first appear, but for nulls and categories.
+        is_in_order = how.sort or (size == null and a.owner and not a.categories)
+        if is_in_order and not wants_index:
+            found, index = np.arange(size), None
+            counts = self.bincount(ranks, None, size, 0) if wants_counts else None
+        else:
+            without_inverse = how._replace(wanted=(wants_index, False, wants_counts))
+            found, index, _, counts = find_unique(ranks, without_inverse)
+        inverse = None
+        if wants_inverse:
+            places = np.empty(size, how.dtype)
+            places[found] = np.arange(size)
+            inverse = self.take(places, ranks, 0, STRICT, None)
+        return with_null(decode(found[found != null]), found == null), index, inverse, counts
 
     def _ranks_with_nulls(
         self, a: Entries, how: Distinct
