@@ -23,4 +23,10 @@ if(NDSIFT_CUDA STREQUAL "HOST")
 else()
   # Calling a host function from device code is only a warning, and would crash on the GPU.
   target_compile_options(ndsift_cuda PRIVATE --extended-lambda --Werror=cross-execution-space-call)
+  if(NDSIFT_WERROR)
+    # A spill or a local array makes a kernel slow. CUB's own are its business.
+    list(FILTER sources EXCLUDE REGEX "/sort.cu$")
+    set_source_files_properties(${sources} PROPERTIES
+      COMPILE_OPTIONS "-Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error")
+  endif()
 endif()

@@ -1,6 +1,7 @@
 /* Items as integers of their width, and loads of several at once. */
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 
 #include "cuda/layout.cuh"
@@ -120,20 +121,25 @@ class PackReader {
  * among the kernel's arguments. */
 class Operand {
   public:
-    Operand(const nds_array *array, bool is_on_host)
-        : on_device(is_on_host ? nullptr : array->data) {
-        if (is_on_host) {
-            std::memcpy(item, array->data, static_cast<size_t>(array->itemsize));
+    Operand(nds_cuda_item item, int64_t width)
+        : on_device(item.on_host ? nullptr : static_cast<const char *>(item.data)) {
+        if (item.on_host && item.data) {
+            std::memcpy(bytes, item.data, static_cast<size_t>(width));
         }
     }
-    NDS_DEVICE const char *data() const {
-        return on_device ? on_device : item;
+    Operand(const nds_array *array, bool is_on_host) : Operand({array->data, is_on_host}, array->itemsize) {}
+
+    NDS_ANYWHERE const char *get() const {
+        return on_device ? on_device : bytes;
+    }
+    bool is_surely_zero() const {
+        return !on_device && std::all_of(bytes, bytes + 16, [](char byte) { return !byte; });
     }
 
     const char *on_device;
 
   private:
-    alignas(16) char item[16] = {};
+    alignas(16) char bytes[16] = {};
 };
 
 /* Makes up to so many last axes part of the item, as far as all the arrays are contiguous there. */

@@ -25,7 +25,7 @@ template <class Item> struct Move {
 
     NDS_DEVICE void operator()(TileHits hits) const {
         constexpr int IN_FLIGHT = sizeof(Item) < 8 ? 8 : 4;
-        const char *from = source.data() + in_source.of_tile(hits);
+        const char *from = source.get() + in_source.of_tile(hits);
         char *to = target + in_target.of_tile(hits);
         NDS_KEEP_LOOP
         for (int first = threadIdx.x; first < hits.count; first += IN_FLIGHT * THREADS) {
@@ -100,7 +100,7 @@ struct PutSlices {
             return;
         }
         pieces.copy(target + around_places(item) + places(place) + offset,
-                    values.data() + in_values(item) + offset);
+                    values.get() + in_values(item) + offset);
     }
 };
 

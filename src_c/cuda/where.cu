@@ -15,7 +15,7 @@ template <class Item> struct Where {
     };
 
     NDS_DEVICE Pack<int8_t, N> read_flags(int64_t first) const {
-        const char *data = condition.operand.data();
+        const char *data = condition.operand.get();
         if (truth.width == 1) {
             return condition.template read<int8_t, N>(data, first);
         }
@@ -29,8 +29,8 @@ template <class Item> struct Where {
 
     NDS_DEVICE void operator()(int64_t pack) const {
         int64_t first = pack * N, size = condition.layout.size;
-        Pack<Item> if_true = x.template read<Item, N>(x.operand.data(), first);
-        Pack<Item> if_false = y.template read<Item, N>(y.operand.data(), first);
+        Pack<Item> if_true = x.template read<Item, N>(x.operand.get(), first);
+        Pack<Item> if_false = y.template read<Item, N>(y.operand.get(), first);
         Pack<int8_t, N> flags = read_flags(first);
         auto chosen = Pack<Item>::of([&](int j) { return flags[j] ? if_true[j] : if_false[j]; });
         if (first + N <= size && Pack<Item>::can_be_at(out)) {
