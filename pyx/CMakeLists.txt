@@ -19,7 +19,7 @@ function(add_extension name library)
   target_compile_definitions(${name} PRIVATE
     NPY_NO_DEPRECATED_API=NPY_2_0_API_VERSION NPY_TARGET_VERSION=NPY_2_0_API_VERSION)
   set_target_properties(${name} PROPERTIES COMPILE_WARNING_AS_ERROR ${NDSIFT_WERROR})
-  install(TARGETS ${name} DESTINATION ndsift)
+  install(TARGETS ${name} DESTINATION ndsift COMPONENT ${name})
 endfunction()
 
 add_extension(_core ndsift)
