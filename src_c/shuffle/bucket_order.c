@@ -21,7 +21,7 @@
 #include "shuffle/parts.h"
 #include "simd/integers.h"
 
-enum { CHUNK = 8192, MOST_CHUNKS = NDS_ONE_BUCKET / CHUNK, THREADS_PER_GAIN = 3, BATCH = 1024 };
+enum { CHUNK = 8192, MOST_CHUNKS = NDS_ONE_BUCKET / CHUNK, SMALLEST_TEAM = 6, BATCH = 1024 };
 
 /* Each array but `group_starts` has one entry for each position. A pass writes only the entries of
  * its own chunk, except that pass 2 writes its own group's `values` in every chunk. */
@@ -133,15 +133,16 @@ static int64_t follow_references(const void *context, nds_range positions) {
     return NDS_NO_FAULT;
 }
 
-int nds_bucket_order_gain(int64_t n) {
-    return (int)nds_max(nds_team_size(n, NDS_SHUFFLE_COST) / THREADS_PER_GAIN, 1);
+/* Each of the five passes must repay the waking of the team, so the bucket must also be long. */
+bool nds_is_bucket_worth_sharing(int64_t n) {
+    return n <= NDS_ONE_BUCKET && nds_team_size(n, NDS_SHUFFLE_COST / 4) >= SMALLEST_TEAM + 2;
 }
 
 void nds_parallel_bucket_order(nds_stream stream, int64_t address, char *out, int64_t n,
                                int64_t width) {
     order_job job = {
         .stream = stream, .address = address, .n = n, .chunks = nds_ceil_div(n, CHUNK)};
-    if (nds_bucket_order_gain(n) > 1) {
+    if (nds_team_size(n, NDS_SHUFFLE_COST) >= SMALLEST_TEAM) {
         job.wide_out = width == 8 ? (int64_t *)(void *)out : NULL;
         job.out = job.wide_out ? nds_allocate(n, sizeof *job.out) : (void *)out;
         job.received = nds_allocate(n, sizeof *job.received);

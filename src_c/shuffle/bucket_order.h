@@ -4,12 +4,12 @@
 
 #include "shuffle/stream.h"
 
-/* How many times as fast as one thread the function below would be now, or 1. Threads take several
- * times the work between them, so it takes many to gain anything. */
-int nds_bucket_order_gain(int64_t n);
+/* Whether the function below, and a gather by its order, would now beat one thread's swaps. */
+bool nds_is_bucket_worth_sharing(int64_t n);
 
-/* As nds_bucket_order(), for `n` up to NDS_ONE_BUCKET. It uses threads if they gain, and if it can
- * have 10 bytes of scratch for each position, or 14 for a `width` of 8. */
+/* As nds_bucket_order(), for `n` up to NDS_ONE_BUCKET. Threads take about four times the work
+ * between them, and 10 bytes of scratch for each position, or 14 for a `width` of 8. So it uses
+ * just one unless it can have many, and that scratch. */
 void nds_parallel_bucket_order(nds_stream stream, int64_t address, char *out, int64_t n,
                                int64_t width);
 

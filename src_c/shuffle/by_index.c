@@ -19,8 +19,12 @@ nds_status nds_permutation(int64_t n, uint64_t key, void *out, int64_t width, nd
     NDS_REQUIRE(nds_is_index_width(width, n), "width is not 4 or 8, or is too narrow");
     NDS_REQUIRE(out || n == 0, "out is NULL");
     nds_stream stream = {key, n};
-    if (n <= NDS_ONE_BUCKET) {
+    if (nds_is_bucket_worth_sharing(n)) {
         nds_parallel_bucket_order(stream, 0, out, n, width);
+        return NDS_OK;
+    }
+    if (n <= NDS_ONE_BUCKET) {
+        nds_bucket_order(stream, 0, out, n, width);
         return NDS_OK;
     }
     nds_label_sort sort;

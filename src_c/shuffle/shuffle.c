@@ -17,10 +17,10 @@
 #include "shuffle/parts.h"
 #include "shuffle/short_lanes.h"
 
-/* One thread shuffles each bucket directly, so a copy of a few leaves most of a large team idle. */
+/* One thread shuffles a bucket directly, so a copy of just one leaves a large team idle. */
 static bool leaves_threads_idle(const nds_transfer *transfer) {
-    return transfer->src != transfer->dst && transfer->from.size <= NDS_ONE_BUCKET &&
-           nds_bucket_order_gain(transfer->from.size) > transfer->lanes.size;
+    return transfer->src != transfer->dst && transfer->lanes.size == 1 &&
+           nds_is_bucket_worth_sharing(transfer->from.size);
 }
 
 /* Whether to shuffle the items themselves, without an index. A slice is `slice_items` items, one

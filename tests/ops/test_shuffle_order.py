@@ -56,20 +56,19 @@ def test_against_the_reference(every_runtime, n):
     assert_same(ndsift.permutation(n, seed=key), stream.permutation(n, key))
 
 
-@pytest.mark.parametrize("n", [5, 8193, 70_001, 2**20])
+@pytest.mark.parametrize("n", [50, 8193, 70_001, 2**20])
 def test_many_threads_share_one_bucket(n):
     def results():
         x = np.arange(2 * n, dtype=np.float32)
         return [
             *(ndsift.permutation(n, seed=n, dtype=dtype) for dtype in (np.int32, np.int64)),
             ndsift.permutation(x[::2], seed=n),
-            *(ndsift.permuted(x.reshape(2, n), axis, seed=n) for axis in (1, None)),
-            ndsift.permuted(x.reshape(n, 2), 0, seed=n),
+            ndsift.permuted(x[:n].reshape(1, n), 1, seed=n),
         ]
 
     with runtime(_core.simd_name(), 1, 0):
         expected = results()
-    with runtime(_core.simd_name(), 16, n // 8 + 1):
+    with runtime(_core.simd_name(), 16, n // 8):
         for got, wanted in zip(results(), expected, strict=True):
             assert_same(got, wanted)
 
