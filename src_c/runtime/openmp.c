@@ -126,9 +126,9 @@ static bool is_safe_to_start(int threads) {
 
 nds_openmp_team nds_call_roll(nds_openmp runtime, int least, const nds_census *census) {
     nds_openmp_team team = {.runtime = runtime};
-    int asked = (int)nds_max(least, runtime.get_max_threads());
+    int asked = (int)nds_min(nds_max(least, runtime.get_max_threads()), census->count + 1);
     cpu_set_t cpus;
-    if (asked > NDS_MAX_THREADS || runtime.get_level() > 0 || runtime.get_dynamic() ||
+    if (asked < 2 || asked > NDS_MAX_THREADS || runtime.get_level() > 0 || runtime.get_dynamic() ||
         sched_getaffinity(0, sizeof cpus, &cpus) != 0 || !is_safe_to_start(asked - 1)) {
         return team;
     }

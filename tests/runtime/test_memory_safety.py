@@ -170,14 +170,14 @@ def mapped():
     return int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 
 def attempt(call, room):
-    resource.setrlimit(resource.RLIMIT_AS, (mapped() + room, -1))
+    resource.setrlimit(resource.RLIMIT_AS, (mapped() + room, resource.RLIM_INFINITY))
     try:
         call()
         return "done"
     except MemoryError:
         return "refused"
     finally:
-        resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+        resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
 """
 
 

@@ -111,12 +111,17 @@ def test_a_forked_child_does_not_hang(before):
 
 
 def test_our_threads_do_not_hang_another_library_in_the_child():
+    """A search for a team must leave none behind, nor take another thread's for the caller's."""
     steps = """
         import ndsift, sklearn.cluster, torch
-        ours(); fork(); sklearn_fit(); torch_sum()
-        print("done")
+        borrow_eagerly(); ours()
+        has_team = threading.Event()
+        other = lambda: (torch_sum(), has_team.set(), time.sleep(100))
+        threading.Thread(target=other, daemon=True).start(), has_team.wait(), ours()
+        fork(); sklearn_fit(); torch_sum()
+        print(borrowed())
     """
-    assert run_steps(steps, OMP_NUM_THREADS="2") == "done\n"
+    assert run_steps(steps, OMP_NUM_THREADS="2") == "0\n"
 
 
 def test_the_workers_end_before_a_fork_and_return_after_it():
@@ -191,7 +196,8 @@ def test_a_dataloader_worker():
     steps = """
         import torch
         borrow_eagerly(), torch_sum(), ours()
-        print(*torch.utils.data.DataLoader(range(3), num_workers=2, collate_fn=ours))
+        workers = dict(num_workers=2, multiprocessing_context="fork")
+        print(*torch.utils.data.DataLoader(range(3), collate_fn=ours, **workers))
     """
     assert run_steps(steps, OMP_NUM_THREADS="2").split() == ["1"] * 3
 
@@ -199,14 +205,14 @@ def test_a_dataloader_worker():
 @pytest.mark.parametrize("first", ["ours()", "pass"])
 def test_either_import_order(first):
     others = "torch_sum(); sklearn_fit()"
-    steps = f"{first}; {others}; ours(); {others}; print(ours())"
-    assert run_steps(steps, OMP_NUM_THREADS="2") == "2\n"
+    steps = f"{first}; {others}; borrow_eagerly(); ours(); {others}; print(ours(), borrowed() > 0)"
+    assert run_steps(steps, OMP_NUM_THREADS="2") == "2 True\n"
 
 
 @two_cpus
 @pytest.mark.parametrize(
     ("first", "theirs"),
-    [("ours()", "torch_sum"), ("torch_sum()", "torch_sum"), ("ours()", "numba_sum")],
+    [("ours()", "torch_sum"), ("numba_sum()", "numba_sum")],
 )
 def test_a_spinning_team_does_the_work_and_stays_as_it_was(first, theirs):
     """The team spins for ever here, so that even a busy machine runs it sooner or later."""
@@ -223,20 +229,6 @@ def test_a_spinning_team_does_the_work_and_stays_as_it_was(first, theirs):
     """
     environment = {"OMP_NUM_THREADS": "2", "NUMBA_NUM_THREADS": "2", "OMP_WAIT_POLICY": "active"}
     assert run_steps(steps, **environment).split() == ["True", "1"]
-
-
-def test_a_search_leaves_no_team_for_a_child_to_wait_for():
-    """Nor may a thread take another's team for its own."""
-    steps = """
-        import torch
-        borrow_eagerly(); ours()
-        has_team = threading.Event()
-        other = lambda: (torch_sum(), has_team.set(), time.sleep(100))
-        threading.Thread(target=other, daemon=True).start(), has_team.wait(), ours()
-        fork(); torch_sum()
-        print(borrowed())
-    """
-    assert run_steps(steps, OMP_NUM_THREADS="2") == "0\n"
 
 
 def test_the_environment_sets_the_count():
@@ -272,7 +264,7 @@ def test_a_cap_on_address_space_gives_fewer_threads(before, stack):
         others = threads()
         {before}
         used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (used + (40 << 20), -1))
+        resource.setrlimit(resource.RLIMIT_AS, (used + (40 << 20), resource.RLIM_INFINITY))
         call(8), call(200)
         print(len(threads() - others))
     """
@@ -303,7 +295,7 @@ def test_workers_that_start_with_no_memory_left_do_not_end_the_process():
         x = numpy.ones(2**25, bool)
         never_back_off()
         used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (used + (60 << 20), -1))
+        resource.setrlimit(resource.RLIMIT_AS, (used + (60 << 20), resource.RLIM_INFINITY))
         ndsift.count_nonzero(x)
         if not os.fork():  # This ends the workers at once, as three idle seconds would.
             os._exit(0)
