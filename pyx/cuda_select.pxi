@@ -15,13 +15,13 @@ def take(Call call not None, View array not None, int first_axis, int axis_count
 
 
 def take_along(Call call not None, View array not None, uint64_t axes, View indices not None,
-               View fill, View out not None, c.nds_mode mode=c.NDS_FROM_END):
+               View fill, View out not None):
     cdef c.nds_array picks
     cdef c.nds_cuda_item item = item_of(fill)
     array, indices = on_device(array), on_device(indices)
     describe(indices, &picks, &out.array)
     with nogil:
-        status = c.nds_cuda_take_along(&call.state, &array.array, axes, &picks, mode,
+        status = c.nds_cuda_take_along(&call.state, &array.array, axes, &picks,
                                        &item if item.data else NULL, &out.array)
     call.finish(status)
 

@@ -70,7 +70,6 @@ def take_along(
     indices: View,
     fill: View | None,
     out: View,
-    mode: Mode = ...,
 ) -> None: ...
 def invert_permutation(call: Call, order: View, out: View) -> None: ...
 

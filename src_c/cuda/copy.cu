@@ -8,7 +8,7 @@ namespace nds {
 namespace {
 
 struct Copy {
-    Item from;
+    Operand from;
     char *to;
     Layout in_from, in_to;
     int width;
@@ -19,7 +19,7 @@ struct Copy {
 };
 
 struct Fill {
-    Item item;
+    Operand item;
     char *out;
     int width;
 
@@ -79,7 +79,7 @@ struct Cast {
 
 } // namespace
 
-void fill(System &system, const Item &item, const nds_array *out) {
+void fill(System &system, const Operand &item, const nds_array *out) {
     if (item.is_surely_zero()) {
         system.set_bytes(out->data, 0, size_of(out) * out->itemsize);
     } else {
@@ -95,13 +95,13 @@ nds_status nds_cuda_copy(nds_cuda_call *call, const nds_array *source, bool is_o
                          const nds_array *target) {
     return guarded(call, [&](System &system) {
         Layout in_from(source), in_to(target);
-        if (is_packed(in_from, target->itemsize) && is_packed(in_to, target->itemsize) &&
+        if (in_from.is_contiguous(target->itemsize) && in_to.is_contiguous(target->itemsize) &&
             !is_on_host) {
             return system.copy_bytes(target->data, source->data, in_to.size * target->itemsize);
         }
         for_each(system, in_to.size,
-                 Copy{Item({source->data, is_on_host}, target->itemsize), target->data, in_from,
-                      in_to, static_cast<int>(target->itemsize)});
+                 Copy{Operand(source, is_on_host), target->data, in_from, in_to,
+                      static_cast<int>(target->itemsize)});
     });
 }
 

@@ -26,7 +26,7 @@ struct Out {
     char *data;
     int width;
     Number type;
-    Item fill;
+    Operand fill;
     bool has_fill;
 };
 
@@ -162,7 +162,7 @@ bool adds_floats(const nds_cuda_result &result) {
 bool fills_sum(const nds_cuda_result &result) {
     return adds(result.op) && result.fill.data &&
            (result.op == NDS_CUDA_MEAN ||
-            !Item(result.fill, result.out->itemsize).is_surely_zero());
+            !Operand(result.fill, result.out->itemsize).is_surely_zero());
 }
 
 class Tables {

@@ -15,7 +15,10 @@ struct Indices {
 
     /* In [0, bound), or else BAD or MISSING. */
     NDS_ANYWHERE int64_t operator()(int64_t position) const {
-        int64_t value = load(data + layout(position), width);
+        return checked(load(data + layout(position), width));
+    }
+
+    NDS_ANYWHERE int64_t checked(int64_t value) const {
         if (!is_signed && width < 8) {
             value &= (INT64_C(1) << 8 * width) - 1;
         }

@@ -18,8 +18,9 @@ nds_status nds_cuda_ravel_multi_index(nds_cuda_call *call, const nds_array *coor
 
 nds_status nds_cuda_take(nds_cuda_call *call, const nds_array *array, nds_axes axes,
                          const nds_array *indices, nds_mode mode, const nds_array *out);
+/* `indices` has the shape of `out`. `fill` may be NULL. */
 nds_status nds_cuda_take_along(nds_cuda_call *call, const nds_array *array, uint64_t axes,
-                               const nds_array *indices, nds_mode mode, const nds_cuda_item *fill,
+                               const nds_array *indices, const nds_cuda_item *fill,
                                const nds_array *out);
 
 nds_status nds_cuda_invert_permutation(nds_cuda_call *call, const nds_array *permutation,

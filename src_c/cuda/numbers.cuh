@@ -1,14 +1,31 @@
 /* Numbers whose type is known only at run time. Every thread takes the same branches. */
 #pragma once
 
-#include <algorithm>
-
 #include "array/floats.h"
-#include "cuda/layout.cuh"
+#include "cuda/items.cuh"
 
 namespace nds {
 
 constexpr u64 DOUBLE_NAN = u64{0x7FF8} << 48;
+
+template <class T, int N, class Offset>
+NDS_DEVICE void load_all_as(int64_t (&bits)[N], const char *data, const Offset &offset) {
+    NDS_UNROLL
+    for (int j = 0; j < N; j++) {
+        bits[j] = *reinterpret_cast<const T *>(data + offset(j, int64_t{sizeof(T)}));
+    }
+}
+
+/* The branch is outside the loop, so that all the loads are in flight at once. */
+template <int N, class Offset>
+NDS_DEVICE void load_all(int64_t (&bits)[N], const char *data, int width, const Offset &offset) {
+    switch (width) {
+    case 1: load_all_as<int8_t>(bits, data, offset); break;
+    case 2: load_all_as<int16_t>(bits, data, offset); break;
+    case 4: load_all_as<int32_t>(bits, data, offset); break;
+    default: load_all_as<int64_t>(bits, data, offset);
+    }
+}
 
 NDS_DEVICE void store(char *item, int64_t bits, int width) {
     switch (width) {
@@ -60,29 +77,6 @@ struct Number {
     int64_t own_bits = 0; /* clears what load() extends an unsigned integer with */
 };
 
-inline bool is_packed(const Layout &layout, int64_t width) {
-    return layout.size <= 1 || (layout.inner == 0 && layout.outer_step == width);
-}
-
-/* One item, such as a fill. If it is in host memory, it travels among the kernel's parameters. */
-struct Item {
-    Item(nds_cuda_item item, int64_t width)
-        : on_device(item.on_host ? nullptr : static_cast<const char *>(item.data)) {
-        if (item.on_host && item.data) {
-            std::memcpy(bytes, item.data, static_cast<size_t>(width));
-        }
-    }
-    NDS_ANYWHERE const char *get() const {
-        return on_device ? on_device : bytes;
-    }
-    bool is_surely_zero() const {
-        return !on_device && std::all_of(bytes, bytes + 16, [](char byte) { return !byte; });
-    }
-
-    alignas(16) char bytes[16] = {};
-    const char *on_device;
-};
-
 /* Items are aligned to their width, but those of 16 bytes only to 8. */
 NDS_DEVICE void copy_item(char *to, const char *from, int width) {
     store(to, load(from, width), width);
@@ -92,6 +86,6 @@ NDS_DEVICE void copy_item(char *to, const char *from, int width) {
 }
 
 /* Sets all of a contiguous array. */
-void fill(System &system, const Item &item, const nds_array *out);
+void fill(System &system, const Operand &item, const nds_array *out);
 
 } // namespace nds

@@ -24,17 +24,17 @@ __global__ void __launch_bounds__(THREADS)
         is_futile = *static_cast<volatile u64 *>(marks.repeated.raised);
     }
     __syncthreads();
-    bool writes_on = !is_futile;
+    bool writes_on = !is_futile, has_values = writes.values.data;
     u32 repeats = 0;
-    visit_writes<true>(writes, writes_on, [&](const Write &write) {
+    visit_writes<true>(writes, writes_on && has_values, [&](const Write &write) {
         if (write.slot == BAD_KEY) {
             *bad_key = 1;
         } else if (write.slot >= 0 && writes_on) {
             u32 bit = u32{1} << (write.slot >> marks.word_bits);
             repeats |=
                 bit & atomicOr(&marks.words[write.slot & ~(~u64{0} << marks.word_bits)], bit);
-            int own = writes.values.type.width;
-            store(out + write.slot * width, write.value, own);
+            int own = has_values ? writes.values.type.width : width;
+            store(out + write.slot * width, has_values ? write.value : write.position, own);
             if (own < width) {
                 store(out + write.slot * width + own, write.imaginary, own);
             }
@@ -45,8 +45,9 @@ __global__ void __launch_bounds__(THREADS)
     }
 }
 
-/* Returns whether that filled the result. Either way it checks the indices. */
-bool write_if_distinct(Job &job, const nds_cuda_result &result) {
+/* Returns whether no place was named twice. Either way it checks the indices. A job without values
+ * writes its positions. */
+bool write_if_distinct(Job &job, const nds_array *out, const Operand &rest) {
     System &system = job.system;
     int64_t *mailbox = system.mailbox();
     int word_bits = nds_ceil_log2(nds_ceil_div(job.cells, 32));
@@ -56,13 +57,15 @@ bool write_if_distinct(Job &job, const nds_cuda_result &result) {
     system.set_bytes(flag_and_words, 0, size * sizeof *flag_and_words);
     Marks marks{
         reinterpret_cast<u32 *>(flag_and_words + 1), word_bits, {flag_and_words, mailbox + 2}};
-    int width = static_cast<int>(result.out->itemsize);
-    fill(system, Item(result.fill, width), result.out);
-    job.with_writes(true, [&](const auto &writes) {
+    int width = static_cast<int>(out->itemsize);
+    if (job.general.count < job.cells) {
+        fill(system, rest, out);
+    }
+    job.with_writes(job.general.values.data, [&](const auto &writes) {
         using Writes = std::decay_t<decltype(writes)>;
         system.launch(write_unless_repeated<Writes>,
                       nds_ceil_div(writes.count, THREADS * Writes::IN_FLIGHT), THREADS, writes,
-                      result.out->data, width, marks, mailbox);
+                      out->data, width, marks, mailbox);
     });
     system.wait();
     if (mailbox[0]) {
@@ -70,22 +73,6 @@ bool write_if_distinct(Job &job, const nds_cuda_result &result) {
     }
     return !std::exchange(mailbox[2], 0);
 }
-
-/* Writes each position at its value. Checking then finds any that another overwrote. */
-struct Invert {
-    Indices values;
-    int64_t *out;
-    int *alarm;
-    bool checking;
-    NDS_DEVICE void operator()(int64_t position) const {
-        int64_t value = values(position);
-        if (value < 0 || (checking && out[value] != position)) {
-            *alarm = 1;
-        } else if (!checking) {
-            out[value] = position;
-        }
-    }
-};
 
 struct KeepFirst {
     Indices values;
@@ -118,7 +105,8 @@ nds_status nds_cuda_scatter(nds_cuda_call *call, const nds_array *indices, const
         Job job = job_in_lanes(system, indices, &items, ~axis_bits(0, batch_dims), result->out);
         int64_t count = job.general.count;
         bool may_be_distinct = result->op == NDS_CUDA_LAST && 0 < count && count <= job.cells;
-        if (!may_be_distinct || !write_if_distinct(job, *result)) {
+        if (!may_be_distinct ||
+            !write_if_distinct(job, result->out, Operand(result->fill, items.itemsize))) {
             reduce_by_key(job, may_be_distinct || count == 0, result, 1);
         }
     });
@@ -129,12 +117,9 @@ nds_status nds_cuda_invert_permutation(nds_cuda_call *call, const nds_array *per
     return guarded(call, [&](System &system) {
         int64_t n = size_of(permutation), *inverse = reinterpret_cast<int64_t *>(out->data);
         Indices values(permutation, n, NDS_STRICT);
-        Alarm alarm(system, values.can_be_bad());
-        for (bool checking : {false, true}) {
-            for_each(system, n, Invert{values, inverse, alarm.get(), checking});
-        }
-        if (alarm.is_set()) {
-            require_in_bounds(system, values);
+        Job job = job_in_lanes(system, permutation, nullptr, 1, out);
+        if (n > 0 && !write_if_distinct(job, out, Operand(nds_cuda_item{}, 0))) {
+            system.set_bytes(inverse, 0xFF, n * sizeof *inverse);
             for_each(system, n, KeepFirst{values, reinterpret_cast<u64 *>(inverse)});
             int64_t position = lowest_of(system, n, PositionIfRepeated{values, inverse});
             throw Failure{NDS_REPEATED, {position, 0, nullptr}};

@@ -19,25 +19,6 @@ struct Write {
     int64_t value, imaginary, weight; /* bits */
 };
 
-template <class T, int N, class Offset>
-NDS_DEVICE void load_all_as(int64_t (&bits)[N], const char *data, const Offset &offset) {
-    NDS_UNROLL
-    for (int j = 0; j < N; j++) {
-        bits[j] = *reinterpret_cast<const T *>(data + offset(j, int64_t{sizeof(T)}));
-    }
-}
-
-/* The branch is outside the loop, so that all the loads are in flight at once. */
-template <int N, class Offset>
-NDS_DEVICE void load_all(int64_t (&bits)[N], const char *data, int width, const Offset &offset) {
-    switch (width) {
-    case 1: load_all_as<int8_t>(bits, data, offset); break;
-    case 2: load_all_as<int16_t>(bits, data, offset); break;
-    case 4: load_all_as<int32_t>(bits, data, offset); break;
-    default: load_all_as<int64_t>(bits, data, offset);
-    }
-}
-
 /* A contiguous array. One that a call lacks has no data, and a type of no width. */
 struct Packed {
     explicit Packed(const nds_array *array)
@@ -379,7 +360,7 @@ class Job {
   private:
     template <class Run> void as_suits(const GeneralWrites &all, bool with_values, Run run) const {
         auto is_plain = [](const Strided &array) {
-            return is_packed(array.layout, array.type.width) && !array.type.is_complex;
+            return array.layout.is_contiguous(array.type.width) && !array.type.is_complex;
         };
         const Coordinate<Strided> &key = all.keys[0];
         if (nds_max(all.count, slots) < PackedWrites::MOST && all.key_count <= 1 &&

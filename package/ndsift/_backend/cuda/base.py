@@ -110,13 +110,6 @@ class CudaBase(_cuda.Call, Backend):
     def can_fill(self, target: View, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool:
         return target.is_contiguous() and not any(map(target.may_overlap, inputs + may_be))
 
-    def laid_out_as(self, filled: View, *models: View) -> View:
-        """Return a new result, or a copy whose axes lie in memory as the models' do."""
-        if (order := _cuda.memory_order(filled.shape, *models)) is None:
-            return filled
-        _cuda.copy(self, filled, result := self.empty(filled.shape, filled.dtype, order))
-        return result
-
     def deliver(self, filled: View, out: Any = None, scalar: bool = False, /) -> Any:
         if out is None:
             return filled.owner
