@@ -81,3 +81,13 @@ def invert_permutation(cnp.ndarray order not None, int64_t[::1] out not None):
     with nogil:
         status = c.nds_invert_permutation(&source, &out[0], &fault)
     check(status, &fault)
+
+
+def invert_permutations(cnp.ndarray permutations not None, int axis, int64_t[::1] out not None):
+    cdef c.nds_array source
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(permutations, &source)
+    with nogil:
+        status = c.nds_invert_permutations(&source, axis, &out[0], &fault)
+    check(status, &fault)

@@ -10,8 +10,8 @@ def top_k(cnp.ndarray array not None, uint64_t axes, bint largest, cnp.ndarray v
 
     `axes` has a bit for each searched axis, and `values` may be None.
     """
-    cdef c.nds_array source, room, found
-    cdef const c.nds_array *best = described_or_null(values, &room)
+    cdef c.nds_array source, items_out, found
+    cdef const c.nds_array *best = described_or_null(values, &items_out)
     cdef c.nds_fault fault
     cdef c.nds_status status
     describe(array, &source)
@@ -24,8 +24,8 @@ def top_k(cnp.ndarray array not None, uint64_t axes, bint largest, cnp.ndarray v
 def ragged_top_k(cnp.ndarray items not None, const int64_t[::1] offsets not None, bint largest,
                  const int64_t[::1] best_offsets not None, cnp.ndarray values,
                  cnp.ndarray indices not None):
-    cdef c.nds_array source, room, found
-    cdef const c.nds_array *best = described_or_null(values, &room)
+    cdef c.nds_array source, items_out, found
+    cdef const c.nds_array *best = described_or_null(values, &items_out)
     cdef c.nds_fault fault
     cdef c.nds_status status
     describe(items, &source)
@@ -33,14 +33,4 @@ def ragged_top_k(cnp.ndarray items not None, const int64_t[::1] offsets not None
     with nogil:
         status = c.nds_ragged_top_k(&source, rows_of(offsets), largest, rows_of(best_offsets), best,
                                     &found, &fault)
-    check(status, &fault)
-
-
-def invert_permutations(cnp.ndarray permutations not None, int axis, int64_t[::1] out not None):
-    cdef c.nds_array source
-    cdef c.nds_fault fault
-    cdef c.nds_status status
-    describe(permutations, &source)
-    with nogil:
-        status = c.nds_invert_permutations(&source, axis, &out[0], &fault)
     check(status, &fault)

@@ -7,6 +7,7 @@
 #include "array/items.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
+#include "sample/distinct_parallel.h"
 
 enum {
     PREFETCH_STEPS = 32,

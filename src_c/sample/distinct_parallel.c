@@ -9,11 +9,14 @@
  * 2. Each bucket visits its steps in order, and links each to the earlier step with that partner.
  * 3. A step with no link draws its partner's own number. Any other follows the last writers back
  *    from its link, to a position that nobody wrote to. These chains have O(log n) steps. */
+#include "sample/distinct_parallel.h"
+
 #include <string.h>
 
+#include "array/view.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
-#include "sample/distinct.h"
+#include "sample/partners.h"
 
 enum {
     NO_STEP = -1,

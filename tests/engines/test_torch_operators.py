@@ -72,6 +72,23 @@ def test_vmap_equals_a_loop(name, dims):
     torch.testing.assert_close(torch.func.vmap(step, dims)(*batches), wanted)
 
 
+@pytest.mark.parametrize("dims", [(0, 0), (None, 1), (2, None)])
+@pytest.mark.parametrize("name", FIXED_SHAPE)
+def test_vmap_over_no_entries(name, dims):
+    def step(x, i):
+        if name not in MOVES:
+            return parts(FIXED_SHAPE[name](x, i))
+        result, backward = torch.func.vjp(lambda x: parts(MOVES[name](x, i))[0], x)
+        return result, *backward(result)
+
+    batches = [
+        each if dim is None else each.unsqueeze(dim).narrow(dim, 0, 0)
+        for each, dim in zip(inputs(), dims, strict=True)
+    ]
+    found = [(each.shape, each.dtype) for each in torch.func.vmap(step, dims)(*batches)]
+    assert found == [((0, *each.shape), each.dtype) for each in step(*inputs())]
+
+
 def test_vmap_needs_one_mask_for_all():
     x = torch.arange(6.0).reshape(2, 3)
     kept = torch.func.vmap(lambda row: ndsift.boolean_mask(row, x[0] > 0))(x)

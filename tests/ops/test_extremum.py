@@ -166,7 +166,7 @@ def test_lanes_of_every_length(every_runtime, rng, dtype, search, coords, numpys
 @each_search
 @pytest.mark.parametrize("dtype", ["G", "g", "U3"])
 def test_rare_dtypes_in_small_pieces(monkeypatch, rng, dtype, search, coords, numpys):
-    monkeypatch.setattr("ndsift._backend.numpy_search._PIECE_BYTES", 40)
+    monkeypatch.setattr("ndsift._backend.cpu.numpy_search._PIECE_BYTES", 40)
     for share in (0, 0.05, 0.9, 1):
         a = np.where(rng.random((5, 1, 3, 9)) < share, NAN, rng.integers(9, size=(5, 1, 3, 9)))
         a = a.astype(dtype)

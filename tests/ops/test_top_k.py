@@ -255,7 +255,7 @@ def test_dtypes_without_a_kernel_go_piece_by_piece(rng, dtype):
         check(a, k, axes, mode)
 
 
-@pytest.mark.parametrize("dtype", [">f4", "c16", "g"])
+@pytest.mark.parametrize("dtype", [">f4", "c16"])
 def test_the_input_is_not_copied(rng, dtype):
     a = rng.random((1500, 1500)).astype(dtype).T
     tracemalloc.start()

@@ -44,22 +44,23 @@ MOVES = {
     "take along all": lambda x, i: ndsift.take_along_axis(x, i[0] - 1, None, fill_value=x[0, 0, 0]),
     "scatter": lambda x, i: ndsift.scatter(i, x[0, :, :3], (x.shape[0], 9), batch_dims=1),
     "put_along_axis": lambda x, i: _changed(
-        x + 0 * i[0, 0, 0], lambda y: ndsift.put_along_axis(y, i, 2 * x[0, :, :3], 2)
+        x + 0 * i[0, 0, :1], lambda y: ndsift.put_along_axis(y, i, 2 * x[0, :, :3], 2)
     ),
     "put along all": lambda x, i: _changed(
-        x + 0 * i[0, 0, 0], lambda y: ndsift.put_along_axis(y, i[0], 0.5, None)
+        x + 0 * i[0, 0, :1], lambda y: ndsift.put_along_axis(y, i[0], 0.5, None)
     ),
     "put_masked": lambda x, i: _changed(
-        x + 0 * i[0, 0, 0], lambda y: ndsift.put_masked(y, [True, False, True, True], x[..., 1:], 2)
+        x + 0 * i[0, 0, :1],
+        lambda y: ndsift.put_masked(y, [True, False, True, True], x[..., 1:], 2),
     ),
     "put one under a mask": lambda x, i: _changed(
-        x + 0 * i[0, 0, 0], lambda y: ndsift.put_masked(y, i[..., 0] > 1, 3 * x[0, 0])
+        x + 0 * i[0, 0, :1], lambda y: ndsift.put_masked(y, i[..., 0] > 1, 3 * x[0, 0])
     ),
     "scatter adds": lambda x, i: ndsift.scatter(
         i, x[0, :, :3], (x.shape[0], 9), batch_dims=1, fill_value=x[1, 1, 1], reduce="sum"
     ),
     "put adds": lambda x, i: _changed(
-        x + 0 * i[0, 0, 0], lambda y: ndsift.put_along_axis(y, i, x[0, :, :3], 2, reduce="sum")
+        x + 0 * i[0, 0, :1], lambda y: ndsift.put_along_axis(y, i, x[0, :, :3], 2, reduce="sum")
     ),
     "group sums": lambda x, i: ndsift.group_reduce(x, i[..., 0] - 1, "sum", 5, ignore=-1),
     "group means": lambda x, i: ndsift.group_reduce(

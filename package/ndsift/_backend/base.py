@@ -5,7 +5,8 @@ one call of its method for that function. `signatures.pyi` lists those methods, 
 the functions that it has a method for.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .. import _core
@@ -23,15 +24,15 @@ else:
 
 
 class Engine(Functions):
-    has_kernels = False
     arrays: str  # what it works on, in words
     advice: str = ""  # the way round a function that it lacks
     instead: ClassVar[dict[str, str]] = {}  # better advice, for some functions
     variants: tuple[str, ...] = ()  # the options that it takes, of those that not every engine does
     # Whether no operand brings rules, such as labels, beyond those that the engine follows.
     plain: bool = False
-    # The operands' columns. While they are held, an Arrow stream is not exported a second time.
-    columns: Sequence[Any] = ()
+    # The `Column` of each operand that is one, by the operand's id. While they are held, an Arrow
+    # stream is not exported a second time.
+    columns: Mapping[int, Any] = MappingProxyType({})
 
     def offers(self, function: str) -> bool:
         """``function`` names a method, and perhaps a variant, as in "scatter with reduce='sum'"."""
@@ -97,8 +98,6 @@ class Engine(Functions):
 class Backend(Engine):
     """An engine with memory and kernels. Its methods allocate, call a kernel and deliver."""
 
-    has_kernels = True
-
     def empty(self, shape: Shape, dtype: DType, /, *models: Any) -> Any:
         """Allocate a result, whose axes may lie in memory as the models' do."""
         raise NotImplementedError
@@ -126,5 +125,7 @@ class Backend(Engine):
 
     def where_rows(self, condition: Any, x: Any, y: Any, dtype: DType) -> Any:
         column = condition.shape + (1,) * (max(x.ndim, y.ndim) - 1)
-        shape = shapes.broadcast([column, x, y], "condition, x and y")
+        shape = x.shape
+        if not shape or shape != y.shape:
+            shape = shapes.broadcast([column, x, y], "condition, x and y")
         return self.where(condition.reshape(column), x, y, shape, dtype, None)

@@ -9,10 +9,11 @@ from .. import _core
 from .._checks.dtypes import PYTHON_SCALARS, promoted, stands_for, type_of
 from .._checks.seed import key_for
 from .._interop import tensors
+from .._interop.fitting import surely_fits
 from .._interop.roles import ARRAY, Role
 from .._types import SEQUENCES, Array, DType
 from .base import Engine
-from .cpu import Cpu
+from .cpu import Cpu, shortcuts
 
 
 def _kind(given: Any, read: Any) -> Any:
@@ -69,8 +70,32 @@ class TensorCpu(TensorRules, _core.TensorReader, Cpu):
         return Cpu.target(self, value, name)
 
     def assigned(self, values: Any, target: Array, name: str) -> Array:
-        items = self.read(values, name) if type(values) is torch.Tensor else values
-        return Cpu.assigned(self, items, target, name)
+        if type(values) is torch.Tensor:
+            values = self.read(values, name)
+        elif surely_fits(values, target.dtype):
+            return np.array(values, target.dtype)
+        return Cpu.assigned(self, values, target, name)
+
+    def compare(self, a: Any, comparison: int, b: Any) -> _core.Bits:
+        if type(a) is torch.Tensor and a.dtype in tensors.NUMPY_DTYPES:
+            a = self.read(a, "a")
+            if type(b) is torch.Tensor and b.dtype in tensors.NUMPY_DTYPES:
+                b = self.read(b, "b")
+            elif (bits := shortcuts.compare(a, comparison, b)) is not None:
+                return bits
+        return Cpu.compare(self, a, comparison, b)
+
+    def bincount(self, x: Array, weights: Array | None, minlength: int, axis: int) -> Any:
+        counts = shortcuts.bincount(x, weights, minlength)
+        return (
+            Cpu.bincount(self, x, weights, minlength, axis)
+            if counts is None
+            else self.deliver(counts)
+        )
+
+    def put_masked(self, a: Array, mask: Array, values: Array, axis: int) -> None:
+        if not shortcuts.put_masked(a, mask, values, axis):
+            Cpu.put_masked(self, a, mask, values, axis)
 
     def has_stand_ins(self, given: Any) -> bool:
         is_widened = isinstance(given, torch.Tensor) and given.dtype not in tensors.KERNEL_DTYPES

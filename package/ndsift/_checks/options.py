@@ -59,8 +59,10 @@ def axis_indices(axis: Any, ndim: int) -> Shape:
         # As in NumPy, a 0-d array may be reduced along axis 0.
         index = axis_index(axis, ndim or 1)
         return (index,) if ndim else ()
-    axes = tuple([axis_index(each, ndim) for each in axis])
-    if len(set(axes)) != len(axes):
+    axes: Shape = ()
+    for each in axis:
+        axes += (each if type(each) is int and 0 <= each < ndim else axis_index(each, ndim),)
+    if len({*axes}) != len(axes):
         raise ValueError(f"axis = {axis} names an axis twice")
     return axes
 

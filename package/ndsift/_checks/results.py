@@ -56,14 +56,12 @@ def along(shape: Shape, indices: Shape, axes: Shape | None) -> Shape:
             f"indices has shape {indices}, but must have the {len(shape)} dimensions of arr; "
             "argmin and argmax give that with keepdims=True"
         )
-    result = list(indices)
+    result = indices
     for axis, extent in enumerate(shape):
-        if axis not in axes and extent != 1:
-            own = indices[axis]
-            is_odd = own != extent and own != 1
-            if is_odd and differ((own,), (extent,)) and not is_ragged(shape, indices):
+        if axis not in axes and extent != 1 and (own := indices[axis]) != extent:
+            if own != 1 and differ((own,), (extent,)) and not is_ragged(shape, indices):
                 raise IndexError(
                     f"indices of shape {indices} and arr of shape {shape} differ on axis {axis}"
                 )
-            result[axis] = extent
-    return tuple(result)
+            result = (*result[:axis], extent, *result[axis + 1 :])
+    return result

@@ -68,9 +68,15 @@ def require_mask_fits(shape: Shape, mask: Shape, first: int) -> None:
 
 def require_selection_fits(values: Shape, shape: Shape, first: int, count: int, hits: Any) -> None:
     """``values`` must broadcast to what a mask over ``count`` axes from ``first`` selects."""
-    selected = *shape[:first], hits, *shape[first + count :]
-    pairs = zip(reversed(values), reversed(selected), strict=False)
-    if len(values) > len(selected) or any(n != 1 and differ((n,), (m,)) for n, m in pairs):
+    if hits != hits and len(values) == 1 and first + count == len(shape):
+        return
+    selected = shape[:first] + (hits,) + shape[first + count :]  # noqa: RUF005 (it is slower)
+    axis, fits = len(selected) - len(values), len(values) <= len(selected)
+    for n in values if fits else ():
+        m, axis = selected[axis], axis + 1
+        if m == m and n == n and n != 1 and n != m:
+            fits = False
+    if not fits:
         spelled = str(selected).replace("nan", "count")
         raise ValueError(
             f"values of shape {values} do not broadcast to the selected items, of shape {spelled}"

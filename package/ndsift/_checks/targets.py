@@ -14,8 +14,8 @@ _OVERLAP_EFFORT = 100_000
 
 
 def overlap(a: Array, b: Array) -> bool:
-    if a.flags.owndata and b.flags.owndata:
-        return a is b
+    if not _core.may_overlap(a, b):
+        return False
     try:
         return bool(np.shares_memory(a, b, _OVERLAP_EFFORT))  # type: ignore[arg-type]
     except TooHardError:
@@ -85,11 +85,3 @@ def filled_part(given: Shape, shape: Shape, axis: int) -> tuple[slice, ...]:
             f"only axis {axis} may be longer"
         )
     return (slice(None),) * axis + (slice(shape[axis]),)
-
-
-def same_view(a: Array, b: Array) -> bool:
-    """Whether two arrays are the same items in the same order."""
-    return a is b or (
-        (a.shape, a.strides, a.dtype) == (b.shape, b.strides, b.dtype)
-        and a.ctypes.data == b.ctypes.data
-    )

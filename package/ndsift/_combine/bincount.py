@@ -2,7 +2,7 @@
 
 from typing import Any, SupportsIndex
 
-from .. import _core
+from .._backend.cpu import shortcuts
 from .._checks import options
 from .._checks.groups import require_weights_fit
 from .._interop import labels
@@ -42,7 +42,7 @@ def bincount(
     array([[2, 1, 0],
            [0, 1, 2]])
     """
-    if axis is None and (counts := _core.bincount_shortcut(x, weights, minlength)) is not None:
+    if axis is None and (counts := shortcuts.bincount(x, weights, minlength)) is not None:
         return counts
     on = pick_engine("bincount", x, weights)
     keys, bins = on.read(x, "x", KEYS), options.integer(minlength, "minlength")

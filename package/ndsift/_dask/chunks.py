@@ -75,12 +75,12 @@ def without_empty_chunks(x: Any) -> Any:
     return x.rechunk({axis: 1 for axis in range(x.ndim) if x.shape[axis] == 1 < x.numblocks[axis]})
 
 
-def c_order_chunks(shape: Shape, room: int) -> Shape:
-    """Return the shape of chunks of up to ``room`` items that are runs in C order."""
+def c_order_chunks(shape: Shape, most_items: int) -> Shape:
+    """Return the shape of chunks of up to ``most_items`` items that are runs in C order."""
     sizes: list[int] = []
     for extent in reversed(shape):
-        sizes.insert(0, max(min(room, extent), 1))
-        room //= max(extent, 1)
+        sizes.insert(0, max(min(most_items, extent), 1))
+        most_items //= max(extent, 1)
     return tuple(sizes)
 
 
@@ -95,6 +95,6 @@ def in_c_order(x: Any, axes: range, name: str) -> Any:
     require_known(x, axes[1:], name)
     if not is_known(x.chunks[axes.start]):
         return x.rechunk(dict.fromkeys(axes[1:], -1))
-    room = math.prod(max(x.chunks[axis]) for axis in axes)
-    sizes = c_order_chunks(x.shape[axes.start : axes.stop], room)
+    most_items = math.prod(max(x.chunks[axis]) for axis in axes)
+    sizes = c_order_chunks(x.shape[axes.start : axes.stop], most_items)
     return x.rechunk(dict(zip(axes, sizes, strict=True)))

@@ -70,12 +70,12 @@ def _part(axis: int, x: Array, first: int, end: int) -> Array:
 
 
 class _Stretches:
-    """Runs of chunks, each of up to ``room`` slices unless a single chunk has more."""
+    """Runs of chunks, each of up to ``most_slices`` slices unless a single chunk has more."""
 
-    def __init__(self, sizes: Sequence[int], room: int) -> None:
+    def __init__(self, sizes: Sequence[int], most_slices: int) -> None:
         self._chunk_edges, firsts, filled = bounds(sizes), [0], 0
         for number, size in enumerate(sizes):
-            if size and filled and filled + size > room:
+            if size and filled and filled + size > most_slices:
                 firsts.append(number)
                 filled = 0
             filled += size
@@ -209,14 +209,19 @@ def _places(graph: Graph, lane: Lane, sizes: Sequence[int]) -> list[Any]:
 
 
 def shuffle_lane(
-    graph: Graph, lane: Lane, axis: int, sizes: Sequence[int], room: int, columns: list[list[Any]]
+    graph: Graph,
+    lane: Lane,
+    axis: int,
+    sizes: Sequence[int],
+    most_slices: int,
+    columns: list[list[Any]],
 ) -> list[list[Any]]:
-    """Give one order to each column of chunks along an axis. A task may hold ``room`` slices."""
-    stretches = _Stretches(sizes, room)
+    """Give one order to each column of chunks along an axis. A task holds up to ``most_slices``."""
+    stretches = _Stretches(sizes, most_slices)
     grouped = [stretches.group(column) for column in columns]
     if len(stretches.sizes) == 1:
         shuffled = [[graph.task(_shuffle_whole, axis, lane, *chunks)] for (chunks,) in grouped]
-    elif lane.buckets > 1 and lane.length // lane.buckets <= max(room, *sizes):
+    elif lane.buckets > 1 and lane.length // lane.buckets <= max(most_slices, *sizes):
         shuffled = _by_label(graph, lane, axis, stretches, grouped)
     else:
         places = _places(graph, lane, stretches.sizes)

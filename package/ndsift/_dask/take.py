@@ -151,17 +151,21 @@ def _graph(rule: Rule, a: Any, indices: Any, *settings: Any) -> Graph:
 def _take(rule: Rule, a: Any, indices: Any) -> Any:
     axis = rule.axis
     first, end = (0, a.ndim) if axis is None else (axis, axis + 1)
-    room = slices_per_task(a, rule.axes)
+    most_slices = slices_per_task(a, rule.axes)
     if is_known(own := [max(a.chunks[each]) for each in rule.axes]):
-        room = max(room, math.prod(own))
+        most_slices = max(most_slices, math.prod(own))
     if isinstance(indices, da.Array):
         # Wide slices would make the result's chunks far larger than those of the indices.
-        room = max(room, slices_per_task(a, rule.axes, chunk_bytes()))
-        if indices.size and math.prod(map(max, indices.chunks)) > room and is_known(indices.shape):
-            indices = indices.rechunk(c_order_chunks(indices.shape, room))
+        most_slices = max(most_slices, slices_per_task(a, rule.axes, chunk_bytes()))
+        if (
+            indices.size
+            and math.prod(map(max, indices.chunks)) > most_slices
+            and is_known(indices.shape)
+        ):
+            indices = indices.rechunk(c_order_chunks(indices.shape, most_slices))
         chunks = indices.chunks
     else:
-        chunks = da.core.normalize_chunks(c_order_chunks(indices.shape, room), indices.shape)
+        chunks = da.core.normalize_chunks(c_order_chunks(indices.shape, most_slices), indices.shape)
     graph = _graph(rule, a, indices, chunks)
     index, edges = _Indices(graph, rule, a, indices, chunks), edges_of(graph, a, rule.axes)
     keys = [graph.task(_keys, rule, picks, edges) for picks in index.picks.values()]

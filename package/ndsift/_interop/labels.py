@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .libraries import is_column, is_instance
+from .libraries import is_column, is_instance, origin_of
 from .roles import as_mask
 
 
@@ -17,12 +17,13 @@ def _labels(value: Any) -> list[tuple[Any, Any]]:
     """Return each axis's name and index, either of which may be None."""
     if type(value) is _Labels:
         return value
-    if is_instance(value, "pandas", "Series"):
+    library = origin_of(value).library
+    if library == "pandas" and is_instance(value, "pandas", "Series"):
         return [(None, value.index)]
-    if is_instance(value, "xarray", "DataArray"):
-        return [(dim, value.indexes.get(dim)) for dim in value.dims]
-    is_variable = is_instance(value, "xarray", "Variable")
-    return [(dim, None) for dim in value.dims] if is_variable else []
+    if library == "xarray":
+        indexes = value.indexes if is_instance(value, "xarray", "DataArray") else {}
+        return [(dim, indexes.get(dim)) for dim in value.dims]
+    return []
 
 
 def require_lined_up(operands: dict[str, tuple[Any, int]], apart: Container[int] = ()) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._types import ABSENT
+from .columns import Column
 
 # The types that belong to no other library. They are the keys of a dict, since Dynamo cannot look
 # into a set.
@@ -20,6 +21,7 @@ _CLASSES = [
     ("pandas", "pandas", "Series", "Index"),
     ("pandas", "pandas.api.extensions", "ExtensionArray"),
     ("polars", "polars", "Series"),
+    ("table", "pyarrow", "RecordBatchReader"),
     ("xarray", "xarray", "DataArray", "Variable"),
     ("awkward", "awkward", "Array"),
     ("dask", "dask.array", "Array"),
@@ -33,7 +35,7 @@ _CLASSES = [
 class Origin(NamedTuple):
     """What follows from the type of a value."""
 
-    library: str = ""  # "torch", one of `_CLASSES`, or none
+    library: str = ""  # "torch", "column", one of `_CLASSES`, or none
     offers_arrow: bool = False
     is_column: bool = False  # one column of a table, whose library works on it row by row
 
@@ -52,6 +54,8 @@ def origin_of(value: Any) -> Origin:
 
 @functools.lru_cache(256)
 def _origin_of_type(cls: type) -> Origin:
+    if Column in cls.__mro__:
+        return Origin("column", is_column=True)
     library = next((name for name, *classes in _CLASSES if is_subclass(cls, *classes)), "")
     # An xarray's capsule holds a table of its coordinates, and not the array.
     capsules = hasattr(cls, "__arrow_c_array__") or hasattr(cls, "__arrow_c_stream__")

@@ -17,16 +17,16 @@ from .roles import ARRAY, Role
 from .torch_private import WATCHERS, increment_versions, is_stand_in
 
 _SHARED = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
-_NUMPY_DTYPES = {
+NUMPY_DTYPES = {
     getattr(torch, name): np.dtype(name) for name in [*_SHARED.split(), "complex64", "complex128"]
 }
 _ALL_DTYPES = {
     each: stand_in(str(each).removeprefix("torch."), each.itemsize)
     for each in vars(torch).values()
     if isinstance(each, torch.dtype)
-} | _NUMPY_DTYPES
+} | NUMPY_DTYPES
 # The dtypes that the kernels can compare and add.
-KERNEL_DTYPES = _NUMPY_DTYPES | {torch.bfloat16: _ALL_DTYPES[torch.bfloat16]}
+KERNEL_DTYPES = NUMPY_DTYPES | {torch.bfloat16: _ALL_DTYPES[torch.bfloat16]}
 PLAIN_TENSORS = _core.PlainTensors(
     torch, (torch.Tensor, torch.nn.Parameter), PLAIN, KERNEL_DTYPES, WATCHERS
 )
@@ -133,8 +133,8 @@ def from_numpy(array: Array) -> Any:
     flags = array.flags
     if odd_strides or not (array.dtype.isnative and flags.writeable and flags.aligned):
         array = array.astype(array.dtype.newbyteorder("="), "C")
-    if dtype in _NUMPY_DTYPES:
-        return torch.from_numpy(array.view(_NUMPY_DTYPES[dtype]))
+    if dtype in NUMPY_DTYPES:
+        return torch.from_numpy(array.view(NUMPY_DTYPES[dtype]))
     return torch.from_numpy(array.view(f"u{array.itemsize}")).view(dtype)
 
 
@@ -168,6 +168,8 @@ def converted(array: Array, dtype: DType) -> Array:
 
 
 def require_writable(tensor: Any, name: str) -> None:
+    if not torch.func.debug_unwrap(tensor).numel():  # in a batch of no entries, any strides do
+        return
     strides = [step * tensor.itemsize for step in tensor.stride()]
     layout = SimpleNamespace(
         shape=tuple(tensor.shape), strides=tuple(strides), itemsize=tensor.itemsize

@@ -41,12 +41,9 @@ def pick_index_engine(function: str, operand: Any, out: Any = None) -> Engine:
     return _pick(function, operand, (operand,), out, None, False)
 
 
-def cpu_for(function: str, *operands: Any, gradients: bool = True) -> Cpu:
-    """Pick for a function that only the CPU backends offer, and so needs no branch.
-
-    A tensor that needs a gradient is refused, unless the result can have no ``gradients``.
-    """
-    return cast(Cpu, pick_engine(function, *operands, gradients=gradients))
+def cpu_for(function: str, operand: Any) -> Cpu:
+    """Pick for a method of one of our own types, which live on the CPU."""
+    return cast(Cpu, pick_engine(function, operand))
 
 
 def ragged_engine(out: Any = None) -> Engine:
@@ -86,23 +83,27 @@ def _engine_of_types(
     function: str, operands: tuple[Any, ...], out: Any, fill: Any, gradients: bool
 ) -> Engine:
     """The first kind that is present wins. Its engine refuses the operands that it cannot read."""
-    arrays, foreign, columns, libraries = [], [], [], []
+    arrays, libraries, columns = [], [], {}
+    has_rows = False
     for each in (*operands, out):
-        if type(each) not in PLAIN:
-            library, offers_arrow, _ = origin_of(each)
-            libraries.append(library)
-            if library in ("torch", "cupy"):
-                arrays.append((library, each))
-            else:
-                foreign.append(each)
-            if offers_arrow and each is not out:
-                columns.append(column_of(each))
-    if foreign and any(map(is_ragged, foreign)):
+        if type(each) in PLAIN:
+            continue
+        library, _, is_column = origin_of(each)
+        if library in ("torch", "cupy"):
+            arrays.append((library, each))
+            continue
+        libraries.append(library)
+        if is_column and library != "ragged" and (column := column_of(each)):
+            columns[id(each)] = column
+            has_rows = has_rows or column.kind == "lists"
+        else:
+            has_rows = has_rows or is_ragged(each)
+    if has_rows:
         on = ragged_engine(out)
     elif "dask" in libraries:
         on = _load("_dask.engine").DaskEngine(out)
     else:
-        on = _in_memory(function, arrays, fill, not foreign, gradients)
+        on = _in_memory(function, arrays, fill, not libraries, gradients)
     on.columns = columns
     return on
 

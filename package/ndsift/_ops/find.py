@@ -6,7 +6,7 @@ import numpy as np
 from numpy import intp, ndarray
 from numpy.typing import DTypeLike
 
-from .. import _core
+from .._backend.cpu import shortcuts
 from .._checks import options
 from .._interop.roles import TESTABLE
 from .._types import INT64, INT64_MAX, Axes
@@ -94,7 +94,7 @@ def count_nonzero(a: Any, axis: Axes = None, *, keepdims: bool = False) -> Any:
     array([1, 2])
     """
     if type(a) is ndarray and not keepdims:
-        found = _core.count_nonzero_shortcut(a, axis)
+        found = shortcuts.count_nonzero(a, axis)
         if found is not None:
             return found
     on = pick_index_engine("count_nonzero", a)

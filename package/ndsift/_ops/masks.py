@@ -7,27 +7,22 @@ from numpy import ndarray
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
-from .._backend import compare as comparing
-from .._backend.cpu import Cpu
-from .._checks import shapes
-from .._checks.dtypes import PYTHON_SCALARS, stands_for
-from .._interop import comparisons, labels
-from .._interop.comparisons import Operand
-from .._interop.libraries import is_instance
-from .._interop.roles import ALTERNATIVE, ARRAY, MASK, ORDERED, TESTABLE, Role
+from .._backend.cpu import shortcuts
+from .._core import EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL
+from .._interop.roles import MASK, TESTABLE, Role
 from .._types import Order, Packed, Shape
-from .dispatch import cpu_for, treat_as_plain
+from .dispatch import pick_engine, pick_index_engine, treat_as_plain
 
 __all__ = ["Mask", "compare"]
 
 _LOGIC = {np.bitwise_and: _core.AND, np.bitwise_or: _core.OR, np.bitwise_xor: _core.XOR}
-_FLOAT32 = np.dtype(np.float32)
-_NUMBERS = frozenset([*PYTHON_SCALARS, *(np.dtype(code).type for code in "?bBhHiIlLqQefdMm")])
+_COMPARISONS = {"<": LESS, "<=": LESS_EQUAL, ">": GREATER, ">=": GREATER_EQUAL}
+_COMPARISONS |= {"==": EQUAL, "!=": NOT_EQUAL}
 
 
-def _read(function: str, value: Any, name: str, role: Role) -> Any:
+def _packed(value: Any, name: str, role: Role) -> _core.Bits:
     """A mask has no gradient, so a tensor that needs one is read like any other."""
-    return cpu_for(function, value, gradients=False).read(value, name, role)
+    return _core.pack(pick_index_engine("Mask", value).read(value, name, role))
 
 
 def _holding(bits: _core.Bits) -> "Mask":
@@ -38,8 +33,7 @@ def _holding(bits: _core.Bits) -> "Mask":
 
 def _combined(a: Any, logic: int, b: Any) -> "Mask":
     left, right = (
-        each._bits if type(each) is Mask else _core.pack(_read("Mask", each, "mask", MASK))
-        for each in (a, b)
+        each._bits if type(each) is Mask else _packed(each, "mask", MASK) for each in (a, b)
     )
     if left.shape != right.shape:
         raise ValueError(f"masks must have equal shapes, not {left.shape} and {right.shape}")
@@ -77,7 +71,7 @@ class Mask(Packed):
 
     def __new__(cls, a: Any) -> Self:
         self = super().__new__(cls)
-        self._bits = _core.pack(_read("Mask", a, "a", TESTABLE))
+        self._bits = _packed(a, "a", TESTABLE)
         return self
 
     @property
@@ -177,39 +171,6 @@ class Mask(Packed):
 treat_as_plain(Mask)
 
 
-def _read_compared(on: Cpu, value: Any, name: str, role: Role) -> Any:
-    """A tensor's smallest floats are widened, as they are for a search."""
-    return on.read(value, name, ORDERED if is_instance(value, "torch", "Tensor") else role)
-
-
-def _widened(on: Cpu, array: Any) -> Any:
-    return on.cast(array, _FLOAT32, "a") if stands_for(array.dtype) else array
-
-
-def _compare_items(on: Cpu, a: Operand, comparison: int, b: Operand) -> Mask:
-    """Compare by NumPy's rules, with false wherever either operand has a null."""
-    (x, x_valid), (y, y_valid) = a.split_nulls(), b.split_nulls()
-    in_utc = a.kind == b.kind == "zoned times"
-    items = _read_compared(on, x, "a", ORDERED if in_utc else ARRAY)
-    y = comparisons.beside_items(y, a.given, items.dtype, in_utc)
-    if type(y) not in PYTHON_SCALARS:
-        other = _read_compared(on, y, "b", ORDERED if in_utc else ALTERNATIVE)
-        labels.require_broadcast_alike({"a": (a.given, items), "b": (b.given, other)})
-        if other.ndim and shapes.broadcast([items, other], "a and b") != items.shape:
-            raise ValueError(f"b has shape {other.shape}, which is more than a's {items.shape}")
-        # An object that reading has only wrapped keeps its own operators.
-        if other is y or other.ndim or not other.dtype.hasobject:
-            items, y = _widened(on, items), _widened(on, other)
-    elif stands_for(items.dtype):  # torch rounds the number to bfloat16
-        with np.errstate(over="ignore"):
-            item = on.cast(np.array(y, _FLOAT32), items.dtype, "b")
-        return _holding(_core.compare(items, comparison, item))
-    result = _holding(comparing.compare(items, comparison, y, a.has_nat))
-    for valid in [Mask(each) for each in (x_valid, y_valid) if each is not None]:
-        result &= valid if valid.shape == items.shape else np.broadcast_to(valid, items.shape)
-    return result
-
-
 def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Mask:
     """Return the `Mask` of ``a op b``, which agrees with NumPy's operator on every item.
 
@@ -232,16 +193,12 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     >>> ndsift.boolean_mask(x, ndsift.compare(x, ">", 1))
     array([3., 7.])
     """
-    comparison = comparing.COMPARISONS.get(op) if isinstance(op, str) else None
+    comparison = _COMPARISONS.get(op) if isinstance(op, str) else None
     if comparison is None:
-        raise ValueError(f"op must be one of {', '.join(comparing.COMPARISONS)}, not {op!r}")
-    if type(a) is ndarray and (type(b) in _NUMBERS or (type(b) is ndarray and b.shape == a.shape)):
-        bits = _core.compare_shortcut(a, comparison, b)
-        return _holding(comparing.compare(a, comparison, b) if bits is None else bits)
-    on = cpu_for("compare", a, b, gradients=False)
-    left = Operand(a)
-    right = Operand(comparisons.as_scalar_for(left, b))
-    if left.column:
-        labels.require_lined_up({"a": (a, 0), "b": (b, 0)})
-    answer = comparisons.owners_answer(left, comparing.OPERATORS[comparison], right)
-    return _compare_items(on, left, comparison, right) if answer is None else Mask(answer)
+        raise ValueError(f"op must be one of {', '.join(_COMPARISONS)}, not {op!r}")
+    mask = object.__new__(Mask)
+    if type(a) is ndarray and (bits := shortcuts.compare(a, comparison, b)) is not None:
+        mask._bits = bits
+    else:
+        mask._bits = pick_engine("compare", a, b, gradients=False).compare(a, comparison, b)
+    return mask

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy import ndarray
 
-from .. import _core
+from .._backend.cpu import shortcuts
 from .._checks import options, shapes
 from .._interop import labels
 from .._interop.fitting import surely_fits
@@ -50,7 +50,7 @@ def put_masked(a: Any, mask: Any, values: Any, axis: SupportsIndex = 0) -> None:
         elif surely_fits(values, a.dtype):
             values = np.array(values, a.dtype)
         bits = mask._bits if type(mask) is Mask else mask
-        if type(values) is ndarray and _core.put_masked_shortcut(a, bits, values, axis):
+        if type(values) is ndarray and shortcuts.put_masked(a, bits, values, axis):
             return None
     on = pick_engine("put_masked", a, mask, values)
     target, flags = on.target(a, "a"), on.read(mask, "mask", MASK)

@@ -37,8 +37,8 @@ def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> Any:
     # As in NumPy, a 0-d array may be repeated along axis 0.
     first = 0 if axis is None else options.axis_index(axis, len(shape) or 1)
     end = len(shape) if axis is None or not shape else first + 1
-    length = math.prod(shape[first:end])
-    if counts.ndim > 1 or counts.size not in (1, length):
+    if counts.ndim > 1 or (counts.size != 1 and counts.size != math.prod(shape[first:end])):
+        length = math.prod(shape[first:end])
         raise ValueError(
             f"repeats has shape {counts.shape}; pass one count, or one for each of {length} slices"
         )

@@ -4,7 +4,7 @@ from typing import Any, SupportsIndex
 
 from numpy import ndarray
 
-from .. import _core
+from .._backend.cpu import shortcuts
 from .._checks import options, shapes
 from .._checks.options import FROM_END, WRAP, Mode
 from .._interop import labels
@@ -48,7 +48,7 @@ def boolean_mask(
     Ragged([[2], [3]], dtype=int64)
     """
     if type(a) is ndarray and out is None and not keep_rows:
-        kept = _core.boolean_mask_shortcut(a, mask._bits if type(mask) is Mask else mask, axis)
+        kept = shortcuts.boolean_mask(a, mask._bits if type(mask) is Mask else mask, axis)
         if kept is not None:
             return kept
     on = pick_engine("boolean_mask", a, mask, out=out)

@@ -15,10 +15,9 @@ from .._checks import options, shapes
 from .._checks.options import exceeds
 from .._core import MAX_DIMS, MAX_LANE
 from .._interop import files, labels
-from .._interop.libraries import is_instance
+from .._interop.libraries import origin_of
 from .._interop.nested import is_nested_list
-from .._interop.owners import exported
-from .._types import Seed
+from .._types import INT64, Seed
 from .dispatch import is_ragged, pick_engine, ragged_engine
 
 __all__ = ["permutation", "permute_together", "permuted", "shuffle"]
@@ -82,11 +81,12 @@ def permutation(
            [12, 11, 10]])
     """
     if type(x) is not ndarray and isinstance(x, _INTEGERS):
-        n = options.integer(x, "x")
+        n = x if type(x) is int else options.integer(x, "x")
         if axis != 0 or type(axis) is not int or not 0 <= n <= MAX_LANE:
             _lane_axis((options.lane_length(n),), axis)
         on = CPU if out is None else pick_engine("permutation with an integer and out", out=out)
-        return on.permutation_of_range(n, options.index_dtype(dtype, n), seed, out)
+        index = INT64 if dtype is None else options.index_dtype(dtype, n)
+        return on.permutation_of_range(n, index, seed, out)
     if dtype is not None:
         raise TypeError("dtype applies only when x is an integer; an array keeps its own")
     on = pick_engine("permutation", x, out=out)
@@ -125,7 +125,7 @@ def shuffle(
         return CPU.shuffle_sequence(x, seed)
     on = pick_engine("shuffle", x)
     items = on.target(x, "x")
-    if type(items) is ndarray and not allow_file:
+    if type(items) is ndarray and items.base is not None and not allow_file:
         files.require_no_file(items, x, "permutation")
     return on.shuffle(items, _lane_axis(items.shape, axis), seed)
 
@@ -178,13 +178,15 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     >>> ndsift.permute_together(np.arange(10), list("abcdefghij"), seed=42)[1]
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
-    is_plain = all(type(x) is ndarray for x in arrays)
-    arrays = arrays if is_plain else tuple(map(exported, arrays))
+    engines = [pick_engine("permutation", given) for given in arrays]
+    is_plain = all([on.plain for on in engines])  # noqa: C419 (a generator is slower)
     beside_ragged = not is_plain and any(map(is_ragged, arrays))
     lanes: list[tuple[Engine, Any, int]] = []
+    keeper: Engine = CPU  # any tensor brings torch's generator
     for i, given in enumerate(arrays):
-        is_rows = beside_ragged and is_nested_list(given)
-        on = ragged_engine() if is_rows else pick_engine("permutation", given)
+        on = ragged_engine() if beside_ragged and is_nested_list(given) else engines[i]
+        if on is not CPU and keeper is CPU and origin_of(given).library == "torch":
+            keeper = on
         x = on.read(given, f"arrays[{i}]")
         along = _lane_axis(x.shape, axis)
         shapes.require_known(x.shape[along : along + 1], f"arrays[{i}]")
@@ -198,7 +200,5 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
         # Only the shuffled axis is paired, and it stands at place 0.
         places = {f"arrays[{i}]": (x, -lanes[i][2]) for i, x in enumerate(arrays)}
         labels.require_lined_up(places, {*range(-MAX_DIMS, MAX_DIMS)} - {0})
-    # Any tensor brings torch's generator. Each engine then takes the one key in its own form.
-    tensors = [] if is_plain else [x for x in arrays if is_instance(x, "torch", "Tensor")]
-    key = pick_engine("permutation", *tensors).key(seed)
+    key = keeper.key(seed)  # which each engine takes in its own form
     return tuple([on.permutation(x, along, key, None) for on, x, along in lanes])

@@ -103,7 +103,7 @@ def assign(target: Layout, values: Any) -> None:
     target = checked(target)
     source = read_values(values, target.dtype, target.ndim, target.values.ndim)
     items = broadcast_items(source, target)
-    if targets.overlap(target.values, items) and targets.same_view(target.values, items):
+    if _core.same_view(target.values, items):
         return  # as at the end of ``r[a:b] += 1``
     _write(target.values, (slice(None),), items)
 

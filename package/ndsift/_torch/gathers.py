@@ -79,7 +79,7 @@ def _(gradient: Any, arr: Outline, indices: Any, axes: Axes, fill: Outline | Non
         of_fill = torch.where(filled, gradient, 0).sum()
     if arr.needs_gradient:
         if axes is None:
-            flat = gradient.reshape(-1), indices.reshape(-1), [math.prod(arr.shape)], [0]
+            flat = gradient.flatten(), indices.flatten(), [math.prod(arr.shape)], [0]
             of_arr = ops.add_along_axis(*flat, fill is not None).reshape(arr.shape)
         else:
             of_arr = ops.add_along_axis(gradient, indices, arr.shape, axes, fill is not None)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import torch
 
 from .._interop import torch_private as private
+from .layout import device_of
 
 _LIBRARY = torch.library.Library("ndsift", "DEF")
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
@@ -49,6 +50,26 @@ def _has_derivative(tensor: Any) -> bool:
     return private.count_modes() > 0 or private.unpack_dual(tensor, 0)[1] is not None
 
 
+def _no_entries(overload: Any, structure: Any, pairs: list[tuple[Any, Any]]) -> Any:
+    """Return an empty batch, shaped by the fake kernel. ``pairs`` are arguments and their axes."""
+
+    def entry(x: Any, dim: int | None) -> Any:
+        shape = [n for axis, n in enumerate(x.shape) if axis != dim]
+        return torch.empty(shape, dtype=x.dtype, device="meta")
+
+    def batch(like: Any) -> Any:
+        # Nothing of each argument goes in, so that a backward pass reaches it.
+        parts = [x.flatten()[:0].to(device, like.dtype) for x in given if x.requires_grad]
+        nothing = torch.empty(0, dtype=like.dtype, device=device)
+        return torch.cat([nothing, *parts]).reshape(0, *like.shape)
+
+    given = [x for x, _ in pairs if isinstance(x, torch.Tensor)]
+    device = device_of(*given)
+    metas = [entry(x, dim) if isinstance(x, torch.Tensor) else x for x, dim in pairs]
+    found = overload(*structure.unflatten(metas))
+    return list(map(batch, found)) if isinstance(found, list) else batch(found)
+
+
 def _each_entry(overload: Any, size: int, dims: Any, args: Any) -> Any:
     """Batch a call by making it once for each entry."""
     leaves, structure = private.tree_flatten(args)
@@ -58,6 +79,8 @@ def _each_entry(overload: Any, size: int, dims: Any, args: Any) -> Any:
         for place in (dim if isinstance(dim, list) else [dim] * len(private.tree_leaves(arg)))
     ]
     pairs = list(zip(leaves, places, strict=True))
+    if not size:
+        return _no_entries(overload, structure, pairs)
     entries = ([x if dim is None else x.select(dim, i) for x, dim in pairs] for i in range(size))
     found = [overload(*structure.unflatten(entry)) for entry in entries]
     if isinstance(found[0], list):

@@ -38,6 +38,9 @@ def _(size: int, a: Any, mask: Any, axis: int, count: Any) -> Any:
         return ops.boolean_mask(a, mask[0], axis + 1, count)
     if count is None:
         raise layout.uneven_batch("boolean_mask with a mask for each entry")
+    if not size:
+        shape = results.picked((0, *a.shape[1:]), axis + 1, mask.ndim - 1, (count,))
+        return a.flatten()[:0].reshape(shape)
     entries = zip(layout.for_all(a, size), mask, strict=True)
     return torch.stack([ops.boolean_mask(*entry, axis, count) for entry in entries])
 

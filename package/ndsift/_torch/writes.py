@@ -25,7 +25,7 @@ def _share_out(
     writers = write(numbers, numbers.new_full((), -1))
     of_values = None
     if values.needs_gradient:
-        flat = gradient.reshape(-1), writers.reshape(-1)
+        flat = gradient.flatten(), writers.flatten()
         of_values = ops.add_along_axis(*flat, [numbers.numel()], [0], True)
         of_values = of_values.reshape(shape).sum_to_size(values.shape)
     return of_values, _share_where(writers < 0, gradient, rest)

@@ -41,6 +41,7 @@ class CpuBase(_core.ArrayReader, Backend):
         return True
 
     def convert(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
+        value = self.columns.get(id(value), value) if self.columns else value
         found = role.unconverted(value, name)
         return role.convert(value, name) if found is None else found
 
@@ -75,7 +76,7 @@ class CpuBase(_core.ArrayReader, Backend):
         return target
 
     def can_fill(self, target: Array, inputs: tuple[Any, ...], may_be: tuple[Any, ...]) -> bool:
-        others = [each for each in may_be if not targets.same_view(each, target)]
+        others = [each for each in may_be if not _core.same_view(each, target)]
         others += [each for each in inputs if isinstance(each, ndarray)]
         # Items from elsewhere would bring their gaps along, over the fields that a view hides.
         if others and _core.own_bytes(target) is not None:

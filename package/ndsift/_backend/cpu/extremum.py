@@ -7,8 +7,8 @@ import numpy as np
 from ... import _core
 from ..._checks import faults, results
 from ..._types import INT64, Array, Search, Shape
-from ..numpy_search import search_with_numpy
 from .base import CpuBase
+from .numpy_search import search_with_numpy
 
 
 def _fill_missing(missing: Array, empty: int | None, result: Array) -> None:

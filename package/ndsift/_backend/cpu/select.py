@@ -20,8 +20,9 @@ class Select(CpuBase):
         if out is None:
             kept = _core.empty(shape, a.dtype, a)
         else:
-            out = out[targets.filled_part(self.target(out, "out").shape, shape, axis)]
-            kept = self.prepare(out, shape, a.dtype, a)
+            whole = self.target(out, "out")
+            part = targets.filled_part(whole.shape, shape, axis)
+            out, kept = out[part], self.prepare(whole[part], shape, a.dtype, a)
         movers(a).boolean_mask(a, axis, mask.ndim, hits, kept)
         return self.deliver(kept, out)
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from ... import _core
-from ..._checks import results, targets
+from ..._checks import results
 from ..._interop.nulls import with_nan
 from ..._interop.owners import skips_nan
 from ..._interop.roles import RANKED
 from ..._types import INT64, Array, Shape
-from ..numpy_top_k import top_k_with_numpy
 from .base import CpuBase, movers
+from .numpy_top_k import top_k_with_numpy
 
 
 class TopK(CpuBase):
@@ -25,7 +25,7 @@ class TopK(CpuBase):
         elif issubclass(a.dtype.type, np.void):
             raise TypeError(f"a has dtype {a.dtype}, which has no order; pass one of its fields")
         elif indices.size:
-            top_k_with_numpy(a, searched, largest, values, indices)
+            top_k_with_numpy(a, axes or tuple(range(a.ndim)), largest, values, indices)
         if self.has_stand_ins(given):
             values = self._best_items(given, a, values, indices, axes)
         return self.deliver(values), self.deliver(indices)
@@ -40,7 +40,7 @@ class TopK(CpuBase):
         """Return the items for the ``best`` keys. A key may only stand for one, as a rank does."""
         items = self.read(given, "a", RANKED)
         items = items if items.ndim else items.reshape(1)
-        if type(items) is np.ndarray and targets.same_view(keys, items):
+        if type(items) is np.ndarray and _core.same_view(keys, items):
             return best
         found, others = _core.empty(indices.shape, items.dtype), (axes or range(keys.ndim))[1:]
         places, out = (np.expand_dims(each, tuple(others)) for each in (indices, found))

@@ -6,7 +6,7 @@ from ..._backend.cpu import CPU
 from ..._interop.libraries import is_instance, is_tracked
 from ..._interop.roles import ARRAY, DEFERRED, Role
 from ..._interop.tensor_view import note_write
-from ..._ops.dispatch import cpu_for
+from ..._ops.dispatch import pick_engine
 from ..._ragged_layout import Layout, checked
 from ..assignment import read_values, require_writable
 from ..storage import Storage, stored, stored_or_nested
@@ -56,7 +56,7 @@ class RaggedEngine(Find, Select, Shuffle):
             require_writable(stored(value).values)
             note_write(layout.values)
             return layout
-        on = cpu_for("put_along_axis", value) if is_instance(value, "torch", "Tensor") else CPU
+        on = pick_engine("put_along_axis", value) if is_instance(value, "torch", "Tensor") else CPU
         return Layout((), on.target(value, name))
 
     def assigned(self, values: Any, target: Layout, name: str) -> Layout:

@@ -7,7 +7,7 @@ import numpy as np
 from ... import _core
 from ..._backend.base import Engine
 from ..._backend.cpu import CPU
-from ..._backend.numpy_search import search_with_numpy
+from ..._backend.cpu.numpy_search import search_with_numpy
 from ..._checks import options
 from ..._checks.faults import nothing_to_choose
 from ..._interop.nulls import with_nan

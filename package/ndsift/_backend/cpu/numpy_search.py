@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._types import Array
+from ..._types import Array
 
 # NumPy copies what it searches, so it is given no more than this at a time.
 _PIECE_BYTES = 1 << 19

@@ -7,20 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
-from .._checks.dtypes import PYTHON_SCALARS
-from .._core import EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL
-from .._interop.fitting import RANGES, fitted
-from .._types import INT64_MAX, Array, DType
+from ... import _core
+from ..._checks.dtypes import PYTHON_SCALARS
+from ..._core import EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL
+from ..._interop.fitting import RANGES, fitted
+from ..._types import INT64_MAX, Array, DType
 
-COMPARISONS = {
-    "<": LESS,
-    "<=": LESS_EQUAL,
-    ">": GREATER,
-    ">=": GREATER_EQUAL,
-    "==": EQUAL,
-    "!=": NOT_EQUAL,
-}
 OPERATORS = {
     LESS: operator.lt,
     LESS_EQUAL: operator.le,
@@ -133,7 +125,7 @@ def compare(a: Array, comparison: int, b: Any, has_nat: bool = True) -> _core.Bi
     dtype = a.dtype
     if dtype.kind in "Mm" and isinstance(b, _NUMPYS) and b.dtype.kind == dtype.kind:
         return _compare_times(a, comparison, np.asarray(b), has_nat)
-    if restated := _restated(dtype, comparison, b):
+    if not (type(b) is np.ndarray and b.ndim) and (restated := _restated(dtype, comparison, b)):
         item = np.array(restated[1], dtype if dtype.isnative else dtype.newbyteorder())
         return _core.compare(a, restated[0], item)
     return _core.pack(np.asarray(OPERATORS[comparison](a, b), bool))
