@@ -1,4 +1,4 @@
-/* Step 2 of a shuffle in docs/shuffle.md, with no serial loop.
+/* Step 2 of a shuffle in docs/format.md, with no serial loop.
  *
  * Just before step t, a place holds the item of the latest earlier step that picked it. If none
  * did, it holds what its own step took from its partner. All the kernels here apply that one rule:

@@ -1,4 +1,4 @@
-/* The shuffles of docs/shuffle.md. Beyond short lanes, the kernels move contiguous *carriers* of 4
+/* The shuffles of docs/format.md. Beyond short lanes, the kernels move contiguous *carriers* of 4
  * or 8 bytes. Other items are first loaded into carriers, and stored from them afterwards. Whole
  * slices are gathered by a shuffle of their positions. */
 #include "cuda/shuffle.h"

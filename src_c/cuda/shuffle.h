@@ -1,4 +1,4 @@
-/* The seeded orders of docs/shuffle.md. */
+/* The seeded orders of docs/format.md. */
 #ifndef NDS_CUDA_SHUFFLE_H
 #define NDS_CUDA_SHUFFLE_H
 

@@ -394,7 +394,7 @@ NDS_API nds_status nds_unique_write(nds_unique *unique, void *values, int64_t *i
 NDS_API nds_status nds_unique_write_as(nds_unique *unique, void *values, void *index, void *inverse,
                                        int64_t width, int64_t *counts, nds_fault *fault);
 
-/* ---- Shuffle, in the order that docs/shuffle.md defines: `key` is Python's integer seed. `out`
+/* ---- Shuffle, in the order that docs/format.md defines: `key` is Python's integer seed. `out`
  * has the shape of `array`, and may be the very same array. Nothing is written when a call fails.
  * If the process is killed during a shuffle in place, a mapped file or shared memory loses at most
  * one slice for each thread. ---- */
@@ -420,7 +420,7 @@ NDS_API nds_status nds_invert_permutation(const nds_array *permutation, int64_t 
 NDS_API nds_status nds_invert_permutations(const nds_array *permutations, int axis, int64_t *out,
                                            nds_fault *fault);
 
-/* ---- Samples and lazy permutations, as docs/shuffle.md defines them. ---- */
+/* ---- Samples and lazy permutations, as docs/format.md defines them. ---- */
 
 /* Fills `out` with `size` draws from 0 .. n-1, where `size` is at most NDS_MAX_LANE. `weights` is
  * NULL, or holds `n` bools, integers or floats in C order. One that is negative, NaN or infinite is
