@@ -17,9 +17,11 @@ nds_status fuzz_unique(void) {
     nds_unique *found;
     NDS_TRY(nds_unique_find(passed(&items), options, &found, &fault));
     int64_t count = nds_unique_count(found);
-    int64_t length = options & NDS_UNIQUE_FLAT ? size(of) : items.shape[0];
+    int64_t length =
+        options & NDS_UNIQUE_FLAT ? size_of(of, (nds_axes){0, of.ndim}) : items.shape[0];
     int64_t width = one_in(2) ? 4 : 8;
-    void *values = buffer(count * (length ? size(of) / length : 0) * items.itemsize);
+    void *values = buffer(count * (length ? size_of(of, (nds_axes){0, of.ndim}) / length : 0) *
+                          items.itemsize);
     void *index = draw_result(options, NDS_UNIQUE_INDEX, count * width);
     void *inverse = draw_result(options, NDS_UNIQUE_INVERSE, length * width);
     int64_t *counts = draw_result(options, NDS_UNIQUE_COUNTS, count * 8);
