@@ -13,6 +13,8 @@ int main(void) {
 #else
 #include <pthread.h>
 
+#include "runtime/borrow.h"
+
 enum { STACK_BYTES = 1 << 20, PATTERN = 0xA5, CALLS = 3000 };
 enum { LIMIT = 44 << 10 };
 
@@ -22,6 +24,14 @@ static void *run_calls(void *start) {
     char here;
     *(uintptr_t *)start = (uintptr_t)&here;
     for (uint64_t call = 0; call < CALLS; call++) {
+#ifdef _OPENMP
+        /* Some calls search in vain for a team to borrow, and the last ones have one. */
+        nds_set_eager_borrowing(call >= CALLS - 550);
+        if (call == CALLS - 500) {
+#pragma omp parallel num_threads(2)
+            CHECK(start);
+        }
+#endif
         uint64_t bytes = hash_bytes(1, &call, sizeof call);
         check_call((const uint8_t *)&bytes, sizeof bytes);
     }
@@ -45,7 +55,8 @@ int main(void) {
         deepest++;
     }
     long used = (long)(start - (uintptr_t)deepest);
-    printf("the calls used %ld bytes of stack\n", used);
+    printf("the calls used %ld bytes of stack, and borrowed a team %ld times\n", used,
+           (long)nds_count_borrowed_loops());
     CHECK(used > 8 << 10 && used <= LIMIT);
     free(stack);
     return 0;
