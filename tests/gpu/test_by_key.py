@@ -75,15 +75,17 @@ def test_every_op_over_several_tiles_for_each_block(cupy, groups, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["u1", "f4", "c8", "c16"])
-@pytest.mark.parametrize("repeats", [0, 1, 2000])
-def test_the_last_write_wins_wherever_a_place_is_first_repeated(cupy, dtype, repeats):
+def test_the_last_write_wins_wherever_a_place_is_first_repeated(cupy, dtype):
     rng = np.random.default_rng(0)
-    places = rng.permutation(9000)[:7000]
-    places[rng.integers(7000, size=repeats)] = places[:repeats]
-    values = rng.integers(1, 200, 7000).astype(dtype)
-    assert agree(cupy, ndsift.scatter, places, values, 9000, fill_value=1) is None
-    places[-1] = 9000
-    assert "indices[6999]" in str(agree(cupy, ndsift.scatter, places, values, 9000))
+    for repeats in 2000, 0, 1:
+        places = rng.permutation(9000)[:7000]
+        places[rng.integers(7000, size=repeats)] = places[:repeats]
+        values = rng.integers(1, 200, 7000).astype(dtype)
+        assert agree(cupy, ndsift.scatter, places, values, 9000, fill_value=1) is None
+        places[0] = 9000
+        assert "indices[0]" in str(agree(cupy, ndsift.scatter, places, values, 9000))
+        places[[0, -1]] = places[[-1, 0]]
+        assert "indices[6999]" in str(agree(cupy, ndsift.scatter, places, values, 9000))
 
 
 def test_special_floats(cupy):

@@ -51,6 +51,7 @@ def test_only_what_a_graph_would_replay_wrongly_is_refused_during_a_capture(gpu,
             ndsift.permutation,
             ndsift.permuted,
             ndsift.shuffle,
+            ndsift.permute_together,
         ):
             with pytest.raises(ValueError, match="same order on every replay"):
                 function(d.x, seed=seed)

@@ -182,10 +182,10 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     is_plain = all([on.plain for on in engines])  # noqa: C419 (a generator is slower)
     beside_ragged = not is_plain and any(map(is_ragged, arrays))
     lanes: list[tuple[Engine, Any, int]] = []
-    keeper: Engine = CPU  # any tensor brings torch's generator
+    keeper: Engine = CPU  # any tensor brings torch's generator, and a GPU may be capturing
     for i, given in enumerate(arrays):
         on = ragged_engine() if beside_ragged and is_nested_list(given) else engines[i]
-        if on is not CPU and keeper is CPU and origin_of(given).library == "torch":
+        if on is not CPU and keeper is CPU and origin_of(given).library in ("torch", "cupy"):
             keeper = on
         x = on.read(given, f"arrays[{i}]")
         along = _lane_axis(x.shape, axis)
