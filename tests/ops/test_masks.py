@@ -407,3 +407,11 @@ def test_a_pandas_series_on_the_left(dtype):
     for function in operator.and_, operator.or_, operator.xor, operator.eq:
         assert_holds(function(series, mask), function(flags, np.asarray(mask)))
     assert (pd.Series([4, 5, 6]) * mask + mask).tolist() == [5, 0, 0]
+
+
+@pytest.mark.parametrize("dtype", ["m8[s]", ">m8[10ns]", "m8[M]"])
+def test_an_integer_beside_durations_counts_in_their_unit(dtype):
+    spans = np.array([-1, 0, "NaT", 2], dtype)
+    for zero in 0, np.int8(0):
+        assert np.asarray(ndsift.compare(spans, ">=", zero)).tolist() == [False, True, False, True]
+    assert (ndsift.Ragged(spans, [0, 4]) != 2).to_list() == [[True, True, True, False]]

@@ -33,6 +33,8 @@ def integer(value: Any, name: str) -> int:
         return cast(int, value)
     if isinstance(value, (bool, np.bool)) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be an integer, not {value!r}")
+    if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise TypeError(f"{name} is masked, so it has no value; pass {name}.filled(value)")
     try:
         return operator.index(value)
     except TypeError:

@@ -22,6 +22,7 @@ OPERATORS = {
     NOT_EQUAL: operator.ne,
 }
 _FLOATS = "efd"
+_COUNTS = {int, bool, *[np.dtype(code).type for code in np.typecodes["Integer"]]}
 _NUMPYS = (np.ndarray, np.generic)
 # The length of each unit of time: in attoseconds, or for those of the calendar, in months.
 _MONTHS = {"Y": 12, "M": 1}
@@ -123,6 +124,8 @@ def compare(a: Array, comparison: int, b: Any, has_nat: bool = True) -> _core.Bi
     Without ``has_nat``, the least int64 is a time like any other in ``a``.
     """
     dtype = a.dtype
+    if dtype.kind == "m" and type(b) in _COUNTS and abs(int(b)) <= INT64_MAX:
+        b = np.array(b, np.int64).view(dtype.newbyteorder("="))  # NumPy deprecates a bare count
     if dtype.kind in "Mm" and isinstance(b, _NUMPYS) and b.dtype.kind == dtype.kind:
         return _compare_times(a, comparison, np.asarray(b), has_nat)
     if not (type(b) is np.ndarray and b.ndim) and (restated := _restated(dtype, comparison, b)):
