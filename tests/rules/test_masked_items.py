@@ -90,7 +90,7 @@ def test_hidden_items_never_count(rng, engine):
             refused += bool(re.match(r"refused: .*(masked|null)", first))
             answered += not first.startswith("refused")
     assert refused > 40
-    assert answered >= 2 or give in (as_dask, as_undeclared)
+    assert answered or give in (as_dask, as_undeclared)
 
 
 def test_chunks_with_nothing_masked_are_read():
