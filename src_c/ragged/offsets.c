@@ -8,40 +8,6 @@
 #include "simd/masks.h"
 #include "simd/rows.h"
 
-/* Returns the first of offsets (first, end] that is below the one before it, or above `most`. */
-static int64_t first_bad_offset(const int64_t *offsets, int64_t first, int64_t end, int64_t most) {
-    if (offsets[first] >= 0 && NDS_SIMD(rows)->all_rising(offsets + first, end - first, most)) {
-        return NDS_NO_FAULT;
-    }
-    for (int64_t i = first + 1; i <= end; i++) {
-        if (offsets[i] > most || offsets[i] < offsets[i - 1]) {
-            return i;
-        }
-    }
-    return NDS_NO_FAULT;
-}
-
-typedef struct {
-    const int64_t *offsets;
-    int64_t items;
-} check_job;
-
-static int64_t check_offsets(const void *context, nds_range range) {
-    const check_job *job = context;
-    return first_bad_offset(job->offsets, range.first, range.end, job->items);
-}
-
-nds_status nds_check_rows(nds_rows rows, int64_t items, nds_fault *fault) {
-    NDS_REQUIRE(rows.offsets && rows.count >= 0,
-                "offsets is NULL, or the count of rows is negative");
-    NDS_TRY(nds_report(rows.offsets[0] == 0 ? NDS_NO_FAULT : 0, NDS_OUT_OF_BOUNDS, fault));
-    check_job job = {rows.offsets, items};
-    NDS_TRY(
-        nds_report(nds_parallel_for(rows.count, 8, check_offsets, &job), NDS_OUT_OF_BOUNDS, fault));
-    return nds_report(rows.offsets[rows.count] == items ? NDS_NO_FAULT : rows.count,
-                      NDS_OUT_OF_BOUNDS, fault);
-}
-
 nds_status nds_check_row_work(const nds_array *values, nds_rows rows, const nds_array *out,
                               int64_t length, nds_fault *fault) {
     NDS_REQUIRE(values->ndim > 0 && nds_has_shape_of(out, values, (nds_axes){0, 1}, 1, &length) &&
@@ -70,7 +36,7 @@ static int64_t copy_batches(const void *context, nds_range batches) {
             out[i] = (int64_t)((uint64_t)out[i] - (uint64_t)job->base);
         }
         *out = first == 0 ? 0 : *out;
-        bad = nds_min(bad, first_bad_offset(job->out, first, first + n - 1, job->most));
+        bad = nds_min(bad, nds_first_bad_offset(job->out, first, first + n - 1, job->most));
     }
     return bad;
 }
@@ -90,7 +56,7 @@ nds_status nds_offsets_copy(const nds_array *offsets, int64_t items, int64_t *ou
     int64_t bad =
         nds_parallel_for(nds_ceil_div(size, NDS_BATCH), 16 * NDS_BATCH, copy_batches, &job);
     for (int64_t boundary = NDS_BATCH; boundary < size; boundary += NDS_BATCH) {
-        bad = nds_min(bad, first_bad_offset(out, boundary - 1, boundary, job.most));
+        bad = nds_min(bad, nds_first_bad_offset(out, boundary - 1, boundary, job.most));
     }
     return nds_report(bad, NDS_OUT_OF_BOUNDS, fault);
 }

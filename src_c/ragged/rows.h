@@ -1,17 +1,16 @@
-/* What the ragged kernels share: checks of offsets, sums of lengths, and copies of rows. */
+/* What the ragged kernels share: checks of rows, sums of lengths, and copies of rows. */
 #ifndef NDS_ROWS_H
 #define NDS_ROWS_H
 
+#include "array/check_rows.h"
 #include "array/for_rows.h"
 #include "array/items.h"
 #include "array/offsets.h"
 #include "array/view.h"
 #include "runtime/parallel.h"
 
-/* Checks that a caller's offsets rise from 0 to `items`. */
-nds_status nds_check_rows(nds_rows rows, int64_t items, nds_fault *fault);
-/* The same for the rows of valid `values`. Valid `out` must be contiguous, with their inner shape
- * and `length` items. */
+/* As nds_check_rows(), for the rows of valid `values`. Valid `out` must be contiguous, with their
+ * inner shape and `length` items. */
 nds_status nds_check_row_work(const nds_array *values, nds_rows rows, const nds_array *out,
                               int64_t length, nds_fault *fault);
 

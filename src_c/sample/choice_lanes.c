@@ -3,7 +3,8 @@
  * until last, and then all threads work on it. uniform_lanes.c and weighted_lanes.c make the draws.
  */
 #include "array/check.h"
-#include "ragged/rows.h"
+#include "array/check_rows.h"
+#include "array/for_rows.h"
 #include "runtime/memory.h"
 #include "sample/distinct.h"
 #include "sample/lanes.h"

@@ -325,6 +325,7 @@ def test_a_tensor_without_memory_is_refused(make):
             call(make())
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this torch has no such tracer")
 @pytest.mark.parametrize("call", [ndsift.argmax, ndsift.Mask, lambda x: ndsift.argmax([x, x])])
 def test_the_old_tracer_is_refused(call):
     with pytest.raises(TypeError, match=r"torch\.export"):

@@ -1,6 +1,7 @@
 """A tensor gets the same treatment with and without a gradient, and under torch's modes."""
 
 import functools
+import sys
 
 import numpy as np
 import pytest
@@ -159,3 +160,36 @@ def test_a_torch_without_a_private_name_says_which_versions_work():
             print(error)
     """
     assert "known to work: 2.11" in run_python(script).stdout
+
+
+def python_calls(call):
+    names = []
+    call()
+    sys.setprofile(lambda frame, event, _: event == "call" and names.append(frame.f_code.co_name))
+    try:
+        call()
+    finally:
+        sys.setprofile(None)
+    return names
+
+
+@pytest.mark.parametrize(
+    "convert", [torch.tensor, lambda a: torch.nn.Parameter(torch.tensor(a), False)]
+)
+def test_plain_tensors_are_picked_read_and_wrapped_in_the_binding(convert):
+    x, indices = np.arange(6.0), np.array([2, 0])
+    on_arrays = python_calls(functools.partial(ndsift.take, x, indices))
+    on_tensors = python_calls(functools.partial(ndsift.take, convert(x), convert(indices)))
+    assert len(on_arrays) < len(on_tensors) <= len(on_arrays) + 3
+
+
+def test_a_function_mode_sees_the_result():
+    class Noting(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            seen.append(function.__name__)
+            return function(*args, **kwargs or {})
+
+    seen, x = [], torch.arange(3)
+    with Noting():
+        assert ndsift.argmax(x) == 2
+    assert "_first" in seen

@@ -89,6 +89,17 @@ def test_vmap_over_no_entries(name, dims):
     assert found == [((0, *each.shape), each.dtype) for each in step(*inputs())]
 
 
+def test_a_forward_jacobian_of_a_batch():
+    x, picked = inputs()[0][0], torch.func.vmap(lambda row: ndsift.take(row, [2, 0]))
+    assert torch.func.jacfwd(picked)(x).equal(torch.func.jacfwd(lambda x: x[:, [2, 0]])(x))
+
+
+def test_a_backward_pass_goes_through_a_batch_of_no_entries():
+    x, seeds = torch.zeros(0, 4, requires_grad=True), torch.zeros(0, dtype=torch.int64)
+    torch.func.vmap(lambda row, seed: ndsift.permutation(row, seed=seed))(x, seeds).sum().backward()
+    assert x.grad.shape == (0, 4)
+
+
 def test_vmap_needs_one_mask_for_all():
     x = torch.arange(6.0).reshape(2, 3)
     kept = torch.func.vmap(lambda row: ndsift.boolean_mask(row, x[0] > 0))(x)

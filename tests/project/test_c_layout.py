@@ -41,3 +41,8 @@ def test_no_files_include_each_other_in_a_circle():
         own = name[:-2]
         includes.setdefault(own, set()).update(set(re.findall(r'#include "(.+)\.h"', text)) - {own})
     assert len(list(TopologicalSorter(includes).static_order())) > 100
+
+
+def test_no_other_family_reaches_up_into_the_ragged_kernels():
+    users = {name.split("/")[0] for name, text in sources().items() if '#include "ragged/' in text}
+    assert users == {"ragged"}

@@ -76,10 +76,11 @@ def is_observed(tensors: list[Any], gradients: bool = True) -> bool:
         return False
     if _is_jit_tracing():
         raise TypeError("torch.jit.trace would record one input's result; use torch.export")
+    # This comes first, since a batched tensor cannot be asked for its tangent.
+    if is_transforming() or _is_key_included(_PRE_DISPATCH):
+        return True
     for each in tensors:
         if is_stand_in(each) or each.is_meta or (gradients and is_tracked(each)):
             return True
-    if is_transforming() or _is_key_included(_PRE_DISPATCH):
-        return True
     # The modes of torch's own infrastructure trace, fake or functionalize.
     return count_modes() > 0 and any(m.is_infra_mode() for m in _get_current_dispatch_mode_stack())
