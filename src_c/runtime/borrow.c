@@ -32,8 +32,7 @@ enum {
     LEAST_DELAY_NS = 200000,
     MOST_SAVED_SEARCHES = 16, /* enough to reach the first loop of the next call */
     FREE_ROLL_NS = 100000000, /* A roll call may start threads, so it has an account of its own. */
-    /* Past gains excuse a stall of up to this. A greater loss rests the team for a multiple of it.
-     */
+    /* Past gains excuse a stall of up to this. A greater loss rests the team for a while. */
     MOST_CREDIT_NS = 8000000,
     REST_PER_LOSS = 16,
     /* The turns for which GNU's threads spin by default, and half as many again to be sure. */
@@ -119,12 +118,15 @@ static known_team *spinning_team(known_teams *known, int64_t *cpu_time) {
 static void call_rolls(known_teams *known, const nds_census *census) {
     nds_openmp runtimes[NDS_OPENMP_PLACES] = {0};
     for (int place = 0; place < NDS_OPENMP_PLACES; place++) {
-        known_team *team = &known->teams[place];
-        int least = (int)nds_max(team->openmp.size, 1) + census->new_and_running;
         bool is_distinct = nds_find_openmp(place, &runtimes[place]);
         for (int earlier = 0; earlier < place; earlier++) {
             is_distinct = is_distinct && runtimes[earlier].parallel != runtimes[place].parallel;
         }
+        if (is_distinct && runtimes[place].get_level() > 0) {
+            return; /* This call is within one of its regions. A later one will find the team. */
+        }
+        known_team *team = &known->teams[place];
+        int least = (int)nds_max(team->openmp.size, 1) + census->new_and_running;
         *team = (known_team){.credit = MOST_CREDIT_NS / 2};
         if (is_distinct) {
             team->openmp = nds_call_roll(runtimes[place], least, census);
@@ -168,8 +170,8 @@ static void search(known_teams *known) {
         *known = (known_teams){0};
     }
     free(census.threads);
-    known->process_threads =
-        census.count + 1; /* A new count could include threads that are ending. */
+    /* A fresh count could include threads that a roll call has told to end. */
+    known->process_threads = census.count + 1;
     pthread_setcancelstate(cancellable, &cancellable);
 }
 

@@ -128,7 +128,7 @@ nds_openmp_team nds_call_roll(nds_openmp runtime, int least, const nds_census *c
     nds_openmp_team team = {.runtime = runtime};
     int asked = (int)nds_min(nds_max(least, runtime.get_max_threads()), census->count + 1);
     cpu_set_t cpus;
-    if (asked < 2 || asked > NDS_MAX_THREADS || runtime.get_level() > 0 || runtime.get_dynamic() ||
+    if (asked < 2 || asked > NDS_MAX_THREADS || runtime.get_dynamic() ||
         sched_getaffinity(0, sizeof cpus, &cpus) != 0 || !is_safe_to_start(asked - 1)) {
         return team;
     }
