@@ -155,6 +155,7 @@ def compare_shortcut(array: Array, comparison: int, number: Any) -> Bits | None:
 def bits_from_bytes(data: bytes, shape: Shape) -> Bits: ...
 def bits_from_arrow(capsule: object, /) -> Bits: ...
 def schema_of_stream(capsule: object) -> object: ...
+def pack_strings(offsets: Array, text: Array, out: Array) -> None: ...
 def release_memory() -> None: ...
 def pool_figures() -> tuple[int, int]: ...
 def join_rows(
@@ -215,16 +216,19 @@ def add_along(
     values: Array, axes: int, indices: Array, skip_negative: bool, out: Array
 ) -> None: ...
 def largest_key(keys: Array, ignore: int | None = None) -> int: ...
-def group_indices(
-    keys: Array, offsets: Array, positions: Array, ignore: int | None = None
+def group_positions(
+    keys: list[Array], groups: Shape, offsets: Array, positions: Array, ignore: int | None = None
 ) -> None: ...
 def group_reduce(
     values: Array | None,
     keys: list[Array],
     ignore: int | None,
-    op: str,
-    empty: Array | None,
-    out: Array,
+    ops: tuple[str, ...],
+    fills: tuple[Array | None, ...],
+    results: Sequence[Array],
+    weights: Array | None = None,
+    valid: Array | None = None,
+    skipnan: bool = False,
 ) -> int: ...
 def bincount(keys: Array, weights: Array | None, axis: int, out: Array) -> None: ...
 def unique(
@@ -234,6 +238,8 @@ def unique(
     wants_counts: bool,
     equal_nan: bool,
     is_sorted: bool,
+    dtype: DType = ...,
+    flat: bool = False,
 ) -> tuple[Array, Any, Any, Any]: ...
 def put_masked(
     array: Array, first_axis: int, axis_count: int, hits: Hits, values: Array

@@ -179,6 +179,7 @@ def test_strings_and_objects():
     words, keys = np.array(["pear", "fig", "apple", "kiwi"]), [0, 2, 0, 2]
     assert ndsift.group_reduce(words, keys, "min", empty="-").tolist() == ["apple", "-", "fig"]
     assert ndsift.group_reduce(words, keys, "argmax", empty=-1).tolist() == [0, -1, 3]
+    assert ndsift.group_reduce(words.astype(object), keys, "sum")[2] == "figkiwi"
     assert ndsift.group_reduce([2**70, 1, 2**70, 2], keys, "sum").tolist() == [2**71, 0, 3]
     with pytest.raises(ValueError, match=r"group \[1\] is empty"):
         ndsift.group_reduce(words, keys, "max")

@@ -279,3 +279,10 @@ def test_text_by_coordinates_that_broadcast():
     assert [each.tolist() for each in found] == [[["-", word]] * 2 for word in "aba"]
     with pytest.raises(ValueError, match=r"keys\[0\]\[1, 0\] = -1 is negative"):
         ndsift.group_reduce(words, keys, "min")
+
+
+def test_chunks_whose_categories_arrow_cannot_join():
+    chunks = [pa.array(each).dictionary_encode("encode") for each in (["b", None], ["c", "a"])]
+    column = pa.chunked_array(chunks)
+    assert ndsift.unique(column).tolist() == ["a", "b", "c", None]
+    assert ndsift.group_reduce(column, [0, 0, 1, 1], "min").tolist() == ["b", "a"]

@@ -76,6 +76,17 @@ def tensors_give_tensors(t: Tensor) -> None:
     assert_type(ndsift.permutation(t), Tensor)
 
 
+def combining_by_key(x: Floats, keys: NDArray[np.int64], t: Tensor) -> None:
+    assert_type(ndsift.group_reduce(x, keys, "first", skipnan=True), Floats)
+    assert_type(ndsift.group_reduce(x, (keys, keys), "count"), NDArray[np.int64])
+    assert_type(ndsift.group_reduce(x, keys, "sum", dtype=np.float64), NDArray[Any])
+    assert_type(ndsift.group_reduce(x, keys, ("sum", "max"), weights=x), tuple[NDArray[Any], ...])
+    assert_type(ndsift.group_reduce(t, keys, ("sum", "count")), tuple[Tensor, ...])
+    assert_type(ndsift.group_indices((keys, keys), (2, 3), dtype=np.int32), Ragged)
+    assert_type(ndsift.unique(x, return_inverse=True, dtype=np.int32)[0], Floats)
+    ndsift.group_reduce(x, keys, ("sum", "median"))  # type: ignore[arg-type]
+
+
 def mistakes_are_flagged(x: Floats) -> object:
     ndsift.take(x, [0], mode="clamp")  # type: ignore[call-overload]
     ndsift.unravel_index([0], (1,), order="K")  # type: ignore[call-overload]

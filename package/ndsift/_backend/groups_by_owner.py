@@ -116,7 +116,7 @@ class ByOwner:
         for each in places if ignore is not None else ():
             # The only key that passes the check and is negative here is the one to ignore.
             cells = np.where((each.astype(INT64) < 0) | (each.astype(INT64) == ignore), -1, cells)
-        return cells
+        return np.asarray(cells)
 
     def _by_owner(self, column: Column, op: str) -> Array:
         if not self.filled.any():
@@ -129,21 +129,28 @@ class ByOwner:
         return found.take(kept[np.argsort(cells[kept])]).items("values")
 
     def _by_numpy(self, op: str, dtype: DType) -> Array:
+        """Lay the values out by group, and have NumPy add up each run."""
         further, wide = self.how.further, np.promote_types(dtype, FLOAT64)
-        kept = self._spread(np.asarray(True if self.valid is None else self.valid))
+        columns, last = (
+            np.arange(math.prod(further)).reshape(further),
+            (..., *[None] * len(further)),
+        )
+        is_kept = self._spread(
+            (self._cells >= 0)[last] & (True if self.valid is None else self.valid)
+        )
+        order = np.argsort((self._cells[last] * columns.size + columns)[is_kept], kind="stable")
+        counts = self.counts[self.filled]
+
+        def laid_out(array: Array) -> Array:
+            return np.asarray(self._spread(array)[is_kept][order], wide)
 
         def total(addends: Array) -> Array:
-            sums = np.zeros((math.prod(self.groups) + 1, *further), wide)  # the last is ignored
-            np.add.at(sums, self._cells, np.where(kept, addends, 0))
-            return sums[:-1].reshape(self.counts.shape)[self.filled]
+            return np.add.reduceat(addends, np.cumsum(counts) - counts)
 
-        addends = np.where(kept, self.values.items, 0).astype(wide, copy=False)
+        addends = laid_out(self.values.items)
         if self.weights is None:
-            return total(addends) if op == "sum" else total(addends) / self.counts[self.filled]
-        weights = self.weights[(..., *[None] * len(further))].astype(wide)
+            return total(addends) / counts if op == "mean" else total(addends)
+        weights = laid_out(self.weights[last])
         with np.errstate(all="ignore"):
-            return (
-                total(addends * weights) / total(weights)
-                if op == "mean"
-                else total(addends * weights)
-            )
+            sums = total(addends * weights)
+            return sums / total(weights) if op == "mean" else sums

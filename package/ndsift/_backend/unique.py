@@ -79,7 +79,7 @@ def find_unique(items: Array, how: Distinct, flat: bool = True) -> tuple[Any, ..
 
 
 def _by_numpy(items: Array, axis: int | None, how: Distinct) -> tuple[Any, ...]:
-    more = any(how.wanted) or not how.sort
+    more: Any = any(how.wanted) or not how.sort
     try:
         found: Any = np.unique(items, more, more, more, axis, equal_nan=how.equal_nan)
         values = found[0] if more else found
@@ -117,7 +117,7 @@ def ranks_by_owner(
             ranks, values = column.encoded()
         if is_declared:  # some categories may be unused, and some repeated
             used = find_unique(ranks, Distinct())[0]
-            merged = np.full(values.size(), -1, narrowest_index(values.size() + 1))
+            merged = np.full(values.size() + 1, -1)  # the last is for a null
             merged[used[used >= 0]], values = values.take(used[used >= 0]).encoded()
     count = values.size()
     with asking_owner(name, "sort", "unique, or pass sorted=False"):
@@ -126,7 +126,7 @@ def ranks_by_owner(
         rank_of_code = np.full(count + 1, count, narrowest_index(count + 1))
         rank_of_code[order] = np.arange(count)
         if is_declared:
-            rank_of_code = rank_of_code[np.append(merged, -1)]
+            rank_of_code = rank_of_code[merged]
         codes, ranks = ranks, _core.empty(ranks.shape, rank_of_code.dtype)
         _core.take(rank_of_code, 0, 1, codes, FROM_END, ranks)
 

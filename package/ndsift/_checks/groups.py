@@ -38,8 +38,8 @@ class Grouping(NamedTuple):
 
     def only(self, places: list[int]) -> "Grouping":
         """Return the options for the ops at some places."""
-        ops, dtypes, fills = [tuple([part[at] for at in places]) for part in self[:3]]
-        return Grouping(ops, dtypes, fills, *self[3:])
+        parts: list[Any] = [tuple([part[at] for at in places]) for part in self[:3]]
+        return self._replace(ops=parts[0], dtypes=parts[1], fills=parts[2])
 
 
 class Distinct(NamedTuple):

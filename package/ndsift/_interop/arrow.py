@@ -181,7 +181,7 @@ def _read_chunks(chunks: list[Any], request: Request) -> Layout:
     if len(chunks) == 1:
         return checked(_read(chunks[0], request))
     if request.purpose == "order" and not orders:  # ranks would count within each chunk
-        request = Request(request.name)
+        request = Request(request.name, fill=request.fill)
     layouts = [checked(_read(chunk, request)) for chunk in chunks]
     # A null makes uniform rows ragged, in its own chunk only.
     layouts = [deepened(layout, max(each.depth for each in layouts)) for layout in layouts]

@@ -10,7 +10,7 @@ import torch
 from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from .. import _core
-from .._checks import options
+from .._checks import groups, options
 from .._checks.dtypes import PYTHON_SCALARS
 from .._interop import tensors
 from .._interop.roles import INDICES, MASK, Clamped, Role, wrapping
@@ -22,6 +22,7 @@ from .engine import Operand, TorchEngine
 for _function in operands.as_fill, operands.as_dtype, operands.as_key:
     torch.compiler.allow_in_graph(_function)
 torch.compiler.assume_constant_result(tensors.promoted)
+torch.compiler.assume_constant_result(operands.as_sum_dtype)
 
 
 @torch.compiler.substitute_in_graph(_core.per_axis, skip_signature_check=True)
@@ -39,6 +40,17 @@ def _wrapping(bound: int | None) -> Role:
 def _exceeds(a: Any, b: Any) -> bool:
     """Dynamo passes a symbol off as an int, and a comparison would tie the graph to its value."""
     return bool(statically_known_true(a > b))
+
+
+@torch.compiler.substitute_in_graph(groups.sum_dtype)
+def _sum_dtype(dtype: Any) -> Any:
+    return dtype
+
+
+@torch.compiler.substitute_in_graph(groups.result_dtype)
+def _result_dtype(op: str, values: Any, weights: Any = None, wanted: Any = None) -> Any:
+    """Dynamo cannot follow NumPy's promotion. The operator's fake kernel applies the rule."""
+    return values
 
 
 @torch.compiler.allow_in_graph

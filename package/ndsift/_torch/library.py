@@ -200,12 +200,16 @@ class Operator:
 
         def jvp(ctx: Any, _: None, __: None, *tangents: Any) -> Any:
             args = arguments(ctx)
-            for i in () if tangent else linear:
-                if (like := args[i]) is not None:
-                    args[i] = tangents[i]
-                    if args[i] is None:
-                        args[i] = torch.zeros(like.shape, dtype=like.dtype, device=like.device)
             with private.set_forward_mode(True):  # for an outer transform
+                for i in linear:
+                    if (like := args[i]) is None:
+                        continue
+                    if tangent is None:
+                        args[i] = tangents[i]
+                        if args[i] is None:
+                            args[i] = torch.zeros(like.shape, dtype=like.dtype, device=like.device)
+                    elif like.tensor is not None:  # a tangent must have none of its own
+                        args[i] = like._replace(tensor=private.unpack_dual(like.tensor, 0)[0])
                 return tangent([tangents[i] for i in linear], *args) if tangent else overload(*args)
 
         steps: list[Any] = [forward, backward, jvp]

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from .._checks.dtypes import stands_for
+from .._checks.groups import sum_dtype
 from .._checks.seed import key_for
 from .._interop import devices, tensors
 from .._interop.items import as_item, as_items
@@ -62,6 +63,12 @@ def as_dtype(value: Any, dtype: Any, name: str, device: Any) -> Any:
     if stands_for(wanted):
         return _constant(np.asarray(value), name, device).to(dtype)
     return _constant(as_items(value, wanted, name), name, device)
+
+
+def as_sum_dtype(dtype: Any) -> Any:
+    if (found := tensors.torch_dtype(sum_dtype(dtype))) is None:
+        raise TypeError(f"dtype = {dtype} is one that torch lacks; pass float64")
+    return found
 
 
 def as_key(seed: Any) -> Any:

@@ -81,7 +81,7 @@ def _reduce_column(
         return _reduce(values, keys, None, groups, how._replace(skipnan=True))
     if not is_nan(values.items).any():
         return _reduce(values, keys, weights, groups, how)
-    found = {}
+    found: dict[int, Array] = {}
     for places, own in (searches, None), (others, weights):
         part = how.only(places)._replace(skipnan=places is searches)
         found |= dict(zip(places, _reduce(values, keys, own, groups, part), strict=True))

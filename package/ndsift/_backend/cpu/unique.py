@@ -62,13 +62,14 @@ class Unique(CpuBase):
         self, a: Entries, how: Distinct
     ) -> tuple[Array, int, Callable[[Array], Array]]:
         """Do as `ranks_by_owner` does, for items that NumPy holds."""
-        present = self.boolean_mask(a.items.reshape(-1), np.reshape(a.valid, -1), 0, None)
+        valid = np.asarray(a.valid).reshape(-1)
+        present = self.boolean_mask(a.items.reshape(-1), valid, 0, None)
         is_numbered = any(how.wanted) or not how.sort
         first = Distinct((False, is_numbered, False), how.equal_nan)
         values, _, inverse, _ = find_unique(present, first)
         ranks = np.full(a.size, len(values)) if is_numbered else np.arange(len(values) + 1)
         if is_numbered:
-            self.put_masked(ranks, np.reshape(a.valid, -1), inverse, 0)
+            self.put_masked(ranks, valid, inverse, 0)
         return ranks, len(values), lambda picked: a.decoded(values[picked])
 
 
