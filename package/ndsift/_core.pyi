@@ -238,7 +238,7 @@ def unique(
     wants_counts: bool,
     equal_nan: bool,
     is_sorted: bool,
-    dtype: DType = ...,
+    dtype: np.dtype[Any] = ...,
     flat: bool = False,
 ) -> tuple[Array, Any, Any, Any]: ...
 def put_masked(

@@ -84,7 +84,7 @@ def combining_by_key(x: Floats, keys: NDArray[np.int64], t: Tensor) -> None:
     assert_type(ndsift.group_reduce(t, keys, ("sum", "count")), tuple[Tensor, ...])
     assert_type(ndsift.group_indices((keys, keys), (2, 3), dtype=np.int32), Ragged)
     assert_type(ndsift.unique(x, return_inverse=True, dtype=np.int32)[0], Floats)
-    ndsift.group_reduce(x, keys, ("sum", "median"))  # type: ignore[arg-type]
+    ndsift.group_reduce(x, keys, "median")  # type: ignore[call-overload]
 
 
 def mistakes_are_flagged(x: Floats) -> object:

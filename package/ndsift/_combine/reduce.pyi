@@ -67,7 +67,7 @@ def group_reduce(
 def group_reduce(
     values: DenseOrScalar,
     keys: _DenseKeys,
-    op: tuple[_Op, ...],
+    op: tuple[str, ...],
     ngroups: ShapeLike | None = ...,
     *,
     weights: DenseOrScalar | None = ...,
@@ -93,7 +93,7 @@ def group_reduce(
 def group_reduce(
     values: TensorLike[Tensor],
     keys: Any,
-    op: tuple[_Op, ...],
+    op: tuple[str, ...],
     ngroups: ShapeLike | None = ...,
     *,
     weights: Any = ...,
@@ -119,7 +119,7 @@ def group_reduce(
 def group_reduce(
     values: Any,
     keys: Any,
-    op: tuple[_Op, ...],
+    op: tuple[str, ...],
     ngroups: ShapeLike | None = ...,
     *,
     weights: Any = ...,
