@@ -24,6 +24,10 @@ BUDGET, FEWEST, MOST = 0.04, 3, 201
 LARGEST_ON_CPU = 2**24
 
 
+class WrongResultError(Exception):
+    pass
+
+
 class Timing(NamedTuple):
     ours: float
     theirs: float
@@ -55,7 +59,7 @@ def _require_same(case: Case, got: list[Any], wanted: list[Any], whose: str) -> 
         share = 0 if not case.adds else 1e-6 if whose == "the CPU" else 0.05
         slack = share * ours.nan_to_num().abs().max().item() if share else 0
         if not (torch.equal(ours, theirs) or torch.allclose(ours, theirs, 0, slack, True)):
-            raise SystemExit(f"{case.name}: the result is not that of {whose}")
+            raise WrongResultError(f"{case.name}: the result is not that of {whose}")
 
 
 def race(case: Case, size: int) -> Timing:
@@ -83,6 +87,7 @@ def main() -> None:
     if not (torch and torch.cuda.is_available()):
         raise SystemExit("this needs a GPU, and a CUDA build of torch")
     rows: dict[str, list[str]] = defaultdict(list)
+    wrong: list[str] = []
     header, means = ["Case"], ["Geometric mean"]
     for power in options.sizes:
         ratios = []
@@ -90,7 +95,12 @@ def main() -> None:
             if re.search(options.regex, case.name):
                 show_progress(f"2**{power}", case.name)
                 torch.manual_seed(0)
-                ours, theirs, peer = race(case, 2**power)
+                try:
+                    ours, theirs, peer = race(case, 2**power)
+                except WrongResultError as error:
+                    wrong.append(f"2**{power} items, {error}")
+                    rows[case.name] += ["wrong", "", ""]
+                    continue
                 rows[case.name] += [ms(ours), f"{peer} {ms(theirs)}", f"{theirs / ours:.2f}"]
                 ratios += [theirs / ours] * case.is_in_mean
                 if cupy and 2**power > LARGEST_ON_CPU:  # or two pools would fill the GPU
@@ -100,6 +110,8 @@ def main() -> None:
     print(table(header, [*[[name, *cells] for name, cells in rows.items()], means]))
     versions = [f"{each.__name__} {each.__version__}" for each in (torch, cupy) if each]
     print(f"{torch.cuda.get_device_name()}, {', '.join(versions)}")
+    if wrong:
+        raise SystemExit("\n".join(wrong))
 
 
 if __name__ == "__main__":
