@@ -109,6 +109,7 @@ class ByOwner:
     @cached_property
     def _cells(self) -> Array:
         """Each key's flat place among the groups, or -1 if it is ignored."""
+        _core.check_memory(8 * math.prod(self.how.shape + self.how.further))
         places, ignore = coordinates(self.keys, self.how.shape), self.how.ignore
         cells = places[0].astype(INT64, "C", copy=False)
         for each, extent in zip(places[1:], self.groups[1:], strict=True):
@@ -121,10 +122,11 @@ class ByOwner:
     def _by_owner(self, column: Column, op: str) -> Array:
         if not self.filled.any():
             return np.zeros(0, self.values.dtype)
+        places = self._cells.reshape(-1)
         if self.values.shape != self.how.shape:
             column = column.take(self._spread(np.arange(column.size())).ravel())
         with asking_owner("values", f"take the {op} of", "group-by"):
-            cells, found = column.aggregate(self._cells.reshape(-1), op)
+            cells, found = column.aggregate(places, op)
         kept = np.flatnonzero((cells >= 0) & self.filled.reshape(-1)[cells])
         return found.take(kept[np.argsort(cells[kept])]).items("values")
 
