@@ -14,6 +14,8 @@ _LIBRARY = torch.library.Library("ndsift", "DEF")
 _Rule = TypeVar("_Rule", bound=Callable[..., Any])
 
 ops = torch.ops.ndsift
+# A CUDA graph may hold these. The others may wait for the GPU, or read a seed on the host.
+_CAPTURABLE = "where", "count_nonzero", "top_k_indices"
 
 
 class Outline(NamedTuple):
@@ -101,7 +103,10 @@ class Operator:
         self, kernel: Callable[..., Any], signature: str, linear: str, results: str
     ) -> None:
         self._name = name = kernel.__name__
-        _LIBRARY.define(f"{name}({signature}) -> {results}", tags=[torch.Tag.pt2_compliant_tag])
+        tags = [torch.Tag.pt2_compliant_tag] + [torch.Tag.cudagraph_unsafe] * (
+            name not in _CAPTURABLE
+        )
+        _LIBRARY.define(f"{name}({signature}) -> {results}", tags=tags)
         self._overload = getattr(ops, name).default
         self._names = [each.split()[-1] for each in signature.split(",")]
         self._linear = [self._names.index(each) for each in linear.split()]
