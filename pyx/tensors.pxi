@@ -106,16 +106,23 @@ cdef class TensorReader(ArrayReader):
     def __init__(self, PlainTensors rules not None, bint wraps):
         self.rules, self.wraps = rules, wraps
 
-    def read(self, value, name, role=None, /):
+    cpdef view(self, value):
+        """An array over a plain CPU tensor whose memory holds its values, and else None."""
         cdef DLDevice device = DLDevice(0, 0)
         if is_of(value, self.rules.types):
             dtype = self.rules.dtypes.get(value.dtype)
             if dtype is not None and not is_lazy(value, dtype):
                 array = array_over(value, dtype, &device)
-                value = value if array is None or device.type != DL_CPU else array
-        return self.read_array(value, name, role)
+                return array if device.type == DL_CPU else None
+        return None
+
+    def read(self, value, name, role=None, /):
+        array = TensorReader.view(self, value)
+        return self.read_array(value if array is None else array, name, role)
 
     def deliver(self, cnp.ndarray filled not None, out=None, scalar=False, /):
+        if out is not None and cnp.PyArray_BASE(filled) != NULL:  # a view of it was filled
+            return out
         cdef int number = filled.descr.type_num
         if (out is None and self.wraps and number < 64 and self.rules.shared >> number & 1
                 and cnp.PyArray_ISBEHAVED(filled) and steps_by_items(filled)):

@@ -10,7 +10,8 @@ from .._checks.dtypes import PYTHON_SCALARS, promoted, stands_for, type_of
 from .._checks.seed import key_for
 from .._interop import tensors
 from .._interop.fitting import surely_fits
-from .._interop.roles import ARRAY, Role
+from .._interop.roles import ALTERNATIVE, ARRAY, Role
+from .._interop.torch_private import increment_versions
 from .._types import SEQUENCES, Array, DType
 from .base import Engine
 from .cpu import Cpu, shortcuts
@@ -33,9 +34,12 @@ class TensorRules(Engine):
         self._given = given
 
     def alternatives(self, x: Any, y: Any) -> tuple[Any, Any, DType]:
-        first, second = self.read_both(x, y)
-        if type(x) is type(y) is torch.Tensor and first.dtype is second.dtype:
-            return first, second, first.dtype
+        if type(x) is type(y) is torch.Tensor:
+            first, second = self.read(x, "x", ALTERNATIVE), self.read(y, "y", ALTERNATIVE)
+            if first.dtype is second.dtype:
+                return first, second, first.dtype
+        else:
+            first, second = self.read_both(x, y)
         kinds = _kind(x, first), _kind(y, second)
         if None in kinds:
             dtype = promoted(type_of(first), type_of(second))
@@ -64,15 +68,17 @@ class TensorCpu(TensorRules, _core.TensorReader, Cpu):
         return Cpu.cast(self, operand, dtype, name)
 
     def target(self, value: Any, name: str) -> Array:
-        if isinstance(value, torch.Tensor):
+        if (array := self.view(value)) is not None and not value.is_inference():
+            increment_versions((value,))
+        else:
             tensors.begin_write(value, name)
-            value = self.read(value, name)
-        return Cpu.target(self, value, name)
+            array = tensors.unwrapped(value, name)
+        return Cpu.target(self, array, name)
 
     def assigned(self, values: Any, target: Array, name: str) -> Array:
-        if type(values) is torch.Tensor:
-            values = self.read(values, name)
-        elif surely_fits(values, target.dtype):
+        if (array := self.view(values)) is not None:
+            return array if array.dtype is target.dtype else Cpu.assigned(self, array, target, name)
+        if surely_fits(values, target.dtype):
             return np.array(values, target.dtype)
         return Cpu.assigned(self, values, target, name)
 
@@ -86,12 +92,9 @@ class TensorCpu(TensorRules, _core.TensorReader, Cpu):
         return Cpu.compare(self, a, comparison, b)
 
     def bincount(self, x: Array, weights: Array | None, minlength: int, axis: int) -> Any:
-        counts = shortcuts.bincount(x, weights, minlength)
-        return (
-            Cpu.bincount(self, x, weights, minlength, axis)
-            if counts is None
-            else self.deliver(counts)
-        )
+        if (counts := shortcuts.bincount(x, weights, minlength)) is not None:
+            return self.deliver(counts)
+        return Cpu.bincount(self, x, weights, minlength, axis)
 
     def put_masked(self, a: Array, mask: Array, values: Array, axis: int) -> None:
         if not shortcuts.put_masked(a, mask, values, axis):
@@ -103,8 +106,7 @@ class TensorCpu(TensorRules, _core.TensorReader, Cpu):
 
     def deliver_any(self, filled: Array, out: Any, scalar: bool) -> Any:
         if out is not None:
-            if filled.base is None:  # a temporary, or the array `out` itself
-                Cpu.deliver(filled, tensors.unwrapped(out, "out"))
+            Cpu.deliver(filled, tensors.unwrapped(out, "out"))
             return out
         # What torch has no dtype for, such as strings picked by a tensor, stays with NumPy.
         if tensors.torch_dtype(filled.dtype) is None:

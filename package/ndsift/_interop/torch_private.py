@@ -32,7 +32,7 @@ try:
     tree_flatten, tree_leaves = _pytree.tree_flatten, _pytree.tree_leaves
     _is_jit_tracing = torch._C._is_tracing
     _is_key_included = torch._C._dispatch_tls_is_dispatch_key_included
-    _EXCHANGE_TABLE = torch.Tensor.__dlpack_c_exchange_api__  # type: ignore[attr-defined]
+    _EXCHANGE_TABLE = torch.Tensor.__dlpack_c_exchange_api__
     _has_function_mode = torch._C._is_torch_function_mode_enabled
     increment_versions = torch._C._increment_version
     _PRE_DISPATCH = torch._C.DispatchKey.PreDispatch

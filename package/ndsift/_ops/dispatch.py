@@ -70,7 +70,8 @@ def _pick(
         backend = _load("_backend.tensors")
         if (lead := backend.leading(operands, out, fill, gradients)) is not None:
             if not lead.is_cuda:
-                return backend.TENSOR_CPU  # type: ignore[no-any-return]
+                on_host: Engine = backend.TENSOR_CPU
+                return on_host
             on = engine_on_gpu("torch", lead, [], True)
     if on is None:
         on = _engine_of_types(function, operands, out, fill, gradients)

@@ -7,7 +7,7 @@ from numpy import ndarray
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _core
-from .._backend.cpu import shortcuts
+from .._backend.cpu import CPU, shortcuts
 from .._core import EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL
 from .._interop.roles import MASK, TESTABLE, Role
 from .._types import Order, Packed, Shape
@@ -200,5 +200,6 @@ def compare(a: Any, op: Literal["<", "<=", ">", ">=", "==", "!="], b: Any) -> Ma
     if type(a) is ndarray and (bits := shortcuts.compare(a, comparison, b)) is not None:
         mask._bits = bits
     else:
-        mask._bits = pick_engine("compare", a, b, gradients=False).compare(a, comparison, b)
+        on = CPU if type(a) is type(b) is ndarray else pick_engine("compare", a, b, gradients=False)
+        mask._bits = on.compare(a, comparison, b)
     return mask

@@ -10,7 +10,7 @@ from numpy.exceptions import AxisError
 from numpy.typing import DTypeLike
 
 from .._backend.base import Engine
-from .._backend.cpu import CPU
+from .._backend.cpu import CPU, Cpu
 from .._checks import options, shapes
 from .._checks.options import exceeds
 from .._core import MAX_DIMS, MAX_LANE
@@ -170,6 +170,17 @@ def permuted(
     return on.permuted(x, along, seed, out)
 
 
+def _engine_for_each(arrays: tuple[Any, ...]) -> list[Engine]:
+    """Each keeps its own kind and device. Plain arrays of one type on the CPU share one pick."""
+    for x in arrays:
+        if type(x) is not type(arrays[0]):
+            break
+    else:
+        if (on := pick_engine("permutation", *arrays)).plain and isinstance(on, Cpu):
+            return [on] * len(arrays)
+    return [pick_engine("permutation", x) for x in arrays]
+
+
 def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -> tuple[Any, ...]:
     """Return copies of arrays, all shuffled along an axis into the order of `permutation`.
 
@@ -178,14 +189,18 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     >>> ndsift.permute_together(np.arange(10), list("abcdefghij"), seed=42)[1]
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
-    engines = [pick_engine("permutation", given) for given in arrays]
+    engines = _engine_for_each(arrays)
     is_plain = all([on.plain for on in engines])  # noqa: C419 (a generator is slower)
     beside_ragged = not is_plain and any(map(is_ragged, arrays))
     lanes: list[tuple[Engine, Any, int]] = []
     keeper: Engine = CPU  # any tensor brings torch's generator, and a GPU may be capturing
     for i, given in enumerate(arrays):
         on = ragged_engine() if beside_ragged and is_nested_list(given) else engines[i]
-        if on is not CPU and keeper is CPU and origin_of(given).library in ("torch", "cupy"):
+        if (
+            on is not CPU
+            and keeper is CPU
+            and (is_plain or origin_of(given).library in ("torch", "cupy"))
+        ):
             keeper = on
         x = on.read(given, f"arrays[{i}]")
         along = _lane_axis(x.shape, axis)
