@@ -139,7 +139,9 @@ def deepened(layout: Layout, depth: int) -> Layout:
     if depth <= layout.depth:
         return layout
     shape, merged = layout.values.shape, depth - layout.depth + 1
-    values = layout.values.reshape(math.prod(shape[:merged]), *shape[merged:])
+    _core.check_memory(8 * math.prod(shape[: merged - 1]))  # the offsets of the last new level
+    # Where the axes cannot be merged in place, as in a broadcast array, NumPy copies them.
+    values = _core.pooled(layout.values.reshape, math.prod(shape[:merged]), *shape[merged:])
     return Layout((*layout.levels, *uniform_levels(shape[:merged])), values, layout.narrow)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _core
 from .._checks.dtypes import native, stands_for
 from .._types import Array, DType
 from .times import as_numpy_time, from_text
@@ -32,8 +33,11 @@ def as_object(value: Any) -> Array:
 def fitted(value: Any, dtype: DType, name: str) -> Array:
     """Return one value, or a NumPy array, in ``dtype``. An array that has it is not copied."""
     if isinstance(value, np.ndarray):
-        if value.dtype == dtype or dtype.kind == "O":
-            return value.astype(dtype, copy=False)
+        if value.dtype == dtype:
+            return value
+        _core.check_memory(value.size * dtype.itemsize)
+        if dtype.kind == "O":
+            return value.astype(dtype)
         if value.dtype.kind == "O":
             items = [fitted(each, dtype, name) for each in value.flat]
             return np.array(items, dtype).reshape(value.shape)

@@ -224,6 +224,8 @@ def _dense(layout: Layout, name: str) -> Array:
 def as_array(value: Any, name: str, *options: Any) -> Array:
     """The options are those of a `Request`."""
     if type(value) in _PLAIN:
+        if type(value) is range:
+            _core.check_memory(48 * len(value))  # NumPy makes a list of Python's integers first
         return np.asarray(value)
     return _dense(as_layout(value, Request(name, *options)), name)
 

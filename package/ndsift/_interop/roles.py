@@ -87,6 +87,7 @@ def _as_indices_or_missing(value: Any, name: str) -> Array:
 
 
 def _truth(array: Array) -> Array:
+    _core.check_memory(array.size)
     if array.dtype.type not in (np.void, np.record):
         return array.astype(bool)
     truth = np.zeros(array.size, bool)

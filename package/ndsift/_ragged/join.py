@@ -22,6 +22,7 @@ def _numbers(counts: list[int]) -> list[Array]:
 def _row_to_row(levels: list[Array], arrays: list[Array], dtype: DType) -> tuple[Array, Array]:
     """Return the offsets and the items of rows that are each array's own in turn."""
     if dtype.hasobject:
+        _core.check_memory(sum(each.size for each in arrays) * dtype.itemsize)
         offsets, order = _row_to_row(levels, _numbers(list(map(len, arrays))), INT64)
         return offsets, take(np.concatenate(arrays, dtype=dtype, casting="unsafe"), order, 0)
     inner, offsets = arrays[0].shape[1:], _core.empty(levels[0].shape, INT64)
@@ -65,7 +66,7 @@ def concatenate(given: list[Layout], axis: Any, dtype: DType) -> Layout:
     if axis == 0:
         joined = _one_after_another(layouts, dtype)
     elif axis > depth:
-        values = np.concatenate(arrays, axis - depth, dtype=dtype, casting="unsafe")
+        values = _core.pooled(np.concatenate, arrays, axis - depth, dtype=dtype, casting="unsafe")
         joined = first.with_values(values)
     else:
         levels = [layout.levels[axis - 1] for layout in layouts]

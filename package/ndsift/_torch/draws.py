@@ -53,7 +53,7 @@ def permutation(x: Any, axis: int, key: Any) -> Any:
 
 @permutation.gradient
 def _(gradient: Any, x: Outline, axis: int, key: Any) -> Any:
-    order = ops.permutation(torch.arange(x.shape[axis], device=x.device), 0, key)
+    order = ops.permutation(layout.numbered([x.shape[axis]], x.device), 0, key)
     return ops.take(gradient, ops.invert_permutation(order, 0), axis, FROM_END)
 
 
@@ -73,7 +73,7 @@ permuted.fake(layout.like_first)
 
 def _orders(shape: Any, axis: int, key: Any, device: Any) -> Any:
     """Return the indices along ``axis`` that `permuted` picks."""
-    lane = layout.along(torch.arange(shape[axis], device=device), axis, len(shape))
+    lane = layout.along(layout.numbered([shape[axis]], device), axis, len(shape))
     return ops.permuted(lane.expand(shape), axis, key)
 
 

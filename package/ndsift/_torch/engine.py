@@ -133,7 +133,10 @@ class TorchEngine(Engine):
         if isinstance(value, _PYTHON_VALUES):
             self.read(value, name)  # which refuses what a conversion would lose
             return self.convert(operands.as_dtype, value, dtype, name, self._device)
-        return self.read(value, name).tensor.to(dtype)
+        tensor = self.read(value, name).tensor
+        if tensor.dtype != dtype:
+            layout.check_memory(tensor.numel(), dtype, tensor.device)
+        return tensor.to(dtype)
 
     def _kind(self, value: Any, name: str) -> Any:
         for scalar, symbol in (bool, torch.SymBool), (int, torch.SymInt), (float, torch.SymFloat):

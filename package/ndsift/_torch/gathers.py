@@ -18,7 +18,7 @@ def _in_range(indices: Any, length: int, mode: int) -> Any:
     """Return indices that pick the same items, where a negative one counts from the end."""
     if mode == FROM_END:
         return indices
-    return ops.take(torch.arange(length, device=indices.device), indices, 0, mode)
+    return ops.take(layout.numbered([length], indices.device), indices, 0, mode)
 
 
 @operator("Tensor a, Tensor indices, int? axis, int mode", linear="a")

@@ -6,6 +6,9 @@ from typing import Any
 
 import torch
 
+from .. import _core
+from .._interop import torch_private as private
+
 
 def device_of(*operands: Any) -> Any:
     """A 0-d tensor on the CPU may stand beside tensors elsewhere."""
@@ -21,7 +24,14 @@ def like_first(tensor: Any, *_: Any) -> Any:
     return tensor.new_empty(tensor.shape)
 
 
+def check_memory(count: Any, dtype: Any, device: Any) -> None:
+    """Refuse a tensor that torch would make and fill. While it traces, it makes none."""
+    if not torch.compiler.is_compiling() and device.type == "cpu" and not private.count_modes():
+        _core.check_memory(count * dtype.itemsize)
+
+
 def copied(tensor: Any) -> Any:
+    check_memory(tensor.numel(), tensor.dtype, tensor.device)
     return tensor.detach().clone(memory_format=torch.contiguous_format)
 
 
@@ -109,6 +119,7 @@ def along(indices: Any, axis: int, ndim: int) -> Any:
 
 
 def numbered(shape: Sequence[int], device: Any) -> Any:
+    check_memory(math.prod(shape), torch.int64, device)
     return torch.arange(math.prod(shape), device=device).reshape(shape)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _core
 from .._backend.cuda import ON_GPU
 from .._checks.dtypes import stands_for
 from .._interop.libraries import is_pandas, is_tensorflow
@@ -27,6 +28,7 @@ def _is_pandas_text(value: Any) -> bool:
 
 
 def _encoded(array: Array) -> Array:
+    _core.check_memory(array.size * (array.itemsize + 2 * _OBJECT.itemsize))
     items = (each.encode() if isinstance(each, str) else each for each in array.ravel().tolist())
     return np.fromiter(items, object, array.size).reshape(array.shape)
 
@@ -72,7 +74,7 @@ def _converted(value: Any, name: str, dtype: DType | None, beside_ragged: bool) 
         fits = is_integer or (not is_text and np.can_cast(array.dtype, dtype, "same_kind"))
         if array.size and not fits:
             raise TypeError(f"{name} has dtype {array.dtype}, but the result has dtype {dtype}")
-        cast = array.astype(dtype, copy=False)
+        cast = _core.pooled(array.astype, dtype, copy=False)
         if is_integer and cast is not array and (cast != array).any():
             raise OverflowError(f"{name} does not fit the result's dtype {dtype}")
     return cast if rows is None else rows.with_flat_values(cast)

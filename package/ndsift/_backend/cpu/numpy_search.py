@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ... import _core
 from ..._types import Array
 
 # NumPy copies what it searches, so it is given no more than this at a time.
@@ -25,6 +26,7 @@ def _search_in_pieces(a: Array, maximum: bool, skipnan: bool, result: Array) -> 
     """``result`` has the shape of the leading axes of ``a``, and the others are searched."""
     # Objects may have no total order, and then only one scan gives NumPy's answer.
     if a.nbytes <= _PIECE_BYTES or a.size == 1 or a.dtype.hasobject:
+        _core.check_memory(a.nbytes)
         found = _search_lanes(a.reshape(result.size, -1), maximum, skipnan)
         result[...] = found.reshape(result.shape)
         return
