@@ -94,6 +94,11 @@ def _exact(times: Array) -> Any:
     return np.where(np.isnat(times), math.nan, counts.reshape(times.shape))
 
 
+def _with_numpy(a: Array, comparison: int, b: Any) -> _core.Bits:
+    _core.check_memory(a.size)
+    return _core.pack(np.asarray(OPERATORS[comparison](a, b), bool))
+
+
 def _compare_times(a: Array, comparison: int, b: Array, has_nat: bool) -> _core.Bits:
     """NumPy brings both to the finer unit, in which a far-off time wraps round."""
     unit, multiple = np.datetime_data(a.dtype)
@@ -115,7 +120,7 @@ def _compare_times(a: Array, comparison: int, b: Array, has_nat: bool) -> _core.
     except (OverflowError, ValueError):
         a, b = _exact(a), _exact(b)
     with np.errstate(invalid="ignore"):
-        return _core.pack(np.asarray(OPERATORS[comparison](a, b), bool))
+        return _with_numpy(a, comparison, b)
 
 
 def compare(a: Array, comparison: int, b: Any, has_nat: bool = True) -> _core.Bits:
@@ -131,4 +136,4 @@ def compare(a: Array, comparison: int, b: Any, has_nat: bool = True) -> _core.Bi
     if not (type(b) is np.ndarray and b.ndim) and (restated := _restated(dtype, comparison, b)):
         item = np.array(restated[1], dtype if dtype.isnative else dtype.newbyteorder())
         return _core.compare(a, restated[0], item)
-    return _core.pack(np.asarray(OPERATORS[comparison](a, b), bool))
+    return _with_numpy(a, comparison, b)
