@@ -25,7 +25,9 @@ class TopK(CpuBase):
         elif issubclass(a.dtype.type, np.void):
             raise TypeError(f"a has dtype {a.dtype}, which has no order; pass one of its fields")
         elif indices.size:
-            _core.pooled(top_k_with_numpy, a, axes or tuple(range(a.ndim)), largest, values, indices)
+            _core.pooled(
+                top_k_with_numpy, a, axes or tuple(range(a.ndim)), largest, values, indices
+            )
         if self.has_stand_ins(given):
             values = self._best_items(given, a, values, indices, axes)
         return self.deliver(values), self.deliver(indices)
