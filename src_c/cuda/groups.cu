@@ -175,7 +175,7 @@ class Tables {
         }
         Rooms rooms = this->rooms();
         scratch.emplace(system, rooms, Rooms{{end, 1}});
-        system.set_bytes(flags, 0, end - reinterpret_cast<char *>(flags));
+        scratch->zero(flags, end);
     }
 
     bool may_wait() const {

@@ -90,28 +90,44 @@ void System::wait() {
     has_waited = true;
 }
 
-Scratch::Scratch(System &system, Rooms rooms, const Rooms &more) : call(system.call) {
+Scratch::Scratch(System &system, Rooms some, const Rooms &more)
+    : system(system), rooms(std::move(some)) {
     rooms.insert(rooms.end(), more.begin(), more.end());
     for (Room room : rooms) {
         bytes = padded(bytes) + room.bytes;
     }
-    if (bytes > 0 && !(block = call->allocate(call->allocator, static_cast<size_t>(bytes)))) {
+    if (bytes > 0 &&
+        !(block = system.call->allocate(system.call->allocator, static_cast<size_t>(bytes)))) {
         throw std::bad_alloc();
     }
-    NDS_POISON(block, bytes);
     char *next = static_cast<char *>(block);
     for (Room room : rooms) {
         char *array = room.bytes ? next : nullptr;
-        NDS_UNPOISON(array, room.bytes);
         std::memcpy(room.array, &array, sizeof array);
         next += padded(room.bytes);
     }
+    poison_gaps();
 }
 
 Scratch::~Scratch() {
     if (block) {
         NDS_UNPOISON(block, bytes);
-        call->release(call->allocator, block);
+        system.call->release(system.call->allocator, block);
+    }
+}
+
+void Scratch::zero(void *first, const void *end) {
+    NDS_UNPOISON(block, bytes);
+    system.set_bytes(first, 0, static_cast<const char *>(end) - static_cast<char *>(first));
+    poison_gaps();
+}
+
+void Scratch::poison_gaps() const {
+    NDS_POISON(block, bytes);
+    [[maybe_unused]] int64_t start = 0;
+    for (Room room : rooms) {
+        NDS_UNPOISON(static_cast<char *>(block) + start, room.bytes);
+        start += padded(room.bytes);
     }
 }
 

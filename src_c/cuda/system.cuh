@@ -108,12 +108,19 @@ using Rooms = std::vector<Room>;
  *     Scratch scratch(system, {{bits, words}, {counts, tiles}}); */
 class Scratch {
   public:
-    Scratch(System &system, Rooms rooms, const Rooms &more = {});
+    Scratch(System &system, Rooms some, const Rooms &more = {});
     Scratch(const Scratch &) = delete;
     ~Scratch();
 
+    /* Zeroes the arrays from `first` up to `end` at once. */
+    void zero(void *first, const void *end);
+
   private:
-    nds_cuda_call *call;
+    /* For AddressSanitizer, in the HOST build. */
+    void poison_gaps() const;
+
+    System &system;
+    Rooms rooms;
     void *block = nullptr;
     int64_t bytes = 0;
 };

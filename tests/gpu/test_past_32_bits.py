@@ -1,5 +1,7 @@
 """Positions and counts that need more than 32 bits. It takes a GPU with 40 GB."""
 
+import math
+
 import pytest
 
 import ndsift
@@ -73,3 +75,19 @@ def test_a_broadcast_array(x):
     found = ndsift.group_reduce((column + 0.5).expand_as(wide), wide, ops)
     wanted = [[2**32, 2**15], [2**31, 1.5 * 2**15], [0, 2**32], [0.5, 1.5], [0.5, 1.5]]
     assert [each.tolist() for each in found] == wanted
+
+
+def test_more_items_than_an_unsigned_32_bits_count(x):
+    twice = x.repeat(2)
+    twice[-1] = 5
+    assert ndsift.top_k(twice, 3).indices.tolist() == [2 * N - 1, N - 1, 2**31]
+    assert ndsift.flatnonzero(twice[1:])[-1].item() == 2 * N - 2
+    assert ndsift.boolean_mask(twice, twice != 1)[-1].item() == 5
+    assert ndsift.argmax(twice.view(2, N).T).item() == 2 * N - 1
+
+
+@pytest.mark.parametrize("shape", [(N,), (2, N // 2), (N // 1023, 1023)])
+def test_shuffles(x, shape):
+    items = x[: math.prod(shape)].view(shape).random_()
+    wanted = ndsift.permuted(items.cpu(), -1, seed=3)
+    assert ndsift.permuted(items, -1, seed=3).equal(wanted.cuda())
