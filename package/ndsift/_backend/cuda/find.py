@@ -4,7 +4,6 @@ from typing import Any
 
 from ... import _core, _cuda
 from ..._checks import faults, results
-from ..._checks.options import CLIP
 from ..._cuda import View
 from ..._types import INT64, Search, Shape
 from .base import CudaBase
@@ -50,5 +49,5 @@ class Find(CudaBase):
             for rank, axis in enumerate(range(a.ndim) if axes is None else axes):
                 lanes[axis] = 1 if rank else k
             places, out = indices.reshape(tuple(lanes)), values.reshape(tuple(lanes))
-            _cuda.take_along(self, items.reshape(a.shape), searched, places, None, out, CLIP)
+            _cuda.take_along(self, items.reshape(a.shape), searched, places, None, out)
         return self.deliver(values), self.deliver(indices)
