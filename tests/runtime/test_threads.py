@@ -406,9 +406,11 @@ def test_binding_leaves_every_cpu_to_a_runtime_that_is_loaded_later():
 @two_cpus
 def test_a_cgroup_quota(tmp_path):
     """A private mount namespace shows the child a quota. tests/c/test_cgroup.c has more layouts."""
-    (tmp_path / "cpu").mkdir()
-    for folder in tmp_path, tmp_path / "cpu":
+    for folder in tmp_path, tmp_path / "cpu", tmp_path / "memory":
+        folder.mkdir(exist_ok=True)
         (folder / "cpu.max").write_text("100000 100000\n")
+        (folder / "memory.max").write_text(f"{2**28}\n")
+        (folder / "memory.swap.max").write_text("0\n")
     steps = f"""
         import ctypes
         libc, new_mounts, bind, private = ctypes.CDLL(None), 0x20000, 0x1000, 0x44000
@@ -417,11 +419,15 @@ def test_a_cgroup_quota(tmp_path):
             sys.exit()
         import ndsift
         ndsift.show_config()
+        try:
+            ndsift.group_reduce([1], [0], "sum", 2**26)
+        except MemoryError as error:
+            print(error)
     """
     shown = run_steps(steps)
     if not shown:
         pytest.skip("needs the right to make a mount namespace")
-    assert "threads: 1 (the cgroup CPU quota)" in shown
+    assert "threads: 1 (the cgroup CPU quota)" in shown and "has 0.250 GiB at most" in shown
 
 
 def test_many_python_threads_at_once(rng):
