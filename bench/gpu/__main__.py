@@ -47,7 +47,7 @@ def _seconds(call: Call) -> float:
 
 def _parts(result: Any) -> list[Any]:
     parts = result if isinstance(result, tuple | list) else [result]
-    return [torch.as_tensor(each, device="cuda") for each in parts]
+    return [(each if torch.is_tensor(each) else torch.from_dlpack(each)).cuda() for each in parts]
 
 
 def _require_same(case: Case, got: list[Any], wanted: list[Any], whose: str) -> None:

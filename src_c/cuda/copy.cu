@@ -42,11 +42,21 @@ struct Cast {
                                        : static_cast<float>(static_cast<u64>(given.integer(bits)));
     }
 
+    /* Devices differ in which NaN a conversion gives. This keeps the sign and payload, as CPUs do.
+     */
+    NDS_DEVICE int64_t nan_like(int64_t bits) const {
+        u64 payload = static_cast<u64>(bits) << (64 - given.fraction_bits()) | u64{1} << 63;
+        u64 exponent = (~u64{0} >> (65 - 8 * wanted.width)) >> wanted.fraction_bits();
+        u64 sign = u64{bits < 0} << (8 * wanted.width - 1);
+        return sign | exponent << wanted.fraction_bits() | payload >> (64 - wanted.fraction_bits());
+    }
+
     /* NumPy and torch both reach bfloat16 by way of float32. */
     NDS_DEVICE bool to_float(char *item, int64_t bits) const {
         double exact = given.real(bits);
         bool is_direct = wanted.kind == NDS_FLOAT && wanted.width != 4;
-        int64_t result = wanted.rounded(is_direct ? exact : nearest_float32(bits));
+        int64_t result = exact != exact ? nan_like(bits)
+                                        : wanted.rounded(is_direct ? exact : nearest_float32(bits));
         store(item, result, wanted.width);
         return !std::isinf(wanted.real(result)) || std::isinf(exact);
     }

@@ -47,6 +47,10 @@ struct Number {
         return kind == NDS_FLOAT || kind == NDS_BFLOAT;
     }
 
+    NDS_DEVICE int fraction_bits() const {
+        return width == 8 ? 52 : width == 4 ? 23 : kind == NDS_BFLOAT ? 7 : 10;
+    }
+
     NDS_DEVICE int64_t integer(int64_t bits) const {
         return kind == NDS_BOOL ? bits != 0 : bits & own_bits;
     }
@@ -68,7 +72,7 @@ struct Number {
         int64_t bits = __double_as_longlong(value);
         return width == 8   ? bits
                : width == 4 ? __float_as_uint(static_cast<float>(value))
-                            : nds_short_float_of(bits, kind == NDS_BFLOAT ? 7 : 10);
+                            : nds_short_float_of(bits, fraction_bits());
     }
 
     bool is_complex = false;

@@ -120,28 +120,12 @@ def test_assigned_values_are_cast_and_checked_as_on_the_cpu(cupy, target):
         ndsift.put_masked(a, mask, values)
         return a
 
-    samples = [
-        0,
-        1,
-        -1,
-        255,
-        2049,
-        70_000,
-        2**53 + 1,
-        2**63 + 2**39 + 1,
-        0.5,
-        1e-7,
-        1e39,
-        np.inf,
-        1j,
-    ]
+    samples = [0, 1, -1, 255, 2049, 70_000, 2**53 + 1, np.uint64(2**63 + 2**39 + 1)]
+    samples += [0.5, 1e-7, 1e39, np.inf, -np.nan, 1j]
     for source in NUMBERS:
         for sample in samples:
+            given = np.array([False, sample])
             with np.errstate(all="ignore"):
-                given = np.array(
-                    [0, sample],
-                    "c16" if sample == 1j else None if sample < 2**63 or sample > 2**64 else "u8",
-                )
                 values = (given if source[0] == "c" else given.real).astype(source)
             agree(cupy, put_masked, np.zeros(2, target), np.ones(2, bool), values)
     assert 30 < cupy.returned["put_masked"] <= cupy.tried["put_masked"]

@@ -136,3 +136,17 @@ def test_the_compilers_graphs_leave_out_what_waits_or_reads_a_seed(real_torch):
         assert all(map(torch.equal, seeded, model(x, d.i, seed)))
         orders.add(str(unseeded.tolist()))
     assert len(orders) == 5
+
+
+def test_a_trace_for_a_gpu_uploads_no_number_and_takes_no_host_array():
+    torch = pytest.importorskip("torch")
+    from torch._subclasses import FakeTensorMode
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    with FakeTensorMode():
+        x = torch.empty(4, device="cuda")
+        with pytest.raises(TypeError, match="indices is in host memory"):
+            ndsift.take(x, np.array([1, 2]))
+        code = make_fx(lambda x: ndsift.where(x, x, 0.5))(x).code
+    assert "aten.full" in code
+    assert "_to_copy" not in code
