@@ -10,11 +10,11 @@ enum { WORTH_VECTORS = 48, WORTH_A_PATTERN = 128, FILLED_BY_HAND = 64, LONGEST_R
 NDS_INLINE void copy_line(char *dst, int64_t dst_step, const char *src, int64_t src_step,
                           int64_t length, int64_t width) {
     int64_t i = 0;
-    if (width <= 64 && src_step == 0 && dst_step == width) {
+    if (src_step == 0 && dst_step == width && width <= LONGEST_REFILL) {
         char item[64];
-        nds_copy_item(item, src, width);
-        for (int64_t end = nds_min(length, FILLED_BY_HAND); i < end; i++) {
-            nds_copy_item(dst + i * width, item, width);
+        const char *held = width <= 64 ? memcpy(item, src, (size_t)width) : src;
+        for (int64_t end = nds_min(length, width <= 64 ? FILLED_BY_HAND : 1); i < end; i++) {
+            nds_copy_item(dst + i * width, held, width);
         }
         /* memcpy has the widest stores, whatever the item's width. */
         for (int64_t more = i; i < length; i += more) {
@@ -84,6 +84,9 @@ void nds_copy_grid(nds_grid dst, nds_grid src, int64_t lines, int64_t length, in
         } else {
             copy_in_order(dst, src, 1, lines, width);
         }
+    } else if (src.step == 0 && dst.step == width && dst.line_step == length * width && lines > 1 &&
+               length >= SHORT_LINE / 2 && width > 0 && width <= 8 && (width & (width - 1)) == 0) {
+        NDS_SIMD(copy)->fill_lines(dst.data, src.data, src.line_step, lines, length, width);
     } else if (length < SHORT_LINE && lines > length) {
         /* Go down the columns, a cacheful of lines at a time, so that the inner loop is long. */
         for (int64_t line = 0; line < lines; line += LINES_PER_PASS) {

@@ -17,7 +17,7 @@ static void keep_own_writes(const nds_cell_block *block, nds_batch *batch) {
     uint8_t flags[NDS_BATCH];
     uint64_t words[NDS_BATCH / 64];
     int64_t n = batch->n;
-    NDS_SIMD(combine)->flag_within(flags, batch->cells, n, block->first, block->count);
+    NDS_SIMD(cells)->flag_within(flags, batch->cells, n, block->first, block->count);
     batch->n = NDS_SIMD(masks)->pack(words, flags, n);
     if (batch->n == 0 || batch->n == n) {
         return;
@@ -28,9 +28,7 @@ static void keep_own_writes(const nds_cell_block *block, nds_batch *batch) {
     batch->moved = combiner->moves_rows;
     for (int k = 0; k < NDS_OPERANDS && batch->moved; k++) {
         if (combiner->row_bytes[k]) {
-            int64_t columns = nds_columns_of(block->slab->job, k);
-            const char *rows = nds_view_read(&block->slab->operands[k], batch->first * columns,
-                                             n * columns, buffers->staged);
+            const char *rows = nds_read_rows(block->slab, k, batch->first, n, buffers->staged);
             NDS_SIMD(select)->compress(nds_moved_rows(block, k), rows, words, batch->n,
                                        combiner->row_bytes[k]);
         }
@@ -86,8 +84,8 @@ static bool takes_raw_keys(const nds_cell_block *block) {
     bool packed_values =
         term->takes_items ? slab->operands[NDS_VALUES].contiguous : term->width >= 8;
     return has_loop && packed_values && combiner->count == 1 && term->parts == 1 &&
-           slab->job->row.columns == 1 && slab->keys.count == 1 && keys->contiguous &&
-           keys->width >= 4 && !keys->swapped &&
+           term->kind != NDS_TERM_TIMES && slab->job->row.columns == 1 && slab->keys.count == 1 &&
+           keys->contiguous && keys->width >= 4 && !keys->swapped &&
            ((uintptr_t)keys->data & (uintptr_t)(keys->width - 1)) == 0 && slab->key_scale == 1 &&
            slab->lanes.ndim <= 2 && lane.step[NDS_DST] == 0 && lane.extent >= SHORTEST_LANE;
 }
@@ -98,11 +96,21 @@ static void offer_raw_keys(const nds_cell_block *block, nds_batch *batch) {
     int64_t length = nds_walk_inner(&slab->lanes).extent, lane = batch->first / length;
     const char *keys = slab->key_view.data + batch->first * slab->key_view.width;
     batch->n = nds_min(batch->n, (lane + 1) * length - batch->first);
-    batch->spread = NDS_SIMD(combine)->spread_of(keys, batch->n, slab->key_view.width,
-                                                 nds_combiner_of(block)->cell_bytes);
+    batch->spread = NDS_SIMD(cells)->spread_of(keys, batch->n, slab->key_view.width,
+                                               nds_combiner_of(block)->cell_bytes);
     if (block->copy_step || batch->spread != NDS_IN_RUNS) {
         batch->keys = keys;
         batch->lane = lane * nds_walk_line_step(&slab->lanes, NDS_DST);
+    }
+}
+
+static void clear_for(const nds_cell_block *block, const nds_batch *batch) {
+    int64_t ends[2] = {0, block->count - 1};
+    if (block->cleared && block->cleared->end - block->cleared->first < block->count) {
+        if (!batch->keys) {
+            NDS_SIMD(cells)->find_ends(ends, batch->cells, batch->n);
+        }
+        nds_clear_up_to(block, ends[0], ends[1]);
     }
 }
 
@@ -111,11 +119,13 @@ void nds_scan_writes(const void *context, const nds_cell_block *block, nds_visit
     const nds_slab *slab = block->slab;
     bool drops = block->count < slab->cells || nds_leaves_keys_out(&slab->keys);
     bool raw = !drops && visit == nds_combine_batch && takes_raw_keys(block);
+    nds_ahead ahead = {0};
     int64_t first = place_lanes(block, writes->first, writes->end);
     while (first < writes->end && !nds_atomic_load(&slab->job->bad_key)) {
         nds_batch batch = {.n = nds_min(NDS_BATCH, writes->end - first),
                            .cells = block->buffers->cells,
-                           .first = first};
+                           .first = first,
+                           .ahead = &ahead};
         if (raw) {
             offer_raw_keys(block, &batch);
         }
@@ -123,10 +133,15 @@ void nds_scan_writes(const void *context, const nds_cell_block *block, nds_visit
         if (!batch.keys && !nds_read_cells(slab, batch.first, batch.n, batch.cells)) {
             return;
         }
+        if (!batch.keys && first < slab->writes) {
+            /* A reader of keys fetches its next batch at once, so that must be there already. */
+            nds_look_ahead(&ahead, slab, nds_combiner_of(block), first + batch.n, first, batch.n);
+        }
         if (drops) {
             keep_own_writes(block, &batch);
         }
         if (batch.n > 0) {
+            clear_for(block, &batch);
             visit(block, &batch);
         }
     }
@@ -157,12 +172,13 @@ void nds_write_block(const nds_cell_block *block, nds_batch_source source, const
 }
 
 int64_t nds_block_scratch(const nds_job *job, const nds_combiner *combiner, int64_t cells) {
-    return (int64_t)sizeof(nds_buffers) +
+    return (int64_t)sizeof(nds_buffers) + NDS_CACHE_LINE +
            (combiner == &job->in_table ? cells * combiner->cell_bytes : 0);
 }
 
 nds_cell_block nds_block_in(char *scratch, const nds_slab *slab, const nds_combiner *combiner,
                             int64_t first, int64_t count) {
-    char *table = combiner == &slab->job->in_table ? scratch + sizeof(nds_buffers) : NULL;
-    return (nds_cell_block){slab, (nds_buffers *)(void *)scratch, first, count, table, 0};
+    char *table =
+        combiner == &slab->job->in_table ? nds_next_line(scratch + sizeof(nds_buffers)) : NULL;
+    return (nds_cell_block){slab, (nds_buffers *)(void *)scratch, first, count, table, 0, NULL};
 }

@@ -3,6 +3,7 @@
 #define NDS_COMBINE_CELLS_H
 
 #include "combine/job.h"
+#include "runtime/body.h"
 
 /* So many values are converted at once, which keeps several terms of them in L1. */
 enum { NDS_PIECE = NDS_BATCH / 2 };
@@ -14,9 +15,7 @@ typedef struct {
     int64_t positions[NDS_BATCH + NDS_BATCH_SLACK];
     int64_t spare[NDS_BATCH];
     char staged[NDS_WIDEST_MOVED * NDS_BATCH];
-    /* For a piece. A term with slots of two words takes two rows. */
-    int64_t words[NDS_MOST_JOINED * NDS_PIECE];
-    int64_t joined[NDS_MOST_JOINED * NDS_PIECE];
+    int64_t words[NDS_MOST_JOINED * NDS_PIECE]; /* of a piece, for each term in turn */
     int64_t weights[NDS_PIECE];
     uint8_t flags[NDS_PIECE];
     /* NDS_BATCH rows of each operand in turn. */
@@ -30,6 +29,9 @@ typedef struct {
     int64_t count;
     char *table;       /* NULL if values go straight to the target */
     int64_t copy_step; /* 0, or the bytes from one copy of the table to the next */
+    /* NULL, or the only cells of the table that are cleared yet. A scan widens it as keys need, so
+     * a chunk whose keys are close together costs only their part of its table. */
+    nds_range *cleared;
 } nds_cell_block;
 
 /* Up to NDS_BATCH writes to a block, in order. A visitor may change the cells and the positions. */
@@ -42,6 +44,7 @@ typedef struct {
     const char *keys;  /* in place of the cells: the caller's keys, not yet checked */
     int64_t lane;      /* the first cell of those keys' lane */
     nds_spread spread; /* of those keys */
+    nds_ahead *ahead;
 } nds_batch;
 
 /* Whole rows, or some columns of one row: NDS_PIECE values at most. */
@@ -63,6 +66,11 @@ NDS_INLINE bool nds_next_piece(nds_piece *piece, int64_t rows, int64_t columns) 
         nds_min(columns == 1 ? NDS_PIECE : nds_max(NDS_PIECE / columns, 1), rows - piece->row);
     piece->columns = nds_min(NDS_PIECE, columns - piece->column);
     return piece->rows > 0;
+}
+
+/* A table starts on a cache line, so that no joined slots straddle two. */
+NDS_INLINE char *nds_next_line(char *memory) {
+    return memory + (0 - (uintptr_t)memory) % NDS_CACHE_LINE;
 }
 
 NDS_INLINE const nds_combiner *nds_combiner_of(const nds_cell_block *block) {

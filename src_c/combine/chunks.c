@@ -37,7 +37,7 @@ static bool has_common_cells(const nds_slab *slab) {
 static int64_t affordable_chunks(const nds_slab *slab, int64_t copies) {
     int64_t columns = slab->job->row.columns, per_slot = slab->writes / slab->cells / copies;
     int64_t chunks = nds_max(nds_min(per_slot / 2, NDS_ENOUGH_CHUNKS),
-                             nds_max(nds_min(per_slot / 4, 32), per_slot / 64));
+                             nds_max(nds_min(per_slot / 4, 32), per_slot / 256));
     chunks = nds_min(chunks, MOST_SLOTS / copies / (slab->cells * columns));
     return power_of_two_in(
         nds_min(chunks, nds_min(slab->writes * columns / SHORTEST_CHUNK, MOST_CHUNKS)));
@@ -45,7 +45,7 @@ static int64_t affordable_chunks(const nds_slab *slab, int64_t copies) {
 
 static void find_busy_blocks(nds_chunks *self, const nds_slab *slab) {
     enum { SPOTS = 64, SAMPLED = SPOTS * NEIGHBOURS, FEWEST_BLOCK_BITS = 8 };
-    enum { ALL_CUTS = 128, SHORTEST_CUT = 1 << 13, WRITES_PER_SLOT = 4 };
+    enum { ALL_CUTS = 256, SHORTEST_CUT = 1 << 13, WRITES_PER_SLOT = 4 };
     int64_t columns = slab->job->row.columns, cells[NEIGHBOURS];
     int bits = nds_ceil_log2((uint64_t)slab->cells);
     int64_t shift = nds_clamp(nds_ceil_log2((uint64_t)(BLOCK_SLOTS / columns)),

@@ -6,6 +6,9 @@
 #include "simd/copy.h"
 #include "simd/sums.h"
 
+/* How the buffer of words is shared, after the slots that were read. */
+enum { OFFSETS = 2 * NDS_PIECE, PLACES = 3 * NDS_PIECE, WORKING = 4 * NDS_PIECE };
+
 /* Up to NDS_PIECE slots of one term. */
 typedef struct {
     const nds_cell_block *block;
@@ -151,7 +154,7 @@ static slots read_slots(const nds_cell_block *block, nds_piece at, nds_term_kind
 
 static void write_means(const slots *self, char *out, nds_piece at, const int64_t *counts,
                         const nds_array *type) {
-    int64_t *spare = self->block->buffers->spare, *means = self->block->buffers->joined;
+    int64_t *spare = self->block->buffers->spare, *means = self->block->buffers->words + WORKING;
     if (self->term->kind == NDS_TERM_TIMES) {
         for (int64_t i = 0; i < self->n; i++) {
             nds_store64(out + 8 * i, (uint64_t)nds_mean_of_times(time_sum_at(self, i), counts[i]));
@@ -264,7 +267,7 @@ static void store_result(const nds_cell_block *block, nds_piece at,
 /* Combines the slots with a copy of their items that is contiguous and native. */
 static void combine_with_copy(const slots *self, char *held, nds_updates updates) {
     const nds_array *type = self->block->slab->job->write->results->out;
-    int64_t *totals = self->block->buffers->joined;
+    int64_t *totals = self->block->buffers->words + WORKING;
     if (self->term->kind == NDS_TERM_TIMES) {
         for (int64_t i = 0; i < self->n; i++) {
             nds_time_sum time = nds_time_sum_of((int64_t)nds_load64(held + 8 * i));
@@ -287,7 +290,7 @@ static void combine_through_copy(const slots *self, nds_updates updates) {
     const nds_view *target = &self->block->slab->target;
     int64_t *numbers = self->block->buffers->spare, swapped = target->swapped ? self->n : 0;
     char *held = self->block->buffers->staged;
-    NDS_SIMD(combine)->count_from(numbers, self->n, 0, 1);
+    NDS_SIMD(cells)->count_from(numbers, self->n, 0, 1);
     nds_updates in = copies_to(held, numbers, self->n, target->width);
     nds_updates out = copies_to(target->data, updates.cells, self->n, target->width);
     in.values = target->data, in.picks = updates.cells;
@@ -308,7 +311,7 @@ static void combine_with_target(const slots *self, bool prefetch) {
     const nds_slab *slab = self->block->slab;
     const nds_term *term = self->term;
     nds_buffers *buffers = self->block->buffers;
-    int64_t *offsets = buffers->words + 2 * NDS_PIECE, width = slab->target.width;
+    int64_t *offsets = buffers->words + OFFSETS, width = slab->target.width;
     nds_updates updates = {.step = term->kind == NDS_TERM_REALS ? NDS_STEP_ADD_TOTAL : term->merge,
                            .width = width / term->parts,
                            .n = self->n,
@@ -324,10 +327,10 @@ static void combine_with_target(const slots *self, bool prefetch) {
             fetch_winners(self, NULL, NULL);
             return;
         }
-        write_extremes(self, (char *)buffers->joined);
+        write_extremes(self, (char *)(buffers->words + WORKING));
         updates.step = NDS_STEP_KEEP_BEST;
         updates.by = &slab->job->row.by[term->kind == NDS_TERM_MAX];
-        updates.values = (const char *)buffers->joined;
+        updates.values = (const char *)(buffers->words + WORKING);
         updates.value_step = width;
     }
     memcpy(offsets, self->places, (size_t)self->n * sizeof *offsets);
@@ -336,6 +339,9 @@ static void combine_with_target(const slots *self, bool prefetch) {
         (term->kind == NDS_TERM_REALS && width == 2)) {
         combine_through_copy(self, updates);
     } else {
+        for (int64_t i = 0; prefetch && i < nds_min(self->n, NDS_CELLS_AHEAD); i++) {
+            NDS_PREFETCH(updates.slots + offsets[i] * updates.cell_step);
+        }
         NDS_SIMD(combine)->update(&updates);
     }
 }
@@ -347,7 +353,7 @@ NDS_INLINE void pass_on_changes(const nds_cell_block *block, const int64_t *name
                                 int64_t columns, int64_t words) {
     const nds_term *term = block->slab->job->in_table.terms;
     int64_t *table = (int64_t *)(void *)block->table, *changes = block->buffers->words;
-    int64_t *places = changes + 3 * NDS_PIECE, n = 0;
+    int64_t *places = changes + PLACES, n = 0;
     const int64_t start = term->start, first = block->first * columns;
     for (int64_t i = 0; i < cells; i++) {
         int64_t at = (named ? named[i] : i) * columns;

@@ -9,7 +9,7 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "runtime/prefault.h"
-#include "simd/combine.h"
+#include "simd/cells.h"
 #include "simd/integers.h"
 #include "simd/masks.h"
 #include "simd/rows.h"
@@ -117,7 +117,7 @@ static batch read_batch(pass *self, sorter *state, nds_range range) {
     if (self->keys->ignore && n > 0 && !matches_keys(self)) { /* an ignored key matches no group */
         uint8_t flags[NDS_BATCH];
         uint64_t words[NDS_BATCH / 64];
-        NDS_SIMD(combine)->flag_within(flags, state->keys, n, 0, self->all.groups);
+        NDS_SIMD(cells)->flag_within(flags, state->keys, n, 0, self->all.groups);
         kept = NDS_SIMD(masks)->pack(words, flags, n);
         if (kept > 0 && kept < n) {
             NDS_SIMD(select)->compress((char *)state->kept, (char *)state->keys, words, kept, 8);

@@ -167,11 +167,11 @@ void nds_cut_slab(nds_slab *slab, nds_job *job, int axis, int64_t first, int64_t
     slab->job = job;
     number_cells(slab, extents, lane_steps);
     nds_walk_init(&slab->key_view.walk);
-    nds_walk_init(&slab->value_rows);
+    nds_walk_init(&slab->value_rows.walk);
     nds_walk_init(&slab->lanes);
     for (int at = 0; at < job->row_axes; at++) {
         nds_walk_push(&slab->key_view.walk, extents[at], job->axes[at].key_stride, 0);
-        nds_walk_push(&slab->value_rows, extents[at], job->axes[at].strides[NDS_VALUES], 0);
+        nds_walk_push(&slab->value_rows.walk, extents[at], job->axes[at].strides[NDS_VALUES], 0);
         nds_walk_push(&slab->lanes, extents[at], 0, lane_steps[at]);
     }
     nds_view_over_walk(&slab->key_view, write->keys, write->keys->itemsize);
@@ -181,6 +181,11 @@ void nds_cut_slab(nds_slab *slab, nds_job *job, int axis, int64_t first, int64_t
             view_operand(slab, k, extents);
             slab->operands[k].data += first * cut.strides[k];
         }
+    }
+    if (write->operands[NDS_VALUES]) {
+        nds_view_over_walk(&slab->value_rows, write->operands[NDS_VALUES],
+                           job->row.columns * job->row.width);
+        slab->value_rows.data = slab->operands[NDS_VALUES].data;
     }
     copy_walk(&slab->target.walk, &slab->cell_rows);
     nds_walk_push(&slab->target.walk, job->row.columns, job->target_width, 0);
@@ -217,13 +222,21 @@ bool nds_read_cells(const nds_slab *slab, int64_t first, int64_t n, int64_t *cel
         nds_cursor cursor;
         nds_cursor_start(&cursor, &slab->lanes, first, first + n);
         for (nds_tile tile; nds_next_tile(&cursor, &tile); cells += tile.lines * tile.length) {
-            NDS_SIMD(combine)->add_lane_starts(cells, tile.lines, tile.length, slab->key_scale,
-                                               tile.offset[NDS_DST],
-                                               nds_walk_line_step(&slab->lanes, NDS_DST),
-                                               nds_walk_inner(&slab->lanes).step[NDS_DST]);
+            NDS_SIMD(cells)->add_lane_starts(cells, tile.lines, tile.length, slab->key_scale,
+                                             tile.offset[NDS_DST],
+                                             nds_walk_line_step(&slab->lanes, NDS_DST),
+                                             nds_walk_inner(&slab->lanes).step[NDS_DST]);
         }
     }
     return true;
+}
+
+const char *nds_read_rows(const nds_slab *slab, int operand, int64_t first, int64_t n,
+                          void *buffer) {
+    int64_t columns = nds_columns_of(slab->job, operand);
+    return operand == NDS_VALUES && slab->job->packed_rows
+               ? nds_view_read(&slab->value_rows, first, n, buffer)
+               : nds_view_read(&slab->operands[operand], first * columns, n * columns, buffer);
 }
 
 bool nds_may_start(const nds_slab *slab) {
@@ -231,4 +244,20 @@ bool nds_may_start(const nds_slab *slab) {
         nds_atomic_store(&slab->job->bad_key, 1);
     }
     return !nds_atomic_load(&slab->job->bad_key);
+}
+
+void nds_look_ahead(nds_ahead *ahead, const nds_slab *slab, const nds_combiner *combiner,
+                    int64_t first_key, int64_t first_row, int64_t n) {
+    nds_restart_ahead(ahead, n);
+    for (int k = 0; k < NDS_OPERANDS && combiner->moves_rows; k++) {
+        if (combiner->row_bytes[k] && slab->operands[k].contiguous) {
+            nds_add_stream(ahead, slab->operands[k].data, first_row, combiner->row_bytes[k]);
+        }
+    }
+    for (int k = 0; k < slab->keys.count; k++) {
+        const nds_view *keys = &slab->keys.views[k];
+        if (keys->contiguous) {
+            nds_add_stream(ahead, keys->data, first_key, keys->width);
+        }
+    }
 }

@@ -49,7 +49,7 @@ typedef struct {
     nds_view key_view;
     nds_view operands[NDS_OPERANDS]; /* column by column; a row has one weight */
     nds_view target;                 /* column by column */
-    nds_walk value_rows;             /* from a write to its values */
+    nds_view value_rows;             /* each of which is one item, if they are packed */
     nds_walk cell_rows;              /* from a cell to its place in the target */
     nds_walk lanes;                  /* from a write to the first cell of its lane, as NDS_DST */
     int64_t key_scale;               /* the cells from one key to the next */
@@ -67,6 +67,14 @@ void nds_cut_slab(nds_slab *slab, nds_job *job, int axis, int64_t first, int64_t
 /* Fills `cells` for up to NDS_BATCH writes. One that is left out gets -1. Returns
  * false, and tells the job, if a key is out of bounds. */
 bool nds_read_cells(const nds_slab *slab, int64_t first, int64_t n, int64_t *cells);
+
+/* Returns `n` whole rows of an operand, which are in `buffer` unless they were contiguous. */
+const char *nds_read_rows(const nds_slab *slab, int operand, int64_t first, int64_t n,
+                          void *buffer);
+
+/* Lists `n` later keys and rows, to arrive while the present ones are at work. */
+void nds_look_ahead(nds_ahead *ahead, const nds_slab *slab, const nds_combiner *combiner,
+                    int64_t first_key, int64_t first_row, int64_t n);
 
 /* For the ways that write as they read. In place, it checks all the keys first. Returns false, and
  * tells the job, if one is bad. */

@@ -3,7 +3,7 @@
 #include "array/check.h"
 #include "array/indices.h"
 #include "runtime/parallel.h"
-#include "simd/combine.h"
+#include "simd/cells.h"
 #include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/masks.h"
@@ -24,22 +24,17 @@ static bool read_coordinate(const nds_keys *keys, int axis, int64_t first, int64
         return bad == NDS_NO_FAULT;
     }
     nds_load_indices(view, first, n, out);
-    return NDS_SIMD(combine)->mark_ignored(out, n, view->kind == NDS_BOOL, ignore ? *ignore : -1,
-                                           keys->bounds[axis]);
+    return NDS_SIMD(cells)->mark_ignored(out, n, view->kind == NDS_BOOL, ignore ? *ignore : -1,
+                                         keys->bounds[axis]);
 }
 
 static bool read_later_coordinates(const nds_keys *keys, int64_t first, int64_t n, int64_t *out) {
-    enum { PIECE = NDS_BATCH / 2 };
-    int64_t coordinates[PIECE];
+    int64_t coordinates[NDS_BATCH];
     for (int axis = 1; axis < keys->count; axis++) {
-        for (int64_t done = 0; done < n; done += PIECE) {
-            int64_t length = nds_min(PIECE, n - done);
-            if (!read_coordinate(keys, axis, first + done, length, coordinates)) {
-                return false;
-            }
-            NDS_SIMD(combine)->append_coordinate(out + done, coordinates, length,
-                                                 keys->bounds[axis]);
+        if (!read_coordinate(keys, axis, first, n, coordinates)) {
+            return false;
         }
+        NDS_SIMD(cells)->append_coordinate(out, coordinates, n, keys->bounds[axis]);
     }
     return true;
 }
@@ -114,8 +109,8 @@ static int64_t find_largest(const void *context, nds_range range) {
             NDS_SIMD(masks)->truth((uint8_t *)buffer + NDS_BATCH, items, n, UINT8_MAX, 1);
             items = (const char *)buffer + NDS_BATCH;
         }
-        largest = NDS_SIMD(combine)->largest(items, n, view->kind == NDS_INT, view->width,
-                                             job->ignore, largest);
+        largest = NDS_SIMD(cells)->largest(items, n, view->kind == NDS_INT, view->width,
+                                           job->ignore, largest);
     }
     return ~largest;
 }

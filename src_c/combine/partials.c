@@ -1,32 +1,45 @@
 #include "combine/partials.h"
 
+#include <string.h>
+
 #include "combine/finish.h"
 #include "combine/table.h"
 #include "runtime/float_mode.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 
-nds_status nds_allocate_partials(nds_partials *self, bool of_chunks) {
+nds_status nds_allocate_partials(nds_partials *self, bool of_chunks, bool lazily) {
     const nds_chunks *chunks = self->chunks;
     int64_t cell_bytes = self->combiner->cell_bytes;
-    if (of_chunks) {
-        /* The spare line keeps neighbours from sharing one. */
-        self->table_step = (self->slab->cells * cell_bytes / NDS_CACHE_LINE + 2) * NDS_CACHE_LINE;
-        self->tables = nds_allocate(chunks->count * chunks->copies, self->table_step);
+    if (!of_chunks && chunks->busy_count == 0) {
+        return NDS_OK;
     }
-    if (chunks->busy_count) {
-        self->cut_tables =
-            nds_allocate(chunks->count * chunks->all_cuts, cell_bytes << chunks->shift);
+    /* The spare line keeps neighbours from sharing one. */
+    self->table_step = (self->slab->cells * cell_bytes / NDS_CACHE_LINE + 2) * NDS_CACHE_LINE;
+    int64_t tables = of_chunks ? chunks->copies * self->table_step : 0;
+    int64_t cuts = chunks->all_cuts * cell_bytes << chunks->shift;
+    self->memory =
+        nds_allocate(chunks->count, tables + cuts + (int64_t)sizeof(nds_range) + NDS_CACHE_LINE);
+    if (!self->memory) {
+        return NDS_NO_MEMORY;
     }
-    bool lacking = (of_chunks && !self->tables) || (chunks->busy_count && !self->cut_tables);
-    return lacking ? NDS_NO_MEMORY : NDS_OK;
+    self->tables = of_chunks ? nds_next_line(self->memory) : NULL;
+    self->cut_tables = nds_next_line(self->memory) + chunks->count * tables;
+    if (lazily) {
+        self->cleared = (nds_range *)(void *)(self->cut_tables + chunks->count * cuts);
+        memset(self->cleared, 0, (size_t)chunks->count * sizeof *self->cleared);
+    }
+    return NDS_OK;
 }
 
-/* Table i of those that hold the cell `first`, from that cell on. */
+/* Table i of those that hold the cell `first`, from that cell on, or NULL if it has no values
+ * there. */
 static char *table_of(const nds_partials *self, const nds_busy_block *busy, int64_t i,
                       int64_t first) {
     if (!busy) {
-        return nds_chunk_table(self, 0, first) + i * self->table_step;
+        bool untouched =
+            self->cleared && (first < self->cleared[i].first || first >= self->cleared[i].end);
+        return untouched ? NULL : nds_chunk_table(self, 0, first) + i * self->table_step;
     }
     nds_cell_block block = nds_cut_block(self, busy, i / busy->cuts, i % busy->cuts, NULL);
     return block.table + (first - block.first) * self->combiner->cell_bytes;
@@ -35,7 +48,7 @@ static char *table_of(const nds_partials *self, const nds_busy_block *busy, int6
 static int64_t merge_and_finish(const void *context, nds_range cells) {
     const nds_partials *self = context;
     const nds_chunks *chunks = self->chunks;
-    int64_t most = nds_max(NDS_BATCH / self->slab->job->row.columns, 1);
+    int64_t most = nds_cells_at_once(self->slab->job);
     nds_float_mode mode = nds_default_float_mode();
     for (int64_t first = cells.first, end; first < cells.end; first = end) {
         const nds_busy_block *busy = nds_find_busy_block(chunks, first >> chunks->shift);
@@ -43,11 +56,22 @@ static int64_t merge_and_finish(const void *context, nds_range cells) {
         if (!busy && !self->tables) {
             continue;
         }
-        end = nds_min(end, nds_min(first + most, cells.end));
-        nds_cell_block block = {self->slab,  (nds_buffers *)(void *)cells.scratch, first,
-                                end - first, table_of(self, busy, 0, first),       0};
-        for (int64_t i = 1; i < chunks->count * (busy ? busy->cuts : chunks->copies); i++) {
-            nds_merge_table(&block, table_of(self, busy, i, first));
+        end = nds_min(end, nds_min((first / most + 1) * most, cells.end));
+        nds_cell_block block = {.slab = self->slab,
+                                .buffers = (nds_buffers *)(void *)cells.scratch,
+                                .first = first,
+                                .count = end - first};
+        for (int64_t i = 0; i < chunks->count * (busy ? busy->cuts : chunks->copies); i++) {
+            char *table = table_of(self, busy, i, first);
+            if (!block.table) {
+                block.table = table;
+            } else if (table) {
+                nds_merge_table(&block, table);
+            }
+        }
+        if (!block.table) {
+            block.table = nds_chunk_table(self, 0, first);
+            nds_clear_block(&block);
         }
         nds_finish_table(&block);
     }
@@ -57,14 +81,12 @@ static int64_t merge_and_finish(const void *context, nds_range cells) {
 
 nds_status nds_finish_partials(nds_partials *self, nds_status so_far) {
     const nds_slab *slab = self->slab;
-    if (so_far == NDS_OK && (self->tables || self->cut_tables) &&
-        !nds_atomic_load(&slab->job->bad_key)) {
+    if (so_far == NDS_OK && self->memory && !nds_atomic_load(&slab->job->bad_key)) {
         int64_t tables = self->chunks->count * self->chunks->copies;
         so_far =
             nds_parallel_for_with_scratch(slab->cells, (tables + 2) * self->combiner->cell_bytes,
                                           sizeof(nds_buffers), merge_and_finish, self);
     }
-    nds_free(self->tables);
-    nds_free(self->cut_tables);
+    nds_free(self->memory);
     return so_far;
 }

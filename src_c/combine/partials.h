@@ -10,13 +10,16 @@ typedef struct {
     const nds_slab *slab;
     const nds_chunks *chunks;
     const nds_combiner *combiner;
-    char *tables; /* NULL, or [chunks][copies] */
+    char *memory;
+    nds_range *cleared; /* of each chunk's table; NULL if they are cleared whole */
+    char *tables;       /* NULL, or [chunks][copies] */
     int64_t table_step;
     char *cut_tables; /* [chunks][all cuts] */
 } nds_partials;
 
-/* Allocates the tables of the cuts, and with `of_chunks` the others too. */
-nds_status nds_allocate_partials(nds_partials *self, bool of_chunks);
+/* Allocates the tables of the cuts, and with `of_chunks` the others too. Those may be cleared
+ * `lazily`. */
+nds_status nds_allocate_partials(nds_partials *self, bool of_chunks, bool lazily);
 
 /* The table from the cell `first` on, or NULL if there are none. */
 NDS_INLINE char *nds_chunk_table(const nds_partials *self, int64_t chunk, int64_t first) {
@@ -34,7 +37,8 @@ NDS_INLINE nds_cell_block nds_cut_block(const nds_partials *self, const nds_busy
                             first,
                             nds_min(cells, self->slab->cells - first),
                             self->cut_tables + table * cells * self->combiner->cell_bytes,
-                            0};
+                            0,
+                            NULL};
 }
 
 /* Merges the tables in order and finishes their cells, if all has gone well so far. Frees them in

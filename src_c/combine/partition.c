@@ -7,7 +7,7 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 
-enum { BLOCKS_PER_THREAD = 8, BLOCK_BYTES = 256 << 10, ROUND_GRAINS = 192 };
+enum { BLOCKS_PER_THREAD = 4, BLOCK_BYTES = 256 << 10, ROUND_GRAINS = 192 };
 
 typedef struct {
     const nds_partials *partials;
@@ -153,7 +153,8 @@ nds_status nds_write_partitioned(nds_partials *partials, int team) {
                             ? NDS_NO_MEMORY
                             : nds_allocate_sorted(sorted, length);
     if (status == NDS_OK && !in_target) {
-        status = nds_allocate_partials(partials, partials->chunks->count * sorted->rounds > 1);
+        status =
+            nds_allocate_partials(partials, partials->chunks->count * sorted->rounds > 1, false);
     }
     status = status == NDS_OK ? write_rounds(&self) : status;
     nds_free_sorted(sorted);

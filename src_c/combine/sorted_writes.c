@@ -6,7 +6,7 @@
 #include "runtime/parallel.h"
 #include "simd/integers.h"
 
-enum { RUNS_AHEAD = 3, SORTING_COST = 24, BATCHES = NDS_LONGEST_RUN / NDS_BATCH };
+enum { RUNS_AHEAD = 2, SORTING_COST = 24, BATCHES = NDS_LONGEST_RUN / NDS_BATCH };
 
 /* The lowest and the highest block that some writes name. */
 typedef struct {
@@ -20,16 +20,27 @@ struct nds_run_outline {
     block_span all, batches[BATCHES];
 };
 
+/* A run is moved as so many streams in turn. Each has its own counts, so that the writes to a busy
+ * block need not each wait for the count before. */
+enum { STREAMS = 4, STEP = NDS_BATCH / STREAMS };
+
 typedef struct {
-    char staged[NDS_WIDEST_MOVED * NDS_BATCH];
-    uint16_t places[NDS_BATCH];
+    int64_t cells[NDS_BATCH];
+    char staged[STREAMS][NDS_WIDEST_MOVED * STEP];
     /* Entry 0 is for the writes that are left out, and entry b + 1 for block b. */
-    uint32_t next[(1 << NDS_MOST_BLOCK_BITS) + 1];
-    int64_t cells[];
+    uint32_t next[STREAMS][(1 << NDS_MOST_BLOCK_BITS) + 1];
+    uint16_t entries[NDS_LONGEST_RUN];
+    uint32_t within[NDS_LONGEST_RUN];
+    uint16_t positions[NDS_LONGEST_RUN]; /* if only the moving of more rows needs them */
 } sorter;
 
 static int64_t moved_bytes(const nds_combiner *combiner, int operand) {
     return combiner->moves_rows ? combiner->row_bytes[operand] : 0;
+}
+
+/* The widest row that may follow by position. */
+static int64_t later_bytes(const nds_combiner *combiner) {
+    return nds_max(moved_bytes(combiner, NDS_WEIGHTS), moved_bytes(combiner, NDS_VALID));
 }
 
 int64_t nds_sorted_bytes(const nds_combiner *combiner) {
@@ -66,13 +77,17 @@ void nds_free_sorted(nds_sorted_writes *self) {
     nds_free(self->cells);
 }
 
-/* Fetches the places of `n` sorted writes. */
-NDS_INLINE void prefetch_places(const nds_sorted_writes *self, int64_t first, int64_t n) {
-    nds_prefetch_span((const char *)self->cells, 4 * first, 4 * n);
-    nds_prefetch_span((const char *)self->positions, 2 * first, self->positions ? 2 * n : 0);
+/* Lists the places of `n` sorted writes. */
+static void list_places(nds_ahead *ahead, const nds_sorted_writes *self, int64_t first, int64_t n) {
+    nds_restart_ahead(ahead, n);
+    nds_add_stream(ahead, self->cells, first, 4);
+    if (self->positions) {
+        nds_add_stream(ahead, self->positions, first, 2);
+    }
     for (int k = 0; k < NDS_OPERANDS; k++) {
-        int64_t bytes = moved_bytes(self->combiner, k);
-        nds_prefetch_span(self->rows[k], first * bytes, n * bytes);
+        if (self->rows[k]) {
+            nds_add_stream(ahead, self->rows[k], first, self->combiner->row_bytes[k]);
+        }
     }
 }
 
@@ -84,11 +99,13 @@ static bool outline_run(const nds_sorted_writes *self, sorter *state, nds_run_ou
     int64_t excess = 0;
     run->all = (block_span){INT16_MAX, -1};
     for (int64_t first = 0; first < run->length; first += NDS_BATCH) {
-        int64_t n = nds_min(NDS_BATCH, run->length - first), *cells = state->cells + first, ends[2];
+        int64_t n = nds_min(NDS_BATCH, run->length - first), *cells = state->cells, ends[2];
         if (!nds_read_cells(self->slab, run->first + first, n, cells)) {
             return false;
         }
-        NDS_SIMD(combine)->find_ends(ends, cells, n);
+        NDS_SIMD(cells)->find_ends(ends, cells, n);
+        NDS_SIMD(cells)->split_cells(state->entries + first, state->within + first, cells, n,
+                                     self->shift);
         block_span *span = &run->batches[first / NDS_BATCH];
         *span = (block_span){(int16_t)nds_min(ends[0] >> self->shift, INT16_MAX),
                              (int16_t)(ends[1] >> self->shift)};
@@ -100,54 +117,125 @@ static bool outline_run(const nds_sorted_writes *self, sorter *state, nds_run_ou
     return true;
 }
 
-/* Leaves the start of each block's writes in `next`, and in the run's `starts`. */
-static void count_blocks(const nds_sorted_writes *self, sorter *state, int64_t run, int64_t place) {
-    enum { STEP = 128 };
-    const int shift = self->shift;
-    int64_t length = self->outlines[run].length;
-    uint32_t *counts = state->next + 1;
-    memset(state->next, 0, (size_t)(self->blocks + 1) * sizeof *counts);
-    for (int64_t first = 0; first < length; first += STEP) {
-        int64_t end = nds_min(first + STEP, length);
-        /* The moves that follow jump about, so their memory is fetched now, in order. */
-        prefetch_places(self, place + first, end - first);
-#pragma GCC unroll 4
+/* A moved run. Its streams have one length, but the last also gets what is left over. */
+typedef struct {
+    const nds_sorted_writes *sorted;
+    sorter *state;
+    int64_t first; /* write */
+    int64_t length, stream_length;
+    int64_t place;
+    uint16_t *positions; /* NULL, or where they go */
+    nds_ahead *ahead;
+} moving_run;
+
+/* Leaves where each stream's writes to each block start in `next`, and the blocks' in `starts`. */
+static void count_blocks(const moving_run *run, uint16_t *starts) {
+    const nds_sorted_writes *sorted = run->sorted;
+    sorter *state = run->state;
+    const int64_t length = run->stream_length;
+    for (int k = 0; k < STREAMS; k++) {
+        memset(state->next[k], 0, (size_t)(sorted->blocks + 1) * sizeof **state->next);
+    }
+    /* The moves that follow jump about, so their memory is fetched now, in order. */
+    nds_ahead ahead = {0};
+    list_places(&ahead, sorted, run->place, run->length);
+    for (int64_t first = 0; first < length; first += NDS_FETCH_EVERY / STREAMS) {
+        int64_t end = nds_min(first + NDS_FETCH_EVERY / STREAMS, length);
+        nds_fetch_some(&ahead);
         for (int64_t i = first; i < end; i++) {
-            counts[state->cells[i] >> shift]++;
+#pragma GCC unroll 4
+            for (int k = 0; k < STREAMS; k++) {
+                state->next[k][state->entries[k * length + i]]++;
+            }
         }
     }
-    uint16_t *starts = self->starts + run * (self->blocks + 1);
-    for (uint32_t entry = 0, total = 0; entry <= self->blocks; entry++) {
-        uint32_t count = state->next[entry];
-        state->next[entry] = total;
-        starts[entry] = (uint16_t)(total += count);
+    for (int64_t i = STREAMS * length; i < run->length; i++) {
+        state->next[STREAMS - 1][state->entries[i]]++;
+    }
+    for (uint32_t entry = 0, total = 0; entry <= sorted->blocks; entry++) {
+        for (int k = 0; k < STREAMS; k++) {
+            uint32_t count = state->next[k][entry];
+            state->next[k][entry] = total;
+            total += count;
+        }
+        starts[entry] = (uint16_t)total;
     }
 }
 
-/* Moves a batch's cells and positions, and notes where each went. */
-static void move_cells(const nds_sorted_writes *self, sorter *state, int64_t place, int64_t first,
-                       int64_t n) {
-    const int shift = self->shift;
-    const int64_t mask = (INT64_C(1) << shift) - 1, *cells = state->cells + first;
-    uint32_t *next = state->next + 1, *to = self->cells + place;
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < n; i++) {
-        int64_t cell = cells[i];
-        uint32_t at = next[cell >> shift]++;
-        to[at] = (uint32_t)(cell & mask);
-        state->places[i] = (uint16_t)at;
+/* Moves writes [first, first + n) of each stream from `stream` on, with their rows of one operand.
+ */
+NDS_INLINE void move_streams(const moving_run *run, int operand, int64_t first, int64_t n,
+                             int stream, int64_t bytes) {
+    sorter *state = run->state;
+    const nds_slab *slab = run->sorted->slab;
+    const int64_t length = run->stream_length;
+    uint32_t *cells = run->sorted->cells + run->place;
+    uint16_t *positions = run->positions;
+    char *to = bytes ? run->sorted->rows[operand] + run->place * bytes : NULL;
+    const char *rows[STREAMS] = {NULL};
+    for (int k = stream; k < STREAMS && bytes; k++) {
+        rows[k] =
+            nds_read_rows(slab, operand, run->first + k * length + first, n, state->staged[k]);
     }
-    uint16_t *positions = self->positions ? self->positions + place : NULL;
-    for (int64_t i = 0; positions && i < n; i++) {
-        positions[state->places[i]] = (uint16_t)(first + i);
+    for (int64_t i = 0; i < n; i++) {
+        if (i % (NDS_FETCH_EVERY / STREAMS) == 0) {
+            nds_fetch_some(run->ahead);
+        }
+#pragma GCC unroll 4
+        for (int k = stream; k < STREAMS; k++) {
+            int64_t position = k * length + first + i;
+            uint32_t at = state->next[k][state->entries[position]]++;
+            cells[at] = state->within[position];
+            if (positions) {
+                positions[at] = (uint16_t)position;
+            }
+            if (bytes) {
+                nds_copy_item(to + at * bytes, rows[k] + i * bytes, bytes);
+            }
+        }
     }
 }
 
-NDS_INLINE void move_rows(char *to, const uint16_t *places, const char *rows, int64_t n,
-                          int64_t bytes) {
+NDS_INLINE void move_writes(const moving_run *run, int operand, int64_t bytes) {
+    const int64_t length = run->stream_length;
+    for (int64_t first = 0; first < length; first += STEP) {
+        move_streams(run, operand, first, nds_min(STEP, length - first), 0, bytes);
+    }
+    if (run->length > STREAMS * length) {
+        move_streams(run, operand, length, run->length - STREAMS * length, STREAMS - 1, bytes);
+    }
+}
+
+NDS_INLINE void gather_rows(char *to, const char *rows, const uint16_t *positions, int64_t n,
+                            int64_t bytes) {
 #pragma GCC unroll 4
     for (int64_t i = 0; i < n; i++) {
-        nds_copy_item(to + places[i] * bytes, rows + i * bytes, bytes);
+        nds_copy_item(to + i * bytes, rows + positions[i] * bytes, bytes);
+    }
+}
+
+/* The rows of the first operand go along with the cells, and the others follow by position. */
+static void move_run(moving_run run, char *spare) {
+    const nds_sorted_writes *sorted = run.sorted;
+    int first = 0;
+    while (first < NDS_OPERANDS - 1 && !sorted->rows[first]) {
+        first++;
+    }
+    run.positions = sorted->positions               ? sorted->positions + run.place
+                    : later_bytes(sorted->combiner) ? run.state->positions
+                                                    : NULL;
+    if (!sorted->rows[first]) {
+        move_writes(&run, first, 0);
+        return;
+    }
+    NDS_BY_WIDTH(sorted->combiner->row_bytes[first], move_writes, &run, first)
+    for (int k = first + 1; k < NDS_OPERANDS; k++) {
+        if (sorted->rows[k]) {
+            int64_t bytes = sorted->combiner->row_bytes[k];
+            const char *rows = nds_read_rows(sorted->slab, k, run.first, run.length, spare);
+            NDS_BY_WIDTH(bytes, gather_rows, sorted->rows[k] + run.place * bytes, rows,
+                         run.positions, run.length)
+        }
     }
 }
 
@@ -158,24 +246,13 @@ static void sort_run(const nds_sorted_writes *self, sorter *state, int64_t run) 
     nds_run_outline *outline = &self->outlines[run];
     outline->first = writes.first;
     outline->length = writes.end - writes.first;
-    if (!outline_run(self, state, outline) || !outline->moved) {
-        return;
-    }
-    count_blocks(self, state, run, place);
-    for (int64_t first = 0; first < outline->length; first += NDS_BATCH) {
-        int64_t n = nds_min(NDS_BATCH, outline->length - first);
-        move_cells(self, state, place, first, n);
-        for (int k = 0; k < NDS_OPERANDS; k++) {
-            if (self->rows[k]) {
-                int64_t columns = nds_columns_of(self->slab->job, k);
-                int64_t bytes = self->combiner->row_bytes[k];
-                const char *rows =
-                    nds_view_read(&self->slab->operands[k], (writes.first + first) * columns,
-                                  n * columns, state->staged);
-                NDS_BY_WIDTH(bytes, move_rows, self->rows[k] + place * bytes, state->places, rows,
-                             n)
-            }
-        }
+    if (outline_run(self, state, outline) && outline->moved) {
+        nds_ahead ahead = {0};
+        nds_look_ahead(&ahead, self->slab, self->combiner, writes.end, writes.end, outline->length);
+        moving_run moving = {self,  state, writes.first, outline->length, outline->length / STREAMS,
+                             place, NULL,  &ahead};
+        count_blocks(&moving, self->starts + run * (self->blocks + 1));
+        move_run(moving, (char *)(state + 1));
     }
 }
 
@@ -190,7 +267,7 @@ nds_status nds_sort_round(const nds_sorted_writes *self) {
     int64_t length = nds_ceil_div(self->whole.end - self->whole.first, self->rounds * self->runs);
     return nds_parallel_for_with_scratch(
         self->runs, 1 + length * (SORTING_COST + nds_sorted_bytes(self->combiner)),
-        (int64_t)sizeof(sorter) + 8 * length, sort_runs, self);
+        (int64_t)sizeof(sorter) + later_bytes(self->combiner) * length, sort_runs, self);
 }
 
 /* ---- Reading ---- */
@@ -202,12 +279,13 @@ static nds_range places_of(const nds_sorted_writes *self, int64_t run, int64_t b
     return (nds_range){place + starts[0], place + starts[1], NULL};
 }
 
-static void prefetch_run(const nds_sorted_writes *self, int64_t run, int64_t block) {
+static void prefetch_run(nds_ahead *ahead, const nds_sorted_writes *self, int64_t run,
+                         int64_t block) {
     NDS_PREFETCH(self->starts + nds_min(run + 8, self->runs - 1) * (self->blocks + 1) + block);
     if (self->outlines[run].moved) {
         nds_range places = places_of(self, run, block);
-        int64_t n = nds_min(places.end - places.first, NDS_BATCH / 4);
-        prefetch_places(self, places.first, n ? n + NDS_CACHE_LINE / 4 : 0);
+        int64_t n = nds_min(places.end - places.first, NDS_BATCH);
+        list_places(ahead, self, places.first, n ? n + NDS_CACHE_LINE / 4 : 0);
     }
 }
 
@@ -254,7 +332,9 @@ void nds_read_runs(const void *context, const nds_cell_block *block, nds_visitor
     const nds_runs *runs = context;
     const nds_sorted_writes *self = runs->sorted;
     int64_t own = block->first >> self->shift;
-    nds_batch batch = {.cells = block->buffers->cells,
+    nds_ahead ahead = {0};
+    nds_batch batch = {.ahead = &ahead,
+                       .cells = block->buffers->cells,
                        .moved = self->combiner->moves_rows,
                        .positions = self->positions ? block->buffers->positions : NULL};
     for (int64_t run = runs->first; run < runs->end; run++) {
@@ -267,7 +347,7 @@ void nds_read_runs(const void *context, const nds_cell_block *block, nds_visitor
             continue;
         }
         if (run + RUNS_AHEAD < runs->end) {
-            prefetch_run(self, run + RUNS_AHEAD, own);
+            prefetch_run(&ahead, self, run + RUNS_AHEAD, own);
         }
         for (nds_range places = places_of(self, run, own); places.first < places.end;) {
             int64_t n = nds_min(places.end - places.first, NDS_BATCH - batch.n);
@@ -276,6 +356,9 @@ void nds_read_runs(const void *context, const nds_cell_block *block, nds_visitor
             if (batch.n == NDS_BATCH) {
                 pass_on(block, &batch, visit);
             }
+        }
+        if (batch.n >= NDS_BATCH / 4) { /* so the next run arrives meanwhile */
+            pass_on(block, &batch, visit);
         }
     }
     pass_on(block, &batch, visit);

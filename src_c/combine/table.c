@@ -51,12 +51,35 @@ void nds_clear_block(const nds_cell_block *block) {
              &table->terms->start, 8);
         return;
     }
+    memset(block->table, 0, (size_t)table->joined_slots * 8); /* for the padding */
     for (const nds_term *term = table->terms; term < table->terms + table->count; term++) {
         fill((nds_grid){block->table + term->offset, 0, 8}, 1, term->columns * term->width / 8,
              &term->start, 8);
     }
     fill((nds_grid){block->table + table->cell_bytes, 0, table->cell_bytes}, 1, block->count - 1,
          block->table, table->cell_bytes);
+}
+
+void nds_clear_up_to(const nds_cell_block *block, int64_t lowest, int64_t highest) {
+    nds_range *cleared = block->cleared;
+    int64_t step = nds_cells_at_once(block->slab->job);
+    nds_range wanted = {lowest / step * step, nds_min((highest / step + 1) * step, block->count),
+                        NULL};
+    if (cleared->first == cleared->end) {
+        cleared->first = cleared->end = wanted.first;
+    }
+    const nds_range sides[] = {{wanted.first, cleared->first, NULL},
+                               {cleared->end, wanted.end, NULL}};
+    for (const nds_range *side = sides; side < sides + 2; side++) {
+        if (side->first < side->end) {
+            nds_cell_block part = *block;
+            part.table += side->first * block->slab->job->in_table.cell_bytes;
+            part.count = side->end - side->first;
+            nds_clear_block(&part);
+        }
+    }
+    cleared->first = nds_min(cleared->first, wanted.first);
+    cleared->end = nds_max(cleared->end, wanted.end);
 }
 
 void nds_clear_named_cells(const nds_cell_block *block, const nds_batch *batch) {
@@ -72,17 +95,14 @@ void nds_clear_named_cells(const nds_cell_block *block, const nds_batch *batch) 
 
 void nds_merge_table(const nds_cell_block *block, const char *later) {
     const nds_combiner *table = &block->slab->job->in_table;
-    const nds_term *end = table->terms + table->count;
-    /* If all the slots are alike, the whole table is one row of them. */
-    bool alike = table->terms + table->terms->joined == end;
-    int64_t rows = alike ? 1 : block->count;
-    NDS_SIMD(combine)->count_from(block->buffers->cells, rows, 0, 1);
-    for (const nds_term *term = table->terms; term < end; term += term->joined) {
-        int64_t columns = term->joined * term->columns * term->parts;
+    /* With one term, the whole table is one row of slots. */
+    int64_t rows = table->count == 1 ? 1 : block->count, cells = block->count / rows;
+    NDS_SIMD(cells)->count_from(block->buffers->cells, rows, 0, 1);
+    for (const nds_term *term = table->terms; term < table->terms + table->count; term++) {
         NDS_SIMD(combine)->update(&(nds_updates){.step = term->merge,
                                                  .width = term->width / term->parts,
                                                  .n = rows,
-                                                 .columns = columns * (alike ? block->count : 1),
+                                                 .columns = cells * term->columns * term->parts,
                                                  .slots = block->table + term->offset,
                                                  .cells = block->buffers->cells,
                                                  .cell_step = table->cell_bytes,

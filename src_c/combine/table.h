@@ -10,8 +10,15 @@ void nds_fill_result(const nds_slab *slab, const nds_group_result *result, int64
 
 /* Readies the block's table for values, or else its cells of a new result. */
 void nds_clear_block(const nds_cell_block *block);
-/* The same for a write in place, and only for the cells that a batch names. */
+/* Widens the block's `cleared` range until it has these cells, in steps of nds_cells_at_once(). */
+void nds_clear_up_to(const nds_cell_block *block, int64_t lowest, int64_t highest);
+/* The same as the first for a write in place, and only for the cells that a batch names. */
 void nds_clear_named_cells(const nds_cell_block *block, const nds_batch *batch);
+
+/* So many cells are merged and finished at once. */
+NDS_INLINE int64_t nds_cells_at_once(const nds_job *job) {
+    return nds_max(NDS_PIECE / job->row.columns, 1);
+}
 
 /* Combines a table of `later` writes to the same cells into the block's, which has up to NDS_BATCH
  * cells. It needs the default floating-point mode. */

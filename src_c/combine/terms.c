@@ -86,7 +86,7 @@ static unsigned terms_of(const nds_write *write, const nds_group_result *result)
 static nds_term table_term(nds_term_kind kind, const nds_write *write, const nds_row_type *row) {
     bool plain = !row->skips && !write->operands[NDS_WEIGHTS];
     /* Every column of a row gets the same writes, unless some values are passed over. */
-    nds_term term = {.kind = kind, .width = 8, .parts = 1, .joined = 1};
+    nds_term term = {.kind = kind, .width = 8, .parts = 1};
     term.columns = row->skips ? row->columns : 1;
     term.step = term.merge = nds_is_search(kind) ? NDS_STEP_LOWEST : NDS_STEP_ADD_INTEGER;
     term.start = nds_is_search(kind) ? NDS_UNSET : 0;
@@ -123,9 +123,27 @@ static nds_term table_term(nds_term_kind kind, const nds_write *write, const nds
     return term;
 }
 
-static bool can_join(const nds_term *a, const nds_term *b) {
-    return a->merge == b->merge && a->merge != NDS_STEP_ADD_INTEGER && a->width * a->columns == 8 &&
-           b->width * b->columns == 8;
+/* The slots of joined terms come first in a cell. */
+static void lay_out(nds_combiner *self, int64_t columns) {
+    self->joined = 0;
+    self->joined_slots = 0;
+    for (int t = 0; t < self->count && columns == 1; t++) {
+        if (self->terms[t].width == 8) {
+            self->joined |= 1u << t;
+            self->terms[t].offset = 8 * self->joined_slots++;
+        }
+    }
+    bool joins = self->joined_slots > 1 && NDS_SIMD(joined)->update;
+    self->joined = joins ? self->joined : 0;
+    self->joined_slots = joins ? 1 << nds_ceil_log2((uint64_t)self->joined_slots) : 0;
+    self->cell_bytes = 8 * self->joined_slots;
+    for (int t = 0; t < self->count; t++) {
+        nds_term *term = &self->terms[t];
+        if (!(self->joined >> t & 1)) {
+            term->offset = self->cell_bytes;
+            self->cell_bytes += term->columns * term->width;
+        }
+    }
 }
 
 static void list_reads(nds_combiner *self, const nds_write *write, const nds_row_type *row) {
@@ -150,18 +168,10 @@ void nds_plan_in_table(nds_combiner *self, const nds_write *write, const nds_row
     for (int i = 0; i < write->result_count && !write->ordered; i++) {
         wanted |= terms_of(write, &write->results[i]);
     }
-    self->count = 0;
-    self->cell_bytes = 0;
-    for (; wanted; wanted &= wanted - 1) {
-        nds_term *term = &self->terms[self->count++];
-        *term = table_term((nds_term_kind)nds_lowest_bit(wanted), write, row);
-        term->offset = self->cell_bytes;
-        self->cell_bytes += term->columns * term->width;
+    for (self->count = 0; wanted; wanted &= wanted - 1) {
+        self->terms[self->count++] = table_term((nds_term_kind)nds_lowest_bit(wanted), write, row);
     }
-    for (int t = self->count - 2; t >= 0; t--) {
-        nds_term *term = &self->terms[t];
-        term->joined += can_join(term, term + 1) ? term[1].joined : 0;
-    }
+    lay_out(self, row->columns);
     list_reads(self, write, row);
 }
 
@@ -203,8 +213,8 @@ void nds_plan_in_target(nds_combiner *self, const nds_write *write, const nds_ro
                               .takes_items = true,
                               .width = write->copies ? row->width : write->results->out->itemsize,
                               .parts = 1,
-                              .columns = row->columns,
-                              .joined = 1};
+                              .columns = row->columns};
+    self->joined = 0;
     self->count = choose_target_step(self->terms, write, row);
     self->cell_bytes = row->columns * self->terms->width;
     list_reads(self, write, row);

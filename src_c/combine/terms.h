@@ -8,6 +8,7 @@
 
 #include "combine/write.h"
 #include "simd/combine.h"
+#include "simd/joined.h"
 #include "simd/terms.h"
 
 /* Rows up to this size are moved along with their keys. Wider ones stay where they are, and are
@@ -38,13 +39,15 @@ typedef struct {
     int64_t columns;
     int64_t offset; /* within a cell of a table */
     int64_t start;  /* what each word of a slot holds at first */
-    int joined;     /* so many terms from this one on can take one step together, as a vector */
 } nds_term;
 
 /* One way to combine a write's values: in a table, or straight in the target. */
 typedef struct {
     int count; /* 0 if the write cannot be done this way */
     nds_term terms[NDS_TERM_KINDS];
+    /* Bit t: term t is one of an nds_joined, which has so many slots with its padding. */
+    unsigned joined;
+    int joined_slots;
     int64_t cell_bytes;
     int64_t row_bytes[NDS_OPERANDS]; /* 0 for one that is not read */
     bool moves_rows;

@@ -6,10 +6,9 @@
 #include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/masks.h"
+#include "simd/raw_keys.h"
 #include "simd/sums.h"
 
-/* With so many values for a cell, few enough set a new record that a branch beats a store. */
-enum { RARE_WINS = 256 };
 enum { ROWS_AHEAD = 8 };
 
 /* A piece of a batch, and what has been read of it. */
@@ -38,9 +37,11 @@ static const char *read_as_stored(const piece *self, int operand, char *buffer) 
     if (batch->moved) {
         return nds_moved_rows(self->block, operand) + row * bytes;
     }
-    if (!batch->positions || self->at.rows == 1) {
-        return nds_view_read(view, position_of(batch, row) * columns + column,
-                             self->at.rows * wanted, buffer);
+    if (wanted < columns) {
+        return nds_view_read(view, position_of(batch, row) * columns + column, wanted, buffer);
+    }
+    if (!batch->positions) {
+        return nds_read_rows(self->block->slab, operand, batch->first + row, self->at.rows, buffer);
     }
     for (char *out = buffer; row < self->at.row + self->at.rows; row++, out += bytes) {
         if (view->contiguous) {
@@ -113,7 +114,9 @@ static const char *read_weights(piece *self, bool as_reals) {
     const char *weights = read_operand(self, NDS_WEIGHTS, buffers->spare);
     weights = widened(buffers->spare + NDS_PIECE, weights, self->at.rows, view->kind, view->width,
                       as_reals);
-    if (self->at.columns > 1) {
+    /* The doubles must outlast a second reading, as integers. */
+    if (self->at.columns > 1 ||
+        (as_reals && nds_find_term(nds_combiner_of(self->block), NDS_TERM_INTEGERS))) {
         NDS_SIMD(terms)->repeat(buffers->weights, weights, self->at.rows, self->at.columns);
         weights = (const char *)buffers->weights;
     }
@@ -130,8 +133,8 @@ static const int64_t *read_positions(const piece *self) {
         return positions;
     }
     if (!positions) {
-        NDS_SIMD(combine)->count_from(spare + NDS_PIECE, self->at.rows, batch->first + self->at.row,
-                                      1);
+        NDS_SIMD(cells)->count_from(spare + NDS_PIECE, self->at.rows, batch->first + self->at.row,
+                                    1);
         positions = spare + NDS_PIECE;
     }
     NDS_SIMD(terms)->repeat(spare, (const char *)positions, self->at.rows, self->at.columns);
@@ -161,7 +164,7 @@ static const char *words_of(piece *self, const nds_term *term, int64_t *out) {
     case NDS_TERM_REALS:
     case NDS_TERM_INTEGERS: words = addends_of(self, term, out); break;
     case NDS_TERM_WEIGHTS: words = read_weights(self, true); break;
-    case NDS_TERM_COUNT: NDS_SIMD(combine)->count_from(out, n, 1, 0); break;
+    case NDS_TERM_COUNT: NDS_SIMD(cells)->count_from(out, n, 1, 0); break;
     case NDS_TERM_TIMES: NDS_SIMD(terms)->widen_times(out, self->items, n); break;
     case NDS_TERM_MIN:
     case NDS_TERM_MAX:
@@ -195,6 +198,7 @@ static void apply(const nds_cell_block *block, const nds_batch *batch, int64_t r
     const nds_slab *slab = block->slab;
     if (!batch->keys) {
         updates->cells += row;
+        updates->later_cells = batch->n - row - updates->n;
         NDS_SIMD(combine)->update(updates);
         return;
     }
@@ -211,55 +215,60 @@ static void apply(const nds_cell_block *block, const nds_batch *batch, int64_t r
         keys.value_width = values->width;
     }
     updates->slots += batch->lane * updates->cell_step;
-    if (!NDS_SIMD(combine)->update_by_keys(updates, &keys)) {
+    if (!NDS_SIMD(raw_keys)->update(updates, &keys)) {
         nds_atomic_store(&slab->job->bad_key, 1);
     }
 }
 
-/* Points the updates at the words of `count` joined terms. */
-static void convert(piece *self, const nds_term *term, int count, nds_updates *updates) {
-    nds_buffers *buffers = self->block->buffers;
-    int64_t width = term->width == 16 ? 16 : 8;
-    if (count > 1) {
-        const char *words[NDS_MOST_JOINED];
-        for (int t = 0; t < count; t++) {
-            words[t] = words_of(self, term + t, buffers->words + t * NDS_PIECE);
-        }
-        NDS_SIMD(terms)->interleave(buffers->joined, words, self->n, count);
-        updates->values = (const char *)buffers->joined;
-        updates->step = term->merge;
-    } else if (term->takes_items) {
-        updates->values = self->items;
-        width = self->block->slab->job->row.width;
-    } else {
-        updates->values = words_of(self, term, buffers->words);
-    }
-    updates->n = self->at.rows;
-    updates->columns = self->at.columns * term->parts * count;
-    updates->value_step = self->at.columns * width * count;
-    updates->slots += self->at.column * term->width;
+static void update_term(piece *self, const nds_term *term, const nds_updates *whole) {
+    const nds_job *job = self->block->slab->job;
+    nds_updates updates = updates_for(*whole, job, term);
+    int64_t width = term->takes_items ? job->row.width : nds_max(term->width, 8);
+    updates.values =
+        term->takes_items ? self->items : words_of(self, term, self->block->buffers->words);
+    updates.n = self->at.rows;
+    updates.columns = self->at.columns * term->parts;
+    updates.value_step = self->at.columns * width;
+    updates.slots += self->at.column * term->width;
+    apply(self->block, self->batch, self->at.row, &updates);
 }
 
-/* Bit t of `terms` stands for term t. Each of those has so many `columns`. */
+static void update_joined(piece *self, nds_updates updates) {
+    const nds_combiner *combiner = nds_combiner_of(self->block);
+    nds_joined joined = {.count = combiner->joined_slots};
+    int k = 0;
+    for (unsigned left = combiner->joined; left; left &= left - 1, k++) {
+        const nds_term *term = &combiner->terms[nds_lowest_bit(left)];
+        joined.words[k] = words_of(self, term, self->block->buffers->words + k * NDS_PIECE);
+        joined.reals |= (unsigned)(term->merge == NDS_STEP_ADD_REAL) << k;
+        joined.integers |= (unsigned)(term->merge == NDS_STEP_ADD_INTEGER) << k;
+    }
+    for (; k < joined.count; k++) { /* nothing reads the padding */
+        joined.words[k] = joined.words[0];
+    }
+    updates.n = self->n;
+    updates.cells += self->at.row;
+    updates.later_cells = self->batch->n - self->at.row - self->n;
+    NDS_SIMD(joined)->update(&updates, &joined);
+}
+
+/* Bit t of `alone` stands for term t. Each of those has so many `columns`. */
 static void update_in_pieces(const nds_cell_block *block, const nds_batch *batch,
-                             const nds_updates *whole, unsigned terms, int64_t columns) {
+                             const nds_updates *whole, unsigned alone, bool joins,
+                             int64_t columns) {
     const nds_job *job = block->slab->job;
     const nds_combiner *combiner = nds_combiner_of(block);
-    /* A vector would wait longer for the store before it, where a cell comes again soon. */
-    bool joins = whole->spread != NDS_IN_RUNS && !whole->copy_step;
-    for (nds_piece at = {0}; terms && nds_next_piece(&at, batch->n, columns);) {
+    for (nds_piece at = {0}; (alone || joins) && nds_next_piece(&at, batch->n, columns);) {
         piece self = {block, batch, at, at.rows * at.columns, NULL, NULL, NULL};
         if (combiner->row_bytes[NDS_VALUES] && columns == job->row.columns) {
             self.items = read_operand(&self, NDS_VALUES, block->buffers->staged);
         }
         self.kept = job->row.skips ? flag_kept(&self) : NULL;
-        for (unsigned left = terms; left;) {
-            int t = nds_lowest_bit(left), count = joins ? combiner->terms[t].joined : 1;
-            nds_updates updates = updates_for(*whole, job, &combiner->terms[t]);
-            updates.prefetch &= left == terms;
-            convert(&self, &combiner->terms[t], count, &updates);
-            apply(block, batch, at.row, &updates);
-            left &= ~0u << (t + count);
+        if (joins) {
+            update_joined(&self, *whole);
+        }
+        for (unsigned left = alone; left; left &= left - 1) {
+            update_term(&self, &combiner->terms[nds_lowest_bit(left)], whole);
         }
     }
 }
@@ -276,26 +285,27 @@ static bool find_values(const nds_cell_block *block, const nds_batch *batch, nds
         updates->value_step = nds_combiner_of(block)->row_bytes[NDS_VALUES];
         return true;
     }
-    int64_t step = nds_walk_inner(&slab->value_rows).step[NDS_SRC];
-    if (!batch->positions && slab->value_rows.ndim == 1) {
+    int64_t step = nds_walk_inner(&slab->value_rows.walk).step[NDS_SRC];
+    if (!batch->positions && slab->value_rows.walk.ndim == 1) {
         updates->value_step = step;
         updates->values = values->data + batch->first * step;
         return true;
     }
-    /* Narrow rows are quicker to copy than to pick, unless they are broadcast. */
-    if (batch->keys || block->copy_step || (nds_combiner_of(block)->moves_rows && step != 0)) {
-        return false;
+    if (nds_combiner_of(block)->moves_rows) { /* they are quicker to copy than to pick */
+        updates->values =
+            nds_read_rows(slab, NDS_VALUES, batch->first, batch->n, block->buffers->staged);
+        updates->value_step = nds_combiner_of(block)->row_bytes[NDS_VALUES];
+        return true;
     }
     int64_t *picks = block->buffers->spare;
     if (batch->positions) {
         memcpy(picks, batch->positions, (size_t)batch->n * sizeof *picks);
     } else {
-        NDS_SIMD(combine)->count_from(picks, batch->n, batch->first, 1);
+        NDS_SIMD(cells)->count_from(picks, batch->n, batch->first, 1);
     }
     updates->values = values->data;
-    updates->value_step = nds_walk_locate(&slab->value_rows, picks, batch->n);
+    updates->value_step = nds_walk_locate(&slab->value_rows.walk, picks, batch->n);
     updates->picks = picks;
-    updates->picks_repeat = step == 0 && !batch->positions;
     return true;
 }
 
@@ -308,14 +318,14 @@ static nds_updates locate_cells(const nds_cell_block *block, const nds_batch *ba
                            .cells = batch->cells,
                            .cell_step = nds_combiner_of(block)->cell_bytes,
                            .values = (const char *)block->buffers->spare, /* for a count */
-                           .rarely_wins = slab->writes / RARE_WINS >= slab->cells,
-                           .copy_step = block->copy_step};
+                           .copy_step = block->copy_step,
+                           .ahead = batch->ahead};
     /* Scratch and a new result have just been cleared, so a small block of them is in the cache. */
     int64_t reached = job->write->in_place && !block->table ? slab->cells : block->count;
     int64_t span = (slab->has_lanes ? nds_min(reached, job->bound * slab->key_scale) : reached);
     updates.spread = batch->keys ? batch->spread
-                                 : NDS_SIMD(combine)->spread_of((const char *)batch->cells,
-                                                                batch->n, 8, updates.cell_step);
+                                 : NDS_SIMD(cells)->spread_of((const char *)batch->cells, batch->n,
+                                                              8, updates.cell_step);
     updates.prefetch = updates.spread != NDS_NEAR && span * updates.cell_step > NDS_CACHED_BYTES;
     if (!block->table && slab->cell_rows.ndim == 1) {
         updates.cell_step = slab->cell_rows.dims[0].step[NDS_SRC];
@@ -327,6 +337,10 @@ static nds_updates locate_cells(const nds_cell_block *block, const nds_batch *ba
         updates.cell_step = nds_walk_locate(&slab->cell_rows, batch->cells, batch->n);
         updates.slots = slab->target.data;
     }
+    bool primes = updates.prefetch && !batch->keys && job->row.columns <= NDS_LONGEST_SHORT_ROW;
+    for (int64_t i = 0; primes && i < nds_min(batch->n, NDS_CELLS_AHEAD); i++) {
+        NDS_PREFETCH(updates.slots + batch->cells[i] * updates.cell_step);
+    }
     return updates;
 }
 
@@ -335,7 +349,12 @@ void nds_combine_batch(const nds_cell_block *block, const nds_batch *batch) {
     const nds_combiner *combiner = nds_combiner_of(block);
     nds_updates whole = locate_cells(block, batch);
     unsigned by_value = 0, by_row = 0;
+    /* Where a cell comes again soon, each term has a loop that need not wait for its last store. */
+    unsigned joined = whole.spread == NDS_IN_RUNS || whole.copy_step ? 0 : combiner->joined;
     for (int t = 0; t < combiner->count; t++) {
+        if (joined >> t & 1) {
+            continue;
+        }
         const nds_term *term = &combiner->terms[t];
         nds_updates updates = updates_for(whole, job, term);
         if (term->step == NDS_STEP_COUNT ||
@@ -348,6 +367,6 @@ void nds_combine_batch(const nds_cell_block *block, const nds_batch *batch) {
             by_row |= 1u << t;
         }
     }
-    update_in_pieces(block, batch, &whole, by_value, job->row.columns);
-    update_in_pieces(block, batch, &whole, by_row, 1);
+    update_in_pieces(block, batch, &whole, by_value, joined, job->row.columns);
+    update_in_pieces(block, batch, &whole, by_row, false, 1);
 }

@@ -113,8 +113,11 @@ static void fill_partial_table(const nds_partials *partials, nds_cell_block bloc
     const nds_chunks *chunks = partials->chunks;
     for (int64_t copy = chunks->copies - 1; copy >= 0; copy--) {
         block.table = nds_chunk_table(partials, chunk, block.first) + copy * partials->table_step;
-        nds_clear_block(&block);
+        if (!partials->cleared) {
+            nds_clear_block(&block);
+        }
     }
+    block.cleared = partials->cleared ? &partials->cleared[chunk] : NULL;
     block.copy_step = chunks->copies > 1 ? partials->table_step : 0;
     for (int64_t cut = 0; cut < chunks->most_cuts; cut++) {
         nds_range writes =
@@ -154,7 +157,8 @@ static nds_status write_by_scans(nds_partials *partials, int64_t ranges) {
     }
     scans self = {partials, nds_ceil_div(slab->cells, ranges)};
     int64_t units = nds_ceil_div(slab->cells, self.length) * partials->chunks->count;
-    nds_status status = nds_allocate_partials(partials, keeps_tables);
+    bool lazily = ranges == 1 && partials->chunks->copies == 1 && partials->chunks->busy_count == 0;
+    nds_status status = nds_allocate_partials(partials, keeps_tables, lazily);
     if (status == NDS_OK) {
         status = nds_parallel_for_with_scratch(
             units, nds_slab_cost(slab) / units + 1,

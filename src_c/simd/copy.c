@@ -130,7 +130,34 @@ static void interleave(char *out, const int64_t *a, const int64_t *b, int64_t n,
     }
 }
 
+/* Stores whole vectors, and the next line overwrites the excess. */
+#define FILL_LINES(bits)                                                                           \
+    for (char *end = out + lines * n * width; out < end; out += n * width, items += item_step) {   \
+        uint##bits##_t item = nds_load##bits(items);                                               \
+        int64_t done = 0;                                                                          \
+        for (bool fits = end - out >= n * width + REGISTER_BYTES; fits && done < n * width;        \
+             done += REGISTER_BYTES) {                                                             \
+            for (int at = 0; at < REGISTER_BYTES; at += bits / 8) {                                \
+                nds_store##bits(out + done + at, item);                                            \
+            }                                                                                      \
+        }                                                                                          \
+        for (; done < n * width; done += bits / 8) {                                               \
+            nds_store##bits(out + done, item);                                                     \
+        }                                                                                          \
+    }
+
+static void fill_lines(char *out, const char *items, int64_t item_step, int64_t lines, int64_t n,
+                       int64_t width) {
+    switch (width) {
+    case 1: FILL_LINES(8) break;
+    case 2: FILL_LINES(16) break;
+    case 4: FILL_LINES(32) break;
+    default: FILL_LINES(64)
+    }
+}
+
 NDS_DEFINE_TOPIC(copy) = {
+    .fill_lines = fill_lines,
     .picked_bytes = PICKED_BYTES,
     .pick_bytes = pick_bytes,
     .pack_strided = pack_strided,

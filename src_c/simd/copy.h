@@ -27,6 +27,9 @@ struct nds_copy_loops {
      * The width is 1, 2, 4 or 8. */
     void (*pack_strided)(char *out, int64_t out_step, const char *items, int64_t line_step,
                          int64_t lines, int64_t n, int64_t apart, int64_t width);
+    /* Fills packed lines of `n` items, each with copies of one item. The width is 1, 2, 4 or 8. */
+    void (*fill_lines)(char *out, const char *items, int64_t item_step, int64_t lines, int64_t n,
+                       int64_t width);
     /* Reverses the bytes of items of `width` 1, 2, 4 or 8; `out` may be `items`. */
     void (*swap_bytes)(char *out, const char *items, int64_t n, int64_t width);
     /* nds_copy_grid() for items of up to 8 bytes, where `dst` is packed along its lines and `src`

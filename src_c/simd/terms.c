@@ -1,7 +1,7 @@
 #include "simd/terms.h"
 
 #include "array/items.h"
-#include "simd/slots.h"
+#include "simd/steps.h"
 
 #define BY_PARTS(parts, body, ...) ((parts) == 1 ? body(__VA_ARGS__, 1) : body(__VA_ARGS__, 2))
 
@@ -149,27 +149,6 @@ static void repeat(int64_t *out, const char *words, int64_t n, int64_t times) {
     }
 }
 
-NDS_INLINE void interleave_as(int64_t *restrict out, const char *const *words, int64_t n,
-                              int count) {
-    const char *from[NDS_MOST_JOINED];
-    for (int k = 0; k < count; k++) {
-        from[k] = words[k];
-    }
-    for (int64_t i = 0; i < n; i++) {
-        for (int k = 0; k < count; k++) {
-            out[i * count + k] = word_at(from[k], i);
-        }
-    }
-}
-
-static void interleave(int64_t *out, const char *const *words, int64_t n, int count) {
-    switch (count) {
-    case 2: interleave_as(out, words, n, 2); break;
-    case 3: interleave_as(out, words, n, 3); break;
-    default: interleave_as(out, words, n, 4);
-    }
-}
-
 /* ---- After a table ---- */
 
 static void split_ranks(int64_t *restrict keys, int64_t *restrict positions, const int64_t *ranks,
@@ -244,7 +223,6 @@ NDS_DEFINE_TOPIC(terms) = {
     .number = number,
     .replace_skipped = replace_skipped,
     .repeat = repeat,
-    .interleave = interleave,
     .split_ranks = split_ranks,
     .unrank = unrank,
     .divide = divide,

@@ -9,8 +9,6 @@
 #define NDS_UNSET INT64_MAX
 #define NDS_TAGGED_POSITIONS (INT64_C(1) << 51)
 
-enum { NDS_MOST_JOINED = 4 };
-
 /* How an item's key and its position make a rank, of which the lowest wins. */
 typedef enum {
     NDS_RANK_PACKED, /* key << 32 | position */
@@ -38,8 +36,6 @@ struct nds_terms_loops {
                             int64_t parts, int64_t filler);
     /* Writes each of `n` words so many times. */
     void (*repeat)(int64_t *out, const char *words, int64_t n, int64_t times);
-    /* Takes a word from each of 2 to NDS_MOST_JOINED arrays in turn. */
-    void (*interleave)(int64_t *out, const char *const *words, int64_t n, int count);
 
     /* The inverse of `rank`. A position that was not kept is some other number. */
     void (*split_ranks)(int64_t *keys, int64_t *positions, const int64_t *ranks, int64_t n,

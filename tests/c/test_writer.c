@@ -85,20 +85,59 @@ static void check_groups(int64_t bound) {
     CHECK(first_empty == 0 && same(found, best, bound, sizeof *found));
 }
 
+/* The keys serve as weights too, and the sums are exact. */
+static void check_several_results(int64_t bound) {
+    static int64_t counts[MOST_CELLS];
+    static double sums[MOST_CELLS];
+    nds_array labels = nds_contiguous(keys, NDS_INT, 4, 1, (int64_t[]){WRITES});
+    nds_array items = nds_contiguous(values, NDS_FLOAT, 4, 1, (int64_t[]){WRITES});
+    nds_array outs[] = {nds_contiguous(sums, NDS_FLOAT, 8, 1, &bound),
+                        nds_contiguous(counts, NDS_INT, 8, 1, &bound),
+                        nds_contiguous(actual, NDS_FLOAT, 4, 1, &bound)};
+    nds_group_result results[] = {
+        {NDS_SUM, NULL, outs}, {NDS_COUNT, NULL, outs + 1}, {NDS_LAST, NULL, outs + 2}};
+    nds_group_inputs inputs = {
+        .keys = &labels, .key_count = 1, .values = &items, .weights = &labels};
+    CHECK(nds_group_reduce_many(&inputs, results, 3, NULL, NULL) == NDS_OK);
+
+    memset(totals, 0, sizeof totals);
+    memset(best, 0, sizeof best);
+    memset(expected, 0, sizeof expected);
+    for (int64_t i = 0; i < WRITES; i++) {
+        totals[keys[i]] += (double)values[i] * keys[i];
+        best[keys[i]]++;
+        expected[keys[i]] = values[i];
+    }
+    CHECK(same(sums, totals, bound, sizeof *sums) && same(counts, best, bound, sizeof *counts));
+    CHECK(same(actual, expected, bound, sizeof *actual));
+}
+
+typedef enum { RANDOM, SKEWED, SORTED } spread;
+
+static int32_t key_for(uint64_t bits, uint64_t i, uint64_t bound, spread how) {
+    uint64_t even = (bits >> 24) % bound;
+    return (int32_t)(how == SORTED   ? i * bound / WRITES
+                     : how == SKEWED ? even >> (bits >> 60)
+                                     : even);
+}
+
 int main(void) {
-    static const int64_t shapes[][2] = {{1, 50}, {1, 40000}, {1, MOST_CELLS}, {2, 9000}, {512, 70}};
+    static const int64_t shapes[][3] = {
+        {1, 50, RANDOM},     {1, 40000, RANDOM}, {1, MOST_CELLS, RANDOM}, {1, 40000, SKEWED},
+        {1, 100000, SKEWED}, {1, 40000, SORTED}, {2, 9000, RANDOM},       {512, 70, RANDOM}};
     static const int teams[] = {1, 2, 7, 64};
     nds_set_grain(4000);
     for (size_t at = 0; at < sizeof shapes / sizeof *shapes; at++) {
         for (uint64_t i = 0; i < WRITES; i++) {
             uint64_t bits = hash_bytes(at, &i, sizeof i);
-            keys[i] = (int32_t)((bits >> 24) % (uint64_t)shapes[at][1]);
+            keys[i] = key_for(bits, i, (uint64_t)shapes[at][1], (spread)shapes[at][2]);
             values[i] = (float)(bits & 0xFFFFFF) / 4096;
         }
         for (size_t team = 0; team < sizeof teams / sizeof *teams; team++) {
             nds_set_num_threads(teams[team]);
             check_writes(shapes[at][0], shapes[at][1]);
             check_groups(shapes[at][1]);
+            check_several_results(shapes[at][1]);
         }
     }
     return 0;

@@ -196,7 +196,10 @@ def test_reductions_on_every_team(every_team, rng, shape, picks, axis):
         "g",
         "c8",
         "c16",
+        ">f2",
+        ">c16",
         "m8[s]",
+        ">m8[s]",
         "O",
     ],
 )
@@ -227,6 +230,60 @@ def test_sums_are_rounded_once():
     assert ndsift.scatter(np.zeros(4000, int), np.float16(1), 1, reduce="sum") == 4000
 
 
+@pytest.mark.parametrize(
+    ("dtype", "large", "wider"),
+    [
+        ("f4", 1e8, "f8"),
+        (">f4", 1e8, ">i8"),
+        ("f2", 4e4, "f4"),
+        ("c8", 1e8, "c16"),
+        ("c8", 1e8, "f8"),
+    ],
+)
+def test_addends_are_not_rounded_to_the_target_first(dtype, large, wider):
+    addends = np.array([3 - large]).astype(wider)
+    for given in addends, addends.tolist(), addends.item():
+        target = np.full(2, large, dtype)
+        ndsift.put_along_axis(target, [1], given, 0, reduce="sum")
+        assert target.tolist() == [large, 3]
+    rows = ndsift.Ragged.from_lengths(np.full(2, large, dtype), [2])
+    ndsift.put_along_axis(rows, ndsift.asragged([[1]]), addends.item(), 1, reduce="sum")
+    assert rows.to_list() == [[large, 3]]
+
+
+@pytest.mark.parametrize("tracked", [False])
+def test_addends_of_tensors_are_not_rounded_first(tracked):
+    torch = pytest.importorskip("torch")
+    for dtype, large in (torch.float32, 1e8), (torch.bfloat16, 2.0**20):
+        for addend in 3 - large, torch.tensor([3 - large], dtype=torch.float64):
+            target = torch.full((2,), large, dtype=dtype, requires_grad=tracked).clone()
+            ndsift.put_along_axis(target, torch.tensor([1]), addend, 0, reduce="sum")
+            assert target.tolist() == [large, 3]
+
+
+@pytest.mark.parametrize("dtype", ["m8[s]", ">m8[s]"])
+@pytest.mark.parametrize(("cells", "writes"), [(3, 70_000), (50_000, 50_000), (200_000, 3000)])
+def test_a_sum_of_times_that_does_not_fit_writes_nothing(every_team, rng, dtype, cells, writes):
+    indices, times = rng.integers(cells, size=writes), np.ones(writes, "m8[s]")
+    start = np.full(cells, 2**62).astype(dtype)
+    indices[-2:], times[-2:], target = cells - 1, [2**62, -(2**62)], start.copy()
+    ndsift.put_along_axis(target, indices, times, 0, reduce="sum")
+    assert np.array_equal((target - start).astype(int), np.bincount(indices[:-2], None, cells))
+    times[-1], target = 0, start.copy()
+    with pytest.raises(OverflowError):
+        ndsift.put_along_axis(target, indices, times, 0, reduce="sum")
+    assert_same(target, start)
+
+
+def test_what_cannot_be_combined_is_refused():
+    for dtype, op in ("M8[s]", "sum"), ("U3", "sum"), ("S3", "max"):
+        items = np.zeros(2, dtype)
+        with pytest.raises(TypeError, match=f"cannot take the {op} of"):
+            ndsift.put_along_axis(items, [0], items[:1], 0, reduce=op)
+        with pytest.raises(TypeError, match=f"cannot take the {op} of"):
+            ndsift.scatter([0, 0], items, 1, reduce=op)
+
+
 @pytest.mark.parametrize(("shape", "picks", "axis"), [*WRITES, ((9, 2), (50_000, 1), 0)])
 def test_sums_have_the_same_bits_on_any_team_tier_and_layout(rng, shape, picks, axis):
     indices = draw_indices(rng, shape[axis], picks)
@@ -234,10 +291,10 @@ def test_sums_have_the_same_bits_on_any_team_tier_and_layout(rng, shape, picks, 
     values, start, results = rng.standard_normal(whole.shape), rng.standard_normal(shape), set()
     for tier, threads in zip(itertools.cycle(_core.simd_available()), TEAMS + TEAMS):
         with runtime(tier, threads, rng.choice([0, 3000])):
-            target = any_layout(rng, start)
+            target = any_layout(rng, start.astype(rng.choice(["f8", ">f8"])))
             places = any_layout(rng, whole) if len(results) and rng.random() < 0.5 else indices
             ndsift.put_along_axis(target, places, any_layout(rng, values), axis, reduce="sum")
-            results.add(target.tobytes())
+            results.add(target.astype("f8").tobytes())
     assert len(results) == 1
 
 

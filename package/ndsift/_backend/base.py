@@ -62,6 +62,10 @@ class Engine(Functions):
         """Read values that will be written to a `target`."""
         return self.read(values, name)
 
+    def addends(self, values: Any, target: Any, name: str) -> Any:
+        """As `assigned`, for a sum. Floats must not be rounded to the target's dtype first."""
+        return self.assigned(values, target, name)
+
     def item(self, value: Any, dtype: DType, name: str) -> Any:
         return as_item(value, dtype, name)
 

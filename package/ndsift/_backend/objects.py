@@ -73,19 +73,25 @@ def take_along(a: Array, axes: int, indices: Array, fill: Array | None, out: Arr
         np.copyto(out, fill, where=is_fill)
 
 
-def put_along(arr: Array, axes: int, indices: Array, values: Array) -> None:
-    """The kernels find each item's coordinates, and NumPy moves the items, in order."""
+def coordinates(arr: Array, axes: int, indices: Array) -> tuple[Array, ...]:
+    """Return those of the item that each index names."""
     coords = []
     for grid in np.ix_(*map(np.arange, arr.shape)):
         found = _core.empty(indices.shape, INT64)
         _core.take_along(np.broadcast_to(grid, arr.shape), axes, indices, None, found)
         coords.append(found.ravel())
+    return tuple(coords)
+
+
+def put_along(arr: Array, axes: int, indices: Array, values: Array) -> None:
+    """The kernels find each item's coordinates, and NumPy moves the items, in order."""
+    coords = coordinates(arr, axes, indices)
     items = np.broadcast_to(values, indices.shape).copy().ravel()
     if not can_index(arr):
         for item, *place in zip(items.tolist(), *coords, strict=True):
             arr[tuple(place)] = item
     else:
-        arr[tuple(coords)] = items
+        arr[coords] = items
 
 
 def put_masked(a: Array, first: int, count: int, hits: _core.Hits, values: Array) -> None:

@@ -1,59 +1,47 @@
-"""Writing by index with ``reduce``. `ufunc.at` serves the dtypes that no kernel combines."""
+"""Writing by index with ``reduce``, for the dtypes that only NumPy's `ufunc.at` can combine."""
 
 import math
 
 import numpy as np
 
 from .. import _core
-from .._checks.dtypes import native, stands_for
-from .._types import INT64, Array
+from .._checks.dtypes import stands_for
+from .._types import Array
 from . import objects
 
 _UFUNCS = {"sum": np.add, "min": np.minimum, "max": np.maximum}
 
 
-def has_kernel(values: Array, op: str) -> bool:
-    if op in ("sum", "mean"):
-        return _core.is_comparable(values) and values.dtype.kind not in "mM"
-    return _core.is_ordered(values)
-
-
-def require_combinable(values: Array, op: str) -> None:
-    """NumPy would cut strings short, and would round the smallest floats at every step."""
-    dtype = values.dtype
-    is_lossy = op == "sum" and (dtype.kind in "SU" or dtype.isbuiltin == 2)
-    if (is_lossy or stands_for(dtype)) and not has_kernel(values, op):
+def has_kernel(items: Array, reduce: str) -> bool:
+    """Whether the kernels combine such items. If nothing rightly can, this is a TypeError."""
+    dtype = items.dtype
+    if reduce == "sum" and dtype.kind == "M":
+        raise TypeError("cannot take the sum of dates; subtract a date first, to get durations")
+    if _core.is_comparable(items) if reduce == "sum" else _core.is_ordered(items):
+        return True
+    # NumPy would cut strings short, and would round the smallest floats at every step.
+    if dtype.kind in "SU" or stands_for(dtype) or (reduce == "sum" and dtype.isbuiltin == 2):
         raise TypeError(
-            f"cannot take the {op} of items of dtype {stands_for(dtype) or dtype}; cast them to a "
-            "wider kind first, such as float32, or object for strings"
+            f"cannot take the {reduce} of items of dtype {stands_for(dtype) or dtype}; cast them "
+            "to a wider kind first, such as float32, or object for strings"
         )
+    return False
 
 
 def put_along(target: Array, axes: int, indices: Array, values: Array, reduce: str) -> None:
-    if has_kernel(target, reduce) and target.dtype.isnative:
-        return _core.put_along(target, axes, indices, values, reduce)
-    require_combinable(target, reduce)
-    # The work is done on a copy, so that a failure part way changes nothing.
-    dtype = target.dtype if target.dtype.isnative else target.dtype.newbyteorder("=")
-    copy = target.astype(dtype, "C")
-    if has_kernel(target, reduce):
-        _core.put_along(copy, axes, indices, values.astype(dtype), reduce)
-    else:
-        positions = _core.empty(indices.shape, INT64)
-        _core.take_along(objects.numbered(target), axes, indices, None, positions)
-        _UFUNCS[reduce].at(copy.reshape(-1), positions, np.broadcast_to(values, indices.shape))
-    target[...] = copy
+    """This works on a copy of the named items, so that a failure part way changes nothing."""
+    positions = np.ravel_multi_index(objects.coordinates(target, axes, indices), target.shape)
+    named, places = np.unique(positions, return_inverse=True)
+    items = np.empty(len(named), target.dtype)
+    objects.gather(target, 0, target.ndim, named, items)
+    _UFUNCS[reduce].at(items, places, np.broadcast_to(values, indices.shape).ravel())
+    lane = (1,) * (target.ndim - 1) + (len(named),)
+    objects.put_along(target, 2**target.ndim - 1, named.reshape(lane), items.reshape(lane))
 
 
 def scatter(
     indices: Array, values: Array, batch: int, fill: Array, out: Array, reduce: str
 ) -> None:
-    if has_kernel(out, reduce):
-        result = out if out.dtype.isnative else native(out)
-        _core.scatter(indices, native(values), batch, native(fill), result, reduce)
-        if result is not out:
-            out[...] = result
-        return
     # A cell that gets values starts from zero for a sum, and otherwise from one of them.
     start = np.zeros((), out.dtype) if reduce == "sum" else values
     result, lanes = np.empty(out.shape, out.dtype), math.prod(out.shape[:batch])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array, DType
+from .._types import FLOAT64, Array, DType
 
 # Their type yields to an array's, as in NumPy.
 PYTHON_SCALARS = (bool, int, float, complex)
@@ -41,6 +41,13 @@ def promoted(x: Any, y: Any) -> DType:
             return own if yields else promoted(wider, other)
     samples = [each if type(each) in PYTHON_SCALARS else np.zeros(0, each) for each in (x, y)]
     return np.where(False, *samples).dtype
+
+
+def added_as(dtype: DType) -> DType:
+    """Return the dtype for what is added to such items, so that only the sum is rounded."""
+    if dtype.char in "efd" or (stands_for(dtype) or dtype.type.__name__) == "bfloat16":
+        return FLOAT64
+    return np.dtype(np.complex128) if dtype.char in "FD" else dtype
 
 
 def type_of(operand: Any) -> Any:

@@ -33,7 +33,8 @@ def put_along_axis(
         then ``indices`` may have any shape.
     reduce
         "sum", "min" or "max" combines each value with what its place holds, as ``np.add.at`` and
-        its kin do. Floats are added as float64, and rounded once.
+        its kin do. Floats are added as float64, and only their sum is rounded to the dtype
+        of ``arr``. No other place is written.
 
     Examples
     --------
@@ -50,7 +51,8 @@ def put_along_axis(
     """
     on = pick_engine(options.function_name("put_along_axis", reduce), arr, indices, values)
     target, picks = on.target(arr, "arr"), on.read(indices, "indices", INDICES)
-    axes, items = options.sorted_axes(axis, target.ndim), on.assigned(values, target, "values")
+    axes = options.sorted_axes(axis, target.ndim)
+    items = (on.addends if reduce == "sum" else on.assigned)(values, target, "values")
     if not on.plain:
         labels.require_broadcast_alike({"indices": (indices, picks), "values": (values, items)})
     shape = results.along(target.shape, picks.shape, axes)

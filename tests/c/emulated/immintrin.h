@@ -57,6 +57,12 @@ static inline __m512i emulated_shuffle32(__m512i result, uint64_t mask, __m512i 
     return result;
 }
 
+static inline __m256d emulated_mask_add(__m256d result, uint64_t mask, __m256d a, __m256d b) {
+    __m256d sums = _mm256_add_pd(a, b);
+    copy_selected(&result, &sums, mask, 4, 8);
+    return result;
+}
+
 static inline __m256i emulated_min64(__m256i a, __m256i b) {
     return _mm256_blendv_epi8(a, b, _mm256_cmpgt_epi64(a, b));
 }
@@ -99,6 +105,9 @@ typedef int64_t emulated_int64s __attribute__((vector_size(64)));
 #ifndef _mm512_mask_expand_epi32
 #define _mm512_mask_expand_epi32(rest, mask, a) emulated_expand(rest, mask, a, 4)
 #define _mm512_mask_expand_epi64(rest, mask, a) emulated_expand(rest, mask, a, 8)
+#endif
+#ifndef _mm256_mask_add_pd
+#define _mm256_mask_add_pd emulated_mask_add
 #endif
 #ifndef _mm256_min_epi64
 #define _mm256_min_epi64(a, b) emulated_min64(a, b)

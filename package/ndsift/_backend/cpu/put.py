@@ -6,12 +6,29 @@ import numpy as np
 
 from ... import _core
 from ..._checks import faults, targets
+from ..._checks.dtypes import added_as
+from ..._interop.roles import ALTERNATIVE
 from ..._types import Array, Reduce, Shape
 from .. import objects, reductions
 from .base import CpuBase, movers
 
 
 class Put(CpuBase):
+    def addends(self, values: Any, target: Array, name: str) -> Array:
+        """The kernels add numbers of any size and byte order as they are."""
+        if type(values) is np.ndarray and values.dtype is target.dtype:
+            return values
+        dtype = added_as(target.dtype)
+        if dtype.char not in "dD":
+            return self.assigned(values, target, name)
+        if hasattr(values, "shape"):
+            values = self.read(values, name, ALTERNATIVE)
+        if type(values) is np.ndarray:
+            own = values.dtype
+            if added_as(own) == dtype or (own.kind in "biu" and dtype.kind == "f"):
+                return values
+        return self.assigned(values, np.empty(0, dtype), name)
+
     def put_along_axis(
         self,
         arr: Array,
@@ -33,7 +50,8 @@ class Put(CpuBase):
         write = objects.put_along if arr.dtype.hasobject else _core.put_along
         try:
             if reduce:
-                return reductions.put_along(target, within, places, items, reduce)
+                kernels = _core if reductions.has_kernel(arr, reduce) else reductions
+                return kernels.put_along(target, within, places, items, reduce)
             for part, own in targets.field_parts(target, items):
                 write(part, within, places, own)
         except _core.OutOfBounds as fault:
@@ -50,10 +68,14 @@ class Put(CpuBase):
         reduce: Reduce | None,
         out: Any,
     ) -> Any:
-        result = self.prepare(out, shape, values.dtype, indices, values)
+        if out is None:
+            result = _core.empty(shape, values.dtype)
+        else:
+            result, fill = self.prepare(out, shape, values.dtype, indices, values), fill.copy()
         try:
             if reduce:
-                reductions.scatter(indices, values, batch, fill, result, reduce)
+                kernels = _core if reductions.has_kernel(values, reduce) else reductions
+                kernels.scatter(indices, values, batch, fill, result, reduce)
             else:
                 movers(values).scatter(indices, values, batch, fill, result)
         except _core.OutOfBounds as fault:

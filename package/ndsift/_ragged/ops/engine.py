@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 from ..._backend.cpu import CPU
+from ..._checks.dtypes import added_as
 from ..._interop.libraries import is_instance, is_tracked
 from ..._interop.roles import ARRAY, DEFERRED, Role
 from ..._interop.tensor_view import note_write
@@ -62,3 +63,9 @@ class RaggedEngine(Find, Select, Shuffle):
     def assigned(self, values: Any, target: Layout, name: str) -> Layout:
         _require_no_gradient(values, name)
         return read_values(values, target.dtype, max(target.ndim, 2), 1)
+
+    def addends(self, values: Any, target: Layout, name: str) -> Layout:
+        _require_no_gradient(values, name)
+        own = getattr(values, "dtype", None)
+        dtype = own if own is target.dtype else added_as(target.dtype)
+        return read_values(values, dtype, max(target.ndim, 2), 1)
