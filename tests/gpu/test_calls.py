@@ -213,3 +213,11 @@ def test_another_librarys_device_array_is_refused_with_a_way_in(gpu, protocol):
         ndsift.take(gpu.put(np.arange(5)), foreign)
     with pytest.raises(TypeError, match=rf"on a GPU.*pass cupy\.{way}\(a"):
         ndsift.argmax(foreign)
+
+
+def test_a_tensor_brings_torchs_generator_also_after_a_cupy_array(cupy):
+    torch, a = pytest.importorskip("torch"), np.arange(50)
+    torch.manual_seed(1)
+    wanted = ndsift.permutation(torch.tensor(a))
+    torch.manual_seed(1)
+    assert_same(cupy.get(ndsift.permute_together(cupy.put(a), torch.tensor(a))[0]), wanted.numpy())

@@ -196,11 +196,8 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     keeper: Engine = CPU  # any tensor brings torch's generator, and a GPU may be capturing
     for i, given in enumerate(arrays):
         on = ragged_engine() if beside_ragged and is_nested_list(given) else engines[i]
-        if (
-            on is not CPU
-            and keeper is CPU
-            and (is_plain or origin_of(given).library in ("torch", "cupy"))
-        ):
+        library = on is not CPU and origin_of(given).library
+        if library == "torch" or (library == "cupy" and keeper is CPU):
             keeper = on
         x = on.read(given, f"arrays[{i}]")
         along = _lane_axis(x.shape, axis)
