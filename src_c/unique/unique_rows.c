@@ -6,12 +6,14 @@
 
 #include <string.h>
 
+#include "array/items.h"
 #include "runtime/atomic.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "unique/item_keys.h"
 
-enum { WINDOW = 32 }; /* The most columns that are measured or packed at once. */
+enum { WINDOW = 32 };   /* The most columns that are measured or packed at once. */
+enum { FEW_ROWS = 32 }; /* that stay in the cache while they are compared column by column */
 
 /* The bits of a column that go into a key: `count` of them, above the lowest `dropped`. */
 typedef struct {
@@ -32,10 +34,14 @@ typedef struct {
     int bits_left[WINDOW];
     field fields[WINDOW];
     int key_bits;
-    int64_t *ids;    /* from the round before; NULL in the first */
-    int64_t *firsts; /* of each id, while rows are compared */
+    nds_id_output ids;    /* from the round before; its data is NULL in the first */
+    nds_id_output firsts; /* of each id, while rows are compared */
     nds_atomic rows_differ;
 } refinement;
+
+NDS_INLINE int64_t entry_of(nds_id_output list, int64_t i) {
+    return nds_load_index(list.data, i, list.width);
+}
 
 static bool is_at_tie_breaker(const refinement *self) {
     return self->window_start == self->columns;
@@ -168,7 +174,7 @@ static void pack_rows(const void *context, int64_t first, int64_t n, int64_t *ou
     int64_t keys[NDS_KEY_BATCH], size = self->window_size;
     uint64_t *packed = (uint64_t *)out;
     for (int64_t i = 0; i < n; i++) {
-        packed[i] = self->ids ? (uint64_t)self->ids[first + i] : 0;
+        packed[i] = self->ids.data ? (uint64_t)entry_of(self->ids, first + i) : 0;
     }
     for (int64_t done = 0, batch; size > 0 && done < n; done += batch) {
         batch = nds_min(rows_per_batch(self), n - done);
@@ -189,24 +195,46 @@ static void pack_rows(const void *context, int64_t first, int64_t n, int64_t *ou
     }
 }
 
+/* For a short row, a call of memcmp() would take longer than the comparison. */
+NDS_INLINE bool bytes_differ(const char *a, const char *b, int64_t n) {
+    if (n < 8 || n > 32) {
+        return memcmp(a, b, (size_t)n) != 0;
+    }
+    uint64_t bits = nds_load64(a + n - 8) ^ nds_load64(b + n - 8);
+    for (int64_t i = 0; i < n - 8; i += 8) {
+        bits |= nds_load64(a + i) ^ nds_load64(b + i);
+    }
+    return bits != 0;
+}
+
 static int64_t compare_with_firsts(const void *job, nds_range rows) {
     refinement *self = *(refinement *const *)job;
-    const nds_array *table = self->table;
-    int64_t width = table->itemsize, pieces = self->columns;
+    const char *data = self->table->data;
+    int64_t width = self->table->itemsize, pieces = self->columns, firsts[NDS_KEY_BATCH];
     if (self->across.ndim == 1 && self->across.dims[0].step[NDS_SRC] == width) {
         width *= pieces;
         pieces = 1;
     }
-    for (int64_t row = rows.first; row < rows.end && !nds_atomic_load(&self->rows_differ); row++) {
-        const char *own = table->data + nds_walk_offset(&self->down, row);
-        const char *first =
-            table->data + nds_walk_offset(&self->down, self->firsts[self->ids[row]]);
-        for (int64_t piece = 0; own != first && piece < pieces; piece++) {
-            int64_t offset = nds_walk_offset(&self->across, piece);
-            if (memcmp(own + offset, first + offset, (size_t)width) != 0) {
-                nds_atomic_store(&self->rows_differ, true);
-                break;
+    for (int64_t row = rows.first, n; row < rows.end && !nds_atomic_load(&self->rows_differ);
+         row += n) {
+        /* Only a table with one axis of rows has several columns, and so comes here. */
+        const int64_t step = self->down.dims[0].step[NDS_SRC];
+        n = nds_min(pieces > 1 ? FEW_ROWS : NDS_KEY_BATCH, rows.end - row);
+        for (int64_t i = 0; i < n; i++) {
+            firsts[i] = entry_of(self->firsts, entry_of(self->ids, row + i));
+        }
+        bool differ = false;
+        for (int64_t piece = 0; piece < pieces && !differ; piece++) {
+            const char *column = data + nds_walk_offset(&self->across, piece);
+            for (int64_t i = 0; i < n; i++) {
+                differ |=
+                    (width > 32 && firsts[i] == row + i)
+                        ? false
+                        : bytes_differ(column + (row + i) * step, column + firsts[i] * step, width);
             }
+        }
+        if (differ) {
+            nds_atomic_store(&self->rows_differ, true);
         }
     }
     return NDS_NO_FAULT;
@@ -214,14 +242,14 @@ static int64_t compare_with_firsts(const void *job, nds_range rows) {
 
 /* If each row has the very bytes of the first one with its id, only the tie-breaker is left. */
 static nds_status skip_columns_if_settled(refinement *self, const nds_factorization *found) {
-    if (!(self->firsts = nds_allocate(nds_count_distinct(found), 8))) {
+    if (!(self->firsts.data = nds_allocate(nds_count_distinct(found), self->firsts.width))) {
         return NDS_NO_MEMORY;
     }
-    nds_write_distinct(found, NDS_DISTINCT_FIRSTS, (nds_id_output){(char *)self->firsts, 8, NULL});
+    nds_write_distinct(found, NDS_DISTINCT_FIRSTS, self->firsts);
     nds_atomic_store(&self->rows_differ, false);
     nds_parallel_for(self->rows, 64 + self->columns * self->table->itemsize, compare_with_firsts,
                      &self);
-    nds_free(self->firsts);
+    nds_free(self->firsts.data);
     if (!nds_atomic_load(&self->rows_differ)) {
         self->window_start = self->columns;
         self->window_size = 0;
@@ -230,10 +258,10 @@ static nds_status skip_columns_if_settled(refinement *self, const nds_factorizat
 }
 
 static nds_status keep_ids(refinement *self, nds_factorization *found) {
-    if (!self->ids && !(self->ids = nds_allocate(self->rows, 8))) {
+    if (!self->ids.data && !(self->ids.data = nds_allocate(self->rows, self->ids.width))) {
         return NDS_NO_MEMORY;
     }
-    nds_write_ids(found, (nds_id_output){(char *)self->ids, 8, NULL});
+    nds_write_ids(found, self->ids);
     return NDS_OK;
 }
 
@@ -279,8 +307,9 @@ nds_status nds_factorize_rows(const nds_array *table, int row_axes, unsigned wan
     nds_walk_axes(&self->down, table, (nds_axes){0, row_axes});
     nds_walk_axes(&self->across, table, (nds_axes){row_axes, table->ndim - row_axes});
     self->rows = self->down.size, self->columns = self->across.size;
+    self->ids.width = self->firsts.width = self->rows <= INT32_MAX ? 4 : 8;
     nds_status status = refine(self, wanted, out);
-    nds_free(self->ids);
+    nds_free(self->ids.data);
     nds_free(self);
     return status;
 }

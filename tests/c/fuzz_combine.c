@@ -73,11 +73,14 @@ static nds_status put_along(void) {
 
 static nds_status group_indices(void) {
     shape of = draw_keys_shape(1, MOST_ITEMS);
-    int64_t groups = draw(one_in(2) ? 20 : 20000);
-    nds_array keys = draw_keys(of, groups);
-    int64_t *positions = buffer(8 * size(of));
-    return nds_group_indices_ignoring(passed(&keys), one_in(40) ? -1 : groups, draw_ignored(),
-                                      buffer(8 * groups + 8), positions, &fault);
+    int count = one_in(3) ? 2 : 1;
+    int64_t groups[] = {draw(one_in(2) ? 20 : 20000), count == 2 ? draw(4) : 1};
+    nds_array keys[] = {draw_keys(of, groups[0]), draw_keys(of, groups[1])};
+    int64_t width = one_in(2) ? 4 : 8, *offsets = buffer(8 * groups[0] * groups[1] + 8);
+    void *positions = buffer(width * size(of));
+    groups[0] = one_in(40) ? -1 : groups[0];
+    return nds_group_positions(passed(keys), count, groups, draw_ignored(), 0, offsets, positions,
+                               width, &fault);
 }
 
 static nds_array draw_result(shape of, const nds_array *values, nds_reduction op) {
