@@ -1,6 +1,6 @@
 """Time ndsift on Dask arrays: beside Dask's own spellings, as chunks multiply, and on a cluster.
 
-Usage: python -m bench.chunked [peers] [growth] [cluster] [disk]
+Usage: python -m bench.chunked [peers] [keys] [growth] [cluster] [disk]
 """
 
 import contextlib
@@ -12,18 +12,26 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import dask
 import dask.array as da
 import distributed
 import numpy as np
 
 import ndsift
 
-from .case import N, mask
+from .case import N, close, equal, generator, mask, values
 from .cases.shuffle import numbered, shuffles_of
 
 CHUNKS = 16
 GROWTH = 100, 1_000, 10_000
+HEADING = "| {} | ndsift, ms | Dask, ms | Ratio | Target |\n|---|--:|--:|--:|--:|"
 WORKERS, WORKER_BYTES = 2, 512 << 20
+
+
+def finish(result: Any) -> None:
+    """On a cluster, `persist` returns before the chunks are there."""
+    if futures := distributed.futures_of(dask.persist(result)):
+        distributed.wait(futures)
 
 
 def race(
@@ -33,14 +41,14 @@ def race(
     peers: list[Callable[[], Any]],
     agrees: Callable[[Any, Any], bool],
 ) -> None:
-    """Each time covers building the graph and computing every chunk, on Dask's threads."""
-    if not all(agrees(ours().compute(), peer().compute()) for peer in peers):
+    """Each time covers building the graph and computing every chunk, on the scheduler in use."""
+    if not all(agrees(*da.compute(ours(), peer())) for peer in peers):
         raise SystemExit(f"{name}: the results differ")
     times: list[list[float]] = [[] for _ in range(1 + len(peers))]
     for _ in range(7):
         for build, own in zip([ours, *peers], times, strict=True):
             start = time.perf_counter()
-            build().persist()
+            finish(build())
             own.append(time.perf_counter() - start)
     mine, *theirs = (statistics.median(each) * 1e3 for each in times)
     print(f"| {name} | {mine:.0f} | {min(theirs):.0f} | {min(theirs) / mine:.2f}x | {target:g}x |")
@@ -68,9 +76,111 @@ def race_on(shape: tuple[int, ...]) -> None:
 
 
 def race_peers() -> None:
-    print("| Case | ndsift, ms | Dask, ms | Ratio | Target |\n|---|--:|--:|--:|--:|")
+    print(HEADING.format("Case"))
     for shape in (N // 4,), (2**20, 16), (2**14, 2**10):
         race_on(shape)
+
+
+def _maxima(x: Any, keys: Any, groups: int) -> Any:
+    maxima = np.full((1, groups), -np.inf, x.dtype)
+    np.maximum.at(maxima[0], keys, x)
+    return maxima
+
+
+def race_by_key(groups: int) -> None:
+    x, keys = (
+        da.from_array(a, N // CHUNKS, name=False).persist()
+        for a in (values(N), generator().integers(groups, size=N))
+    )
+
+    def maxima() -> Any:
+        meta = np.empty((0, 0), x.dtype)
+        by_chunk = da.blockwise(
+            _maxima,
+            "ig",
+            x,
+            "i",
+            keys,
+            "i",
+            groups,
+            None,
+            new_axes={"g": groups},
+            adjust_chunks={"i": 1},
+            meta=meta,
+        )
+        return by_chunk.max(0)
+
+    race(
+        f"`bincount`, N keys, {groups:,} bins",
+        1,
+        lambda: ndsift.bincount(keys, minlength=groups),
+        [lambda: da.bincount(keys, minlength=groups)],
+        equal,
+    )
+    race(
+        f"`group_reduce` sum, {groups:,} groups",
+        1,
+        lambda: ndsift.group_reduce(x, keys, "sum", groups),
+        [lambda: da.bincount(keys, x, groups)],
+        lambda ours, theirs: close([ours], [theirs]),
+    )
+    race(
+        f"`group_reduce` max, {groups:,} groups",
+        1,
+        lambda: ndsift.group_reduce(x, keys, "max", groups, empty=-np.inf),
+        [maxima],
+        equal,
+    )
+    race(
+        f"`unique`, {groups:,} distinct",
+        1,
+        lambda: ndsift.unique(keys),
+        [lambda: da.unique(keys)],
+        equal,
+    )
+    if groups <= 1000:  # Dask passes over a chunk once for each distinct value
+        some = keys[: N // 16].rechunk(N // 16 // CHUNKS).persist()
+        race(
+            f"`unique` with counts, N/16 keys, {groups:,} distinct",
+            1,
+            lambda: ndsift.unique(some, return_counts=True),
+            [lambda: da.unique(some, return_counts=True)],
+            equal,
+        )
+
+
+def grow_by_key() -> None:
+    print(
+        "| Chunks of 20,000 keys in 1,000 groups | " + " | ".join(f"{n:,}" for n in GROWTH) + " |"
+    )
+    print("|---|" + "--:|" * len(GROWTH))
+    calls: dict[str, Callable[[Any], Any]] = {
+        "bincount": ndsift.bincount,
+        "group_reduce": lambda k: ndsift.group_reduce(k, k, ("count", "max"), 1000)[0],
+        "unique": lambda k: ndsift.unique(k, return_counts=True)[1],
+    }
+    for name, call in calls.items():
+        times = []
+        for count in GROWTH:
+            keys = da.arange(20_000 * count, chunks=20_000) % 1000
+            start = time.perf_counter()
+            if (call(keys).compute() != 20 * count).any():
+                raise SystemExit(f"{name}: the counts are wrong")
+            times.append(f"{(time.perf_counter() - start) / count * 1e3:.2f}")
+        print(f"| `{name}`, ms a chunk | {' | '.join(times)} |")
+
+
+def race_keys() -> None:
+    for where, scheduler in [
+        ("threads", contextlib.nullcontext()),
+        (f"{WORKERS} worker processes", local_cluster(2 << 30)),
+    ]:
+        print(HEADING.format(f"By key, on {where}"))
+        with scheduler:
+            for groups in 1000, 2**18:
+                race_by_key(groups)
+        print()
+    grow_by_key()
 
 
 def _checksum(chunk: Any, block_id: tuple[int, ...]) -> Any:
@@ -170,6 +280,7 @@ def shuffle_from_disk() -> None:
 
 PARTS = {
     "peers": race_peers,
+    "keys": race_keys,
     "growth": grow_on_threads,
     "cluster": grow_on_cluster,
     "disk": shuffle_from_disk,

@@ -16,22 +16,10 @@ from support.calls import CALLS, X, expected, parts, taken_by
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 
+from support.chunked import chunked, computed, one_thread, unknown  # noqa: E402, F401
+
 SUPPORTED = taken_by("dask")
 UNSUPPORTED = [name for name in CALLS if name not in SUPPORTED]
-
-
-def chunked(rng, a, most=4):
-    """Cut each axis at random, so that some chunks are empty."""
-    cuts = [np.sort(rng.integers(n + 1, size=rng.integers(most))) for n in a.shape]
-    return da.from_array(
-        a, [tuple(np.diff([0, *at, n]).tolist()) for at, n in zip(cuts, a.shape, strict=True)]
-    )
-
-
-def unknown(x, axes=(0,)):
-    """Forget the sizes of the chunks, as a mask does."""
-    chunks = [(math.nan,) * len(own) if k in axes else own for k, own in enumerate(x.chunks)]
-    return x.map_blocks(np.copy, chunks=chunks, meta=x._meta, name=f"unknown{axes}-{x.name}")
 
 
 def uneven(rng, n, chunks):
@@ -44,21 +32,6 @@ def uneven(rng, n, chunks):
 def tasks_of(size):
     """Keep tasks from joining small chunks past so many bytes."""
     return dask.config.set({"array.chunk-size": size})
-
-
-@pytest.fixture(autouse=True)
-def one_thread():
-    with dask.config.set(scheduler="sync"):
-        yield
-
-
-def computed(result, **options):
-    assert all(isinstance(each, da.Array) for each in parts(result))
-    values = tuple(map(np.asarray, dask.compute(*parts(result), **options)))
-    for lazy, value in zip(parts(result), values, strict=True):
-        assert lazy.dtype == value.dtype
-        assert all(np.isnan(n) or n == m for n, m in zip(lazy.shape, value.shape, strict=True))
-    return values
 
 
 @pytest.mark.parametrize("name", SUPPORTED)
@@ -476,6 +449,15 @@ def test_on_worker_processes():
             assert_same(computed(CALLS[name](lambda a: da.from_array(a, 3))), expected(name))
         shuffled = ndsift.permutation(da.arange(3_000_000, chunks=400_000), seed=42)
         assert_same(shuffled.compute(), ndsift.permutation(3_000_000, seed=42))
+        keys = np.arange(300_000) * 7919 % 1000
+        for call in [
+            lambda k: ndsift.group_reduce(k % 13, k, ("sum", "argmax", "last"), 1000),
+            lambda k: ndsift.bincount(k, k),
+            lambda k: ndsift.unique(k, return_counts=True, sorted=False),
+        ]:
+            assert_same(computed(call(da.from_array(keys, 25_000))), parts(call(keys)))
+        with pytest.raises(ValueError, match=r"keys\[150000\] = 150000 is not below"):
+            ndsift.group_reduce(1, da.arange(200_000, chunks=40_000), "sum", 150_000).compute()
         figures = client.run(lambda: sys.modules["ndsift"]._core.pool_figures())
         assert list(figures.values()) == [(0, 0)] * 2
 

@@ -1,6 +1,7 @@
 """Building the tasks of one call."""
 
 import functools
+import operator
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -67,6 +68,13 @@ def columns_of(x: Any, axes: Sequence[int]) -> dict[Shape, list[Any]]:
     return in_columns({block: chunk(x, block) for block in np.ndindex(x.numblocks)}, axes)
 
 
+def _collected(
+    name: str, tasks: Any, inputs: list[Any], chunks: tuple[Any, ...], dtype: Any
+) -> Any:
+    graph = HighLevelGraph.from_collections(name, tasks, inputs)
+    return da.Array(graph, name, chunks, meta=np.empty((0,) * len(chunks), dtype))
+
+
 class Graph:
     """``settings`` and ``inputs`` must together decide the result, since they name it."""
 
@@ -87,11 +95,13 @@ class Graph:
         self._tasks[key] = Task(key, functools.partial(on_chunks, function, places), *arguments)
         return TaskRef(key)
 
-    def fold(self, merge: Callable[..., Any], settings: Any, parts: list[Any]) -> Any:
+    def fold(
+        self, merge: Callable[..., Any], settings: Any, parts: list[Any], fan: int = FAN
+    ) -> Any:
         """Reduce parts in order, as a tree of ``merge(settings, *some)``."""
         while len(parts) > 1:
             parts = [
-                self.task(merge, settings, *parts[i : i + FAN]) for i in range(0, len(parts), FAN)
+                self.task(merge, settings, *parts[i : i + fan]) for i in range(0, len(parts), fan)
             ]
         return parts[0]
 
@@ -101,5 +111,13 @@ class Graph:
         for block, result in zip(np.ndindex(*map(len, chunks)), results, strict=True):
             task, key = self._tasks.pop(result.key), (self._name, *block)
             self._tasks[key] = Task(key, task.func, *task.args)
-        graph = HighLevelGraph.from_collections(self._name, self._tasks, self._inputs)
-        return da.Array(graph, self._name, chunks, meta=np.empty((0,) * len(chunks), dtype))
+        return _collected(self._name, self._tasks, self._inputs, chunks, dtype)
+
+
+def part_of(tuples: Any, at: int, chunks: Iterable[tuple[Any, ...]], dtype: Any) -> Any:
+    """Return one of the arrays that were computed together, in an array whose chunks are tuples."""
+    name, chunks = f"part-{at}-{tuples.name}", tuple(chunks)
+    keys = [(name, *block) for block in np.ndindex(*map(len, chunks))]
+    pairs = zip(keys, np.ndindex(tuples.numblocks), strict=True)
+    tasks = {key: Task(key, operator.getitem, chunk(tuples, block), at) for key, block in pairs}
+    return _collected(name, tasks, [tuples], chunks, dtype)

@@ -1,7 +1,6 @@
 """The best k. Each chunk offers its own, and a tree of merges keeps the best of those."""
 
 import math
-import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from .._checks import options, results
 from .._ops.along import take_along_axis
 from .._types import INT64, Array, Shape
 from .chunks import blocks, require_known
-from .graph import Graph, chunk, in_columns
+from .graph import Graph, chunk, in_columns, part_of
 
 
 class Plan(NamedTuple):
@@ -76,7 +75,4 @@ class TopK(Engine):
         best = [graph.fold(_best_of, search, parts) for parts in in_columns(offers, axes).values()]
         answers = [graph.task(_answers, search, each) for each in best]
         pairs = graph.array(answers, results.best(a.chunks, axes, (k,)), a.dtype)
-        values = pairs.map_blocks(operator.itemgetter(0), meta=pairs._meta)
-        return values, pairs.map_blocks(
-            operator.itemgetter(1), meta=np.empty_like(pairs._meta, INT64)
-        )
+        return part_of(pairs, 0, pairs.chunks, a.dtype), part_of(pairs, 1, pairs.chunks, INT64)
