@@ -318,6 +318,20 @@ def take_reduce(cnp.ndarray array not None, cnp.ndarray indices not None,
     return first_empty
 
 
+def take_dots(cnp.ndarray table not None, cnp.ndarray indices not None,
+              const int64_t[::1] offsets not None, cnp.ndarray vectors not None,
+              double[::1] out not None):
+    cdef c.nds_array source, picks, by_row
+    cdef c.nds_fault fault
+    cdef c.nds_status status
+    describe(table, &source)
+    describe(indices, &picks)
+    describe(vectors, &by_row)
+    with nogil:
+        status = c.nds_take_dots(&source, &picks, rows_of(offsets), &by_row, &out[0], &fault)
+    check(status, &fault)
+
+
 def ragged_extremum(cnp.ndarray values not None, const int64_t[::1] offsets not None, bint maximum,
                     cnp.ndarray initial, cnp.ndarray out not None):
     """Returns whether any row is empty."""

@@ -88,6 +88,12 @@ CALLS: dict[str, Callable[[], Call]] = {
     "group_reduce of rows": lambda: partial(
         ndsift.group_reduce, values(ROWS, 32), keys(2**16, ROWS), "sum"
     ),
+    "take_reduce, bags of rows": lambda: partial(
+        ndsift.take_reduce, values(ROWS, 16), ragged().with_flat_values(keys(ROWS)), "sum"
+    ),
+    "take_reduce, one long row": lambda: partial(
+        ndsift.take_reduce, values(ROWS), keys(ROWS), "sum", weights=values(N)
+    ),
     "unique, 1,000 ids": lambda: partial(ndsift.unique, keys(1000) * 2**40, False, True),
     "unique, 2**20 ids": lambda: partial(ndsift.unique, keys(ROWS) * 3**25, False, True),
     "unique rows": lambda: partial(ndsift.unique, keys(100, 2 * ROWS, 3), axis=0),

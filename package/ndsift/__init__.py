@@ -1,4 +1,4 @@
-"""Fast index kernels whose results never depend on threads, CPU or device."""
+"""Fast index kernels whose results never depend on threads or CPU."""
 
 import typing as _typing
 
@@ -7,6 +7,7 @@ from . import tf as tf
 from ._combine.bincount import *
 from ._combine.group_indices import *
 from ._combine.reduce import *
+from ._combine.take_reduce import *
 from ._ops.along import *
 from ._ops.coords import *
 from ._ops.extremum import *

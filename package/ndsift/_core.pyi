@@ -171,6 +171,16 @@ def ragged_pad(
     values: Array, starts: Array, ends: Array, fill: Array, fill_first: bool, out: Array
 ) -> None: ...
 def ragged_sum(values: Array, offsets: Array, mean: bool, out: Array) -> None: ...
+def take_reduce(
+    array: Array,
+    indices: Array,
+    offsets: Array | None,
+    weights: Array | None,
+    op: str,
+    empty: Array | None,
+    out: Array,
+) -> int: ...
+def take_dots(table: Array, indices: Array, offsets: Array, vectors: Array, out: Array) -> None: ...
 def ragged_extremum(
     values: Array, offsets: Array, maximum: bool, initial: Array | None, out: Array
 ) -> bool: ...

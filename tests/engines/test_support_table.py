@@ -34,11 +34,12 @@ ARGUMENTS = {
     "put_along_axis": (X, KEYS, X, 1),
     "scatter": (KEYS, X, 3),
     "group_reduce": (X, KEYS),
+    "take_reduce": (X, KEYS // 2),
     "group_indices": (KEYS,),
     "bincount": (KEYS, X),
     "invert_permutation": (KEYS[0],),
 }
-OPTIONS = {"bincount": {"axis": 1}, "scatter": {"batch_dims": 0}}
+OPTIONS = {"bincount": {"axis": 1}, "scatter": {"batch_dims": 0}, "group_reduce": {"ngroups": 3}}
 NEED_NO_ARRAY = {"get_include", "get_num_threads", "release_memory", "set_num_threads"}
 NEED_NO_ARRAY |= {"show_config", "LazyPermutation", "TopKResult"}
 
@@ -72,6 +73,8 @@ def converter(kind, monkeypatch):
 
 def outcome(kind, convert, name, option, value):
     arguments = [convert(a) if type(a) is np.ndarray else a for a in ARGUMENTS[name]]
+    if (name, kind) == ("take_reduce", "ragged"):
+        arguments[0] = X
     options = OPTIONS.get(name, {}) | ({option: value} if option else {})
     try:
         result = getattr(ndsift, name)(*arguments, **options)

@@ -22,6 +22,7 @@ class Inputs:
         self.keys = rng.integers(N, size=SHAPE, dtype="i4").copy(order)
         self.few, self.places = self.keys % 100, self.keys % SHAPE[1]
         self.mask, self.x = self.keys < N // 2, self.keys.astype("f4")
+        self.ids = self.keys * np.int64(3**20)
         self.out = np.zeros_like(self.x)
         # Two long lanes, or many slices of two items.
         self.tall = rng.random((N // 2 + 1, 2), "f4").copy(order)
@@ -56,6 +57,12 @@ CASES = {
     "unique unsorted": (lambda d: nd.unique(d.keys, True, True, True, sorted=False), 32),
     # Beside its 2 bytes, it reserves tables of 1.5 MiB, of which it touches little.
     "unique of few values": (lambda d: nd.unique(d.few, True, True, True), 2 + (3 << 19) / N),
+    "unique of 8 bytes with all results": (lambda d: nd.unique(d.ids, True, True, True), 18),
+    "group_indices": (
+        lambda d: nd.group_indices(d.keys, N, dtype="i4").values,
+        8 + 8,
+    ),  # and the offsets
+    "take_reduce": (lambda d: nd.take_reduce(d.tall, d.places, "mean", weights=d.x), 0),
     "repeat": (lambda d: nd.repeat(d.x, d.counts), 1),
     "draws": (lambda d: nd.choice_along_axis(d.x, 700), 8 / 2),
     "distinct draws": (lambda d: nd.choice_along_axis(d.x, 700, 0, replace=False), 8 / 2),

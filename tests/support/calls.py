@@ -95,7 +95,7 @@ CALLS = {
     ),
     "repeat": Call(ndsift.repeat, X, PICKS[0, :, 0], 1, only=[]),
     "unique": Call(ndsift.unique, PICKS, True, True, True, only=[]),
-    "unique rows": Call(ndsift.unique, PICKS[..., 0] // 3, axis=0, sorted=False, only=[]),
+    "unique rows": Call(ndsift.unique, PICKS[..., 0] // 3, axis=0, sorted=False, only=["dask"]),
     "tf.where": Call(tf.where, FLAGS, X, 0.1),
     "tf.boolean_mask": Call(tf.boolean_mask, X, FLAGS[:, 0, 0]),
     "tf.gather by batch": Call(tf.gather, X, PICKS[:, 0], axis=2, batch_dims=1),
@@ -115,6 +115,8 @@ BY_KEY = {
         ndsift.group_reduce, X, (PICKS[..., 0], PICKS[..., 1]), "max", empty=-1, only=[]
     ),
     "bincount": Call(ndsift.bincount, PICKS, X[..., 1:], 5, axis=1, only=[]),
+    "take_reduce": Call(ndsift.take_reduce, X, PICKS - 2, "mean", weights=PICKS + 1, only=[]),
+    "take_reduce by max": Call(ndsift.take_reduce, X, PICKS[0], "max", only=[]),
     "scatter adds": Call(
         ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, reduce="sum", only=["cuda"]
     ),

@@ -104,3 +104,8 @@ class Functions(Protocol):
         self, keys: Keys, shape: Shape, groups: Shape | None, ignore: int | None, dtype: DType
     ) -> tuple[Any, Any]:
         """Return the offsets and the positions, as NumPy arrays."""
+
+    def take_reduce(
+        self, a: Any, indices: Any, offsets: Any, weights: Any, op: str, dtype: DType, fill: Any
+    ) -> Any:
+        """``offsets`` is a checked NumPy array that cuts flat indices, or None for dense ones."""

@@ -56,6 +56,10 @@ def in_inverse(fault: _core.Fault, permutations: Any, axis: int) -> ValueError:
     return ValueError(f"p is not a permutation of range({permutations.shape[axis]}): {bad} {flaw}")
 
 
+def empty_row(row: str, op: str) -> ValueError:
+    return ValueError(f"{row} is empty, so it has no {op}imum; pass empty= to allow that")
+
+
 def nothing_to_choose(which: str) -> ValueError:
     return ValueError(
         f"{which} is empty, or all of it is skipped as NaN; pass empty=-1 to allow that"

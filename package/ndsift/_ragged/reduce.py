@@ -7,15 +7,12 @@ import numpy as np
 from .. import _core
 from .._checks import options
 from .._checks.dtypes import native
+from .._checks.faults import empty_row
 from .._checks.groups import result_dtype
 from .._interop.items import as_item
 from .._interop.roles import as_testable
 from .._ragged_layout import Layout, checked, require_row_axis, row_name
 from .._types import ABSENT, INT64, Array, DType
-
-
-def empty_row(row: str, op: str) -> ValueError:
-    return ValueError(f"{row} is empty, so it has no {op}imum; pass empty= to allow that")
 
 
 def rows_along(layout: Layout, axis: Any) -> Layout:

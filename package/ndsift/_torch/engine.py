@@ -17,6 +17,7 @@ from .._types import SEQUENCES, DType, Search, Seed, Shape
 # Importing these registers their operators.
 from . import draws, gathers, groups, layout, masked, operands, positions, writes  # noqa: F401
 from .library import ops
+from .take_reduce import require_gradient
 
 _PYTHON_VALUES = (*PYTHON_SCALARS, *operands.SYMBOLS, list, tuple)
 
@@ -272,6 +273,24 @@ class TorchEngine(Engine):
                 None if how.dtype is None else operands.as_sum_dtype(how.dtype),
             )
         )
+
+    def take_reduce(
+        self,
+        a: Operand,
+        indices: Operand,
+        offsets: Any,
+        weights: Any,
+        op: str,
+        dtype: DType,
+        fill: Any,
+    ) -> Any:
+        if self._device.type == "cuda":
+            raise TypeError("take_reduce does not take arrays on a GPU; move them to the host")
+        empty = None if fill is None else self.read(fill, "empty").tensor
+        require_gradient(a.tensor, empty, op)
+        factors = None if weights is None else weights.tensor
+        starts = None if offsets is None else self.read(offsets, "offsets").tensor
+        return ops.take_reduce(a.tensor, factors, empty, indices.tensor, starts, op)
 
     def where(
         self, condition: Operand, x: Operand, y: Operand, result: Shape, dtype: DType, out: Any

@@ -127,7 +127,7 @@ class _Terms:
     def of_group(self, results: Any) -> Any:
         """Give each term its group's result, or zero if it is left out."""
         rows = results.reshape(math.prod(self.groups), *results.shape[len(self.keys) :])
-        places = self.cells.reshape(-1)[self.further]
+        places = self.cells.flatten()[self.further]
         found = ops.take_along_axis(rows, places, [0], rows.new_zeros(()))
         return self.unless_nan(found.reshape((*self.cells.shape, *rows.shape[1:])))
 
@@ -148,7 +148,7 @@ class _Terms:
         return (items - self.of_group(means)).to(dtype)
 
 
-def _summed_to(terms: Any, shape: Any, further: int, keeps_further: bool) -> Any:
+def summed_to(terms: Any, shape: Any, further: int, keeps_further: bool) -> Any:
     """Add up the terms that were broadcast from one item, in the same order on every run."""
     from torch.fx.experimental.symbolic_shapes import statically_known_true
 
@@ -229,9 +229,9 @@ def _backward(
         of_values = terms.of_group(shares if values.dtype.is_complex else shares.real)
         if weights is not None:
             of_values = of_values * terms.counted(weights.tensor[terms.further])
-        of_values = _summed_to(of_values, values.shape, further, True)
+        of_values = summed_to(of_values, values.shape, further, True)
     if of_weights is not None:
-        of_weights = _summed_to(of_weights, weights.shape, further, False)
+        of_weights = summed_to(of_weights, weights.shape, further, False)
     if of_empty is not None and not empty.dtype.is_complex:
         of_empty = of_empty.real
     return of_values, of_weights, of_empty

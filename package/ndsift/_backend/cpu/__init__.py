@@ -9,6 +9,7 @@ from .put_masked import PutMasked
 from .sample import Sample
 from .select import Select
 from .shuffle import Shuffle
+from .take_reduce import TakeReduce
 from .top_k import TopK
 from .unique import Unique
 from .where import Where
@@ -24,6 +25,7 @@ class Cpu(
     Sample,
     Select,
     Shuffle,
+    TakeReduce,
     TopK,
     Unique,
     Where,
