@@ -66,12 +66,13 @@ cdef class PlainTensors:
 
     cdef tuple types, watchers
     cdef dict others, dtypes
-    cdef object is_grad_enabled, from_numpy
+    cdef object is_grad_enabled, from_numpy, bfloat16
     cdef uint64_t shared  # a bit for the number of each type that both torch and NumPy have
 
     def __init__(self, torch, tuple types, dict others, dict dtypes, tuple watchers):
         self.types, self.others, self.dtypes, self.watchers = types, others, dtypes, watchers
         self.is_grad_enabled, self.from_numpy = torch.is_grad_enabled, torch.from_numpy
+        self.bfloat16 = torch.bfloat16
         self.shared = sum([1 << each.num for each in dtypes.values() if each.names is None])
 
     def leading(self, tuple operands not None, out, fill, bint gradients):
@@ -124,7 +125,10 @@ cdef class TensorReader(ArrayReader):
         if out is not None and cnp.PyArray_BASE(filled) != NULL:  # a view of it was filled
             return out
         cdef int number = filled.descr.type_num
-        if (out is None and self.wraps and number < 64 and self.rules.shared >> number & 1
-                and cnp.PyArray_ISBEHAVED(filled) and steps_by_items(filled)):
-            return self.rules.from_numpy(filled)
+        if out is None and self.wraps and cnp.PyArray_ISBEHAVED(filled) and steps_by_items(filled):
+            if number < 64 and self.rules.shared >> number & 1:
+                return self.rules.from_numpy(filled)
+            if kind_of(filled.descr) == c.NDS_BFLOAT:
+                bits = filled.view(cnp.PyArray_DescrFromType(cnp.NPY_UINT16))
+                return self.rules.from_numpy(bits).view(self.rules.bfloat16)
         return self.deliver_any(filled, out, scalar)
