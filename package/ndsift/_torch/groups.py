@@ -39,7 +39,7 @@ def group_reduce(values: Any, weights: Any, empty: Any, keys: Any, names: str, *
 
 
 def _rank(keys: list[Any]) -> int:
-    return max(each.ndim for each in keys)
+    return int(max(each.ndim for each in keys))
 
 
 @group_reduce.fake
@@ -148,13 +148,20 @@ class _Terms:
         return (items - self.of_group(means)).to(dtype)
 
 
-def summed_to(terms: Any, shape: Any, further: int, keeps_further: bool) -> Any:
-    """Add up the terms that were broadcast from one item, in the same order on every run."""
+def _is_known(claim: Any) -> bool:
+    """Torch's symbols take seconds to import, so a program that never traces is spared them."""
+    if type(claim) is bool:
+        return claim
     from torch.fx.experimental.symbolic_shapes import statically_known_true
 
+    return bool(statically_known_true(claim))
+
+
+def summed_to(terms: Any, shape: Any, further: int, keeps_further: bool) -> Any:
+    """Add up the terms that were broadcast from one item, in the same order on every run."""
     own = tuple(shape) if keeps_further else (*shape, *[1] * further)
-    terms = terms.expand(torch.broadcast_shapes(terms.shape, own))
-    if statically_known_true(terms.numel() == math.prod(own)):
+    terms = torch.broadcast_tensors(terms, terms.new_empty(()).expand(own))[0]
+    if _is_known(terms.numel() == math.prod(own)):
         return terms.reshape(shape)
     leading = own[: len(own) - further] if keeps_further else own
     places = layout.numbered(leading, terms.device)
@@ -187,7 +194,7 @@ def _tangent(
         *rest,
     )
     terms = _Terms(values, weights, keys, zeros[0].shape[: len(keys)], *rest[1:3])
-    results = []
+    results: list[Any] = []
     for op, zero in zip(names.split(), zeros, strict=True):
         if op not in SUMS or not (zero.is_floating_point() or zero.is_complex()):
             results.append(None)
@@ -212,7 +219,8 @@ def _backward(
     if not used:
         return None, None, None
     terms = _Terms(values, weights, keys, used[0][1].shape[: len(keys)], *rest[1:3])
-    shares = of_values = of_weights = of_empty = None
+    shares: Any = None
+    of_values = of_weights = of_empty = None
     for op, gradient in used:
         if empty is not None and empty.needs_gradient:
             of_empty = _plus(of_empty, torch.where(terms.is_empty(), gradient, 0).sum())
