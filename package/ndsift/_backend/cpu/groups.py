@@ -66,7 +66,7 @@ def _reduce(values: Entries, keys: Keys, weights: Any, groups: Shape, how: Group
     pairs = zip(how.ops, how.dtypes, strict=True)
     if is_plain and all(has_kernel(values.items, op, dtype) for op, dtype in pairs):
         return reduce_in_kernel(values.items, values.valid, keys, weights, groups, how)
-    return _core.pooled(lambda: ByOwner(values, keys, weights, groups, how).results())
+    return list(_core.pooled(lambda: ByOwner(values, keys, weights, groups, how).results()))
 
 
 def _reduce_column(
