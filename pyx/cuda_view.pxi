@@ -128,22 +128,11 @@ cdef c.nds_cuda_item item_of(View view) noexcept:
     return c.nds_cuda_item(view.array.data, view.on_host)
 
 
-cdef bint shows_an_order(const c.nds_array *model, tuple shape) except -1:
-    """Whether `model` has a real stride for each of the last axes of `shape`."""
-    cdef int axis, extra = len(shape) - model.ndim
-    if extra < 0 or model.ndim < 2:
-        return False
-    for axis in range(model.ndim):
-        if (model.shape[axis] == 1 or model.strides[axis] == 0) and shape[extra + axis] != 1:
-            return False
-    return True
-
-
 def memory_order(tuple shape not None, *models):
     """The axes of a result from the outermost in, as `_core.empty` lays them out, or None for C."""
     cdef View each, model = None
     for each in models if len(shape) > 1 and 0 not in shape else ():
-        if shows_an_order(&each.array, shape):
+        if shows_an_order(each.array.ndim, each.array.shape, each.array.strides, shape):
             if each.is_contiguous():
                 return None
             model = each if model is None else model

@@ -46,5 +46,17 @@ cdef void broadcast(c.nds_array *array, const c.nds_array *target) noexcept:
     array.ndim = target.ndim
 
 
+cdef bint shows_an_order(int ndim, const int64_t *extents, const int64_t *strides,
+                         tuple shape) except -1:
+    """Whether an array has a real stride for each of the last axes of a result's `shape`."""
+    cdef int axis, extra = len(shape) - ndim
+    if extra < 0 or ndim < 2:
+        return False
+    for axis in range(ndim):
+        if (extents[axis] == 1 or strides[axis] == 0) and shape[extra + axis] != 1:
+            return False
+    return True
+
+
 cdef unsigned extremum_options(bint maximum, bint skipnan) noexcept nogil:
     return maximum * c.NDS_MAXIMUM | skipnan * c.NDS_SKIP_NAN

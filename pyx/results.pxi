@@ -55,17 +55,6 @@ cpdef empty_reduced(operand, uint64_t reduced, bint keepdims):
     return allocate(ndim, dims, INT64)
 
 
-cdef bint shows_an_order(cnp.ndarray model, tuple shape) except -1:
-    """Whether `model` has a real stride for each of the last axes of `shape`."""
-    cdef int axis, extra = len(shape) - model.ndim
-    if extra < 0 or model.ndim < 2:
-        return False
-    for axis in range(model.ndim):
-        if (model.shape[axis] == 1 or model.strides[axis] == 0) and shape[extra + axis] != 1:
-            return False
-    return True
-
-
 def empty(tuple shape not None, cnp.dtype dtype not None, *models):
     """An array whose axes lie in memory as the models' do, so that no kernel need transpose.
 
@@ -73,10 +62,13 @@ def empty(tuple shape not None, cnp.dtype dtype not None, *models):
     """
     cdef int64_t dims[c.NDS_MAX_DIMS]
     cdef int ndim = read_shape(shape, dims)
-    cdef cnp.ndarray model = None
+    cdef cnp.ndarray own, model = None
     for each in models if len(shape) > 1 else ():
-        if type(each) is not Bits and shows_an_order(<cnp.ndarray?>each, shape):
-            if cnp.PyArray_IS_C_CONTIGUOUS(<cnp.ndarray>each):
+        if type(each) is Bits:
+            continue
+        own = <cnp.ndarray?>each
+        if shows_an_order(own.ndim, <int64_t *>own.shape, <int64_t *>own.strides, shape):
+            if cnp.PyArray_IS_C_CONTIGUOUS(own):
                 return allocate(ndim, dims, dtype)
             model = each if model is None else model
     if model is None or 0 in shape:

@@ -81,7 +81,7 @@ struct StoreFloats {
         NDS_KEEP_LOOP
         for (int part = 0; part <= out.type.is_complex; part++) {
             double value = sums[part].table.data ? sum_of(Addend::Of(part), slot) : 0;
-            value = is_mean ? value / divisor : value;
+            value = is_mean && sums[part].table.data ? value / divisor : value;
             /* Devices differ in which NaN they give. */
             int64_t nan =
                 out.type.width == 4 ? 0x7FC00000 : out.type.rounded(nds_double_of(DOUBLE_NAN));

@@ -95,9 +95,11 @@ def test_special_floats(cupy):
     keys = np.arange(len(lanes))[:, None]
     for values in lanes, lanes.astype("f4"), lanes.astype("f2"), pairs:
         for skipnan in False, True:
-            ops = OPS if values is not pairs else ("sum", "count", "first")
             options = {"skipnan": skipnan, "empty": 7}
-            assert agree(cupy, ndsift.group_reduce, values, keys, ops, **options) is None
+            assert agree(cupy, ndsift.group_reduce, values, keys, OPS, **options) is None
+        places = np.repeat(keys, 3)
+        for reduce in "sum", "min", "max":
+            assert agree(cupy, ndsift.scatter, places, values.ravel(), 600, reduce=reduce) is None
 
 
 def assert_rounded_once(gpu, values, keys, groups, **options):

@@ -42,12 +42,14 @@ def put_along(target: Array, axes: int, indices: Array, values: Array, reduce: s
 def scatter(
     indices: Array, values: Array, batch: int, fill: Array, out: Array, reduce: str
 ) -> None:
-    # A cell that gets values starts from zero for a sum, and otherwise from one of them.
-    start = np.zeros((), out.dtype) if reduce == "sum" else values
     result, lanes = np.empty(out.shape, out.dtype), math.prod(out.shape[:batch])
     move = objects.scatter if out.dtype.hasobject else _core.scatter
-    move(indices, start, batch, fill, result)
+    # A cell that gets values starts from zero for a sum, and otherwise from the first of them.
+    move(indices, np.zeros((), out.dtype), batch, fill, result)
     if indices.size:
+        cells, places = result.reshape(lanes, -1), indices.reshape(lanes, -1)
         addends = np.broadcast_to(values, indices.shape).reshape(lanes, -1)
-        put_along(result.reshape(lanes, -1), 0b10, indices.reshape(lanes, -1), addends, reduce)
+        if reduce != "sum":
+            move(places[:, ::-1], addends[:, ::-1], 1, fill, cells)
+        put_along(cells, 0b10, places, addends, reduce)
     out[...] = result

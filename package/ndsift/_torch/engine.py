@@ -10,6 +10,7 @@ from .._checks import targets
 from .._checks.dtypes import PYTHON_SCALARS
 from .._checks.groups import Grouping, Keys
 from .._checks.options import FROM_END, Mode, exceeds
+from .._checks.seed import is_stateful, refuse_capture
 from .._interop import tensors
 from .._interop.roles import Role
 from .._types import SEQUENCES, DType, Search, Seed, Shape
@@ -153,6 +154,14 @@ class TorchEngine(Engine):
         return Operand(self._cast(x, dtype, "x")), Operand(self._cast(y, dtype, "y")), dtype
 
     def key(self, seed: Any) -> Any:
+        may_capture = self._device.type == "cuda" and not torch.compiler.is_compiling()
+        if (
+            may_capture
+            and is_stateful(seed)
+            and torch.cuda.is_initialized()
+            and torch.cuda.is_current_stream_capturing()
+        ):
+            refuse_capture()
         return seed if isinstance(seed, Key) else Key(self.convert(operands.as_key, seed))
 
     def unravel_index(

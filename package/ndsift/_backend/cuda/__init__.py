@@ -6,7 +6,7 @@ Only this module can be imported in a build without CUDA.
 import functools
 import importlib
 import sys
-from typing import Any
+from typing import Any, cast
 
 from ..base import Engine
 
@@ -15,13 +15,12 @@ ON_GPU = "arrays on a GPU"
 
 def engine_on_gpu(library: str, lead: Any, tensors: list[Any], plain: bool) -> Engine:
     """``lead`` is the first operand on a GPU. ``tensors`` have a say in the class of a result."""
-    on: Engine
     if library == "torch":
         on = _load("tensors", "torch tensor").TensorCuda(tensors, sys.modules["torch"], lead.device)
     else:
         on = _load("engine", "CuPy array").CuPyCuda(sys.modules["cupy"], lead.data.device_id)
     on.plain = plain
-    return on
+    return cast(Engine, on)
 
 
 @functools.cache

@@ -1,6 +1,6 @@
 """The families of functions put together, and the backend for CuPy arrays."""
 
-from typing import Any
+from typing import Any, cast
 
 from ... import _cuda
 from ..._cuda import View
@@ -21,4 +21,4 @@ class CuPyCuda(Cuda, _cuda.CuPyCall):
     library = "CuPy array"
 
     def own_view(self, array: Any, name: str, role: Role) -> View:
-        return self.view(array)
+        return cast(View, self.view(array))

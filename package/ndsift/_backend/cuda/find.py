@@ -17,7 +17,7 @@ class Find(CudaBase):
 
     def _search(self, a: View, axes: Shape | None, search: Search, out: Any) -> View:
         keepdims, maximum, skipnan, empty = search
-        found = self.prepare(out, results.reduced(a.shape, axes, keepdims), INT64, a)
+        found: View = self.prepare(out, results.reduced(a.shape, axes, keepdims), INT64, a)
         if _cuda.arg_extremum(self, a, _core.bits_of(axes, a.ndim), maximum, skipnan, empty, found):
             raise faults.in_search(int(_cuda.download(found).argmin()), found.shape)
         return found

@@ -14,7 +14,7 @@ from .base import is_number
 from .engine import Cuda
 
 
-class OutOfMemoryError(torch.OutOfMemoryError, MemoryError):
+class OutOfMemoryError(torch.OutOfMemoryError, MemoryError):  # type: ignore[misc]
     """Code that retries with a smaller batch may catch either."""
 
 
