@@ -238,7 +238,7 @@ def test_embedding_bags_and_their_gradients(every_runtime, rng, op, is_weighted,
     torch.testing.assert_close(*(torch.autograd.grad(x, inputs, later) for x in (ours, theirs)))
 
 
-@pytest.mark.filterwarnings("ignore:`torch.jit.script` is")
+@pytest.mark.filterwarnings("ignore:.*torch.jit.")
 @pytest.mark.parametrize("op", ["sum", "mean"])
 @pytest.mark.parametrize(("indices", "weights"), [(BAGS, (5,)), ([[[0, -1], [1, 1]]], (2,))])
 @pytest.mark.parametrize(("shape", "dtype"), [((3,), "f8"), ((3, 2), "c16")])

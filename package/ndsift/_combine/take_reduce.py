@@ -8,8 +8,8 @@ from .._interop.entries import WEIGHTS
 from .._interop.libraries import PLAIN
 from .._interop.owners import exported
 from .._interop.roles import INDICES
-from .._ops.dispatch import is_ragged, pick_engine, ragged_engine
-from .._ragged.array import wrap
+from .._ops.dispatch import is_ragged, pick_engine, ragged_engine, untraced
+from .._ragged.array import Ragged, wrap
 from .._ragged_layout import Layout, checked, require_same_rows
 from .._types import ABSENT, Array
 
@@ -55,8 +55,10 @@ def take_reduce(a: Any, indices: Any, op: str, *, weights: Any = None, empty: An
         raise ValueError(f"op must be one of 'sum', 'mean', 'min', 'max', not {op!r}")
     if weights is not None and op not in SUMS:
         raise ValueError(f"only a sum or mean takes weights, but op = {op!r}; leave weights out")
-    if type(indices) not in PLAIN and is_ragged(indices := exported(indices)):
-        return _of_ragged_rows(a, indices, op, weights, empty)
+    if isinstance(indices, Ragged) or (
+        type(indices) not in PLAIN and is_ragged(indices := exported(indices))
+    ):
+        return untraced(_of_ragged_rows, a, indices, op, weights, empty)
     return _reduced(a, indices, None, op, weights, empty)
 
 

@@ -7,6 +7,7 @@ by that name the arrays of an engine that lacks it.
 import functools
 import importlib
 import sys
+from collections.abc import Callable
 from typing import Any, cast
 
 from .._backend.base import Engine
@@ -52,6 +53,15 @@ def ragged_engine(out: Any = None) -> Engine:
 
 def is_ragged(value: Any) -> bool:
     return origin_of(value).library == "ragged" or nested.is_foreign(value)
+
+
+def untraced(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call what Dynamo cannot trace, between two of its graphs if it is tracing."""
+    if (torch := sys.modules.get("torch")) and torch.compiler.is_dynamo_compiling():
+        from .._torch.dynamo import outside_graph
+
+        return outside_graph(function, *arguments)
+    return function(*arguments)
 
 
 @functools.cache
