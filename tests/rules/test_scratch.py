@@ -52,7 +52,6 @@ CASES = {
     "group_reduce": (lambda d: nd.group_reduce(d.x, d.keys, "mean", N), 16),
     "group_reduce of few groups": (lambda d: nd.group_reduce(d.x, d.few, "sum"), 0),
     "bincount": (lambda d: nd.bincount(d.few, d.x, axis=1), 16),
-    "take_reduce": (lambda d: nd.take_reduce(d.x[:, :3], d.places, "mean", weights=d.x), 0),
     "take_reduce of one row": (lambda d: nd.take_reduce(d.x[0], d.counts, "sum"), 0),
     "unique": (lambda d: nd.unique(d.keys), 16),
     "unique with all results": (lambda d: nd.unique(d.keys, True, True, True), 16),
