@@ -11,7 +11,8 @@ import pytest
 import ndsift
 from ndsift import _core
 from support.arrays import assert_same, random_items
-from support.calls import CALLS, X, expected, parts, taken_by
+from support.calls import CALLS, X, expected, parts
+from support.engines import taken_by
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")

@@ -10,7 +10,7 @@ import pytest
 import ndsift
 from support import devices
 from support.calls import EVERY_CALL, OWN_TYPES
-from support.operators import has_operator
+from support.engines import takes
 
 CALLS = {name: call for name, call in EVERY_CALL.items() if name not in OWN_TYPES}
 BAD_OPTIONS = {
@@ -43,12 +43,8 @@ class Engine:
         return call(self.convert, **overrides | arrays)
 
     def lacks(self, name):
-        call = EVERY_CALL[name]
-        if self.name in ("dask", "cuda"):
-            return self.name not in call.engines
-        if self.name == "ragged":
-            return name not in RAGGED
-        return self.name != "torch" and not has_operator(call)
+        engine = "graphs" if self.name in ("meta", "export") else self.name
+        return engine != "torch" and not takes(engine, name)
 
     def error_of(self, call, **overrides):
         try:
@@ -73,12 +69,9 @@ class Export(Engine):
 
 
 NUMPY = Engine("numpy", np.array)
-# The calls whose axes suit ragged rows.
-RAGGED = {"nonzero", "argwhere", "argmin", "argmax_coords", "where", "take wraps", "tf.where"}
-RAGGED |= {"permuted whole", "permute_together", "choice by weight", "tf.boolean_mask"}
-RAGGED |= {"where promotes", "tf.gather", "tf.where_v1"}
 # Their shapes depend on values, which a meta tensor lacks.
 COUNTED = {"nonzero", "flatnonzero", "argwhere", "boolean_mask"}
+COUNTED |= {"boolean_mask by a list", "tf.boolean_mask", "group_reduce by coordinates"}
 
 
 @pytest.fixture(params=["ragged", "dask", "torch", "gradients", "meta", "export", "cuda"])
@@ -113,7 +106,7 @@ def offered(engine):
 def test_a_good_call_works_or_is_refused_by_name(engine):
     for name, call in CALLS.items():
         if not engine.lacks(name):
-            if engine.name != "meta" or call.function.__name__ not in COUNTED:
+            if engine.name != "meta" or name not in COUNTED:
                 engine.run(call)
         elif error := engine.error_of(call):
             by_name = error[0] is TypeError and f"{call.function.__name__} " in error[1]

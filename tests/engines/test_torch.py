@@ -4,7 +4,7 @@ import pytest
 import ndsift
 from support.arrays import assert_same
 from support.calls import CALLS, X, expected, parts
-from support.operators import has_operator
+from support.engines import takes
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit.")
@@ -21,7 +21,7 @@ def tracked(a):
 @pytest.mark.parametrize("convert", [torch.tensor, transposed, tracked])
 @pytest.mark.parametrize("name", CALLS)
 def test_results_are_numpys_as_tensors(name, convert):
-    if convert is tracked and not has_operator(CALLS[name]):
+    if convert is tracked and not takes("gradients", name):
         pytest.skip("it has no gradient")
     results = parts(CALLS[name](convert))
     assert all(type(each) is torch.Tensor for each in results)

@@ -8,7 +8,7 @@ import pytest
 
 import ndsift
 from support.calls import CALLS, EVERY_CALL, expected, parts
-from support.operators import has_operator
+from support.engines import takes
 from support.process import run_python
 
 torch = pytest.importorskip("torch")
@@ -81,7 +81,7 @@ def test_a_subclass_comes_back(gradient):
         return tensor.clone().as_subclass(Tagged)
 
     for name, call in CALLS.items():
-        if has_operator(call) or not gradient:
+        if takes("gradients", name) or not gradient:
             assert {type(each) for each in parts(call(convert))} == {Tagged}, name
     weights = torch.nn.Parameter(torch.ones(3), requires_grad=gradient)
     assert type(ndsift.take(weights, [0])) is torch.Tensor  # as in torch

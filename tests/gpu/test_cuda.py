@@ -11,8 +11,9 @@ from ndsift import tf
 from support import devices
 from support.agreement import agree, on_drawn_cases
 from support.arrays import assert_same
-from support.calls import CALLS, X, expected, parts, taken_by
+from support.calls import CALLS, X, expected, parts
 from support.draws import SEEDS
+from support.engines import taken_by
 
 
 @pytest.mark.parametrize("name", taken_by("cuda"))

@@ -7,14 +7,15 @@ import pytest
 
 import ndsift
 from support.calls import EVERY_CALL
+from support.engines import takes
 
 
 def test_masked_items_are_refused(gpu):
     refused = 0
-    for call in EVERY_CALL.values():
+    for name, call in EVERY_CALL.items():
         arrays = []
         call(lambda a, arrays=arrays: arrays.append(a) or a)
-        for turn in range(len(arrays)) if len(arrays) > 1 and "cuda" in call.engines else ():
+        for turn in range(len(arrays)) if len(arrays) > 1 and takes("cuda", name) else ():
             turns = itertools.count()
 
             def convert(a, turn=turn, turns=turns):

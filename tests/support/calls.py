@@ -15,11 +15,10 @@ PICKS = _rng.integers(4, size=(6, 5, 3))
 
 
 class Call:
-    """`writes` says that the first argument is the result. `only` names the engines that take the
-    call, beside NumPy and torch's CPU, if not all do."""
+    """`writes` says that the first argument is the result."""
 
-    def __init__(self, function, *args, writes=False, only=("dask", "cuda"), **options):
-        self.function, self.writes, self.engines = function, writes, only
+    def __init__(self, function, *args, writes=False, **options):
+        self.function, self.writes = function, writes
         self.bound = inspect.signature(function).bind(*args, **options)
         self.parameters = self.bound.signature.parameters
 
@@ -69,66 +68,56 @@ CALLS = {
     "take": Call(ndsift.take, X, PICKS[0] - 2, 1),
     "take wraps": Call(ndsift.take, X, [[500, -300]], mode="wrap"),
     "take_along_axis": Call(ndsift.take_along_axis, X, PICKS - 1, fill_value=99),
-    "scatter": Call(
-        ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, fill_value=7, only=["cuda"]
-    ),
+    "scatter": Call(ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, fill_value=7),
     "permutation": Call(ndsift.permutation, X, 1, seed=1),
     "permuted": Call(ndsift.permuted, X, 0, seed=2),
     "permuted whole": Call(ndsift.permuted, X, seed=(3, 4)),
     "permute_together": Call(ndsift.permute_together, X, PICKS, seed=5),
-    "invert_permutation": Call(ndsift.invert_permutation, np.array([2, 0, 3, 1]), only=["cuda"]),
+    "invert_permutation": Call(ndsift.invert_permutation, np.array([2, 0, 3, 1])),
     "tf.unravel_index": Call(tf.unravel_index, PICKS[0, 0].astype("i4"), (2, 2)),
     "tf.where_v1": Call(tf.where_v1, FLAGS[:, 0, 0], X, -X),
     "tf.gather": Call(tf.gather, X, PICKS[0], axis=2),
-    "shuffle": Call(ndsift.shuffle, X, 1, seed=1, writes=True, only=["cuda"]),
+    "shuffle": Call(ndsift.shuffle, X, 1, seed=1, writes=True),
     "top_k": Call(ndsift.top_k, X, 3, axis=(2, 0), mode="smallest"),
-    "put_along_axis": Call(ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, writes=True, only=[]),
-    "invert_permutation of a batch": Call(ndsift.invert_permutation, PICKS.argsort(1), 1, only=[]),
-    "choice": Call(ndsift.choice, X, (2, 3), axis=1, seed=1, only=[]),
-    "choice by weight": Call(ndsift.choice, X, 3, False, PICKS[:, 0, 0] + 1, seed=2, only=[]),
-    "choice_along_axis": Call(ndsift.choice_along_axis, X, 3, 1, seed=1, only=[]),
+    "put_along_axis": Call(ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, writes=True),
+    "invert_permutation of a batch": Call(ndsift.invert_permutation, PICKS.argsort(1), 1),
+    "choice": Call(ndsift.choice, X, (2, 3), axis=1, seed=1),
+    "choice by weight": Call(ndsift.choice, X, 3, False, PICKS[:, 0, 0] + 1, seed=2),
+    "choice_along_axis": Call(ndsift.choice_along_axis, X, 3, 1, seed=1),
     "choice_along_axis by weight": Call(
-        ndsift.choice_along_axis, X[..., :3], 2, replace=False, p=PICKS + 1, seed=2, only=[]
+        ndsift.choice_along_axis, X[..., :3], 2, replace=False, p=PICKS + 1, seed=2
     ),
-    "put_masked": Call(
-        ndsift.put_masked, X, FLAGS[0], -X[:, FLAGS[0]], 1, writes=True, only=["cuda"]
-    ),
-    "repeat": Call(ndsift.repeat, X, PICKS[0, :, 0], 1, only=[]),
-    "unique": Call(ndsift.unique, PICKS, True, True, True, only=[]),
-    "unique rows": Call(ndsift.unique, PICKS[..., 0] // 3, axis=0, sorted=False, only=["dask"]),
+    "put_masked": Call(ndsift.put_masked, X, FLAGS[0], -X[:, FLAGS[0]], 1, writes=True),
+    "repeat": Call(ndsift.repeat, X, PICKS[0, :, 0], 1),
+    "unique": Call(ndsift.unique, PICKS, True, True, True),
+    "unique rows": Call(ndsift.unique, PICKS[..., 0] // 3, axis=0, sorted=False),
     "tf.where": Call(tf.where, FLAGS, X, 0.1),
     "tf.boolean_mask": Call(tf.boolean_mask, X, FLAGS[:, 0, 0]),
     "tf.gather by batch": Call(tf.gather, X, PICKS[:, 0], axis=2, batch_dims=1),
 }
 # Their results are ndsift's own types, whichever library the arguments come from.
 OWN_TYPES = {
-    "Mask": Call(ndsift.Mask, X, only=[]),
-    "compare": Call(ndsift.compare, X, ">", X[0], only=[]),
-    "group_indices": Call(ndsift.group_indices, PICKS, 5, only=[]),
-    "asragged": Call(ndsift.asragged, X, only=[]),
-    "Ragged": Call(ndsift.Ragged, X, np.array([0, 2, 6]), only=[]),
+    "Mask": Call(ndsift.Mask, X),
+    "compare": Call(ndsift.compare, X, ">", X[0]),
+    "group_indices": Call(ndsift.group_indices, PICKS, 5),
+    "asragged": Call(ndsift.asragged, X),
+    "Ragged": Call(ndsift.Ragged, X, np.array([0, 2, 6])),
 }
-# These take NumPy arrays and CPU tensors. Their gradients have tests of their own.
+# Their gradients have tests of their own.
 BY_KEY = {
-    "group_reduce": Call(ndsift.group_reduce, X, PICKS[..., 0], "mean", 5, only=[]),
+    "group_reduce": Call(ndsift.group_reduce, X, PICKS[..., 0], "mean", 5),
     "group_reduce by coordinates": Call(
-        ndsift.group_reduce, X, (PICKS[..., 0], PICKS[..., 1]), "max", empty=-1, only=[]
+        ndsift.group_reduce, X, (PICKS[..., 0], PICKS[..., 1]), "max", empty=-1
     ),
-    "bincount": Call(ndsift.bincount, PICKS, X[..., 1:], 5, axis=1, only=[]),
-    "take_reduce": Call(ndsift.take_reduce, X, PICKS - 2, "mean", weights=PICKS + 1, only=[]),
-    "take_reduce by max": Call(ndsift.take_reduce, X, PICKS[0], "max", only=[]),
-    "scatter adds": Call(
-        ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, reduce="sum", only=["cuda"]
-    ),
+    "bincount": Call(ndsift.bincount, PICKS, X[..., 1:], 5, axis=1),
+    "take_reduce": Call(ndsift.take_reduce, X, PICKS - 2, "mean", weights=PICKS + 1),
+    "take_reduce by max": Call(ndsift.take_reduce, X, PICKS[0], "max"),
+    "scatter adds": Call(ndsift.scatter, PICKS, X[..., :3], (6, 9), batch_dims=1, reduce="sum"),
     "put_along_axis keeps the larger": Call(
-        ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, reduce="max", writes=True, only=[]
+        ndsift.put_along_axis, X, PICKS, -X[..., :3], 2, reduce="max", writes=True
     ),
 }
 EVERY_CALL = CALLS | OWN_TYPES | BY_KEY
-
-
-def taken_by(engine):
-    return [name for name, call in CALLS.items() if engine in call.engines]
 
 
 def parts(result):

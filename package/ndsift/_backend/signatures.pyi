@@ -4,6 +4,7 @@ from typing import Any, Protocol
 
 from .._checks.groups import Distinct, Grouping, Keys
 from .._checks.options import Mode
+from .._core import Bits
 from .._types import DType, Reduce, Search, Seed, Shape
 
 class Functions(Protocol):
@@ -41,6 +42,9 @@ class Functions(Protocol):
         self, a: Any, k: int, axes: Shape | None, largest: bool, given: Any
     ) -> tuple[Any, Any]:
         """``a`` was read from ``given`` for its order, so it may only stand for the items."""
+
+    def compare(self, a: Any, comparison: int, b: Any) -> Bits:
+        """The operands are the caller's, since their own library may be the one to compare them."""
 
     # Picking items
     def boolean_mask(self, a: Any, mask: Any, axis: int, out: Any) -> Any: ...

@@ -133,11 +133,11 @@ class _Rows:
         self.count = math.prod(self.outer)
         if offsets is None:
             offsets = torch.arange(self.count + 1, device=indices.device) * indices.shape[-1]
-        self.rows, self.lengths = (indices.reshape(-1), offsets), offsets.diff()
+        self.rows, self.lengths = (indices.flatten(), offsets), offsets.diff()
         self.weights = None if weights is None else self.flat(weights.tensor)
 
     def flat(self, weights: Any) -> Any:
-        return weights.expand(self.shape).reshape(-1)
+        return weights.expand(self.shape).flatten()
 
     def total(self, numbers: Any) -> Any:
         """Add up one number for each index, by row."""

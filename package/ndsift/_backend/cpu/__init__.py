@@ -4,6 +4,7 @@ from .coords import Coords
 from .extremum import Extremum
 from .find import Find
 from .groups import Groups
+from .masks import Masks
 from .put import Put
 from .put_masked import PutMasked
 from .sample import Sample
@@ -20,6 +21,7 @@ class Cpu(
     Extremum,
     Find,
     Groups,
+    Masks,
     Put,
     PutMasked,
     Sample,

@@ -4,10 +4,10 @@ from typing import Any
 
 from ... import _core
 from ..._types import Array, DType, Shape
-from .masks import Masks
+from .base import CpuBase
 
 
-class Find(Masks):
+class Find(CpuBase):
     def nonzero(self, a: Array, limit: int, dtype: DType) -> tuple[Any, ...]:
         hits = _core.find_hits(a, limit)
         if a.ndim == 1:
