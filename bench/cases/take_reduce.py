@@ -19,7 +19,7 @@ def _rows(count: int, mean_length: int, bound: int, dtype: Any) -> tuple[Any, An
 
 
 def bags(length: int, width: int) -> Work:
-    table, (items, offsets) = values(length, width), _rows(2**16, 20, length, np.int64)
+    table, (items, offsets) = values(length, width), _rows(2**15, 20, length, np.int64)
 
     def in_torch(torch: Any) -> list[Any]:
         picks, weights, starts = map(torch.from_numpy, (items, table, offsets[:-1]))
@@ -75,9 +75,9 @@ def mesh_corners() -> Work:
 
 
 CASES = [
-    Case("`take_reduce`, 2**16 bags from 2**20 rows of 16", 1, partial(bags, 2**20, 16)),
-    Case("`take_reduce`, 2**16 bags from 2**20 rows of 128", 1, partial(bags, 2**20, 128)),
-    Case("`take_reduce`, 2**16 bags from 2**12 rows of 128", 1, partial(bags, 2**12, 128)),
+    Case("`take_reduce`, 2**15 bags from 2**20 rows of 16", 1, partial(bags, 2**20, 16)),
+    Case("`take_reduce`, 2**15 bags from 2**20 rows of 128", 1, partial(bags, 2**20, 128)),
+    Case("`take_reduce`, 2**15 bags from 2**12 rows of 128", 1, partial(bags, 2**12, 128)),
     Case("`take_reduce`, a CSR matrix of 2**18 rows times a vector, float64", 1, sparse_product),
     Case("`take_reduce`, 2**20 points from eight corners of a mesh, float64", 1, mesh_corners),
 ]

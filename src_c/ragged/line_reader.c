@@ -21,8 +21,8 @@ static nds_addend type_of(const nds_view *view, nds_element_use use) {
                                                               : NDS_ADD_INTEGERS;
 }
 
-static bool is_packed(const nds_view *view, nds_kind kind) {
-    return view->contiguous && !view->swapped && view->kind == kind && view->width >= 4;
+static bool is_native(const nds_view *view, nds_kind kind) {
+    return !view->swapped && view->kind == kind && view->width >= 4;
 }
 
 void nds_line_source_init(nds_line_source *source, const nds_array *values, bool flat,
@@ -48,8 +48,8 @@ void nds_line_source_init(nds_line_source *source, const nds_array *values, bool
         nds_view_init(&source->weights, weights);
     }
     source->raw = indices && source->inner == 1 && use == NDS_AS_REALS &&
-                  is_packed(elements, NDS_FLOAT) && is_packed(&source->indices, NDS_INT) &&
-                  (!weights || is_packed(&source->weights, NDS_FLOAT));
+                  is_native(elements, NDS_FLOAT) && is_native(&source->indices, NDS_INT) &&
+                  (!weights || is_native(&source->weights, NDS_FLOAT));
 }
 
 int64_t nds_line_cost(const nds_line_source *source, int64_t columns) {
@@ -145,20 +145,44 @@ static nds_lines stage(const nds_line_source *source, const char *items, nds_pat
     return lines;
 }
 
-/* Fails if an index is bad, or counts from the end. */
-static bool gather_raw(const nds_line_source *source, nds_patch part, nds_total *out) {
-    const nds_view *indices = &source->indices, *weights = &source->weights;
-    nds_raw_picks picks = {.table = source->elements.data,
-                           .step = source->item_step,
-                           .bound = source->item_count,
-                           .type = type_of(&source->elements, NDS_AS_REALS),
-                           .indices = indices->data + part.first * indices->width,
-                           .index_width = indices->width};
-    if (source->weighted) {
-        picks.weights = weights->data + part.first * weights->width;
-        picks.weight_type = type_of(weights, NDS_AS_REALS);
+/* Describes rows of `length` from `first` on, if a view's are evenly spaced. */
+static bool lies_as_grid(const nds_view *view, int64_t first, int64_t length, nds_grid *grid) {
+    nds_dim inner = nds_walk_inner(&view->walk);
+    grid->step = inner.step[NDS_SRC];
+    grid->line_step =
+        view->walk.ndim == 1 ? length * grid->step : nds_walk_line_step(&view->walk, NDS_SRC);
+    if (view->walk.ndim > 1 && (view->walk.ndim > 2 || inner.extent != length)) {
+        return false;
     }
-    return NDS_SIMD(lines)->gather_reals(out, &picks, part.count);
+    grid->data = view->data + first * grid->line_step;
+    return true;
+}
+
+static bool find_raw_picks(const nds_line_source *source, int64_t first, int64_t length,
+                           nds_raw_picks *picks) {
+    *picks = (nds_raw_picks){.table = source->elements.data,
+                             .step = source->item_step,
+                             .bound = source->item_count,
+                             .type = type_of(&source->elements, NDS_AS_REALS),
+                             .index_width = source->indices.width};
+    picks->weight_type = source->weighted ? type_of(&source->weights, NDS_AS_REALS) : picks->type;
+    return lies_as_grid(&source->indices, first, length, &picks->indices) &&
+           (!source->weighted || lies_as_grid(&source->weights, first, length, &picks->weights));
+}
+
+bool nds_sum_raw_rows(const nds_line_source *source, int64_t first_row, int64_t length,
+                      int64_t count, nds_total *totals) {
+    nds_raw_picks picks;
+    return source->raw && length > 0 && find_raw_picks(source, first_row, length, &picks) &&
+           NDS_SIMD(lines)->sum_reals(totals, &picks, length, count);
+}
+
+/* Fails likewise. */
+static bool gather_raw(const nds_line_source *source, nds_patch part, nds_total *out) {
+    nds_raw_picks picks;
+    return source->indices.contiguous && (!source->weighted || source->weights.contiguous) &&
+           find_raw_picks(source, part.first, 1, &picks) &&
+           NDS_SIMD(lines)->gather_reals(out, &picks, part.count);
 }
 
 static nds_lines read_picked(nds_line_source *source, nds_patch part, nds_line_buffers *buffers) {

@@ -22,7 +22,7 @@ typedef struct {
     bool picked, weighted;
     /* The rest is only for items that are picked. */
     nds_view indices, weights;
-    bool raw; /* whether `gather_reals` can take them */
+    bool raw; /* whether their types suit an nds_raw_picks */
     int64_t item_count, item_step, ahead;
     nds_atomic first_bad; /* Any thread lowers it. The first item then stands in for a bad one. */
 } nds_line_source;
@@ -62,5 +62,10 @@ nds_lines nds_pick_lines(nds_line_source *source, nds_patch part, int64_t *picks
 
 /* Lines of one element come packed and already weighed, as `sum_rows` takes them. */
 nds_lines nds_read_lines(nds_line_source *source, nds_patch part, nds_line_buffers *buffers);
+
+/* Adds up `count` rows of `length` picks in one pass, if they are raw and lie as a grid. It returns
+ * false otherwise, and for an index that is bad or counts from the end. */
+bool nds_sum_raw_rows(const nds_line_source *source, int64_t first_row, int64_t length,
+                      int64_t count, nds_total *totals);
 
 #endif

@@ -216,7 +216,10 @@ static nds_status total_short_rows(const void *context, int64_t row, int64_t end
                 int64_t bytes = job->inner * job->out_width;
                 nds_prefetch_span(job->work.out->data, row * bytes, some.count * bytes);
             }
-            total_lines(job, own->totals, some.first, some.offsets, some.count, own);
+            if (job->work.rows.offsets ||
+                !nds_sum_raw_rows(&job->source, row, job->work.length, some.count, own->totals)) {
+                total_lines(job, own->totals, some.first, some.offsets, some.count, own);
+            }
             store(job, own->totals, some);
         }
         for (int64_t column = 0; some.count == 0 && column < job->inner; column += TILE) {

@@ -306,57 +306,111 @@ static void weigh(nds_total *out, const nds_lines *lines, int64_t n, const char 
     }
 }
 
-NDS_INLINE bool gather_real(nds_total *out, nds_raw_picks of, int64_t i, bool weighted) {
-    uint64_t index = nds_pinned((uint64_t)nds_load_index(of.indices, i, of.index_width));
-    if (NDS_UNLIKELY(index >= (uint64_t)of.bound)) {
+/* Reads the first pick, and moves on to the next. */
+NDS_INLINE bool next_real(double *value, nds_raw_picks *of, bool weighted) {
+    uint64_t index = nds_pinned((uint64_t)nds_load_index(of->indices.data, 0, of->index_width));
+    if (NDS_UNLIKELY(index >= (uint64_t)of->bound)) {
         return false;
     }
-    double value = real_at(of.table + (int64_t)index * of.step, 0, of.type);
-    out[i].real = weighted ? real_at(of.weights, i, of.weight_type) * value : value;
+    *value = real_at(of->table + (int64_t)index * of->step, 0, of->type);
+    of->indices.data += of->indices.step;
+    if (weighted) {
+        *value *= real_at(of->weights.data, 0, of->weight_type);
+        of->weights.data += of->weights.step;
+    }
     return true;
 }
 
+NDS_INLINE void prefetch_picks(const nds_raw_picks *of, bool weighted) {
+    nds_prefetch_span(of->indices.data, NDS_STREAM_AHEAD, 1);
+    nds_prefetch_span(of->weights.data, NDS_STREAM_AHEAD, weighted);
+}
+
 NDS_INLINE bool gather_reals_as(nds_total *out, nds_raw_picks of, int64_t n, bool weighted) {
+    of.indices.step = of.index_width, of.weights.step = nds_addend_width(of.weight_type);
     int64_t i = 0;
     for (; i + 8 <= n; i += 8) {
-        nds_prefetch_span(of.indices + i * of.index_width, NDS_STREAM_AHEAD, 1);
-        if (weighted) {
-            nds_prefetch_span(of.weights + i * nds_addend_width(of.weight_type), NDS_STREAM_AHEAD,
-                              1);
-        }
+        prefetch_picks(&of, weighted);
 #pragma GCC unroll 8
         for (int k = 0; k < 8; k++) {
-            if (!gather_real(out, of, i + k, weighted)) {
+            if (!next_real(&out[i + k].real, &of, weighted)) {
                 return false;
             }
         }
     }
-    while (i < n && gather_real(out, of, i, weighted)) {
+    while (i < n && next_real(&out[i].real, &of, weighted)) {
         i++;
     }
     return i == n;
 }
 
-NDS_INLINE bool gather_reals_by(nds_total *out, nds_raw_picks of, int64_t n, nds_addend type,
-                                int64_t index_width) {
+NDS_INLINE bool add_to_slots(double *slots, nds_raw_picks *of, int64_t n, bool weighted) {
+    prefetch_picks(of, weighted);
+#pragma GCC unroll 8
+    for (int k = 0; k < NDS_SUM_SLOTS; k++) {
+        double value;
+        if (k >= n) {
+            break;
+        }
+        if (!next_real(&value, of, weighted)) {
+            return false;
+        }
+        slots[k] += value;
+    }
+    return true;
+}
+
+NDS_INLINE bool sum_reals_as(nds_total *totals, nds_raw_picks all, int64_t length, int64_t count,
+                             bool weighted) {
+    for (int64_t row = 0; row < count; row++) {
+        nds_raw_picks of = all;
+        double slots[NDS_SUM_SLOTS] = {0};
+        int64_t left = length;
+        for (; left >= NDS_SUM_SLOTS; left -= NDS_SUM_SLOTS) {
+            if (!add_to_slots(slots, &of, NDS_SUM_SLOTS, weighted)) {
+                return false;
+            }
+        }
+        if (left > 0 && !add_to_slots(slots, &of, left, weighted)) {
+            return false;
+        }
+        totals[row].real = NDS_FOLDED(slots);
+        all.indices.data += all.indices.line_step;
+        if (weighted) {
+            all.weights.data += all.weights.line_step;
+        }
+    }
+    return true;
+}
+
+/* A `length` of 0 stands for a gather with no sums. */
+NDS_INLINE bool read_reals_as(nds_total *out, nds_raw_picks of, int64_t length, int64_t n,
+                              nds_addend weight_type, bool weighted) {
+    of.weight_type = weight_type;
+    return length ? sum_reals_as(out, of, length, n, weighted)
+                  : gather_reals_as(out, of, n, weighted);
+}
+
+NDS_INLINE bool read_reals_by(nds_total *out, nds_raw_picks of, int64_t length, int64_t n,
+                              nds_addend type, int64_t index_width) {
     of.type = type, of.index_width = index_width;
-    if (!of.weights) {
-        return gather_reals_as(out, of, n, false);
+    return !of.weights.data ? read_reals_as(out, of, length, n, NDS_ADD_DOUBLES, false)
+           : of.weight_type == NDS_ADD_FLOATS
+               ? read_reals_as(out, of, length, n, NDS_ADD_FLOATS, true)
+               : read_reals_as(out, of, length, n, NDS_ADD_DOUBLES, true);
+}
+
+static bool read_reals(nds_total *out, const nds_raw_picks *picks, int64_t length, int64_t n) {
+    if (picks->type == NDS_ADD_FLOATS) {
+        return picks->index_width == 4 ? read_reals_by(out, *picks, length, n, NDS_ADD_FLOATS, 4)
+                                       : read_reals_by(out, *picks, length, n, NDS_ADD_FLOATS, 8);
     }
-    if (of.weight_type == NDS_ADD_FLOATS) {
-        return gather_reals_as(out, of, n, true);
-    }
-    of.weight_type = NDS_ADD_DOUBLES;
-    return gather_reals_as(out, of, n, true);
+    return picks->index_width == 4 ? read_reals_by(out, *picks, length, n, NDS_ADD_DOUBLES, 4)
+                                   : read_reals_by(out, *picks, length, n, NDS_ADD_DOUBLES, 8);
 }
 
 static bool gather_reals(nds_total *out, const nds_raw_picks *picks, int64_t n) {
-    if (picks->type == NDS_ADD_FLOATS) {
-        return picks->index_width == 4 ? gather_reals_by(out, *picks, n, NDS_ADD_FLOATS, 4)
-                                       : gather_reals_by(out, *picks, n, NDS_ADD_FLOATS, 8);
-    }
-    return picks->index_width == 4 ? gather_reals_by(out, *picks, n, NDS_ADD_DOUBLES, 4)
-                                   : gather_reals_by(out, *picks, n, NDS_ADD_DOUBLES, 8);
+    return read_reals(out, picks, 0, n);
 }
 
 /* Whole sets of SLOTS products go to a slot each, and the slots are then halved in turn. */
@@ -413,5 +467,6 @@ NDS_DEFINE_TOPIC(lines) = {
     .gather = gather,
     .weigh = weigh,
     .gather_reals = gather_reals,
+    .sum_reals = read_reals,
     .dots = dots,
 };

@@ -4,7 +4,7 @@
 #include "array/items.h"
 #include "simd/row_windows.h"
 
-enum { SLOTS = 8 };
+enum { SLOTS = NDS_SUM_SLOTS };
 
 static void to_doubles(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width) {
 #define CONVERT(from_kind, bits, conversion)                                                       \
@@ -54,10 +54,8 @@ NDS_INLINE void add_slots(slots *sums, const char *items, const char *mask, nds_
 }
 
 NDS_INLINE nds_total total_of(const slots *sums, nds_addend type) {
-#define FOLDED(x) ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
-    return type == NDS_ADD_INTEGERS ? (nds_total){.integer = FOLDED(sums->integer)}
-                                    : (nds_total){FOLDED(sums->real)};
-#undef FOLDED
+    return type == NDS_ADD_INTEGERS ? (nds_total){.integer = NDS_FOLDED(sums->integer)}
+                                    : (nds_total){NDS_FOLDED(sums->real)};
 }
 #endif
 

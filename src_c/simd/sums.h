@@ -25,11 +25,14 @@ typedef union {
     uint64_t integer;
 } nds_total;
 
+/* Item j of a row is added to slot j % NDS_SUM_SLOTS, which starts as +0. This is their total. */
+enum { NDS_SUM_SLOTS = 8 };
+#define NDS_FOLDED(x) (((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7])))
+
 struct nds_sums_loops {
     /* Converts integers, or floats of two or four bytes. */
     void (*to_doubles)(nds_total *out, const char *items, int64_t n, nds_kind kind, int64_t width);
-    /* Sets the total of each row; `items` starts at offsets[0]. Item j of a row is added to slot
-     * j % 8, which starts as +0. The total is ((0 + 4) + (2 + 6)) + ((1 + 5) + (3 + 7)). */
+    /* Sets the total of each row; `items` starts at offsets[0]. */
     void (*sum_rows)(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
                      nds_addend type);
     /* Divides each of `count` runs of `n` doubles by its divisor. */

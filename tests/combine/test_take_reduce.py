@@ -102,6 +102,18 @@ def test_dense_indices_are_rows_of_one_length(every_runtime, rng, shape):
             assert_same(take_reduce(a, indices, op, weights=weights, empty=7), expected[()])
 
 
+@pytest.mark.parametrize("length", [1, 3, 8, 13, 512])
+def test_single_floats_in_dense_rows_have_those_bits_too(every_runtime, rng, length):
+    indices, weights = rng.integers(50, size=(300, length)), rng.normal(size=(300, length))
+    for dtype, width in [("f4", "i4"), ("f4", "i8"), ("f8", "i4"), ("f8", "i8")]:
+        a, picks = rng.normal(size=50).astype(dtype), any_layout(rng, indices.astype(width))
+        rows = Ragged.from_lengths(indices.ravel(), [length] * 300)
+        for given in None, any_layout(rng, weights), weights[0].astype("f4"):
+            flat = None if given is None else np.broadcast_to(given, indices.shape).ravel()
+            expected = take_reduce(a, rows, "sum", weights=flat)
+            assert_same(take_reduce(a, picks, "sum", weights=given), expected)
+
+
 def test_a_tie_in_a_search_keeps_the_first_item(every_runtime):
     a, long = np.array([0.0, -0.0, 1.0], "f4"), [2] * 3000
     rows = asragged([[0, 1], [1, 0], [*long, 1, *long, 0]])
