@@ -30,7 +30,7 @@ assert set().union(*_LACKS.values()) <= EVERY_CALL.keys()
 
 
 def takes(engine, name):
-    """"graphs" and "gradients" both stand for torch's operators."""
+    """The engines "graphs" and "gradients" are both torch's operators."""
     return name not in _LACKS[engine] and name not in OWN_TYPES
 
 

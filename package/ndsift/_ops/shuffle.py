@@ -170,15 +170,16 @@ def permuted(
     return on.permuted(x, along, seed, out)
 
 
-def _engine_for_each(arrays: tuple[Any, ...]) -> list[Engine]:
-    """Each keeps its own kind and device. Plain arrays of one type on the CPU share one pick."""
+def _engine_for_each(arrays: tuple[Any, ...]) -> tuple[list[Engine], bool]:
+    """Also say whether all are plain. Plain arrays of one type on the CPU share one pick."""
     for x in arrays:
         if type(x) is not type(arrays[0]):
             break
     else:
         if (on := pick_engine("permutation", *arrays)).plain and isinstance(on, Cpu):
-            return [on] * len(arrays)
-    return [pick_engine("permutation", x) for x in arrays]
+            return [on] * len(arrays), True
+    engines = [pick_engine("permutation", x) for x in arrays]
+    return engines, all(on.plain for on in engines)
 
 
 def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -> tuple[Any, ...]:
@@ -189,8 +190,7 @@ def permute_together(*arrays: Any, axis: SupportsIndex = 0, seed: Seed = None) -
     >>> ndsift.permute_together(np.arange(10), list("abcdefghij"), seed=42)[1]
     array(['e', 'f', 'd', 'a', 'g', 'b', 'i', 'c', 'j', 'h'], dtype='<U1')
     """
-    engines = _engine_for_each(arrays)
-    is_plain = all([on.plain for on in engines])  # noqa: C419 (a generator is slower)
+    engines, is_plain = _engine_for_each(arrays)
     beside_ragged = not is_plain and any(map(is_ragged, arrays))
     lanes: list[tuple[Engine, Any, int]] = []
     keeper: Engine = CPU  # any tensor brings torch's generator, and a GPU may be capturing

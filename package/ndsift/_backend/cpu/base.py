@@ -41,7 +41,7 @@ class CpuBase(_core.ArrayReader, Backend):
         return True
 
     def convert(self, value: Any, name: str, role: Role = ARRAY, /) -> Any:
-        value = self.columns.get(id(value), value) if self.columns else value
+        value = value if self.plain else self.columns.get(id(value), value)
         found = role.unconverted(value, name)
         return role.convert(value, name) if found is None else found
 

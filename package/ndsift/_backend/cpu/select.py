@@ -64,7 +64,7 @@ class Select(CpuBase):
             raise ValueError(f"{bad} is negative, or makes the total overflow") from None
         total, length = copies.total, repeats.size
         if length == 1:
-            length = math.prod(a.shape[first : first + count])
+            length = a.size if count == a.ndim else math.prod(a.shape[first : first + count])
             if total * length > INT64_MAX:
                 raise ValueError(f"repeats = {total} makes the total overflow for {length} slices")
             total *= length
