@@ -33,7 +33,7 @@ def test_a_call_waits_for_no_other_stream_and_for_its_own_only_if_it_must(real_g
                 call(d)
             gpu.wait()
             with gpu.using(busy):
-                gpu.sleep(500)
+                gpu.sleep(2000)
             for name, call in calls.items():
                 call(d)
                 assert not gpu.is_idle(busy), name
