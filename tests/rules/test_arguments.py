@@ -61,11 +61,14 @@ def test_nothing_is_dropped_in_silence(module, make, advice):
     exempt = ["asragged", "ravel_multi_index of a block"] if type(value) is list else []
     has_nulls = advice == "nulls" or (advice == "filled" and type(value) is not list)
     exempt += ["take_along_axis"] if has_nulls else []
-    skips_nulls = ("argmin", "argmax", "top_k", "compare") if module != "awkward" else ()
-    for name, call in with_each_array_as(lambda _: value):
-        if name not in exempt and not (has_nulls and name.startswith(skips_nulls)):
+    skips_nulls = ("argmin", "argmax", "top_k", "compare", "unique", "group_reduce")
+    for name, call in EVERY_CALL.items():
+        variants = [] if name in exempt else list(call.each_array_as(lambda _: value))
+        if has_nulls and module != "awkward" and name.startswith(skips_nulls):
+            del variants[: 2 if name.startswith("compare") else 1]
+        for variant in variants:
             with pytest.raises(TypeError, match=advice):
-                call()
+                variant()
 
 
 @pytest.mark.parametrize(

@@ -230,7 +230,7 @@ for shape, dtype in (2**24, "u1"), (2**22, "f8"), ((2**21, 3), "f8"):
         expected = ndsift.permutation(x, seed=1)
         scratch = 4 * len(x) if type(x) is np.memmap else x.nbytes // 8
         ndsift.release_memory()
-        print(attempt(lambda: ndsift.shuffle(x, seed=1), scratch + (6 << 20)))
+        print(attempt(lambda: ndsift.shuffle(x, seed=1, allow_file=True), scratch + (6 << 20)))
         assert np.array_equal(x, expected)
 """
     assert run_python(UNDER_A_CAP + script, tmp_path / "items").stdout == "done\n" * 6
