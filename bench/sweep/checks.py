@@ -74,10 +74,8 @@ def cliffs(function: str, draws: int, seed: int) -> Iterator[Row]:
 def small_call(function: str) -> tuple[Row, Row | None]:
     """Time a call on arrays, and on tensors if it can have them."""
     trial = TRIALS[function](Inputs(16, function, plain=True))
-    name, converted = f"`{function}`", on_tensors(trial)
-    return _race(name, trial, trial.numpy[:1]), converted and _race(
-        name, converted, trial.numpy[:1]
-    )
+    name, converted, peer = f"`{function}`", on_tensors(trial), trial.numpy[:1]
+    return _race(name, trial, peer), _race(name, converted, peer) if converted else None
 
 
 def growth(function: str) -> tuple[list[float], list[float]]:
