@@ -19,7 +19,7 @@ import numpy as np
 
 import ndsift
 
-from .case import N, close, equal, generator, mask, values
+from .case import N, close, equal, mask
 from .cases.shuffle import numbered, shuffles_of
 
 CHUNKS = 16
@@ -88,10 +88,9 @@ def _maxima(x: Any, keys: Any, groups: int) -> Any:
 
 
 def race_by_key(groups: int) -> None:
-    x, keys = (
-        da.from_array(a, N // CHUNKS, name=False).persist()
-        for a in (values(N), generator().integers(groups, size=N))
-    )
+    rng = da.random.default_rng(1)
+    x = rng.random(N, np.float32, chunks=N // CHUNKS).persist()
+    keys = rng.integers(0, groups, N, chunks=N // CHUNKS).persist()
 
     def maxima() -> Any:
         meta = np.empty((0, 0), x.dtype)
@@ -171,15 +170,15 @@ def grow_by_key() -> None:
 
 
 def race_keys() -> None:
-    for where, scheduler in [
-        ("threads", contextlib.nullcontext()),
-        (f"{WORKERS} worker processes", local_cluster(2 << 30)),
-    ]:
+    def on(where: str) -> None:
         print(HEADING.format(f"By key, on {where}"))
-        with scheduler:
-            for groups in 1000, 2**18:
-                race_by_key(groups)
+        for groups in 1000, 2**18:
+            race_by_key(groups)
         print()
+
+    on("threads")
+    with local_cluster(2 << 30):
+        on(f"{WORKERS} worker processes")
     grow_by_key()
 
 

@@ -56,7 +56,7 @@ def _corners_loop(mesh: Any, corners: Any, shares: Any) -> Any:
 
 def mesh_corners() -> Work:
     side, count = 128, 2**20
-    steps = np.ravel_multi_index(tuple(np.indices((2, 2, 2)).reshape(3, 8)), (side,) * 3)
+    steps: Any = np.ravel_multi_index(tuple(np.indices((2, 2, 2)).reshape(3, 8)), (side,) * 3)
     corners = generator().integers(side**3 - steps[-1], size=(count, 1)) + steps
     mesh, shares = generator().random(side**3), generator().random((count, 8))
 

@@ -66,6 +66,7 @@ MOVES = {
     "group means": lambda x, i: ndsift.group_reduce(
         x, (i[..., 0], i[0, :, 1] > 1), "mean", (5, 2), empty=x[0, 0, 0]
     ),
+    "bags": lambda x, i: ndsift.take_reduce(x[0].T, i - 1, "mean", weights=x[0, 0, :3] ** 2 + 1),
     "where": lambda x, i: ndsift.where(i[..., :1], x, x[0] ** 2),
     "where_rows": lambda x, i: ndsift.where_rows(i[:, 0, 0] > 1, x, 0.5),
     "permutation": lambda x, i: ndsift.permutation(x, 1, seed=2**64 - 1),

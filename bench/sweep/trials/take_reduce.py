@@ -15,7 +15,7 @@ def _close(ours: Any, theirs: Any) -> bool:
 def take_reduce(draw: Inputs) -> Trial:
     width = draw.pick([1, 1, 3, 16, 128], 1, "slices of {}")
     length = draw.pick([2, 8, 50], 8, "rows of {}")
-    op = draw.pick(["sum", "sum", "mean", "max"], "sum")
+    op: Any = draw.pick(["sum", "sum", "mean", "max"], "sum")
     dtype = draw.dtype(["u1", "i4", "f2", "f4", "f4", "i8", "f8"])
     count = max(draw.size // width // length, 1)
     a = draw.laid_out(draw.values((count * length, width)[: 1 + (width > 1)], dtype))

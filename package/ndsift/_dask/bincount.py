@@ -33,12 +33,12 @@ class Plan(NamedTuple):
 
 class Bins(NamedTuple):
     counts: Array | None  # None after a bad key, or once only their number matters
-    count: int
+    width: int
     findings: Findings
 
 
 def _count(plan: Plan, block: Shape, *chunks: Array) -> Bins:
-    x, weights = (*chunks, None)[:2]
+    x, weights = chunks[0], chunks[1] if chunks[1:] else None
     findings = Findings.of_chunk(block, chunk_shape(chunks, plan.spans), [])
     try:
         counts = CPU.bincount(x, weights, plan.minlength, plan.axis)
@@ -51,7 +51,7 @@ def _count(plan: Plan, block: Shape, *chunks: Array) -> Bins:
 
 def _widest(plan: Plan, *parts: Bins) -> Bins:
     findings = Findings.joined([part.findings for part in parts])
-    return Bins(None, max(part.count for part in parts), findings)
+    return Bins(None, max(part.width for part in parts), findings)
 
 
 def _added(axis: int, bins: int, parts: list[Any]) -> Array:
@@ -66,13 +66,13 @@ def _add_bins(plan: Plan, *parts: Bins) -> Bins:
     joined = _widest(plan, *parts)
     if joined.findings.bad:
         return joined
-    return joined._replace(counts=_added(plan.axis, joined.count, [part.counts for part in parts]))
+    return joined._replace(counts=_added(plan.axis, joined.width, [part.counts for part in parts]))
 
 
 def _padded(plan: Plan, own: Bins, everywhere: Bins) -> Array:
     if everywhere.findings.bad:
         raise negative_bin(quoted("x", plan.shape, everywhere.findings.first()))
-    return _added(plan.axis, everywhere.count, [own.counts])
+    return _added(plan.axis, everywhere.width, [own.counts])
 
 
 class Bincount(Engine):

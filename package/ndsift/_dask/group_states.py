@@ -12,13 +12,16 @@ import numpy as np
 
 from .._backend.cpu import CPU
 from .._backend.unique import is_nan
-from .._checks.groups import POSITIONS, SUMS, Grouping, Keys, require_filled
+from .._checks.groups import POSITIONS, SUMS, Grouping, Keys, require_filled, result_dtype
+from .._checks.options import narrowest_index
+from .._ops.where import where
 from .._types import FLOAT64, INT64, Array, DType, Shape
 
 State = dict[str, Array]
 
 _ADDED = ("count", "sum", "mean", "divisor")
 _NOT_A_TIME = -(2**63)
+_MEAN_OF_NOTHING = {"m": "NaT", "M": "NaT", "c": complex(math.nan, math.nan)}
 
 
 def _wide(dtype: DType) -> DType:
@@ -51,10 +54,14 @@ def _exact_sums(times: Array, keys: Keys, found: State, how: Grouping) -> Array:
 
 
 def state_of(values: Array, keys: Keys, weights: Array | None, how: Grouping) -> State:
-    own, dtypes = values.dtype.newbyteorder("=") if not values.dtype.isnative else values.dtype, {}
+    own = result_dtype("min", values.dtype)
+    dtypes: dict[str, DType] = {}
     sums = {op: _wide(dtype) for op, dtype in zip(how.ops, how.dtypes, strict=True) if op in SUMS}
     for op, dtype in zip(how.ops, how.dtypes, strict=True):
-        dtypes |= {op[3:]: own, op: INT64} if op in POSITIONS else {} if op in SUMS else {op: dtype}
+        if op in POSITIONS:  # the extremes decide between positions
+            dtypes[op.removeprefix("arg")] = own
+        if op not in SUMS:
+            dtypes[op] = dtype
     if how.ops != ("sum",) or how.fills[0] is not None or own.hasobject:
         dtypes["count"] = INT64
     if sums and own.kind in "mM":
@@ -83,7 +90,7 @@ def _among_filled(states: Sequence[State], field: str, op: str) -> Array:
     like = states[0][field]
     values = np.stack([state[field].reshape(-1) for state in states], dtype=like.dtype)
     is_filled = np.stack([state["count"].reshape(-1) > 0 for state in states])
-    keys = {"keys": np.where(is_filled, np.arange(like.size), -1)}
+    keys = {"keys": where(is_filled, np.arange(like.size, dtype=narrowest_index(like.size)), -1)}
     how = Grouping((), (), (), values.shape, (), (like.size,), -1, False)
     dtype = INT64 if op in POSITIONS else like.dtype
     return _reduced(values, keys, None, {op: dtype}, how)[op].reshape(like.shape)
@@ -95,7 +102,7 @@ def merged(states: Sequence[State], are_times: bool) -> State:
     for field, first in states[0].items():
         if field in POSITIONS:
             positions = np.stack([state[field] for state in states])
-            result[field] = positions.take(_among_filled(states, field[3:], field))
+            result[field] = positions.take(_among_filled(states, field.removeprefix("arg"), field))
         elif field not in _ADDED:
             result[field] = _among_filled(states, field, field)
         elif first.dtype.hasobject and not are_times:  # which may have no zero
@@ -118,10 +125,11 @@ def _times(sums: Array, divisors: Array | int, dtype: DType) -> Array:
     return np.where(is_time, ticks, _NOT_A_TIME).astype(INT64).view(dtype)
 
 
-def _result(state: State, op: str, dtype: DType) -> Array:
+def _result(state: State, op: str, dtype: DType) -> Any:
     if op not in SUMS:
         return state[op].copy()
-    total, divisors = state.get(op, state["sum"]), 1
+    total: Any = state.get(op, state["sum"])
+    divisors: Any = 1
     if op == "mean":
         divisors = np.where(state["count"] > 0, state.get("divisor", state["count"]), 1)
     if dtype.kind in "mM":
@@ -141,13 +149,7 @@ def results_of(state: State, groups: Shape, how: Grouping) -> tuple[Array, ...]:
         with np.errstate(all="ignore"):
             found.append(_result(state, op, dtype))
         if fill is None and op == "mean":
-            fill = np.array(
-                "NaT"
-                if dtype.kind in "mM"
-                else complex(math.nan, math.nan)
-                if dtype.kind == "c"
-                else math.nan
-            ).astype(dtype)
+            fill = np.array(_MEAN_OF_NOTHING.get(dtype.kind, math.nan)).astype(dtype)
         if fill is not None:
             np.copyto(found[-1], fill, where=is_empty)
     return tuple(found)

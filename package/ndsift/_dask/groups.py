@@ -41,11 +41,12 @@ class Partial(NamedTuple):
     findings: Findings
 
 
-def _reduce_chunk(plan: Plan, block: Shape, *chunks: Array) -> Partial:
+def _reduce_chunk(plan: Plan, block: Shape, *chunks: Any) -> Partial:
     """The chunks are of the values, of each coordinate of the keys, and perhaps of the weights."""
     shape = chunk_shape(chunks, plan.spans)
-    values, *coordinates, weights = (*chunks, None)[: len(plan.groups) + 2]
-    keys = dict(zip(plan.key_shapes, coordinates, strict=True))
+    values, *others = chunks
+    keys = dict(zip(plan.key_shapes, others, strict=False))
+    weights = others[-1] if len(others) > len(keys) else None
     how = plan.how._replace(shape=shape, further=values.shape[len(shape) :])
     state, bad = {}, []
     try:

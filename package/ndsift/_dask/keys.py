@@ -8,7 +8,7 @@ import numpy as np
 
 from .._checks import shapes
 from .._types import Array, Shape
-from .chunks import bounds, is_known, misaligned, without_empty_chunks
+from .chunks import bounds, is_known, misaligned, require_known, without_empty_chunks
 from .graph import chunk
 
 # Partial results can be as large as chunks, so a task merges few of them.
@@ -28,7 +28,8 @@ def common_chunks(operands: dict[str, Any], ndim: int) -> Chunks:
             chunks.append(tuple(np.diff(cuts).tolist()) or (0,))
             continue
         if len(unknown) < len(own):
-            shapes.require_known((math.nan,), next(iter(unknown)))
+            name = next(iter(unknown))
+            require_known(operands[name], [axis], name)
         if len(set(unknown.values())) > 1:
             raise misaligned()
         chunks.append((math.nan,) * max(unknown.values()))

@@ -24,7 +24,7 @@ from .library import Outline, operator, ops
     "Tensor a, Tensor? weights, Tensor? empty, Tensor indices, Tensor? offsets, str op",
     linear="a weights empty",
 )
-def take_reduce(a: Any, weights: Any, empty: Any, indices: Any, offsets: Any, op: str) -> Any:
+def take_reduce(a: Any, weights: Any, empty: Any, indices: Any, offsets: Any, op: Any) -> Any:
     rows = indices if offsets is None else Ragged(indices, offsets)
     fill = ABSENT if empty is None else empty
     return definition.take_reduce(a, rows, op, weights=weights, empty=fill)
@@ -83,7 +83,7 @@ def take_dots(a: Any, vectors: Any, indices: Any, offsets: Any) -> Any:
     rows, dots = Ragged(indices, offsets), _core.empty((indices.numel(),), FLOAT64)
     table, by_row = (tensors.unwrapped(each.contiguous(), "a") for each in (a, vectors))
     try:
-        _core.take_dots(table, rows.values, rows.offsets.astype(np.int64), by_row, dots)
+        _core.take_dots(table, rows.flat_values, rows.offsets.astype(np.int64), by_row, dots)
     except _core.OutOfBounds:
         raise IndexError("an index is out of bounds; it changed after the forward pass") from None
     return torch.from_numpy(dots)
@@ -101,16 +101,16 @@ def _sums(a: Any, weights: Any, indices: Any, offsets: Any) -> Any:
     return ops.take_reduce(a, weights, None, indices, offsets, "sum")
 
 
-def _transposed_sums(by_row: Any, weights: Any, indices: Any, offsets: Any, size: Any) -> Any:
+def _transposed_sums(by_row: Any, weights: Any, rows: Any, size: Any) -> Any:
     """Give each of ``size`` slices the sum of the rows that picked it."""
-    starts, rows, positions = ops.index_uses(indices, offsets, size)
-    return _sums(by_row, None if weights is None else weights[positions], rows, starts)
+    starts, users, positions = ops.index_uses(*rows, size)
+    return _sums(by_row, None if weights is None else weights[positions], users, starts)
 
 
 def _dots_backward(gradient: Any, a: Outline, vectors: Outline, *rows: Any) -> Any:
     of_a = of_vectors = None
     if gradient is not None and a.needs_gradient:
-        of_a = _transposed_sums(vectors.tensor, gradient, *rows, a.shape[0])
+        of_a = _transposed_sums(vectors.tensor, gradient, rows, a.shape[0])
     if gradient is not None and vectors.needs_gradient:
         of_vectors = _sums(a.tensor, gradient, *rows)
     return of_a, of_vectors
@@ -196,7 +196,7 @@ def _backward(
     if op == "mean":
         share = (share / own.divisor()[own.further]).to(share.dtype)
     if a.needs_gradient:
-        of_a = _transposed_sums(share, own.weights, *own.rows, a.shape[0])
+        of_a = _transposed_sums(share, own.weights, own.rows, a.shape[0])
     if weights is not None and weights.needs_gradient:
         of_weights = own.dots(a.tensor, share)
         if op == "mean":
