@@ -74,11 +74,12 @@ bool write_if_distinct(Job &job, const nds_array *out, const Operand &rest) {
     return !std::exchange(mailbox[2], 0);
 }
 
+/* The values have been checked, but another stream may have rewritten them since. */
 struct KeepFirst {
     Indices values;
     u64 *firsts;
     NDS_DEVICE void operator()(int64_t position) const {
-        atomicMin(firsts + values(position), static_cast<u64>(position));
+        atomicMin(firsts + nds_max(values(position), 0), static_cast<u64>(position));
     }
 };
 
@@ -86,7 +87,7 @@ struct PositionIfRepeated {
     Indices values;
     const int64_t *firsts;
     NDS_DEVICE int64_t operator()(int64_t position) const {
-        return firsts[values(position)] != position ? position : INT64_MAX;
+        return firsts[nds_max(values(position), 0)] != position ? position : INT64_MAX;
     }
 };
 
