@@ -87,6 +87,7 @@ def extremes(layout: Layout, maximum: bool, initial: Any, empty: Any = ABSENT) -
     values = layout.values
     dtype = native(values[:0]).dtype
     if dtype.kind in "SUT":  # reduceat does not take strings
+        _core.check_memory(values.nbytes + 8 * values.size)
         found = extremes(layout.with_values(values.astype(object)), maximum, initial, empty)
         return found.astype(dtype if dtype.kind == "T" else dtype.kind)
     first = None if initial is None else as_item(initial, dtype, "initial")

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from .. import _core
 from .._checks.dtypes import stands_for
 from .._checks.groups import sum_dtype
 from .._checks.seed import key_for
@@ -26,6 +27,7 @@ def _constant(array: Any, name: str, device: Any) -> Any:
             and array.dtype.kind != "V"
         ):
             return torch.full((), array.item(), dtype=dtype, device=device)
+    _core.check_memory(array.nbytes)
     return tensors.as_tensor(np.array(array), name, device)
 
 

@@ -47,7 +47,8 @@ class TakeReduce(CpuBase):
         self, a: Array, indices: Array, offsets: Any, weights: Any, rows: Shape, how: Grouping
     ) -> Any:
         """For a dtype that no kernel reads, the gather is built after all."""
-        numbers = np.arange(count := math.prod(rows))
+        _core.check_memory(8 * max(count := math.prod(rows), indices.size))
+        numbers = np.arange(count)
         keys = numbers.reshape(*rows, 1) if offsets is None else numbers.repeat(np.diff(offsets))
         taken = self.read(self.take(a, indices, 0, FROM_END, None), "a")
         (found,) = self.group_reduce(taken, {"rows": keys}, weights, how._replace(groups=(count,)))

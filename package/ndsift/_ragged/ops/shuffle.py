@@ -82,7 +82,8 @@ class Shuffle(Engine):
         require_row_axis(layout, (axis,))
         options.lane_length(len(values))
         if values.dtype.hasobject:
-            positions = self.permuted(layout.with_values(np.arange(len(values))), axis, seed, None)
+            numbers = _core.pooled(np.arange, len(values))
+            positions = self.permuted(layout.with_values(numbers), axis, seed, None)
             return wrap(layout.with_values(select.take(values, positions.flat_values, 0)))
         result = _core.empty(values.shape, values.dtype)
         _core.ragged_permuted(values, layout.levels[-1], self.key(seed), result)
