@@ -157,7 +157,6 @@ __global__ void __maxnreg__(32)
                 taken[j] = *source, own[j] = items[first + i];
             }
         }
-        __syncthreads();
         NDS_UNROLL
         for (u32 j = 0; j < 4; j++) {
             if (u32 step = first + j * CHUNK_THREADS + threadIdx.x; step >= start && step < end) {

@@ -1,10 +1,13 @@
 /* Runs the threads of a block, each until it must wait for others. */
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <mutex>
 #include <numeric>
 #include <random>
 #include <string>
+
+#include <sys/time.h>
 
 #include "cuda_runtime.h"
 #include "fiber.h"
@@ -27,6 +30,8 @@ Stop stop;
 Posts posting, posted;
 const std::function<void()> *body;
 std::minstd_rand random;
+const char *const skipped = std::getenv("NDSIFT_SKIP_BARRIER");
+volatile std::sig_atomic_t has_stopped;
 
 [[noreturn]] void fail(const char *reason) {
     std::fprintf(stderr, "emulator: in block %u, %s\n", blockIdx.x, reason);
@@ -34,7 +39,7 @@ std::minstd_rand random;
 }
 
 void wait(Stop where) {
-    stop = where;
+    stop = where, has_stopped = true;
     fibers[threadIdx.x].switch_to(scheduler);
 }
 
@@ -76,8 +81,22 @@ void run_block() {
     } while (stop == AT_BLOCK_BARRIER);
 }
 
+/* Without a barrier, a thread may follow a chain that never ends. */
+void watch_for_endless_loops(bool is_on) {
+    if (!skipped) {
+        return;
+    }
+    std::signal(SIGVTALRM, [](int) {
+        if (!has_stopped) {
+            std::abort();
+        }
+        has_stopped = false;
+    });
+    itimerval each_second = {{is_on, 0}, {is_on, 0}};
+    setitimer(ITIMER_VIRTUAL, &each_second, nullptr);
+}
+
 void wait_unless_skipped(Stop where, const char *file, int line) {
-    static const char *skipped = std::getenv("NDSIFT_SKIP_BARRIER");
     if (!skipped || std::strrchr(file, '/') + 1 + (":" + std::to_string(line)) != skipped) {
         wait(where);
     }
@@ -103,11 +122,13 @@ void run(dim3 grid, dim3 block, const std::function<void()> &kernel) {
     }
     nds_emulator_launches++;
     body = &kernel, gridDim = grid, blockDim = block;
+    watch_for_endless_loops(true);
     bool backwards = random() / 256 % 2;
     for (unsigned done = 0; done < grid.x; done++) {
         blockIdx.x = backwards ? grid.x - 1 - done : done;
         run_block();
     }
+    watch_for_endless_loops(false);
 }
 
 } // namespace emulator

@@ -86,8 +86,8 @@ def test_more_items_than_an_unsigned_32_bits_count(x):
     assert ndsift.argmax(twice.view(2, N).T).item() == 2 * N - 1
 
 
-@pytest.mark.parametrize("shape", [(N,), (2, N // 2), (N // 1023, 1023)])
+@pytest.mark.parametrize("shape", [(N,), (5, 2**29 + 1), (N // 1023, 1023)])
 def test_shuffles(x, shape):
-    items = x[: math.prod(shape)].view(shape).random_()
+    items = x.repeat(2)[: math.prod(shape)].view(shape).random_()
     wanted = ndsift.permuted(items.cpu(), -1, seed=3)
     assert ndsift.permuted(items, -1, seed=3).equal(wanted.cuda())
