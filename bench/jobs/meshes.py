@@ -154,7 +154,9 @@ def assembly() -> Work:
         return (np.repeat(faces.astype(np.int64) * nodes, 3, 1) + np.tile(faces, 3)).ravel()
 
     def with_ndsift() -> Any:
-        places, slots = ndsift.unique(places_of_terms(), return_inverse=True, dtype=np.int32)
+        ends = ndsift.repeat(faces, 3, axis=1), ndsift.take(faces, [0, 1, 2] * 3, axis=1)
+        terms = ndsift.ravel_multi_index(ends, (nodes, nodes)).ravel()
+        places, slots = ndsift.unique(terms, return_inverse=True, dtype=np.int32)
         return places, [ndsift.group_reduce(each, slots, "sum", len(places)) for each in stiffness]
 
     def with_numpy() -> Any:
