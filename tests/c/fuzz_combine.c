@@ -31,15 +31,13 @@ static nds_reduction draw_step(void) {
 }
 
 static nds_array draw_values(shape of, nds_reduction step) {
-    nds_array values = step == NDS_LAST ? draw_items(of) : draw_numbers(of);
-    values.swapped &= one_in(8);
-    return values;
+    return step == NDS_LAST ? draw_items(of) : draw_numbers(of);
 }
 
-static nds_array draw_target(shape of, const nds_array *values) {
-    nds_array target = draw_output(of, values->kind, values->itemsize);
-    target.swapped = false;
-    return target;
+/* Floats may be added to floats of another size. */
+static nds_array draw_target(shape of, const nds_array *values, nds_reduction step) {
+    bool resized = step == NDS_SUM && values->kind == NDS_FLOAT && one_in(2);
+    return draw_output(of, values->kind, resized ? 2 << draw(3) : values->itemsize);
 }
 
 static nds_status scatter(void) {
@@ -47,11 +45,10 @@ static nds_status scatter(void) {
     shape picks = spliced(draw_shape(0, FEW_ITEMS), (nds_axes){0, 0}, batch);
     nds_reduction step = draw_step();
     nds_array indices = draw_indices(picks, size(cells)), values = draw_values(picks, step);
-    nds_array out = draw_target(spliced(cells, (nds_axes){0, 0}, batch), &values);
-    nds_array fill = draw_input((shape){0, {0}}, NDS_OPAQUE, values.itemsize);
+    nds_array out = draw_target(spliced(cells, (nds_axes){0, 0}, batch), &values, step);
+    nds_array fill = draw_input((shape){0, {0}}, NDS_OPAQUE, out.itemsize);
     return nds_scatter_reduce(passed(&indices), passed(&values), (int)or_wrong(batch.ndim), step,
-                              one_in(2) ? fill.data : buffer(values.itemsize), passed(&out),
-                              &fault);
+                              one_in(2) ? fill.data : buffer(out.itemsize), passed(&out), &fault);
 }
 
 static nds_status put_along(void) {
@@ -66,7 +63,7 @@ static nds_status put_along(void) {
     }
     nds_reduction step = draw_step();
     nds_array indices = draw_indices(picks, cells), values = draw_values(picks, step);
-    nds_array array = draw_target(of, &values);
+    nds_array array = draw_target(of, &values, step);
     return nds_put_along_reduce(passed(&array), (uint64_t)or_wrong((int64_t)axes), passed(&indices),
                                 passed(&values), step, &fault);
 }
@@ -83,29 +80,53 @@ static nds_status group_indices(void) {
                                width, &fault);
 }
 
-static nds_array draw_result(shape of, const nds_array *values, nds_reduction op) {
-    if (op == NDS_MIN || op == NDS_MAX || values->kind == NDS_COMPLEX) {
-        nds_array out = draw_contiguous(of, values->kind, values->itemsize);
-        out.swapped = values->swapped && values->kind != NDS_COMPLEX;
+static nds_array draw_result(shape of, const nds_array *values, nds_reduction op, bool weighted) {
+    bool adds = op == NDS_SUM || op == NDS_MEAN;
+    if (op == NDS_COUNT || op == NDS_ARGMIN || op == NDS_ARGMAX) {
+        nds_array out = draw_contiguous(of, NDS_INT, 8);
+        out.swapped = false;
         return out;
     }
-    bool reals = op == NDS_MEAN ||
-                 (op == NDS_SUM && (values->kind == NDS_FLOAT || values->kind == NDS_BFLOAT));
-    return draw_contiguous(of, reals ? NDS_FLOAT : NDS_INT, reals ? 2 << draw(3) : 8);
+    if (!adds || values->kind == NDS_COMPLEX || values->kind == NDS_TIME) {
+        return draw_contiguous(of, values->kind, values->itemsize);
+    }
+    bool reals = op == NDS_MEAN || values->kind == NDS_FLOAT || values->kind == NDS_BFLOAT ||
+                 (weighted && one_in(2));
+    return draw_contiguous(of, reals ? NDS_FLOAT : NDS_INT, reals ? 2 << draw(3) : 1 << draw(4));
 }
 
 static nds_status group_reduce(void) {
+    enum { MOST_RESULTS = 4 };
     shape further = one_in(2) ? (shape){0, {0}} : draw_shape(1, 40);
     shape of = draw_keys_shape(0, MOST_ITEMS / (1 + size(further)) + 1);
     shape groups = {1 + one_in(4), {draw(one_in(2) ? 20 : 300), 1 + draw(9)}};
+    shape rows = spliced(further, (nds_axes){0, 0}, of);
     nds_array keys[2] = {draw_keys(of, groups.extents[0]), draw_keys(of, groups.extents[1])};
-    nds_array values = draw_numbers(spliced(further, (nds_axes){0, 0}, of));
-    nds_reduction op = (nds_reduction)(NDS_SUM + draw(6));
-    nds_array out = draw_result(spliced(further, (nds_axes){0, 0}, groups), &values, op);
-    nds_array empty = draw_input((shape){0, {0}}, NDS_OPAQUE, out.itemsize);
-    return nds_group_reduce(passed(&values), keys, groups.ndim, draw_ignored(),
-                            (nds_reduction)or_wrong(op), one_in(2) ? empty.data : NULL,
-                            passed(&out), buffer(8), &fault);
+    nds_array values = draw_numbers(rows), weights = draw_numbers(of);
+    nds_array valid = draw_input(rows, NDS_BOOL, 1);
+    nds_group_inputs inputs = {.keys = keys, .key_count = groups.ndim};
+    inputs.ignore = draw_ignored();
+    inputs.exempt = (uint64_t)draw(3);
+    inputs.weights = one_in(3) ? passed(&weights) : NULL;
+    inputs.valid = one_in(3) ? passed(&valid) : NULL;
+    inputs.skip_nan = one_in(3);
+    nds_array outs[MOST_RESULTS];
+    nds_group_result results[MOST_RESULTS];
+    int count = one_in(2) ? 1 : 1 + (int)draw(MOST_RESULTS);
+    for (int i = 0; i < count; i++) {
+        nds_reduction op = (nds_reduction)draw(NDS_FIRST + 1);
+        outs[i] =
+            draw_result(spliced(further, (nds_axes){0, 0}, groups), &values, op, inputs.weights);
+        nds_array empty = draw_input((shape){0, {0}}, NDS_OPAQUE, outs[i].itemsize);
+        results[i].reduction = (nds_reduction)or_wrong(op);
+        results[i].empty = one_in(2) ? empty.data : NULL;
+        results[i].out = passed(&outs[i]);
+    }
+    inputs.values = passed(&values);
+    return one_in(5) ? nds_group_reduce(inputs.values, keys, groups.ndim, inputs.ignore,
+                                        results->reduction, results->empty, results->out, buffer(8),
+                                        &fault)
+                     : nds_group_reduce_many(&inputs, results, count, buffer(8), &fault);
 }
 
 static nds_status bincount(void) {
