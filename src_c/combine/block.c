@@ -71,23 +71,32 @@ static int64_t place_lanes(const nds_cell_block *block, int64_t first, int64_t e
     return first;
 }
 
+static bool has_loop_for_raw_keys(const nds_cell_block *block) {
+    const nds_slab *slab = block->slab;
+    const nds_combiner *combiner = nds_combiner_of(block);
+    const nds_term *term = combiner->terms;
+    if (combiner->count > 1) { /* that loop does not prefetch */
+        return combiner->joined + 1 == 1u << combiner->count && !block->copy_step &&
+               slab->cells * combiner->cell_bytes <= NDS_CACHED_BYTES;
+    }
+    bool packed_slots = block->table || (!nds_is_search(term->kind) && slab->target.contiguous &&
+                                         !slab->target.swapped);
+    bool packed_values =
+        term->takes_items ? slab->operands[NDS_VALUES].contiguous : term->width >= 8;
+    return packed_slots && packed_values && term->parts == 1 && term->kind != NDS_TERM_TIMES;
+}
+
 /* Whether one loop can check the caller's keys and use them, with no copy between. */
 static bool takes_raw_keys(const nds_cell_block *block) {
     enum { SHORTEST_LANE = 256 };
     const nds_slab *slab = block->slab;
     const nds_view *keys = &slab->key_view;
-    const nds_combiner *combiner = nds_combiner_of(block);
-    const nds_term *term = combiner->terms;
     nds_dim lane = nds_walk_inner(&slab->lanes);
-    bool has_loop = block->table || (!nds_is_search(term->kind) && slab->target.contiguous &&
-                                     !slab->target.swapped);
-    bool packed_values =
-        term->takes_items ? slab->operands[NDS_VALUES].contiguous : term->width >= 8;
-    return has_loop && packed_values && combiner->count == 1 && term->parts == 1 &&
-           term->kind != NDS_TERM_TIMES && slab->job->row.columns == 1 && slab->keys.count == 1 &&
+    return lane.extent >= SHORTEST_LANE && lane.step[NDS_DST] == 0 && slab->lanes.ndim <= 2 &&
+           slab->key_scale == 1 && slab->job->row.columns == 1 && slab->keys.count == 1 &&
            keys->contiguous && keys->width >= 4 && !keys->swapped &&
-           ((uintptr_t)keys->data & (uintptr_t)(keys->width - 1)) == 0 && slab->key_scale == 1 &&
-           slab->lanes.ndim <= 2 && lane.step[NDS_DST] == 0 && lane.extent >= SHORTEST_LANE;
+           ((uintptr_t)keys->data & (uintptr_t)(keys->width - 1)) == 0 &&
+           has_loop_for_raw_keys(block);
 }
 
 /* Ends the batch with its lane, and gives it the raw keys unless the loop for runs is quicker. */
@@ -133,7 +142,7 @@ void nds_scan_writes(const void *context, const nds_cell_block *block, nds_visit
         if (!batch.keys && !nds_read_cells(slab, batch.first, batch.n, batch.cells)) {
             return;
         }
-        if (!batch.keys && first < slab->writes) {
+        if ((!batch.keys || nds_combiner_of(block)->joined) && first < slab->writes) {
             /* A reader of keys fetches its next batch at once, so that must be there already. */
             nds_look_ahead(&ahead, slab, nds_combiner_of(block), first + batch.n, first, batch.n);
         }

@@ -37,7 +37,7 @@ static bool has_common_cells(const nds_slab *slab) {
 static int64_t affordable_chunks(const nds_slab *slab, int64_t copies) {
     int64_t columns = slab->job->row.columns, per_slot = slab->writes / slab->cells / copies;
     int64_t chunks = nds_max(nds_min(per_slot / 2, NDS_ENOUGH_CHUNKS),
-                             nds_max(nds_min(per_slot / 4, 32), per_slot / 256));
+                             nds_max(nds_min(per_slot / 8, 32), per_slot / 256));
     chunks = nds_min(chunks, MOST_SLOTS / copies / (slab->cells * columns));
     return power_of_two_in(
         nds_min(chunks, nds_min(slab->writes * columns / SHORTEST_CHUNK, MOST_CHUNKS)));
@@ -75,8 +75,10 @@ static void find_busy_blocks(nds_chunks *self, const nds_slab *slab) {
 static int64_t chunks_for_exact(const nds_slab *slab, int64_t affordable, int team) {
     enum { SMALL_TABLE = 1 << 20, FEW_THREADS = 2 };
     /* Tables of positions are larger than the target, and the values must be read again. */
-    bool ranges_win = slab->job->write->copies && team <= FEW_THREADS &&
-                      slab->cells * slab->job->in_table.cell_bytes > SMALL_TABLE;
+    bool ranges_win =
+        slab->job->write->copies &&
+        (slab->writes / slab->cells < UNITS_PER_THREAD * team ||
+         (team <= FEW_THREADS && slab->cells * slab->job->in_table.cell_bytes > SMALL_TABLE));
     int64_t wanted =
         team * nds_clamp(slab->writes / slab->cells / (64 * team), 1, UNITS_PER_THREAD);
     return ranges_win || team == 1 ? 1 : nds_min(wanted, affordable);

@@ -56,8 +56,8 @@ static void find_winners(const slots *self) {
         NDS_SIMD(terms)->split_ranks(buffers->weights, buffers->positions, self->words, self->n,
                                      self->block->slab->job->row.layout);
     } else {
-        NDS_SIMD(terms)->number(buffers->positions, self->n, self->words, 0,
-                                self->term->kind == NDS_TERM_LAST);
+        NDS_SIMD(terms)->copy_positions(buffers->positions, self->words, self->n,
+                                        self->term->kind == NDS_TERM_LAST);
     }
 }
 
@@ -196,15 +196,6 @@ static bool flag_empty(const slots *self, const int64_t *marks) {
     return first;
 }
 
-NDS_INLINE void fill_flagged(char *out, const uint8_t *flags, int64_t n, const char *fill,
-                             int64_t width) {
-    static const char zeros[16];
-    fill = fill ? fill : zeros;
-    for (int64_t i = 0; i < n; i++) {
-        nds_copy_item(out + i * width, flags[i] ? fill : out + i * width, width);
-    }
-}
-
 /* The first and the last values, which may be too wide for a buffer. */
 static void store_ends(const slots *self, const nds_group_result *result) {
     const nds_slab *slab = self->block->slab;
@@ -257,7 +248,9 @@ static void store_result(const nds_cell_block *block, nds_piece at,
         swap_items(out, self.n, type->kind, type->itemsize);
     }
     if ((nds_is_search(kind) || (result->empty && marks)) && flag_empty(&self, marks)) {
-        NDS_BY_WIDTH(type->itemsize, fill_flagged, out, buffers->flags, self.n, result->empty)
+        static const char zeros[8];
+        NDS_SIMD(terms)->fill_flagged(out, buffers->flags, self.n,
+                                      result->empty ? result->empty : zeros, type->itemsize);
     }
     nds_view_commit(&slab->target, 0, self.first, is_target ? self.n : 0, buffers->staged);
 }

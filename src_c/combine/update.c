@@ -155,6 +155,16 @@ static const char *addends_of(piece *self, const nds_term *term, int64_t *out) {
     return (const char *)out;
 }
 
+/* The last position is the lowest once they are negated. */
+static void number_values(const piece *self, int64_t *out, bool negated) {
+    const int64_t *positions = read_positions(self), step = negated ? -1 : 1;
+    if (positions) {
+        NDS_SIMD(terms)->copy_positions(out, positions, self->n, negated);
+    } else {
+        NDS_SIMD(cells)->count_from(out, self->n, step * (self->batch->first + self->at.row), step);
+    }
+}
+
 /* Returns what a term's `merge` step takes for each value, in `out` or elsewhere. */
 static const char *words_of(piece *self, const nds_term *term, int64_t *out) {
     const nds_row_type *row = &self->block->slab->job->row;
@@ -171,8 +181,7 @@ static const char *words_of(piece *self, const nds_term *term, int64_t *out) {
         NDS_SIMD(terms)->rank(out, self->items, n, &row->by[term->kind == NDS_TERM_MAX],
                               read_positions(self), first, row->layout);
         break;
-    default:
-        NDS_SIMD(terms)->number(out, n, read_positions(self), first, term->kind == NDS_TERM_LAST);
+    default: number_values(self, out, term->kind == NDS_TERM_LAST);
     }
     if (!self->kept) {
         return words;
@@ -192,16 +201,9 @@ static nds_updates updates_for(nds_updates updates, const nds_job *job, const nd
     return updates;
 }
 
-/* The updates are for the batch's writes from `row` on. */
-static void apply(const nds_cell_block *block, const nds_batch *batch, int64_t row,
-                  nds_updates *updates) {
+static nds_raw_keys raw_keys_from(const nds_cell_block *block, const nds_batch *batch,
+                                  int64_t row) {
     const nds_slab *slab = block->slab;
-    if (!batch->keys) {
-        updates->cells += row;
-        updates->later_cells = batch->n - row - updates->n;
-        NDS_SIMD(combine)->update(updates);
-        return;
-    }
     const nds_view *values = &slab->operands[NDS_VALUES];
     int64_t first = batch->first + row;
     nds_raw_keys keys = {.data = batch->keys + row * slab->key_view.width,
@@ -214,9 +216,25 @@ static void apply(const nds_cell_block *block, const nds_batch *batch, int64_t r
         keys.values = values->data + first * values->width;
         keys.value_width = values->width;
     }
-    updates->slots += batch->lane * updates->cell_step;
-    if (!NDS_SIMD(raw_keys)->update(updates, &keys)) {
-        nds_atomic_store(&slab->job->bad_key, 1);
+    return keys;
+}
+
+/* The updates are for the batch's writes from `row` on. `joined` may be NULL. */
+static void apply(const nds_cell_block *block, const nds_batch *batch, int64_t row,
+                  nds_updates *updates, const nds_joined *joined) {
+    updates->cells += row;
+    updates->later_cells = batch->n - row - updates->n;
+    if (batch->keys) {
+        nds_raw_keys keys = raw_keys_from(block, batch, row);
+        updates->slots += batch->lane * updates->cell_step;
+        if (joined ? !NDS_SIMD(joined)->update(updates, joined, &keys)
+                   : !NDS_SIMD(raw_keys)->update(updates, &keys)) {
+            nds_atomic_store(&block->slab->job->bad_key, 1);
+        }
+    } else if (joined) {
+        NDS_SIMD(joined)->update(updates, joined, NULL);
+    } else {
+        NDS_SIMD(combine)->update(updates);
     }
 }
 
@@ -230,7 +248,7 @@ static void update_term(piece *self, const nds_term *term, const nds_updates *wh
     updates.columns = self->at.columns * term->parts;
     updates.value_step = self->at.columns * width;
     updates.slots += self->at.column * term->width;
-    apply(self->block, self->batch, self->at.row, &updates);
+    apply(self->block, self->batch, self->at.row, &updates, NULL);
 }
 
 static void update_joined(piece *self, nds_updates updates) {
@@ -247,9 +265,7 @@ static void update_joined(piece *self, nds_updates updates) {
         joined.words[k] = joined.words[0];
     }
     updates.n = self->n;
-    updates.cells += self->at.row;
-    updates.later_cells = self->batch->n - self->at.row - self->n;
-    NDS_SIMD(joined)->update(&updates, &joined);
+    apply(self->block, self->batch, self->at.row, &updates, &joined);
 }
 
 /* Bit t of `alone` stands for term t. Each of those has so many `columns`. */
@@ -359,7 +375,7 @@ void nds_combine_batch(const nds_cell_block *block, const nds_batch *batch) {
         nds_updates updates = updates_for(whole, job, term);
         if (term->step == NDS_STEP_COUNT ||
             (term->takes_items && find_values(block, batch, &updates))) {
-            apply(block, batch, 0, &updates);
+            apply(block, batch, 0, &updates, NULL);
             whole.prefetch = false; /* the other slots of these cells came along */
         } else if (term->columns == job->row.columns) {
             by_value |= 1u << t;

@@ -132,7 +132,7 @@ NDS_INLINE bool wins_rarely(nds_updates u) {
     for (int64_t i = 0; i < nds_min(u.n, TRIED); i++) {
         wins += may_win(u.slots + u.cells[i] * u.cell_step, u.values + i * u.value_step);
     }
-    return wins <= RARE_WINS;
+    return wins == 0;
 }
 
 NDS_INLINE void update_single_values(nds_updates u, const nds_ranking *by, variant of) {

@@ -17,9 +17,10 @@ typedef struct {
 } nds_joined;
 
 struct nds_joined_loops {
-    /* For single values. It heeds neither `step`, `values` nor `copy_step`. It is NULL in a tier
-     * whose vectors are too narrow to gain. */
-    void (*update)(const nds_updates *updates, const nds_joined *joined);
+    /* For single values. It heeds neither `step`, `values` nor `copy_step`. Unless `keys` is NULL
+     * they take the place of the cells, and it returns false at one that is out of bounds. This is
+     * NULL in a tier whose vectors are too narrow to gain. */
+    bool (*update)(const nds_updates *updates, const nds_joined *joined, const nds_raw_keys *keys);
 };
 
 NDS_DECLARE_TOPIC(joined);

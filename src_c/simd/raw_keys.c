@@ -4,18 +4,6 @@
 
 enum { KEYS_AHEAD = 64, VALUES_AHEAD = 1024 };
 
-/* Volatile, so that the key that is checked is the one that is used, even if another thread is
- * rewriting it. */
-NDS_INLINE bool read_key(nds_raw_keys keys, int64_t i, int64_t *key) {
-    *key = keys.width == 4 ? ((const volatile int32_t *)keys.data)[i]
-                           : ((const volatile int64_t *)keys.data)[i];
-    if (NDS_UNLIKELY((uint64_t)*key >= (uint64_t)keys.bound)) {
-        *key += keys.from_end && *key < 0 ? keys.bound : 0;
-        return (uint64_t)*key < (uint64_t)keys.bound;
-    }
-    return true;
-}
-
 NDS_INLINE bool update_as(nds_updates u, nds_raw_keys keys, variant of, int64_t copy_step,
                           bool prefetch) {
     const int64_t step = value_width(of);
@@ -52,7 +40,7 @@ NDS_INLINE bool wins_rarely(nds_updates u, nds_raw_keys keys, int64_t width) {
     for (int64_t i = 0, key; i < nds_min(u.n, TRIED) && read_key(keys, i, &key); i++) {
         wins += may_win(u.slots + key * width, u.values + i * width);
     }
-    return wins <= RARE_WINS;
+    return wins == 0;
 }
 
 NDS_INLINE bool update_with_prefetch(nds_updates u, nds_raw_keys keys, variant of) {

@@ -12,8 +12,8 @@
 #define APART __attribute__((noinline))
 #endif
 
-/* If so few of a batch's first values would win, a branch beats a store. */
-enum { TRIED = 32, RARE_WINS = 1 };
+/* If none of so many values would win, a branch beats a store. */
+enum { TRIED = 16 };
 
 NDS_INLINE int64_t load_signed(const char *item, int64_t width) {
     return width == 1   ? (int8_t)nds_load8(item)
@@ -192,6 +192,18 @@ NDS_INLINE void combine(char *slots, const char *values, const nds_ranking *by, 
 /* Of the values before `end`, those before this one prefetch the slots of a later value. */
 NDS_INLINE int64_t prefetching_end(nds_updates u, int64_t end) {
     return u.prefetch ? nds_min(end, u.n + u.later_cells - NDS_CELLS_AHEAD) : 0;
+}
+
+/* Volatile, so that the key that is checked is the one that is used, even if another thread is
+ * rewriting it. */
+NDS_INLINE bool read_key(nds_raw_keys keys, int64_t i, int64_t *key) {
+    *key = keys.width == 4 ? ((const volatile int32_t *)keys.data)[i]
+                           : ((const volatile int64_t *)keys.data)[i];
+    if (NDS_UNLIKELY((uint64_t)*key >= (uint64_t)keys.bound)) {
+        *key += keys.from_end && *key < 0 ? keys.bound : 0;
+        return (uint64_t)*key < (uint64_t)keys.bound;
+    }
+    return true;
 }
 
 NDS_INLINE bool may_have_copies(variant of) {

@@ -108,10 +108,10 @@ static void rank(int64_t *out, const char *items, int64_t n, const nds_ranking *
     }
 }
 
-static void number(int64_t *restrict out, int64_t n, const int64_t *positions, int64_t first,
-                   bool negated) {
+static void copy_positions(int64_t *restrict out, const int64_t *positions, int64_t n,
+                           bool negated) {
     for (int64_t i = 0; i < n; i++) {
-        int64_t position = positions ? positions[i] : first + i;
+        int64_t position = positions[i];
         int64_t sign = -(int64_t)(negated & (position != NDS_UNSET));
         out[i] = (position ^ sign) - sign;
     }
@@ -215,16 +215,40 @@ static void flag_equal(uint8_t *restrict flags, const int64_t *words, int64_t n,
     }
 }
 
+NDS_INLINE void fill_as(char *restrict items, const uint8_t *flags, int64_t n, const char *fill,
+                        int64_t width) {
+    int64_t filler = load_signed(fill, width);
+    for (int64_t i = 0; i < n; i++) {
+        int64_t item = load_signed(items + i * width, width);
+        store_integer(items + i * width, (uint64_t)(flags[i] ? filler : item), width);
+    }
+}
+
+static void fill_flagged(char *items, const uint8_t *flags, int64_t n, const char *fill,
+                         int64_t width) {
+    switch (width) {
+    case 1: fill_as(items, flags, n, fill, 1); break;
+    case 2: fill_as(items, flags, n, fill, 2); break;
+    case 4: fill_as(items, flags, n, fill, 4); break;
+    case 8: fill_as(items, flags, n, fill, 8); break;
+    default:
+        for (int64_t i = 0; i < n; i++) {
+            memmove(items + 16 * i, flags[i] ? fill : items + 16 * i, 16);
+        }
+    }
+}
+
 NDS_DEFINE_TOPIC(terms) = {
     .unflag_nans = unflag_nans,
     .multiply = multiply,
     .widen_times = widen_times,
     .rank = rank,
-    .number = number,
+    .copy_positions = copy_positions,
     .replace_skipped = replace_skipped,
     .repeat = repeat,
     .split_ranks = split_ranks,
     .unrank = unrank,
     .divide = divide,
     .flag_equal = flag_equal,
+    .fill_flagged = fill_flagged,
 };

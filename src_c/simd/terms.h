@@ -30,7 +30,7 @@ struct nds_terms_loops {
     void (*rank)(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
                  const int64_t *positions, int64_t first, nds_rank_layout layout);
     /* Writes the positions, or their negatives. NDS_UNSET stays as it is. */
-    void (*number)(int64_t *out, int64_t n, const int64_t *positions, int64_t first, bool negated);
+    void (*copy_positions)(int64_t *out, const int64_t *positions, int64_t n, bool negated);
     /* Writes `filler` for the one or two `parts` of each value whose flag is clear. */
     void (*replace_skipped)(int64_t *out, const char *words, const uint8_t *flags, int64_t n,
                             int64_t parts, int64_t filler);
@@ -47,6 +47,9 @@ struct nds_terms_loops {
                    int64_t parts);
     /* Sets each flag to whether its word is `wanted`. */
     void (*flag_equal)(uint8_t *flags, const int64_t *words, int64_t n, int64_t wanted);
+    /* Replaces each flagged item, of up to 16 bytes, by the one at `fill`. */
+    void (*fill_flagged)(char *items, const uint8_t *flags, int64_t n, const char *fill,
+                         int64_t width);
 };
 
 NDS_DECLARE_TOPIC(terms);

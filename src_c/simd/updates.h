@@ -26,6 +26,18 @@ typedef enum {
 enum { NDS_TABLE_COPIES = 8 };
 enum { NDS_CELLS_AHEAD = 96, NDS_LONGEST_SHORT_ROW = 4 };
 
+/* The caller's own keys, which are native, aligned, and 4 or 8 bytes wide. */
+typedef struct {
+    const char *data;
+    int64_t width;
+    bool from_end; /* a negative one counts from the end */
+    int64_t bound;
+    int64_t readable; /* so many keys are there, of which the later ones are for prefetching */
+    /* The caller's values for these keys. Later ones are prefetched. */
+    const char *values;
+    int64_t value_width;
+} nds_raw_keys;
+
 /* Row i of the values is combined with the row of slots at `slots + cells[i] * cell_step`, in order
  * of i. It lies at `values + i * value_step`, or with `picks` at `values + picks[i] * value_step`.
  * Nothing need be aligned. */
