@@ -5,24 +5,13 @@ import numpy as np
 
 import ndsift
 
-from ..case import Case, N, Peer, Work, close, generator, values
+from ..case import Case, N, Peer, Work, close, values
+from ..keys import SPREADS, keys_of
 from ..peers import bound
 
 
-def _keys(groups: int, size: int = N, spread: str = "random") -> Any:
-    keys = generator().integers(groups, size=size, dtype=np.int32)
-    spreads = {
-        "random": lambda: keys,
-        "all equal": lambda: np.full_like(keys, groups - 1),
-        "sorted": lambda: np.sort(keys),
-        "in runs of 100": lambda: np.repeat(keys[: size // 100 + 1], 100)[:size],
-        "by a power law": lambda: groups // (keys + 1) - 1,
-    }
-    return spreads[spread]()
-
-
 def bincount(bins: int, spread: str = "random") -> Work:
-    keys = _keys(bins, spread=spread)
+    keys = keys_of(bins, spread=spread)
     peers: dict[str, Peer] = {
         "numpy": lambda np: [partial(np.bincount, keys)],
         "torch": lambda torch: [bound(torch.from_numpy, torch.bincount, keys)],
@@ -36,7 +25,7 @@ def _near_sums(ours: Any, theirs: Any) -> bool:
 
 
 def sums(groups: int, spread: str = "random") -> Work:
-    keys, x = _keys(groups, spread=spread), values(N)
+    keys, x = keys_of(groups, spread=spread), values(N)
 
     def by_add_at() -> Any:
         np.add.at(totals := np.zeros(groups, np.float32), keys, x)
@@ -58,8 +47,8 @@ def sums(groups: int, spread: str = "random") -> Work:
     return Work([keys, x], ours, peers, _near_sums, 4 * keys.nbytes)
 
 
-def maxima(groups: int) -> Work:
-    keys, x = _keys(groups), values(N)
+def maxima(groups: int, spread: str = "random") -> Work:
+    keys, x = keys_of(groups, spread=spread), values(N)
 
     def by_maximum_at() -> Any:
         np.maximum.at(found := np.zeros(groups, np.float32), keys, x)
@@ -75,7 +64,7 @@ def maxima(groups: int) -> Work:
 
 
 def sums_of_rows() -> Work:
-    groups, keys, rows = 2**16, _keys(2**16, 2**20), values(2**20, 32)
+    groups, keys, rows = 2**16, keys_of(2**16, 2**20), values(2**20, 32)
 
     def in_torch(torch: Any) -> Any:
         wide, addends = map(torch.from_numpy, (keys.astype(np.int64), rows))
@@ -91,7 +80,7 @@ def sums_of_rows() -> Work:
 
 def put_into_one_lane() -> Work:
     """The same value goes to each repeat of an index, since torch lets any of them win."""
-    indices = _keys(N).astype(np.int64)
+    indices = keys_of(N).astype(np.int64)
     x = values(N)[indices]
 
     def written(put: Any, target: Any) -> Any:
@@ -117,7 +106,6 @@ def put_into_one_lane() -> Work:
     return Work([indices, x], ours, peers, scratch_limit=2 * (indices.nbytes + x.nbytes))
 
 
-SPREADS = "all equal", "sorted", "in runs of 100", "by a power law"
 CASES = [
     Case("`bincount`, N keys, 1,000 bins", 3, partial(bincount, 1000)),
     Case("`bincount`, N keys, 2**20 bins", 2.5, partial(bincount, 2**20)),
@@ -127,8 +115,10 @@ CASES = [
     Case("`group_reduce` max, N values, 2**20 groups", 1.5, partial(maxima, 2**20)),
     Case("`group_reduce` sum, (2**20, 32) rows, 2**16 groups", 1.5, sums_of_rows),
     *(
-        Case(f"`group_reduce` sum, 2**20 groups, keys {each}", 1, partial(sums, 2**20, each))
+        Case(f"`group_reduce` {op}, 2**20 groups, keys {each}", 1.5, partial(work, 2**20, each))
+        for op, work in (("sum", sums), ("max", maxima))
         for each in SPREADS
+        if each != "random"
     ),
     Case("`put_along_axis`, N random indices, one lane", 1.5, put_into_one_lane),
 ]

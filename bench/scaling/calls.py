@@ -12,6 +12,7 @@ import numpy as np
 import ndsift
 
 from ..case import Call, N, generator, mask, values
+from ..keys import SPREADS, keys_of
 
 ROWS = 2**20
 SQUARE = 4096, 4096
@@ -32,6 +33,11 @@ def ragged() -> Any:
 
 def seeded(function: Callable[..., Any], *arguments: Any, **options: Any) -> Call:
     return partial(function, *arguments, seed=1, **options)
+
+
+def by_key(op: Any, groups: int, size: int = N, spread: str = "random") -> Call:
+    labels = keys_of(groups, size, spread)
+    return partial(ndsift.group_reduce, values(size), labels, op, groups, empty=0)
 
 
 CALLS: dict[str, Callable[[], Call]] = {
@@ -85,6 +91,15 @@ CALLS: dict[str, Callable[[], Call]] = {
     "group_reduce, 2**20 groups": lambda: partial(
         ndsift.group_reduce, values(N), keys(ROWS), "sum"
     ),
+    **{
+        f"group_reduce, keys {spread}": partial(by_key, "sum", ROWS, N, spread)
+        for spread in SPREADS
+        if spread != "random"
+    },
+    "group_reduce max, keys by a power law": partial(by_key, "max", ROWS, N, "by a power law"),
+    "group_reduce of 2**20 values": partial(by_key, "sum", 2**16, 2**20),
+    "group_reduce of 2**22 values": partial(by_key, "sum", 2**18, 2**22),
+    "group_reduce, three ops": partial(by_key, ("sum", "min", "max"), 1000),
     "group_reduce of rows": lambda: partial(
         ndsift.group_reduce, values(ROWS, 32), keys(2**16, ROWS), "sum"
     ),
