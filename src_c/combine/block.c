@@ -25,12 +25,12 @@ static void keep_own_writes(const nds_cell_block *block, nds_batch *batch) {
     NDS_SIMD(select)->compress((char *)buffers->kept_cells, (const char *)batch->cells, words,
                                batch->n, 8);
     batch->cells = buffers->kept_cells;
-    batch->moved = combiner->moves_rows;
-    for (int k = 0; k < NDS_OPERANDS && batch->moved; k++) {
+    for (int k = 0; k < NDS_OPERANDS && combiner->moves_rows; k++) {
         if (combiner->row_bytes[k]) {
             const char *rows = nds_read_rows(block->slab, k, batch->first, n, buffers->staged);
-            NDS_SIMD(select)->compress(nds_moved_rows(block, k), rows, words, batch->n,
-                                       combiner->row_bytes[k]);
+            char *moved = nds_moved_rows(block, k);
+            batch->rows[k] = moved;
+            NDS_SIMD(select)->compress(moved, rows, words, batch->n, combiner->row_bytes[k]);
         }
     }
     if (combiner->needs_positions) {

@@ -37,8 +37,8 @@ typedef struct {
 /* Up to NDS_BATCH writes to a block, in order. A visitor may change the cells and the positions. */
 typedef struct {
     int64_t n;
-    int64_t *cells;     /* counted from the block's first */
-    bool moved;         /* their rows are at nds_moved_rows() */
+    int64_t *cells;                 /* counted from the block's first */
+    const char *rows[NDS_OPERANDS]; /* NULL unless they were moved */
     int64_t *positions; /* NULL if they count up from `first`, or if nothing needs them */
     int64_t first;
     const char *keys;  /* in place of the cells: the caller's keys, not yet checked */
@@ -77,6 +77,7 @@ NDS_INLINE const nds_combiner *nds_combiner_of(const nds_cell_block *block) {
     return block->table ? &block->slab->job->in_table : &block->slab->job->in_target;
 }
 
+/* Where a source may put the rows that it moves. */
 NDS_INLINE char *nds_moved_rows(const nds_cell_block *block, int operand) {
     char *rows = block->buffers->moved;
     for (int k = 0; k < operand; k++) {

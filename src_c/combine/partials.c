@@ -82,10 +82,12 @@ static int64_t merge_and_finish(const void *context, nds_range cells) {
 nds_status nds_finish_partials(nds_partials *self, nds_status so_far) {
     const nds_slab *slab = self->slab;
     if (so_far == NDS_OK && self->memory && !nds_atomic_load(&slab->job->bad_key)) {
-        int64_t tables = self->chunks->count * self->chunks->copies;
-        so_far =
-            nds_parallel_for_with_scratch(slab->cells, (tables + 2) * self->combiner->cell_bytes,
-                                          sizeof(nds_buffers), merge_and_finish, self);
+        /* Every cell is charged as a busy one would be, so that a busy block is shared out too. */
+        int64_t tables =
+            self->chunks->count * self->chunks->copies * nds_min(self->chunks->most_cuts, 32);
+        int64_t cost = (tables + 2) * self->combiner->cell_bytes;
+        so_far = nds_parallel_for_with_scratch(slab->cells, cost, sizeof(nds_buffers),
+                                               merge_and_finish, self);
     }
     nds_free(self->memory);
     return so_far;

@@ -6,7 +6,7 @@
 #include "runtime/parallel.h"
 #include "simd/integers.h"
 
-enum { RUNS_AHEAD = 2, SORTING_COST = 24, BATCHES = NDS_LONGEST_RUN / NDS_BATCH };
+enum { RUNS_AHEAD = 3, SORTING_COST = 24, BATCHES = NDS_LONGEST_RUN / NDS_BATCH };
 
 /* The lowest and the highest block that some writes name. */
 typedef struct {
@@ -22,11 +22,18 @@ struct nds_run_outline {
 
 /* A run is moved as so many streams in turn. Each has its own counts, so that the writes to a busy
  * block need not each wait for the count before. */
-enum { STREAMS = 4, STEP = NDS_BATCH / STREAMS };
+enum { STREAMS = 4, STEP = 128 };
+
+/* The next writes of each stream, side by side so that one index serves for them all. */
+typedef struct {
+    uint16_t entries[STREAMS][STEP];
+    uint32_t within[STREAMS][STEP];
+    char rows[STREAMS][NDS_WIDEST_MOVED * STEP];
+} stage;
 
 typedef struct {
     int64_t cells[NDS_BATCH];
-    char staged[STREAMS][NDS_WIDEST_MOVED * STEP];
+    stage staged;
     /* Entry 0 is for the writes that are left out, and entry b + 1 for block b. */
     uint32_t next[STREAMS][(1 << NDS_MOST_BLOCK_BITS) + 1];
     uint16_t entries[NDS_LONGEST_RUN];
@@ -162,37 +169,47 @@ static void count_blocks(const moving_run *run, uint16_t *starts) {
     }
 }
 
-/* Moves writes [first, first + n) of each stream from `stream` on, with their rows of one operand.
- */
+NDS_INLINE void move_staged(const moving_run *run, char *rows, uint16_t *positions, int64_t first,
+                            int64_t n, int stream, int64_t bytes) {
+    sorter *state = run->state;
+    const int64_t length = run->stream_length;
+    uint32_t *cells = run->sorted->cells + run->place;
+    for (int64_t i = 0; i < n; i++) {
+#pragma GCC unroll 4
+        for (int k = stream; k < STREAMS; k++) {
+            uint32_t at = state->next[k][state->staged.entries[k][i]]++;
+            cells[at] = state->staged.within[k][i];
+            if (positions) {
+                positions[at] = (uint16_t)(k * length + first + i);
+            }
+            if (bytes) {
+                nds_copy_item(rows + at * bytes, state->staged.rows[k] + i * bytes, bytes);
+            }
+        }
+    }
+}
+
+/* Moves writes [first, first + n) of each stream from `stream` on, with one operand's rows. */
 NDS_INLINE void move_streams(const moving_run *run, int operand, int64_t first, int64_t n,
                              int stream, int64_t bytes) {
     sorter *state = run->state;
-    const nds_slab *slab = run->sorted->slab;
-    const int64_t length = run->stream_length;
-    uint32_t *cells = run->sorted->cells + run->place;
-    uint16_t *positions = run->positions;
-    char *to = bytes ? run->sorted->rows[operand] + run->place * bytes : NULL;
-    const char *rows[STREAMS] = {NULL};
-    for (int k = stream; k < STREAMS && bytes; k++) {
-        rows[k] =
-            nds_read_rows(slab, operand, run->first + k * length + first, n, state->staged[k]);
+    char *rows = bytes ? run->sorted->rows[operand] + run->place * bytes : NULL;
+    for (int k = stream; k < STREAMS; k++) {
+        int64_t position = k * run->stream_length + first;
+        char *staged = state->staged.rows[k];
+        memcpy(state->staged.entries[k], state->entries + position, (size_t)n * 2);
+        memcpy(state->staged.within[k], state->within + position, (size_t)n * 4);
+        if (bytes) {
+            memmove(staged,
+                    nds_read_rows(run->sorted->slab, operand, run->first + position, n, staged),
+                    (size_t)(n * bytes));
+        }
+        nds_fetch(run->ahead, n);
     }
-    for (int64_t i = 0; i < n; i++) {
-        if (i % (NDS_FETCH_EVERY / STREAMS) == 0) {
-            nds_fetch_some(run->ahead);
-        }
-#pragma GCC unroll 4
-        for (int k = stream; k < STREAMS; k++) {
-            int64_t position = k * length + first + i;
-            uint32_t at = state->next[k][state->entries[position]]++;
-            cells[at] = state->within[position];
-            if (positions) {
-                positions[at] = (uint16_t)position;
-            }
-            if (bytes) {
-                nds_copy_item(to + at * bytes, rows[k] + i * bytes, bytes);
-            }
-        }
+    if (run->positions) {
+        move_staged(run, rows, run->positions, first, n, stream, bytes);
+    } else {
+        move_staged(run, rows, NULL, first, n, stream, bytes);
     }
 }
 
@@ -279,14 +296,19 @@ static nds_range places_of(const nds_sorted_writes *self, int64_t run, int64_t b
     return (nds_range){place + starts[0], place + starts[1], NULL};
 }
 
-static void prefetch_run(nds_ahead *ahead, const nds_sorted_writes *self, int64_t run,
-                         int64_t block) {
-    NDS_PREFETCH(self->starts + nds_min(run + 8, self->runs - 1) * (self->blocks + 1) + block);
-    if (self->outlines[run].moved) {
-        nds_range places = places_of(self, run, block);
-        int64_t n = nds_min(places.end - places.first, NDS_BATCH);
-        list_places(ahead, self, places.first, n ? n + NDS_CACHE_LINE / 4 : 0);
+/* Lists the writes that come after the next `n` of `places`. */
+static void list_later_places(nds_ahead *ahead, const nds_runs *runs, int64_t run, int64_t block,
+                              nds_range places, int64_t n) {
+    const nds_sorted_writes *self = runs->sorted;
+    places.first += n;
+    if (places.first == places.end) {
+        run += n < NDS_BATCH / 4 ? RUNS_AHEAD : 1;
+        NDS_PREFETCH(self->starts + nds_min(run + 8, self->runs - 1) * (self->blocks + 1) + block);
+        places =
+            run < runs->end && self->outlines[run].moved ? places_of(self, run, block) : places;
     }
+    n = nds_min(places.end - places.first, NDS_BATCH);
+    list_places(ahead, self, places.first, n ? n + NDS_CACHE_LINE / 4 : 0);
 }
 
 static bool spans(block_span span, int64_t block) {
@@ -303,15 +325,19 @@ static void scan_run(const nds_run_outline *run, int64_t own, const nds_cell_blo
     }
 }
 
+/* With `whole`, these are all of the batch, and their rows can stay where they are. */
 static void append(const nds_sorted_writes *self, const nds_cell_block *block, nds_batch *batch,
-                   int64_t run, int64_t place, int64_t n) {
+                   int64_t run, int64_t place, int64_t n, bool whole) {
     NDS_SIMD(integers)->widen(batch->cells + batch->n, (const char *)(self->cells + place), n,
                               false, 4);
     for (int k = 0; k < NDS_OPERANDS; k++) {
-        if (self->rows[k]) {
-            int64_t bytes = self->combiner->row_bytes[k];
-            memcpy(nds_moved_rows(block, k) + batch->n * bytes, self->rows[k] + place * bytes,
-                   (size_t)(n * bytes));
+        int64_t bytes = self->combiner->row_bytes[k];
+        if (self->rows[k] && whole) {
+            batch->rows[k] = self->rows[k] + place * bytes;
+        } else if (self->rows[k]) {
+            char *moved = nds_moved_rows(block, k);
+            memcpy(moved + batch->n * bytes, self->rows[k] + place * bytes, (size_t)(n * bytes));
+            batch->rows[k] = moved;
         }
     }
     for (int64_t i = 0, first = self->outlines[run].first; self->positions && i < n; i++) {
@@ -335,7 +361,6 @@ void nds_read_runs(const void *context, const nds_cell_block *block, nds_visitor
     nds_ahead ahead = {0};
     nds_batch batch = {.ahead = &ahead,
                        .cells = block->buffers->cells,
-                       .moved = self->combiner->moves_rows,
                        .positions = self->positions ? block->buffers->positions : NULL};
     for (int64_t run = runs->first; run < runs->end; run++) {
         if (!spans(self->outlines[run].all, own)) {
@@ -346,19 +371,18 @@ void nds_read_runs(const void *context, const nds_cell_block *block, nds_visitor
             scan_run(&self->outlines[run], own, block, visit);
             continue;
         }
-        if (run + RUNS_AHEAD < runs->end) {
-            prefetch_run(&ahead, self, run + RUNS_AHEAD, own);
-        }
         for (nds_range places = places_of(self, run, own); places.first < places.end;) {
-            int64_t n = nds_min(places.end - places.first, NDS_BATCH - batch.n);
-            append(self, block, &batch, run, places.first, n);
-            places.first += n;
-            if (batch.n == NDS_BATCH) {
+            int64_t n = nds_min(places.end - places.first, NDS_BATCH);
+            bool whole = n >= NDS_BATCH / 4;
+            if (whole || batch.n + n > NDS_BATCH) {
                 pass_on(block, &batch, visit);
             }
-        }
-        if (batch.n >= NDS_BATCH / 4) { /* so the next run arrives meanwhile */
-            pass_on(block, &batch, visit);
+            list_later_places(&ahead, runs, run, own, places, n);
+            append(self, block, &batch, run, places.first, n, whole);
+            places.first += n;
+            if (whole) {
+                pass_on(block, &batch, visit);
+            }
         }
     }
     pass_on(block, &batch, visit);

@@ -34,8 +34,8 @@ static const char *read_as_stored(const piece *self, int operand, char *buffer) 
     int64_t columns = nds_columns_of(self->block->slab->job, operand);
     int64_t column = columns > 1 ? self->at.column : 0, wanted = nds_min(self->at.columns, columns);
     int64_t row = self->at.row, bytes = wanted * view->width;
-    if (batch->moved) {
-        return nds_moved_rows(self->block, operand) + row * bytes;
+    if (batch->rows[operand]) {
+        return batch->rows[operand] + row * bytes;
     }
     if (wanted < columns) {
         return nds_view_read(view, position_of(batch, row) * columns + column, wanted, buffer);
@@ -293,11 +293,11 @@ static void update_in_pieces(const nds_cell_block *block, const nds_batch *batch
 static bool find_values(const nds_cell_block *block, const nds_batch *batch, nds_updates *updates) {
     const nds_slab *slab = block->slab;
     const nds_view *values = &slab->operands[NDS_VALUES];
-    if (values->swapped || (!batch->moved && !slab->job->packed_rows)) {
+    if (values->swapped || (!batch->rows[NDS_VALUES] && !slab->job->packed_rows)) {
         return false;
     }
-    if (batch->moved) {
-        updates->values = nds_moved_rows(block, NDS_VALUES);
+    if (batch->rows[NDS_VALUES]) {
+        updates->values = batch->rows[NDS_VALUES];
         updates->value_step = nds_combiner_of(block)->row_bytes[NDS_VALUES];
         return true;
     }
