@@ -113,6 +113,25 @@ static void offer_raw_keys(const nds_cell_block *block, nds_batch *batch) {
     }
 }
 
+/* Lists the next `n` rows, to arrive while this batch is combined. A reader of keys fetches its
+ * next batch at once, so the keys are listed one batch earlier. */
+static void look_ahead(nds_ahead *ahead, const nds_cell_block *block, int64_t first, int64_t n) {
+    const nds_slab *slab = block->slab;
+    const nds_combiner *combiner = nds_combiner_of(block);
+    nds_restart_ahead(ahead, n);
+    for (int k = 0; k < NDS_OPERANDS && combiner->moves_rows; k++) {
+        if (combiner->row_bytes[k] && slab->operands[k].contiguous) {
+            nds_add_stream(ahead, slab->operands[k].data, first, combiner->row_bytes[k]);
+        }
+    }
+    for (int k = 0; k < slab->keys.count; k++) {
+        const nds_view *keys = &slab->keys.views[k];
+        if (keys->contiguous) {
+            nds_add_stream(ahead, keys->data, first + n, keys->width);
+        }
+    }
+}
+
 static void clear_for(const nds_cell_block *block, const nds_batch *batch) {
     int64_t ends[2] = {0, block->count - 1};
     if (block->cleared && block->cleared->end - block->cleared->first < block->count) {
@@ -143,8 +162,7 @@ void nds_scan_writes(const void *context, const nds_cell_block *block, nds_visit
             return;
         }
         if ((!batch.keys || nds_combiner_of(block)->joined) && first < slab->writes) {
-            /* A reader of keys fetches its next batch at once, so that must be there already. */
-            nds_look_ahead(&ahead, slab, nds_combiner_of(block), first + batch.n, first, batch.n);
+            look_ahead(&ahead, block, first, batch.n);
         }
         if (drops) {
             keep_own_writes(block, &batch);

@@ -114,7 +114,9 @@ static nds_time_sum time_sum_at(const slots *self, int64_t i) {
 static void write_time(const slots *self, char *out, int64_t i, nds_time_sum sum) {
     int64_t time;
     if (!nds_sum_of_times(sum, &time)) {
-        note_first(&self->block->slab->job->first_overflow, place_of(self, i));
+        /* A slab numbers its own cells, and those of lanes by their order in memory. */
+        nds_job *job = self->block->slab->job;
+        note_first(&job->first_overflow, job->write->lane_axes ? 0 : place_of(self, i));
     }
     nds_store64(out + 8 * i, (uint64_t)time);
 }

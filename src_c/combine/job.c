@@ -245,19 +245,3 @@ bool nds_may_start(const nds_slab *slab) {
     }
     return !nds_atomic_load(&slab->job->bad_key);
 }
-
-void nds_look_ahead(nds_ahead *ahead, const nds_slab *slab, const nds_combiner *combiner,
-                    int64_t first_key, int64_t first_row, int64_t n) {
-    nds_restart_ahead(ahead, n);
-    for (int k = 0; k < NDS_OPERANDS && combiner->moves_rows; k++) {
-        if (combiner->row_bytes[k] && slab->operands[k].contiguous) {
-            nds_add_stream(ahead, slab->operands[k].data, first_row, combiner->row_bytes[k]);
-        }
-    }
-    for (int k = 0; k < slab->keys.count; k++) {
-        const nds_view *keys = &slab->keys.views[k];
-        if (keys->contiguous) {
-            nds_add_stream(ahead, keys->data, first_key, keys->width);
-        }
-    }
-}

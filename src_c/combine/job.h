@@ -72,10 +72,6 @@ bool nds_read_cells(const nds_slab *slab, int64_t first, int64_t n, int64_t *cel
 const char *nds_read_rows(const nds_slab *slab, int operand, int64_t first, int64_t n,
                           void *buffer);
 
-/* Lists `n` later keys and rows, to arrive while the present ones are at work. */
-void nds_look_ahead(nds_ahead *ahead, const nds_slab *slab, const nds_combiner *combiner,
-                    int64_t first_key, int64_t first_row, int64_t n);
-
 /* For the ways that write as they read. In place, it checks all the keys first. Returns false, and
  * tells the job, if one is bad. */
 bool nds_may_start(const nds_slab *slab);

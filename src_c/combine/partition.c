@@ -132,7 +132,7 @@ static int64_t plan_rounds(nds_sorted_writes *sorted, const nds_chunks *chunks, 
                             2 * nds_min(slab->cells, INT64_MAX / 4 / cell_bytes) * cell_bytes);
     sorted->shift = chunks->busy_count ? chunks->shift : block_shift(slab, cell_bytes, team);
     sorted->blocks = ((slab->cells - 1) >> sorted->shift) + 1;
-    sorted->rounds = parts_for(length, bytes / nds_sorted_bytes(sorted->combiner) + 1);
+    sorted->rounds = parts_for(length, bytes / nds_sorted_bytes(sorted) + 1);
     length = nds_ceil_div(length, sorted->rounds);
     sorted->runs = nds_max(parts_for(length, nds_clamp(nds_grain() / 8, 64, NDS_LONGEST_RUN)),
                            chunks->most_cuts / sorted->rounds);

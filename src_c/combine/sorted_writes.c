@@ -27,7 +27,7 @@ enum { STREAMS = 4, STEP = 128 };
 /* The next writes of each stream, side by side so that one index serves for them all. */
 typedef struct {
     uint16_t entries[STREAMS][STEP];
-    uint32_t within[STREAMS][STEP];
+    char within[STREAMS][4 * STEP];
     char rows[STREAMS][NDS_WIDEST_MOVED * STEP];
 } stage;
 
@@ -37,7 +37,7 @@ typedef struct {
     /* Entry 0 is for the writes that are left out, and entry b + 1 for block b. */
     uint32_t next[STREAMS][(1 << NDS_MOST_BLOCK_BITS) + 1];
     uint16_t entries[NDS_LONGEST_RUN];
-    uint32_t within[NDS_LONGEST_RUN];
+    char within[4 * NDS_LONGEST_RUN];
     uint16_t positions[NDS_LONGEST_RUN]; /* if only the moving of more rows needs them */
 } sorter;
 
@@ -50,8 +50,13 @@ static int64_t later_bytes(const nds_combiner *combiner) {
     return nds_max(moved_bytes(combiner, NDS_WEIGHTS), moved_bytes(combiner, NDS_VALID));
 }
 
-int64_t nds_sorted_bytes(const nds_combiner *combiner) {
-    int64_t bytes = 4 + 2 * combiner->needs_positions;
+static int64_t cell_width(const nds_sorted_writes *self) {
+    return self->shift <= 16 ? 2 : 4;
+}
+
+int64_t nds_sorted_bytes(const nds_sorted_writes *self) {
+    const nds_combiner *combiner = self->combiner;
+    int64_t bytes = cell_width(self) + 2 * combiner->needs_positions;
     for (int k = 0; k < NDS_OPERANDS; k++) {
         bytes += moved_bytes(combiner, k);
     }
@@ -60,13 +65,13 @@ int64_t nds_sorted_bytes(const nds_combiner *combiner) {
 
 nds_status nds_allocate_sorted(nds_sorted_writes *self, int64_t writes) {
     /* One allocation holds the cells, the positions and the rows. */
-    self->cells = nds_allocate(writes, nds_sorted_bytes(self->combiner));
+    self->cells = nds_allocate(writes, nds_sorted_bytes(self));
     self->starts = nds_allocate(self->runs, (self->blocks + 1) * 2);
     self->outlines = nds_allocate(self->runs, sizeof *self->outlines);
     if (!self->cells || !self->starts || !self->outlines) {
         return NDS_NO_MEMORY;
     }
-    char *rest = (char *)(self->cells + writes);
+    char *rest = self->cells + writes * cell_width(self);
     if (self->combiner->needs_positions) {
         self->positions = (uint16_t *)(void *)rest;
         rest += 2 * writes;
@@ -87,7 +92,7 @@ void nds_free_sorted(nds_sorted_writes *self) {
 /* Lists the places of `n` sorted writes. */
 static void list_places(nds_ahead *ahead, const nds_sorted_writes *self, int64_t first, int64_t n) {
     nds_restart_ahead(ahead, n);
-    nds_add_stream(ahead, self->cells, first, 4);
+    nds_add_stream(ahead, self->cells, first, cell_width(self));
     if (self->positions) {
         nds_add_stream(ahead, self->positions, first, 2);
     }
@@ -110,9 +115,14 @@ static bool outline_run(const nds_sorted_writes *self, sorter *state, nds_run_ou
         if (!nds_read_cells(self->slab, run->first + first, n, cells)) {
             return false;
         }
+        NDS_SIMD(cells)->split_cells(state->entries + first,
+                                     state->within + first * cell_width(self), cells, n,
+                                     self->shift, cell_width(self));
+        if (excess > SCANS_PER_BATCH * BATCHES) { /* the rest cannot make up for that */
+            run->all = (block_span){0, INT16_MAX};
+            continue;
+        }
         NDS_SIMD(cells)->find_ends(ends, cells, n);
-        NDS_SIMD(cells)->split_cells(state->entries + first, state->within + first, cells, n,
-                                     self->shift);
         block_span *span = &run->batches[first / NDS_BATCH];
         *span = (block_span){(int16_t)nds_min(ends[0] >> self->shift, INT16_MAX),
                              (int16_t)(ends[1] >> self->shift)};
@@ -132,7 +142,6 @@ typedef struct {
     int64_t length, stream_length;
     int64_t place;
     uint16_t *positions; /* NULL, or where they go */
-    nds_ahead *ahead;
 } moving_run;
 
 /* Leaves where each stream's writes to each block start in `next`, and the blocks' in `starts`. */
@@ -170,15 +179,15 @@ static void count_blocks(const moving_run *run, uint16_t *starts) {
 }
 
 NDS_INLINE void move_staged(const moving_run *run, char *rows, uint16_t *positions, int64_t first,
-                            int64_t n, int stream, int64_t bytes) {
+                            int64_t n, int stream, int64_t width, int64_t bytes) {
     sorter *state = run->state;
     const int64_t length = run->stream_length;
-    uint32_t *cells = run->sorted->cells + run->place;
+    char *cells = run->sorted->cells + run->place * width;
     for (int64_t i = 0; i < n; i++) {
 #pragma GCC unroll 4
         for (int k = stream; k < STREAMS; k++) {
             uint32_t at = state->next[k][state->staged.entries[k][i]]++;
-            cells[at] = state->staged.within[k][i];
+            memcpy(cells + at * width, state->staged.within[k] + i * width, (size_t)width);
             if (positions) {
                 positions[at] = (uint16_t)(k * length + first + i);
             }
@@ -193,23 +202,29 @@ NDS_INLINE void move_staged(const moving_run *run, char *rows, uint16_t *positio
 NDS_INLINE void move_streams(const moving_run *run, int operand, int64_t first, int64_t n,
                              int stream, int64_t bytes) {
     sorter *state = run->state;
+    const int64_t width = cell_width(run->sorted);
+    const nds_view *view = &run->sorted->slab->operands[operand];
     char *rows = bytes ? run->sorted->rows[operand] + run->place * bytes : NULL;
     for (int k = stream; k < STREAMS; k++) {
         int64_t position = k * run->stream_length + first;
         char *staged = state->staged.rows[k];
         memcpy(state->staged.entries[k], state->entries + position, (size_t)n * 2);
-        memcpy(state->staged.within[k], state->within + position, (size_t)n * 4);
+        memcpy(state->staged.within[k], state->within + position * width, (size_t)(n * width));
         if (bytes) {
             memmove(staged,
                     nds_read_rows(run->sorted->slab, operand, run->first + position, n, staged),
                     (size_t)(n * bytes));
         }
-        nds_fetch(run->ahead, n);
+        if (bytes && view->contiguous) {
+            nds_prefetch_span(view->data, (run->first + position + 2 * n) * bytes, n * bytes);
+        }
     }
-    if (run->positions) {
-        move_staged(run, rows, run->positions, first, n, stream, bytes);
+    if (width == 4) {
+        move_staged(run, rows, run->positions, first, n, stream, 4, bytes);
+    } else if (run->positions) {
+        move_staged(run, rows, run->positions, first, n, stream, 2, bytes);
     } else {
-        move_staged(run, rows, NULL, first, n, stream, bytes);
+        move_staged(run, rows, NULL, first, n, stream, 2, bytes);
     }
 }
 
@@ -264,10 +279,8 @@ static void sort_run(const nds_sorted_writes *self, sorter *state, int64_t run) 
     outline->first = writes.first;
     outline->length = writes.end - writes.first;
     if (outline_run(self, state, outline) && outline->moved) {
-        nds_ahead ahead = {0};
-        nds_look_ahead(&ahead, self->slab, self->combiner, writes.end, writes.end, outline->length);
         moving_run moving = {self,  state, writes.first, outline->length, outline->length / STREAMS,
-                             place, NULL,  &ahead};
+                             place, NULL};
         count_blocks(&moving, self->starts + run * (self->blocks + 1));
         move_run(moving, (char *)(state + 1));
     }
@@ -283,7 +296,7 @@ static int64_t sort_runs(const void *context, nds_range runs) {
 nds_status nds_sort_round(const nds_sorted_writes *self) {
     int64_t length = nds_ceil_div(self->whole.end - self->whole.first, self->rounds * self->runs);
     return nds_parallel_for_with_scratch(
-        self->runs, 1 + length * (SORTING_COST + nds_sorted_bytes(self->combiner)),
+        self->runs, 1 + length * (SORTING_COST + nds_sorted_bytes(self)),
         (int64_t)sizeof(sorter) + later_bytes(self->combiner) * length, sort_runs, self);
 }
 
@@ -308,7 +321,7 @@ static void list_later_places(nds_ahead *ahead, const nds_runs *runs, int64_t ru
             run < runs->end && self->outlines[run].moved ? places_of(self, run, block) : places;
     }
     n = nds_min(places.end - places.first, NDS_BATCH);
-    list_places(ahead, self, places.first, n ? n + NDS_CACHE_LINE / 4 : 0);
+    list_places(ahead, self, places.first, n ? n + NDS_CACHE_LINE / 2 : 0);
 }
 
 static bool spans(block_span span, int64_t block) {
@@ -328,8 +341,8 @@ static void scan_run(const nds_run_outline *run, int64_t own, const nds_cell_blo
 /* With `whole`, these are all of the batch, and their rows can stay where they are. */
 static void append(const nds_sorted_writes *self, const nds_cell_block *block, nds_batch *batch,
                    int64_t run, int64_t place, int64_t n, bool whole) {
-    NDS_SIMD(integers)->widen(batch->cells + batch->n, (const char *)(self->cells + place), n,
-                              false, 4);
+    NDS_SIMD(integers)->widen(batch->cells + batch->n, self->cells + place * cell_width(self), n,
+                              false, cell_width(self));
     for (int k = 0; k < NDS_OPERANDS; k++) {
         int64_t bytes = self->combiner->row_bytes[k];
         if (self->rows[k] && whole) {

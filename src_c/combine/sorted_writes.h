@@ -25,13 +25,13 @@ typedef struct {
 
     nds_run_outline *outlines;
     uint16_t *starts;         /* [runs][blocks + 1] */
-    uint32_t *cells;          /* within their block */
+    char *cells;              /* within their block, in 2 bytes or 4 */
     uint16_t *positions;      /* within their run; NULL if nothing needs them */
     char *rows[NDS_OPERANDS]; /* NULL unless they are moved */
 } nds_sorted_writes;
 
-/* The bytes that a sorted write takes. */
-int64_t nds_sorted_bytes(const nds_combiner *combiner);
+/* The bytes that a sorted write takes, once `combiner` and `shift` are set. */
+int64_t nds_sorted_bytes(const nds_sorted_writes *self);
 
 /* Makes room for so many writes, once the first five fields are set and the rest are zero. */
 nds_status nds_allocate_sorted(nds_sorted_writes *self, int64_t writes);

@@ -288,7 +288,7 @@ NDS_API nds_status nds_scatter(const nds_array *indices, const nds_array *values
  * Either array may have either byte order. For an extreme they have one type, which is neither
  * complex nor opaque. A sum goes into items of the values' own kind and any size, where that of
  * bools is their "or". Bools and integers also go into any integers, and all real numbers into any
- * floats. A sum of times that does not fit is NDS_OVERFLOW. */
+ * floats. A sum of times that does not fit is NDS_OVERFLOW, which here gives no position. */
 NDS_API nds_status nds_put_along_reduce(const nds_array *array, uint64_t axes,
                                         const nds_array *indices, const nds_array *values,
                                         nds_reduction reduction, nds_fault *fault);

@@ -136,13 +136,16 @@ static nds_spread spread_of(const char *items, int64_t n, int64_t width, int64_t
                         : spread_as(items, cell_bytes, 8);
 }
 
-static void split_cells(uint16_t *restrict blocks, uint32_t *restrict within, const int64_t *cells,
-                        int64_t n, int shift) {
-    for (int64_t i = 0; i < n; i++) {
+static void split_cells(uint16_t *restrict blocks, char *restrict within, const int64_t *cells,
+                        int64_t n, int shift, int64_t width) {
+    const int64_t mask = (INT64_C(1) << shift) - 1;
+    for (int64_t i = 0; width == 2 && i < n; i++) {
         blocks[i] = (uint16_t)((cells[i] >> shift) + 1);
+        nds_store16(within + 2 * i, (uint16_t)(cells[i] & mask));
     }
-    for (int64_t i = 0, mask = (INT64_C(1) << shift) - 1; i < n; i++) {
-        within[i] = (uint32_t)(cells[i] & mask);
+    for (int64_t i = 0; width == 4 && i < n; i++) {
+        blocks[i] = (uint16_t)((cells[i] >> shift) + 1);
+        nds_store32(within + 4 * i, (uint32_t)(cells[i] & mask));
     }
 }
 

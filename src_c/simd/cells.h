@@ -28,9 +28,9 @@ struct nds_cells_loops {
     void (*find_ends)(int64_t *ends, const int64_t *cells, int64_t n);
     /* For cells or keys of `width` 4 or 8. */
     nds_spread (*spread_of)(const char *items, int64_t n, int64_t width, int64_t cell_bytes);
-    /* Writes each cell's block plus one, and its place within that block. */
-    void (*split_cells)(uint16_t *blocks, uint32_t *within, const int64_t *cells, int64_t n,
-                        int shift);
+    /* Writes each cell's block plus one, and its place within that block as `width` 2 or 4. */
+    void (*split_cells)(uint16_t *blocks, char *within, const int64_t *cells, int64_t n, int shift,
+                        int64_t width);
 };
 
 NDS_DECLARE_TOPIC(cells);

@@ -95,6 +95,14 @@ def test_a_bad_index_is_named_and_nothing_is_written(every_team, rng, shape, pic
     assert not target.any()
 
 
+def test_blocks_of_over_65536_cells(rng):
+    indices, values = rng.integers(2**22, size=50_000), rng.integers(256, size=50_000, dtype="u1")
+    expected = np.zeros(2**22, "u1")
+    expected[indices] = values
+    with runtime(BEST_TIER, 7, 3000):
+        assert_same(ndsift.scatter(indices, values, 2**22), expected)
+
+
 @pytest.mark.parametrize("threads", [2, 7])
 @pytest.mark.parametrize("bound", [30, 60_000])
 def test_indices_that_another_thread_rewrites(threads, bound):
@@ -109,6 +117,7 @@ def test_indices_that_another_thread_rewrites(threads, bound):
         lambda: ndsift.put_along_axis(target, indices, values, 0, reduce="sum"),
         lambda: ndsift.put_along_axis(target, indices[:9000], values[:9000], 0, reduce="sum"),
         lambda: ndsift.group_reduce(values, indices, "max", bound, empty=0, ignore=3),
+        lambda: ndsift.group_reduce(values, indices, ("mean", "max", "last"), bound, empty=0),
         lambda: ndsift.group_indices(indices, bound, ignore=3),
         # A half-written int64 could ask for terabytes of bins.
         lambda: ndsift.bincount(indices.view("u2"), minlength=bound),
@@ -251,7 +260,7 @@ def test_addends_are_not_rounded_to_the_target_first(dtype, large, wider):
     assert rows.to_list() == [[large, 3]]
 
 
-@pytest.mark.parametrize("tracked", [False])
+@pytest.mark.parametrize("tracked", [False, True])
 def test_addends_of_tensors_are_not_rounded_first(tracked):
     torch = pytest.importorskip("torch")
     for dtype, large in (torch.float32, 1e8), (torch.bfloat16, 2.0**20):

@@ -122,6 +122,13 @@ class TorchEngine(Engine):
             return Operand(self._cast(values, wanted, name))
         return Operand(_for_kernel(self.read(values, name).tensor, wanted))
 
+    def addends(self, values: Any, target: Operand, name: str) -> Operand:
+        own = target.tensor.dtype
+        if isinstance(values, _PYTHON_VALUES) and (own.is_floating_point or own.is_complex):
+            wide = torch.complex128 if own.is_complex else torch.float64
+            return Operand(self._cast(values, wide, name))
+        return self.assigned(values, target, name)
+
     def item(self, value: Any, dtype: DType, name: str) -> Any:
         """This waits for `_fill`, which knows torch's dtype."""
         return value
