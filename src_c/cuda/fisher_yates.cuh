@@ -105,9 +105,10 @@ __global__ void shuffle_short(nds_stream stream, u32 length, const __grid_consta
  * steps at a time. The chunk's steps are found by partner through a hash table with chains. The
  * first of all `items` has the address `origin`. */
 constexpr int CHUNK_THREADS = 1024, CHUNK = 4 * CHUNK_THREADS;
+constexpr int CHUNK_REGISTERS = 32; /* so that two blocks fit a processor */
 
 template <class Item>
-__global__ void __maxnreg__(32)
+__global__ void __maxnreg__(CHUNK_REGISTERS)
     shuffle_in_chunks(nds_stream stream, int64_t origin, int64_t length, const int64_t *starts,
                       const Item *items, Item *out) {
     __shared__ int chains[CHUNK];

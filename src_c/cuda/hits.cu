@@ -54,8 +54,8 @@ NDS_DEVICE u32 nonzero_bytes(uint4 bytes) {
 __global__ void pack_bytes(const char *mask, int64_t size, Wave wave) {
     int64_t first = wave.own_word() * 32;
     u32 word = 0;
-    if (wave.hits_before() >= wave.limit) {
-    } else if (first + 32 <= size) {
+    size = wave.hits_before() < wave.limit ? size : 0;
+    if (first + 32 <= size) {
         word = nonzero_bytes(load_as<uint4>(mask + first)) |
                nonzero_bytes(load_as<uint4>(mask + first + 16)) << 16;
     } else {

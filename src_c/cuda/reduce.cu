@@ -1,10 +1,11 @@
-/* Reductions over any axes. Some workers share each slice, and each takes every so-manieth item.
- * A block merges the results of its workers, and a second launch those of a slice's blocks. No
- * merge depends on the order of its values. */
+/* Reductions over any axes. Some threads, its *workers*, share each slice and take its items in
+ * turn. A block merges the results of its workers, and a second launch those of a slice's blocks.
+ * No merge depends on the order of its values. */
 #include <algorithm>
 #include <numeric>
 
 #include "cuda/find.h"
+#include "cuda/numbers.cuh"
 #include "cuda/ranker.cuh"
 
 namespace nds {
@@ -108,20 +109,26 @@ struct Slices {
 /* A block has 2**slice_bits slices, and 2**worker_bits workers for each. Neighbouring threads have
  * neighbouring slices if `across`, and otherwise neighbouring items. */
 struct Grid {
-    static constexpr int BITS = 8;
-    static_assert(THREADS == 1 << BITS);
+    static constexpr int BLOCK_BITS = 8, WARP_BITS = 5, FEWEST_LOADS = 4;
+    static_assert(THREADS == 1 << BLOCK_BITS);
 
+    /* Reading a slice takes so many `loads`. */
     Grid(int64_t slices, int64_t loads, bool across, int64_t wanted_blocks)
         : slices(slices), across(across) {
-        int enough = nds_ceil_log2(static_cast<uint64_t>(nds_ceil_div(loads, 4)));
-        int fewest = across ? 0 : 5;
-        int to_fill =
-            nds_ceil_log2(static_cast<uint64_t>(nds_ceil_div(wanted_blocks * THREADS, slices)));
-        int most = BITS - (across ? std::min(5, nds_ceil_log2(static_cast<uint64_t>(slices))) : 0);
-        worker_bits = std::min({enough, std::max(fewest, to_fill), most});
-        slice_bits = BITS - worker_bits;
+        auto bits_for = [](int64_t count, int64_t each) {
+            return nds_ceil_log2(static_cast<uint64_t>(nds_ceil_div(count, each)));
+        };
+        /* There are workers to fill the device, if each has enough to do. A warp reads neighbours.
+         */
+        int to_fill = bits_for(wanted_blocks * THREADS, slices);
+        int wanted = across
+                         ? std::min(to_fill, BLOCK_BITS - std::min(WARP_BITS, bits_for(slices, 1)))
+                         : std::clamp(to_fill, WARP_BITS, BLOCK_BITS);
+        worker_bits = std::min(wanted, bits_for(loads, FEWEST_LOADS));
+        slice_bits = BLOCK_BITS - worker_bits;
         rows = nds_ceil_div(slices, 1 << slice_bits);
-        parts = nds_clamp(wanted_blocks / rows, 1, nds_ceil_div(loads, 8 << worker_bits));
+        parts = nds_clamp(wanted_blocks / rows, 1,
+                          nds_ceil_div(loads, 2 * FEWEST_LOADS << worker_bits));
     }
 
     int64_t slices;
@@ -294,17 +301,6 @@ void reduce(System &system, const nds_array *array, uint64_t reduced, const Redu
     }
 }
 
-struct Fill {
-    int64_t *out, value;
-    NDS_DEVICE void operator()(int64_t i) const {
-        out[i] = value;
-    }
-};
-
-void fill(System &system, const nds_array *out, int64_t value) {
-    for_each(system, size_of(out), Fill{reinterpret_cast<int64_t *>(out->data), value});
-}
-
 } // namespace
 } // namespace nds
 
@@ -314,7 +310,7 @@ nds_status nds_cuda_count_nonzero(nds_cuda_call *call, const nds_array *array, u
                                   const nds_array *out) {
     return guarded(call, [&](System &system) {
         if (size_of(array) == 0) {
-            return fill(system, out, 0);
+            return system.set_bytes(out->data, 0, size_of(out) * out->itemsize);
         }
         by_width(array->itemsize, [&](auto item) {
             reduce(system, array, reduced, Count<decltype(item)>{Truth(array).bits}, {}, out);
@@ -328,7 +324,7 @@ nds_status nds_cuda_arg_extremum(nds_cuda_call *call, const nds_array *array, ui
     return guarded(call, [&](System &system) {
         bool is_any_empty = size_of(array) == 0 && size_of(out) > 0;
         if (size_of(array) == 0) {
-            fill(system, out, empty);
+            fill(system, Operand({&empty, true}, sizeof empty), out);
         } else {
             by_ranker(array, options, [&](auto ranker) {
                 int64_t *found_empty = has_empty && ranker.by.skips ? system.mailbox() : nullptr;

@@ -249,7 +249,8 @@ __global__ void __launch_bounds__(1024)
 
 /* Returns false if k is too large for this method. */
 template <class Entry, class Rank>
-bool select(System &system, const Lanes &lanes, const Rank &key_of, const Winners &winners) {
+bool select_by_levels(System &system, const Lanes &lanes, const Rank &key_of,
+                      const Winners &winners) {
     using Score = ScoreOf<Rank>;
     int64_t count = lanes.starts.size, length = lanes.items.size, k = winners.k;
     Levels<Score> levels = {};
@@ -291,10 +292,11 @@ bool select(System &system, const Lanes &lanes, const Rank &key_of, const Winner
                       THREADS, lanes, key_of, winners);
         return true;
     }
-    return lanes.items.size <= UINT32_MAX ? select<Entry>(system, lanes, key_of, winners)
-                                          : select<u128>(system, lanes, key_of, winners);
+    return lanes.items.size <= UINT32_MAX ? select_by_levels<Entry>(system, lanes, key_of, winners)
+                                          : select_by_levels<u128>(system, lanes, key_of, winners);
 }
 
+/* The keys of complex128 leave an entry no room for a position. */
 bool select(System &, const Lanes &, const Ranker<Pair<int64_t>> &, const Winners &) {
     return false;
 }

@@ -16,12 +16,13 @@ template <class Rank, class Word> struct WordOfKey {
 
     NDS_DEVICE void operator()(int64_t i) const {
         using Item = typename Rank::Item;
-        int64_t lane = shift ? numbers[i] : numbers[i] = static_cast<Word>(i),
-                position = length.peel(lane);
+        if (shift == 0) {
+            numbers[i] = static_cast<Word>(i);
+        }
+        int64_t lane = numbers[i], position = length.peel(lane);
         auto key = key_of(load_as<Item>(lanes.start_of(lane) + lanes.items(position)));
-        words[i] = static_cast<Word>(
-            (key ^ ~(KeyLimits<decltype(key)>::HIGHEST >> 8 * (sizeof key - sizeof(Item)))) >>
-            shift);
+        auto sign = ~(KeyLimits<decltype(key)>::HIGHEST >> 8 * (sizeof key - sizeof(Item)));
+        words[i] = static_cast<Word>((key ^ sign) >> shift);
     }
 };
 
