@@ -32,8 +32,10 @@ void nds_line_source_init(nds_line_source *source, const nds_array *values, bool
     source->inner = flat ? 1 : nds_shape_size(values->ndim - 1, values->shape + 1);
     source->use = use;
     source->picked = indices, source->weighted = weights;
+    bool searches_picks = indices && use == NDS_AS_BITS && elements->kind != NDS_BOOL;
     source->in_place = elements->contiguous && !elements->swapped &&
-                       needs_no_conversion(elements, use) && !(indices && source->inner == 1);
+                       (searches_picks || needs_no_conversion(elements, use)) &&
+                       !(indices && source->inner == 1);
     source->ahead = 0;
     nds_atomic_store(&source->first_bad, NDS_NO_FAULT);
     if (indices) {
@@ -212,9 +214,13 @@ nds_lines nds_read_lines(nds_line_source *source, nds_patch part, nds_line_buffe
         return read_picked(source, part, buffers);
     }
     const nds_view *view = &source->elements;
-    const char *items = nds_view_read(view, part.first * source->inner + part.column,
-                                      part.count * part.columns, buffers->raw);
-    nds_lines lines = stage(source, items, part, buffers);
-    lines.step = source->inner * nds_addend_width(lines.type);
-    return lines;
+    int64_t first = part.first * source->inner + part.column;
+    if (source->in_place) {
+        return (nds_lines){.items = view->data + first * view->width,
+                           .step = source->inner * view->width,
+                           .columns = part.columns,
+                           .type = type_of(view, source->use)};
+    }
+    return stage(source, nds_view_read(view, first, part.count * part.columns, buffers->raw), part,
+                 buffers);
 }

@@ -55,15 +55,16 @@ static void accumulate(const totals_job *job, nds_total *totals, nds_lines lines
 
 static void merge_totals(const totals_job *job, nds_total *totals, const nds_total *later,
                          int64_t n) {
-    if (job->method != ADDS_TIMES) {
-        nds_addend type = job->source.use == NDS_AS_REALS ? NDS_ADD_DOUBLES : NDS_ADD_INTEGERS;
-        nds_lines line = {.items = (const char *)later, .columns = n, .type = type};
+    if (job->method == ADDS) {
+        NDS_SIMD(sums)->merge(totals, later, n, job->source.use == NDS_AS_REALS);
+    } else if (job->method == SEARCHES) {
+        nds_lines line = {.items = (const char *)later, .columns = n, .type = NDS_ADD_INTEGERS};
         accumulate(job, totals, line, (int64_t[]){0, 1}, 1, false);
-        return;
-    }
-    nds_time_sum *sums = (nds_time_sum *)totals;
-    for (int64_t i = 0; i < n; i++) {
-        sums[i] = nds_add_times(sums[i], ((const nds_time_sum *)later)[i]);
+    } else {
+        nds_time_sum *sums = (nds_time_sum *)totals;
+        for (int64_t i = 0; i < n; i++) {
+            sums[i] = nds_add_times(sums[i], ((const nds_time_sum *)later)[i]);
+        }
     }
 }
 

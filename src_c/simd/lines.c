@@ -15,7 +15,7 @@ enum { PER_VECTOR = REGISTER_BYTES / 8, WIDEST = 8 * PER_VECTOR };
 typedef struct {
     nds_addend type;
     bool picked, weighted;
-    bool searches;
+    int64_t searched; /* the width of the elements of a search, or 0 for a sum */
     nds_key_kind ranked;
 } variant;
 
@@ -119,7 +119,8 @@ NDS_INLINE void add_columns(nds_total *totals, nds_lines lines, stretch row, int
             for (int i = 0; i < columns; i++) {                                                    \
                 int##bits##_t item = (int##bits##_t)nds_load##bits(items + i * (bits / 8));        \
                 int##bits##_t key = nds_key_of##bits(item, by);                                    \
-                best[i] ^= (best[i] ^ item) & -(int##bits##_t)(key < keys[i]);                     \
+                best[i] = (int##bits##_t)(best[i] ^                                                \
+                                          ((best[i] ^ item) & -(int##bits##_t)(key < keys[i])));   \
                 keys[i] = key < keys[i] ? key : keys[i];                                           \
             }                                                                                      \
         }                                                                                          \
@@ -127,6 +128,8 @@ NDS_INLINE void add_columns(nds_total *totals, nds_lines lines, stretch row, int
             totals[i].integer = (uint64_t)best[i];                                                 \
         }                                                                                          \
     }
+DEFINE_SEARCH_COLUMNS(8)
+DEFINE_SEARCH_COLUMNS(16)
 DEFINE_SEARCH_COLUMNS(32)
 DEFINE_SEARCH_COLUMNS(64)
 
@@ -146,20 +149,20 @@ NDS_INLINE void reduce_columns(batch *some, int columns, variant of) {
     const nds_lines all = some->lines;
     const int64_t *offsets = some->offsets, base = offsets[0], count = some->count;
     const int64_t start = some->done, stop = start + (all.columns - start) / columns * columns;
-    const nds_ranking by =
-        nds_ranking_as(some->by, of.ranked, of.type == NDS_ADD_FLOATS ? 4 : some->by.width);
+    const nds_ranking by = nds_ranking_as(
+        some->by, of.ranked, of.searched && of.searched < 8 ? of.searched : some->by.width);
     for (int64_t row = 0; start < stop && row < count; row++) {
         stretch own = {offsets[row] - base, offsets[row + 1] - base, some->fresh};
         for (int64_t column = start; column < stop; column += columns) {
             nds_total *totals = some->totals + row * all.columns + column;
             nds_lines lines = all;
-            lines.items += column * nds_addend_width(of.type);
-            if (!of.searches) {
-                add_columns(totals, lines, own, columns, of);
-            } else if (of.type == NDS_ADD_FLOATS) {
-                search_columns32(totals, lines, own, columns, by, of.picked);
-            } else {
-                search_columns64(totals, lines, own, columns, by, of.picked);
+            lines.items += column * (of.searched ? of.searched : nds_addend_width(of.type));
+            switch (of.searched) {
+            case 0: add_columns(totals, lines, own, columns, of); break;
+            case 1: search_columns8(totals, lines, own, columns, by, of.picked); break;
+            case 2: search_columns16(totals, lines, own, columns, by, of.picked); break;
+            case 4: search_columns32(totals, lines, own, columns, by, of.picked); break;
+            default: search_columns64(totals, lines, own, columns, by, of.picked);
             }
         }
     }
@@ -168,7 +171,7 @@ NDS_INLINE void reduce_columns(batch *some, int columns, variant of) {
 
 NDS_INLINE void reduce_batch(batch *some, variant of) {
 #if TIER_AVX512
-    if (of.picked && of.type != NDS_ADD_INTEGERS && !of.searches) {
+    if (of.picked && of.type != NDS_ADD_INTEGERS && !of.searched) {
         reduce_columns(some, MOST_REALS * PER_VECTOR, of);
     }
 #endif
@@ -183,7 +186,7 @@ NDS_INLINE void reduce_batch(batch *some, variant of) {
         reduce_columns(some, 8, of);
     }
     reduce_columns(some, 4, of);
-    if (!of.searches) {
+    if (!of.searched) {
         reduce_columns(some, 3, of);
         reduce_columns(some, 2, of);
     }
@@ -206,24 +209,27 @@ static void add(nds_total *totals, const nds_lines *lines, const int64_t *offset
     NDS_BY_ADDEND(lines->type, add_as, &some)
 }
 
-NDS_INLINE void keep_best_as(batch *some, nds_addend type, nds_key_kind ranked) {
-    if (some->lines.picks) {
-        reduce_batch(some, (variant){type, true, false, true, ranked});
+NDS_INLINE void search(batch *some, bool picked, int64_t width) {
+    if (width > 1 && some->by.kind == NDS_KEY_FLOAT) {
+        reduce_batch(some, (variant){.picked = picked, .searched = width, .ranked = NDS_KEY_FLOAT});
     } else {
-        reduce_batch(some, (variant){type, false, false, true, ranked});
+        reduce_batch(some,
+                     (variant){.picked = picked, .searched = width, .ranked = NDS_KEY_INTEGER});
     }
 }
 
 static void keep_best(int64_t *totals, const nds_lines *lines, const int64_t *offsets,
                       int64_t count, bool fresh, const nds_ranking *by) {
     batch some = {(nds_total *)totals, *lines, offsets, count, fresh, *by, 0};
-    bool narrow = lines->type == NDS_ADD_FLOATS;
-    if (by->kind == NDS_KEY_FLOAT) {
-        narrow ? keep_best_as(&some, NDS_ADD_FLOATS, NDS_KEY_FLOAT)
-               : keep_best_as(&some, NDS_ADD_INTEGERS, NDS_KEY_FLOAT);
-    } else {
-        narrow ? keep_best_as(&some, NDS_ADD_FLOATS, NDS_KEY_INTEGER)
-               : keep_best_as(&some, NDS_ADD_INTEGERS, NDS_KEY_INTEGER);
+    if (!lines->picks) {
+        lines->type == NDS_ADD_FLOATS ? search(&some, false, 4) : search(&some, false, 8);
+        return;
+    }
+    switch (by->width) {
+    case 1: search(&some, true, 1); break;
+    case 2: search(&some, true, 2); break;
+    case 4: search(&some, true, 4); break;
+    default: search(&some, true, 8);
     }
 }
 

@@ -41,7 +41,7 @@ struct nds_lines_loops {
                 bool fresh);
     void (*add_times)(nds_time_sum *totals, const nds_lines *lines, const int64_t *offsets,
                       int64_t count, bool fresh);
-    /* The totals, and elements that are wider than the ranking's items, are sign-extended. */
+    /* Picked elements have the ranking's width. Wider ones, and the totals, are sign-extended. */
     void (*keep_best)(int64_t *totals, const nds_lines *lines, const int64_t *offsets,
                       int64_t count, bool fresh, const nds_ranking *by);
     /* Copies `width` bytes of each of `n` picked lines, to places `out_step` apart. */

@@ -93,6 +93,16 @@ static void sum_rows(nds_total *totals, const char *items, const int64_t *offset
     NDS_BY_ADDEND(type, sum_rows_as, totals, items, offsets, count);
 }
 
+static void merge(nds_total *totals, const nds_total *later, int64_t n, bool are_reals) {
+    for (int64_t i = 0; i < n; i++) {
+        if (are_reals) {
+            totals[i].real += later[i].real;
+        } else {
+            totals[i].integer += later[i].integer;
+        }
+    }
+}
+
 NDS_INLINE void divide_run(nds_total *totals, int64_t row, int64_t n, double divisor) {
     if (n == 1) {
         totals[row].real /= divisor;
@@ -134,6 +144,7 @@ static void store_reals(char *out, nds_total *totals, const int64_t *offsets, in
 NDS_DEFINE_TOPIC(sums) = {
     .to_doubles = to_doubles,
     .sum_rows = sum_rows,
+    .merge = merge,
     .divide = divide,
     .store_reals = store_reals,
 };

@@ -35,6 +35,8 @@ struct nds_sums_loops {
     /* Sets the total of each row; `items` starts at offsets[0]. */
     void (*sum_rows)(nds_total *totals, const char *items, const int64_t *offsets, int64_t count,
                      nds_addend type);
+    /* Adds each of `n` later totals to its own. */
+    void (*merge)(nds_total *totals, const nds_total *later, int64_t n, bool are_reals);
     /* Divides each of `count` runs of `n` doubles by its divisor. */
     void (*divide)(nds_total *totals, const double *divisors, int64_t count, int64_t n);
     /* Writes `count` runs of `n` doubles as floats of any kind, with one pattern for NaN.

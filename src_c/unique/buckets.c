@@ -472,7 +472,9 @@ static nds_status split_and_rank(nds_buckets *self) {
         bucket *own = &self->buckets[index];
         own[1].first_id = own->first_id + own->distinct;
     }
-    if (self->quicksorts) { /* The results can then have their memory. */
+    int64_t held = n * self->source.width + 8 * nds_atomic_load(&self->stored);
+    if (self->quicksorts &&
+        held > BYTES_PER_KEY * n) { /* The results can then have their memory. */
         nds_free(self->entries);
         self->entries = NULL;
     }
