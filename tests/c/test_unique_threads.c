@@ -97,7 +97,7 @@ static void check_pattern(int pattern, bool sorted) {
 static void check_refusals(void) {
     nds_array array = nds_contiguous(items, NDS_INT, 8, 1, &(int64_t){N});
     nds_unique *found;
-    CHECK(nds_unique_find(&array, 32, &found, NULL) == NDS_BAD_ARGUMENT && !found);
+    CHECK(nds_unique_find(&array, 1 << 20, &found, NULL) == NDS_BAD_ARGUMENT && !found);
     CHECK(nds_unique_find(&array, NDS_UNIQUE_INDEX, &found, NULL) == NDS_OK);
     CHECK(nds_unique_write(found, NULL, NULL, items, NULL, NULL) == NDS_BAD_ARGUMENT);
     nds_unique_free(found);
