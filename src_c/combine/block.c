@@ -99,16 +99,19 @@ static bool takes_raw_keys(const nds_cell_block *block) {
            has_loop_for_raw_keys(block);
 }
 
-/* Ends the batch with its lane, and gives it the raw keys unless the loop for runs is quicker. */
-static void offer_raw_keys(const nds_cell_block *block, nds_batch *batch) {
+/* Ends the batch with its lane, and gives it the raw keys unless the loop for runs is quicker.
+ * Those need no buffer, so for one term the batch may then grow towards `end`. */
+static void offer_raw_keys(const nds_cell_block *block, nds_batch *batch, int64_t end) {
     const nds_slab *slab = block->slab;
     int64_t length = nds_walk_inner(&slab->lanes).extent, lane = batch->first / length;
     const char *keys = slab->key_view.data + batch->first * slab->key_view.width;
-    batch->n = nds_min(batch->n, (lane + 1) * length - batch->first);
+    int64_t left = nds_min(end, (lane + 1) * length) - batch->first;
+    batch->n = nds_min(batch->n, left);
     batch->spread = NDS_SIMD(cells)->spread_of(keys, batch->n, slab->key_view.width,
                                                nds_combiner_of(block)->cell_bytes);
     if (block->copy_step || batch->spread != NDS_IN_RUNS) {
         batch->keys = keys;
+        batch->n = nds_combiner_of(block)->joined ? batch->n : nds_min(4 * NDS_BATCH, left);
         batch->lane = lane * nds_walk_line_step(&slab->lanes, NDS_DST);
     }
 }
@@ -155,7 +158,7 @@ void nds_scan_writes(const void *context, const nds_cell_block *block, nds_visit
                            .first = first,
                            .ahead = &ahead};
         if (raw) {
-            offer_raw_keys(block, &batch);
+            offer_raw_keys(block, &batch, writes->end);
         }
         first += batch.n;
         if (!batch.keys && !nds_read_cells(slab, batch.first, batch.n, batch.cells)) {
@@ -207,5 +210,5 @@ nds_cell_block nds_block_in(char *scratch, const nds_slab *slab, const nds_combi
                             int64_t first, int64_t count) {
     char *table =
         combiner == &slab->job->in_table ? nds_next_line(scratch + sizeof(nds_buffers)) : NULL;
-    return (nds_cell_block){slab, (nds_buffers *)(void *)scratch, first, count, table, 0, NULL};
+    return (nds_cell_block){slab, (nds_buffers *)(void *)scratch, first, count, table, 0, NULL, 0};
 }

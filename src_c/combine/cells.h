@@ -32,9 +32,11 @@ typedef struct {
     /* NULL, or the only cells of the table that are cleared yet. A scan widens it as keys need, so
      * a chunk whose keys are close together costs only their part of its table. */
     nds_range *cleared;
+    int gap_shift; /* of such a table, for nds_spaced() */
 } nds_cell_block;
 
-/* Up to NDS_BATCH writes to a block, in order. A visitor may change the cells and the positions. */
+/* Some writes to a block, in order: up to NDS_BATCH, unless they come with `keys`. A visitor may
+ * change the cells and the positions. */
 typedef struct {
     int64_t n;
     int64_t *cells;                 /* counted from the block's first */

@@ -8,14 +8,28 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 
+/* With 256 bins for each feature, say, the commonest bins of all the features would share a few
+ * sets of the cache, and their loads would wait on each other's stores. Gaps prevent that. */
+static int choose_gaps(const nds_partials *self) {
+    enum { PAGE = 4096 };
+    const nds_keys *keys = &self->slab->keys;
+    int64_t bytes = self->combiner->cell_bytes;
+    bool collides = keys->count > 1 && NDS_CACHE_LINE % bytes == 0 &&
+                    keys->bounds[keys->count - 1] * bytes % (PAGE / 4) == 0;
+    return collides ? nds_highest_bit((uint64_t)(PAGE / bytes)) : 0;
+}
+
 nds_status nds_allocate_partials(nds_partials *self, bool of_chunks, bool lazily) {
     const nds_chunks *chunks = self->chunks;
     int64_t cell_bytes = self->combiner->cell_bytes;
     if (!of_chunks && chunks->busy_count == 0) {
         return NDS_OK;
     }
+    self->gap_shift = lazily ? choose_gaps(self) : 0;
     /* The spare line keeps neighbours from sharing one. */
-    self->table_step = (self->slab->cells * cell_bytes / NDS_CACHE_LINE + 2) * NDS_CACHE_LINE;
+    self->table_step =
+        (nds_spaced(self->slab->cells, self->gap_shift) * cell_bytes / NDS_CACHE_LINE + 2) *
+        NDS_CACHE_LINE;
     int64_t tables = of_chunks ? chunks->copies * self->table_step : 0;
     int64_t cuts = chunks->all_cuts * cell_bytes << chunks->shift;
     self->memory =
@@ -52,7 +66,8 @@ static int64_t merge_and_finish(const void *context, nds_range cells) {
     nds_float_mode mode = nds_default_float_mode();
     for (int64_t first = cells.first, end; first < cells.end; first = end) {
         const nds_busy_block *busy = nds_find_busy_block(chunks, first >> chunks->shift);
-        end = chunks->busy_count ? ((first >> chunks->shift) + 1) << chunks->shift : cells.end;
+        int shift = chunks->busy_count ? chunks->shift : self->gap_shift;
+        end = shift || chunks->busy_count ? ((first >> shift) + 1) << shift : cells.end;
         if (!busy && !self->tables) {
             continue;
         }

@@ -14,6 +14,7 @@ typedef struct {
     nds_range *cleared; /* of each chunk's table; NULL if they are cleared whole */
     char *tables;       /* NULL, or [chunks][copies] */
     int64_t table_step;
+    int gap_shift;    /* for nds_spaced() */
     char *cut_tables; /* [chunks][all cuts] */
 } nds_partials;
 
@@ -24,7 +25,7 @@ nds_status nds_allocate_partials(nds_partials *self, bool of_chunks, bool lazily
 /* The table from the cell `first` on, or NULL if there are none. */
 NDS_INLINE char *nds_chunk_table(const nds_partials *self, int64_t chunk, int64_t first) {
     return self->tables ? self->tables + chunk * self->chunks->copies * self->table_step +
-                              first * self->combiner->cell_bytes
+                              nds_spaced(first, self->gap_shift) * self->combiner->cell_bytes
                         : NULL;
 }
 
@@ -38,7 +39,8 @@ NDS_INLINE nds_cell_block nds_cut_block(const nds_partials *self, const nds_busy
                             nds_min(cells, self->slab->cells - first),
                             self->cut_tables + table * cells * self->combiner->cell_bytes,
                             0,
-                            NULL};
+                            NULL,
+                            0};
 }
 
 /* Merges the tables in order and finishes their cells, if all has gone well so far. Frees them in

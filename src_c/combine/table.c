@@ -73,8 +73,9 @@ void nds_clear_up_to(const nds_cell_block *block, int64_t lowest, int64_t highes
     for (const nds_range *side = sides; side < sides + 2; side++) {
         if (side->first < side->end) {
             nds_cell_block part = *block;
-            part.table += side->first * block->slab->job->in_table.cell_bytes;
-            part.count = side->end - side->first;
+            int64_t start = nds_spaced(side->first, block->gap_shift);
+            part.table += start * block->slab->job->in_table.cell_bytes;
+            part.count = nds_spaced(side->end, block->gap_shift) - start;
             nds_clear_block(&part);
         }
     }

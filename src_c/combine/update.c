@@ -222,7 +222,7 @@ static nds_raw_keys raw_keys_from(const nds_cell_block *block, const nds_batch *
 /* The updates are for the batch's writes from `row` on. `joined` may be NULL. */
 static void apply(const nds_cell_block *block, const nds_batch *batch, int64_t row,
                   nds_updates *updates, const nds_joined *joined) {
-    updates->cells += row;
+    updates->cells += batch->keys ? 0 : row;
     updates->later_cells = batch->n - row - updates->n;
     if (batch->keys) {
         nds_raw_keys keys = raw_keys_from(block, batch, row);
@@ -343,7 +343,9 @@ static nds_updates locate_cells(const nds_cell_block *block, const nds_batch *ba
                                  : NDS_SIMD(cells)->spread_of((const char *)batch->cells, batch->n,
                                                               8, updates.cell_step);
     updates.prefetch = updates.spread != NDS_NEAR && span * updates.cell_step > NDS_CACHED_BYTES;
-    if (!block->table && slab->cell_rows.ndim == 1) {
+    if (block->gap_shift) {
+        NDS_SIMD(cells)->space_out(batch->cells, batch->n, block->gap_shift);
+    } else if (!block->table && slab->cell_rows.ndim == 1) {
         updates.cell_step = slab->cell_rows.dims[0].step[NDS_SRC];
         updates.slots = slab->target.data + block->first * updates.cell_step;
     } else if (!block->table) {

@@ -118,6 +118,7 @@ static void fill_partial_table(const nds_partials *partials, nds_cell_block bloc
         }
     }
     block.cleared = partials->cleared ? &partials->cleared[chunk] : NULL;
+    block.gap_shift = partials->gap_shift;
     block.copy_step = chunks->copies > 1 ? partials->table_step : 0;
     for (int64_t cut = 0; cut < chunks->most_cuts; cut++) {
         nds_range writes =

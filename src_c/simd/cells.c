@@ -92,6 +92,12 @@ static void add_lane_starts(int64_t *cells, int64_t lines, int64_t length, int64
     }
 }
 
+static void space_out(int64_t *cells, int64_t n, int shift) {
+    for (int64_t i = 0; i < n; i++) {
+        cells[i] = nds_spaced(cells[i], shift);
+    }
+}
+
 static void count_from(int64_t *out, int64_t n, int64_t first, int64_t step) {
     for (int64_t i = 0; i < n; i++, first += step) {
         out[i] = first;
@@ -155,6 +161,7 @@ NDS_DEFINE_TOPIC(cells) = {
     .largest = largest,
     .append_coordinate = append_coordinate,
     .add_lane_starts = add_lane_starts,
+    .space_out = space_out,
     .count_from = count_from,
     .flag_within = flag_within,
     .find_ends = find_ends,

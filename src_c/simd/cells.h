@@ -7,6 +7,12 @@
 /* How the cells of a batch lie, as judged by a sample. It decides only the speed. */
 typedef enum { NDS_SCATTERED, NDS_NEAR, NDS_IN_RUNS } nds_spread;
 
+/* Where a cell lies in a table that leaves a cache line free after each 4 KiB, which is 2**shift
+ * cells. With a shift of 0 there are no gaps. */
+NDS_INLINE int64_t nds_spaced(int64_t cell, int shift) {
+    return shift ? cell + (cell >> shift << (shift - 6)) : cell;
+}
+
 struct nds_cells_loops {
     /* Replaces each key that equals `ignore` by -1. Returns whether the others are in [0, bound).
      * With `as_bools`, any key but 0 first becomes 1. */
@@ -20,6 +26,8 @@ struct nds_cells_loops {
     /* Cell i of line j becomes cell * scale + start + j * line_step + i * step. */
     void (*add_lane_starts)(int64_t *cells, int64_t lines, int64_t length, int64_t scale,
                             int64_t start, int64_t line_step, int64_t step);
+    /* Applies nds_spaced() to each. */
+    void (*space_out)(int64_t *cells, int64_t n, int shift);
     /* Writes first, first + step, and so on. */
     void (*count_from)(int64_t *out, int64_t n, int64_t first, int64_t step);
     /* Subtracts `first` from each cell, and flags those that are then in [0, count). */

@@ -200,6 +200,18 @@ def test_broadcast_operands(rng, features):
             assert_same(pair[0].reshape(-1, columns), pair[1])
 
 
+@pytest.mark.parametrize("ops", [("sum",), ("mean", "max", "first")])
+def test_coordinates_that_lie_a_power_of_two_apart(rng, ops):
+    rows, bins = np.sort(rng.integers(9, size=80_000)), rng.integers(256, size=80_000, dtype="u1")
+    values = rng.standard_normal(80_000)
+    expected, _ = reduce(values, rows * 256 + bins, ops, 10 * 256, empty=None)
+    for _ in range(3):
+        actual = [np.empty((10, 256)) for _ in ops]
+        with some_runtime(rng):
+            _core.group_reduce(values, [rows, bins], None, ops, [None] * len(ops), actual)
+        assert_same(tuple(each.ravel() for each in actual), tuple(expected))
+
+
 def test_times_are_added_exactly(rng):
     keys, times = rng.integers(3, size=80_000), rng.integers(-(2**62), 2**63, 80_000)
     times[keys == 1] *= -1
