@@ -28,6 +28,19 @@ static int64_t position_of(const nds_batch *batch, int64_t row) {
     return batch->positions ? batch->positions[row] : batch->first + row;
 }
 
+/* Copies the piece's items of a view by their positions. */
+static void pick_rows(const piece *self, const nds_view *rows, char *out) {
+    int64_t offsets[NDS_PIECE + ROWS_AHEAD];
+    int64_t known = nds_min(self->at.rows + ROWS_AHEAD, self->batch->n - self->at.row);
+    memcpy(offsets, self->batch->positions + self->at.row, (size_t)known * sizeof *offsets);
+    int64_t scale = nds_walk_locate(&rows->walk, offsets, known);
+    for (int64_t i = 0; i < self->at.rows; i++, out += rows->width) {
+        nds_prefetch_item(rows->data + offsets[nds_min(i + ROWS_AHEAD, known - 1)] * scale,
+                          rows->width);
+        nds_copy_item(out, rows->data + offsets[i] * scale, rows->width);
+    }
+}
+
 static const char *read_as_stored(const piece *self, int operand, char *buffer) {
     const nds_batch *batch = self->batch;
     const nds_view *view = &self->block->slab->operands[operand];
@@ -43,14 +56,14 @@ static const char *read_as_stored(const piece *self, int operand, char *buffer) 
     if (!batch->positions) {
         return nds_read_rows(self->block->slab, operand, batch->first + row, self->at.rows, buffer);
     }
-    for (char *out = buffer; row < self->at.row + self->at.rows; row++, out += bytes) {
-        if (view->contiguous) {
-            int64_t later = batch->positions[nds_min(row + ROWS_AHEAD, batch->n - 1)];
-            nds_prefetch_item(view->data + later * bytes, bytes);
-            nds_copy_item(out, view->data + batch->positions[row] * bytes, bytes);
-        } else {
-            nds_view_copy(view, batch->positions[row] * columns, columns, out);
-        }
+    if (columns == 1 || (operand == NDS_VALUES && self->block->slab->job->packed_rows)) {
+        pick_rows(self, columns == 1 ? view : &self->block->slab->value_rows, buffer);
+        return buffer;
+    }
+    for (int64_t i = 0; i < self->at.rows; i++) {
+        char *out = buffer + i * bytes;
+        memmove(out, nds_view_read(view, batch->positions[row + i] * columns, columns, out),
+                (size_t)bytes);
     }
     return buffer;
 }
@@ -355,7 +368,8 @@ static nds_updates locate_cells(const nds_cell_block *block, const nds_batch *ba
         updates.cell_step = nds_walk_locate(&slab->cell_rows, batch->cells, batch->n);
         updates.slots = slab->target.data;
     }
-    bool primes = updates.prefetch && !batch->keys && job->row.columns <= NDS_LONGEST_SHORT_ROW;
+    bool primes = updates.prefetch && !batch->keys && updates.spread != NDS_IN_RUNS &&
+                  job->row.columns <= NDS_LONGEST_SHORT_ROW;
     for (int64_t i = 0; primes && i < nds_min(batch->n, NDS_CELLS_AHEAD); i++) {
         NDS_PREFETCH(updates.slots + batch->cells[i] * updates.cell_step);
     }

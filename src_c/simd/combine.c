@@ -90,19 +90,21 @@ static bool cut_between_runs(const int64_t *cells, int64_t n, int64_t *cuts) {
  * a run, and each cell still gets its values in order. */
 NDS_INLINE void update_parts(nds_updates u, const nds_ranking *by, variant of,
                              const int64_t *cuts) {
-    int64_t starts[PARTS], shortest = u.n;
+    const int64_t *cells[PARTS];
+    const char *values[PARTS];
+    int64_t shortest = u.n;
     for (int k = 0; k < PARTS; k++) {
-        starts[k] = cuts[k];
+        cells[k] = u.cells + cuts[k];
+        values[k] = u.values + cuts[k] * u.value_step;
         shortest = nds_min(shortest, cuts[k + 1] - cuts[k]);
     }
-    for (int64_t i = 0; i < shortest; i++) {
-        if (i % (NDS_FETCH_EVERY / PARTS) == 0) {
-            nds_fetch_some(u.ahead);
-        }
-#pragma GCC unroll 8
-        for (int k = 0; k < PARTS; k++) {
-            int64_t at = starts[k] + i;
-            combine(u.slots + u.cells[at] * u.cell_step, u.values + at * u.value_step, by, of);
+    for (int64_t i = 0; i < shortest;) {
+        nds_fetch_some(u.ahead);
+        for (int64_t end = nds_min(i + NDS_FETCH_EVERY / PARTS, shortest); i < end; i++) {
+#pragma GCC unroll 4
+            for (int k = 0; k < PARTS; k++) {
+                combine(u.slots + cells[k][i] * u.cell_step, values[k] + i * u.value_step, by, of);
+            }
         }
     }
     for (int k = 0; k < PARTS; k++) {
