@@ -286,3 +286,48 @@ def test_chunks_whose_categories_arrow_cannot_join():
     column = pa.chunked_array(chunks)
     assert ndsift.unique(column).tolist() == ["a", "b", "c", None]
     assert ndsift.group_reduce(column, [0, 0, 1, 1], "min").tolist() == ["b", "a"]
+
+
+@pytest.mark.parametrize(
+    ("a", "op", "expected"),
+    [
+        (pd.Series([1.0, math.nan, 4.0]), "mean", [1.0, 2.5]),
+        (pl.Series([1.0, math.nan, 4.0]), "max", [1.0, 4.0]),
+        (pa.array([1, None, 4]), "sum", [1, 5]),
+        (np.ma.masked_equal([[1, 2], [0, 3], [4, 0]], 0), "min", [[1, 2], [1, 2]]),
+        (pd.Categorical(["a", "b", "c"], ["c", "a", "b"], ordered=True), "min", ["a", "c"]),
+        (pl.Series([WIDE[0], None, WIDE[3]]), "sum", [WIDE[0], Decimal("-1e-18")]),
+    ],
+)
+def test_take_reduce_follows_the_owner(a, op, expected):
+    for indices in [[0, 1], [-1, 0]], ndsift.asragged([[0, 1], [-1, 0]]):
+        assert ndsift.take_reduce(a, indices, op).tolist() == expected
+    with pytest.raises(IndexError, match=r"indices\[0, 1\] = 3 "):
+        ndsift.take_reduce(a, [[0, 3]], op)
+
+
+def test_one_key_for_a_whole_column_of_text():
+    text = pa.array(["b", "a"])
+    assert ndsift.group_reduce(text, 0, "min").tolist() == [["b", "a"]]
+
+
+def test_a_column_of_objects_is_refused_beside_dask():
+    keys = pytest.importorskip("dask.array").zeros(2, dtype=int)
+    for column in pd.Series([1, None], dtype=object), pl.Series(WIDE[:2]):
+        with pytest.raises(TypeError, match="categories, objects or NaN"):
+            ndsift.group_reduce(column, keys, "sum", 1)
+
+
+def test_a_gap_is_refused_by_take_reduce_beside_a_gradient():
+    weights = pytest.importorskip("torch").ones(2, requires_grad=True)
+    assert ndsift.take_reduce(pd.Series([1.0, 2.0]), [0, 1], "sum", weights=weights) == 3
+    with pytest.raises(TypeError, match="categories, objects or NaN"):
+        ndsift.take_reduce(pd.Series([1.0, math.nan]), [0, 1], "sum", weights=weights)
+
+
+def test_a_complex_mean_of_real_numbers():
+    found = ndsift.group_reduce([math.inf, 1.0], [0, 0], "mean", dtype=complex)
+    assert found.tolist() == [complex(math.inf, 0)]
+    torch = pytest.importorskip("torch")
+    small = torch.tensor([1, 2], dtype=torch.bfloat16)
+    assert ndsift.group_reduce(small, [0, 0], "mean", dtype=torch.complex64).tolist() == [1.5]

@@ -293,3 +293,9 @@ def test_compiled_and_batched(rng):
     torch.testing.assert_close(ragged(a), take_reduce(a, BAGS, "sum"))
     with pytest.raises(TypeError, match=r"op='max' does not take .*; use take"):
         take_reduce(a, indices, "max")
+
+
+@pytest.mark.parametrize(("own", "other"), [("u8", "i1"), ("i2", "u8")])
+def test_uint64_beside_signed_integers_is_summed_as_floats(own, other):
+    a, weights = np.array([3, 2**14], own), np.array([1, 2], other)
+    assert_same(take_reduce(a, [[0, 1]], "sum", weights=weights), np.array([3.0 + 2**15]))

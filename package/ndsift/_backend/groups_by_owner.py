@@ -10,7 +10,16 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._checks.groups import ENDS, POSITIONS, SEARCHES, SUMS, Grouping, Keys, require_filled
+from .._checks.groups import (
+    ENDS,
+    POSITIONS,
+    SEARCHES,
+    SUMS,
+    Grouping,
+    Keys,
+    mean_of_nothing,
+    require_filled,
+)
 from .._interop.columns import Column, Request
 from .._interop.entries import Entries, asking_owner
 from .._types import FLOAT64, INT64, Array, DType, Shape
@@ -23,6 +32,10 @@ def has_kernel(items: Array, op: str, dtype: DType) -> bool:
     if op in SUMS and ((dtype.kind == "c") != (items.dtype.kind == "c") or dtype.char in "gG"):
         return False
     return _core.is_ordered(items) if op in SEARCHES else _core.is_comparable(items)
+
+
+def _numbered(shape: Shape) -> Array:
+    return np.arange(math.prod(shape)).reshape(shape)
 
 
 class ByOwner:
@@ -50,7 +63,7 @@ class ByOwner:
             return self.counts.copy()
         result = _core.empty(self.counts.shape, dtype)
         if fill is None:
-            fill = np.array(np.nan).astype(dtype) if op == "mean" else np.zeros((), dtype)
+            fill = mean_of_nothing(dtype) if op == "mean" else np.zeros((), dtype)
         result[...] = fill
         result[self.filled] = self._of_filled(op, dtype)
         return result
@@ -67,6 +80,8 @@ class ByOwner:
             raise TypeError("weights need values that are numbers; cast the column first")
         if values.owner and op not in ENDS and not is_declared:
             return self._by_owner(values.owner, op)
+        if op in SUMS and dtype.kind == "c" and values.dtype.kind != "c":
+            dtype = np.finfo(dtype).dtype
         own = values.items.dtype if values.timed else dtype
         if not (values.owner or is_declared) and has_kernel(values.items, op, own):
             return values.decoded(self._in_kernel(values.items, op, own)[self.filled])
@@ -94,12 +109,11 @@ class ByOwner:
         return np.broadcast_to(array, self.how.shape + self.how.further)
 
     def _picked(self, op: str) -> Array:
-        values, further = self.values, self.how.further
-        numbers = np.arange(values.size).reshape(values.shape)
+        values, numbers = self.values, _numbered(self.values.shape)
         if op in ENDS:
             found = self._in_kernel(numbers, op)[self.filled]
         else:
-            columns = np.arange(math.prod(further)).reshape(further)
+            columns = _numbered(self.how.further)
             places = self._in_kernel(self._ranks, "arg" + op) * columns.size + columns
             found = self._spread(numbers).flat[places[self.filled]]
         if values.owner:
@@ -108,7 +122,7 @@ class ByOwner:
 
     @cached_property
     def _cells(self) -> Array:
-        """Each key's flat place among the groups, or -1 if it is ignored."""
+        """Each term's flat place in a result, which is negative if its key is ignored."""
         _core.check_memory(8 * math.prod(self.how.shape + self.how.further))
         places, ignore = coordinates(self.keys, self.how.shape), self.how.ignore
         cells = places[0].astype(INT64, "C", copy=False)
@@ -117,13 +131,15 @@ class ByOwner:
         for each in places if ignore is not None else ():
             # The only key that passes the check and is negative here is the one to ignore.
             cells = np.where((each.astype(INT64) < 0) | (each.astype(INT64) == ignore), -1, cells)
+        if further := self.how.further:
+            cells = np.add.outer(cells * math.prod(further), _numbered(further))
         return np.asarray(cells)
 
     def _by_owner(self, column: Column, op: str) -> Array:
         if not self.filled.any():
             return np.zeros(0, self.values.dtype)
         places = self._cells.reshape(-1)
-        if self.values.shape != self.how.shape:
+        if self.values.shape != self._cells.shape:
             column = column.take(self._spread(np.arange(column.size())).ravel())
         with asking_owner("values", f"take the {op} of", "group-by"):
             cells, found = column.aggregate(places, op)
@@ -132,15 +148,9 @@ class ByOwner:
 
     def _by_numpy(self, op: str, dtype: DType) -> Array:
         """Lay the values out by group, and have NumPy add up each run."""
-        further, wide = self.how.further, np.promote_types(dtype, FLOAT64)
-        columns, last = (
-            np.arange(math.prod(further)).reshape(further),
-            (..., *[None] * len(further)),
-        )
-        is_kept = self._spread(
-            (self._cells >= 0)[last] & (True if self.valid is None else self.valid)
-        )
-        order = np.argsort((self._cells[last] * columns.size + columns)[is_kept], kind="stable")
+        is_kept = (self._cells >= 0) & (True if self.valid is None else self.valid)
+        order = np.argsort(self._cells[is_kept], kind="stable")
+        wide = np.promote_types(dtype, FLOAT64)
         counts = self.counts[self.filled]
 
         def laid_out(array: Array) -> Array:
@@ -150,9 +160,9 @@ class ByOwner:
             return np.add.reduceat(addends, np.cumsum(counts) - counts)
 
         addends = laid_out(self.values.items)
-        if self.weights is None:
-            return total(addends) / counts if op == "mean" else total(addends)
-        weights = laid_out(self.weights[last])
         with np.errstate(all="ignore"):
+            if self.weights is None:
+                return total(addends) / counts if op == "mean" else total(addends)
+            weights = laid_out(self.weights[(..., *[None] * len(self.how.further))])
             sums = total(addends * weights)
             return sums / total(weights) if op == "mean" else sums

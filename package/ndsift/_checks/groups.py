@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._types import FLOAT64, INT64, SEQUENCES, DType, Shape
+from .._types import FLOAT64, INT64, SEQUENCES, Array, DType, Shape
 from . import shapes
 from .dtypes import promoted, stand_in, stands_for
 from .faults import quote
@@ -149,9 +149,15 @@ def _require_addable(op: str, dtype: DType, is_weighted: bool) -> None:
         )
 
 
+def mean_of_nothing(dtype: DType) -> Array:
+    nan = complex(math.nan, math.nan) if dtype.kind == "c" else math.nan
+    return np.array("NaT" if dtype.kind in "mM" else nan).astype(dtype)
+
+
 def are_sparse(groups: Shape, size: int) -> bool:
     """Whether the default ``ngroups`` of ``size`` keys is so large that they are taken for ids."""
-    return math.prod(groups) - 1 > max(_DENSE_GROUPS, _GROUPS_PER_KEY * size)
+    largest = math.prod(groups) - 1
+    return largest > _DENSE_GROUPS and largest > _GROUPS_PER_KEY * size
 
 
 def sparse_key(name: str, keys: Any, position: int, groups: Shape, size: int) -> ValueError:

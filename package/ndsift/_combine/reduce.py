@@ -13,7 +13,7 @@ from .._checks.groups import (
     weight_type,
 )
 from .._interop import labels
-from .._interop.entries import GROUPED, WEIGHTS, nan_is_null
+from .._interop.entries import GROUPED, WEIGHTS, Entries, nan_is_null
 from .._ops.dispatch import pick_engine
 from .._types import ABSENT, ShapeLike
 from .keys import group_shape, ignored_key, named, placed, read_keys
@@ -97,7 +97,7 @@ def group_reduce(
         operands = placed(given, read, len(shape))
         operands["weights"] = weights, 0 if factors is None else len(shape) - factors.ndim
         labels.require_lined_up({"values": (values, max(len(shape) - items.ndim, 0)), **operands})
-        skipnan = skipnan or nan_is_null(values, items)
+        skipnan = skipnan or (items.nan_is_null if type(items) is Entries else nan_is_null(values))
     wanted = None if dtype is None else sum_dtype(dtype)
     dtypes: tuple[Any, ...] = ()
     fills: tuple[Any, ...] = ()

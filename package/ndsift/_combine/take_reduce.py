@@ -4,7 +4,7 @@ from typing import Any
 
 from .._checks.groups import EXTREMES, SUMS, require_weights_fit, result_dtype, weight_type
 from .._interop import labels, nested
-from .._interop.entries import WEIGHTS
+from .._interop.entries import GATHERED, WEIGHTS
 from .._interop.libraries import PLAIN
 from .._interop.owners import exported
 from .._interop.roles import INDICES
@@ -26,7 +26,8 @@ def take_reduce(a: Any, indices: Any, op: str, *, weights: Any = None, empty: An
     Parameters
     ----------
     a
-        An array. Its axes after the first are kept.
+        An array. Its axes after the first are kept. Its nulls and NaN are treated as those among
+        the values of `group_reduce` are.
     indices
         Integers, as a `Ragged` or a dense array, whose last axis is reduced. A negative one counts
         from the end, and one out of bounds is an IndexError.
@@ -64,7 +65,7 @@ def take_reduce(a: Any, indices: Any, op: str, *, weights: Any = None, empty: An
 
 def _reduced(a: Any, indices: Any, offsets: Array | None, op: str, weights: Any, empty: Any) -> Any:
     on = pick_engine("take_reduce", a, indices, weights, fill=empty)
-    table, picks = on.read(a, "a"), on.read(indices, "indices", INDICES)
+    table, picks = on.read(a, "a", GATHERED), on.read(indices, "indices", INDICES)
     if table.ndim == 0 or picks.ndim == 0:
         raise ValueError(f"{'indices' if table.ndim else 'a'} must have at least one dimension")
     factors = kind = None

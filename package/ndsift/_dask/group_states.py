@@ -12,7 +12,15 @@ import numpy as np
 
 from .._backend.cpu import CPU
 from .._backend.unique import is_nan
-from .._checks.groups import POSITIONS, SUMS, Grouping, Keys, require_filled, result_dtype
+from .._checks.groups import (
+    POSITIONS,
+    SUMS,
+    Grouping,
+    Keys,
+    mean_of_nothing,
+    require_filled,
+    result_dtype,
+)
 from .._checks.options import narrowest_index
 from .._ops.where import where
 from .._types import FLOAT64, INT64, Array, DType, Shape
@@ -21,7 +29,6 @@ State = dict[str, Array]
 
 _ADDED = ("count", "sum", "mean", "divisor")
 _NOT_A_TIME = -(2**63)
-_MEAN_OF_NOTHING = {"m": "NaT", "M": "NaT", "c": complex(math.nan, math.nan)}
 
 
 def _wide(dtype: DType) -> DType:
@@ -149,7 +156,7 @@ def results_of(state: State, groups: Shape, how: Grouping) -> tuple[Array, ...]:
         with np.errstate(all="ignore"):
             found.append(_result(state, op, dtype))
         if fill is None and op == "mean":
-            fill = np.array(_MEAN_OF_NOTHING.get(dtype.kind, math.nan)).astype(dtype)
+            fill = mean_of_nothing(dtype)
         if fill is not None:
             np.copyto(found[-1], fill, where=is_empty)
     return tuple(found)

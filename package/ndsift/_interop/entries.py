@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from . import nulls
 from .columns import Column, Request
 from .items import as_items
 from .libraries import is_xarray
-from .owners import column_of, has_masked_items, skips_nan
+from .owners import column_of, has_masked_items, kind_of, skips_nan
 from .read import as_array, unmasked
 from .roles import ARRAY, Role
 
@@ -35,6 +36,7 @@ class Entries:
 
     def __init__(self, value: Any, name: str) -> None:
         self.name, self.column = name, column_of(value)
+        self.nan_is_null = nan_is_null(self.column or value)
         if self.column:
             self._read_column(self.column)
         else:
@@ -68,6 +70,17 @@ class Entries:
         if column.is_timed():
             self.timed, self.dtype = column, np.dtype(object)
 
+    def take(self, positions: Array) -> "Entries":
+        """Pick along the first axis, by positions that are flat and in range."""
+        if self.column:
+            return Entries(self.column.take(positions), self.name)
+        mask = False if self.valid is None else ~self.valid[positions]
+        return Entries(np.ma.MaskedArray(self.items[positions], mask), self.name)
+
+    def are_plain(self) -> bool:
+        """Whether the `items` are the values themselves, in their own order."""
+        return not (self.owner or self.timed or self.categories)
+
     def decoded(self, found: Array) -> Array:
         """Return the results for which some of the `items` stand."""
         return self.timed.from_times(found).items(self.name) if self.timed else found
@@ -86,21 +99,27 @@ def asking_owner(name: str, action: str, call: str) -> Iterator[None]:
         ) from error
 
 
-def nan_is_null(value: Any, read: Any) -> bool:
+def nan_is_null(value: Any) -> bool:
     """Whether the group-by of its library passes over NaN in every op."""
-    column = read.column if type(read) is Entries else column_of(value)
+    column = column_of(value)
     return column.nan_is_null if column else is_xarray(value)
 
 
-def _as_plain_values(value: Any, name: str) -> Array:
+def has_nan(items: Array) -> bool:
+    return items.dtype.kind in "fcmM" and bool(np.isnan(items).any())
+
+
+def _as_plain_values(value: Any, name: str, has_skipnan: bool = True) -> Array:
     """For the engines that do not take `Entries`, and so cannot follow an owner's rules."""
-    items, column = as_array(value, name), column_of(value)
-    if column is None or column.nan_is_null:
-        return items
-    if column.kind == "categories" or (items.dtype.kind == "f" and np.isnan(items).any()):
+    items = as_array(value, name)
+    if skips_nan(value) and (
+        kind_of(value) == "categories"
+        or (items.dtype.kind == "O" and kind_of(value))
+        or (not (has_skipnan and nan_is_null(value)) and has_nan(items))
+    ):
         raise TypeError(
-            f"{name} is a column with categories or NaN, whose library's rules are followed only "
-            f"beside arrays in host memory with no gradient; pass np.asarray({name})"
+            f"{name} is a column with categories, objects or NaN, whose library's rules are "
+            f"followed only beside arrays in host memory with no gradient; pass np.asarray({name})"
         )
     return items
 
@@ -116,4 +135,5 @@ class _Grouped(Role):
 
 
 GROUPED = _Grouped(_as_plain_values, ARRAY.ready)
+GATHERED = _Grouped(partial(_as_plain_values, has_skipnan=False), ARRAY.ready)
 WEIGHTS = Role(_as_weights, "?fdlqibhBHILQeFDMm")

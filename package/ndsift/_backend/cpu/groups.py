@@ -62,9 +62,8 @@ def _count(keys: Array, weights: Array | None, axis: int, bins: int) -> Array:
 
 
 def _reduce(values: Entries, keys: Keys, weights: Any, groups: Shape, how: Grouping) -> list[Array]:
-    is_plain = not (values.owner or values.timed or values.categories)
     pairs = zip(how.ops, how.dtypes, strict=True)
-    if is_plain and all(has_kernel(values.items, op, dtype) for op, dtype in pairs):
+    if values.are_plain() and all(has_kernel(values.items, op, dtype) for op, dtype in pairs):
         return reduce_in_kernel(values.items, values.valid, keys, weights, groups, how)
     return list(_core.pooled(lambda: ByOwner(values, keys, weights, groups, how).results()))
 

@@ -7,9 +7,11 @@ import numpy as np
 
 from ... import _core
 from ..._checks import faults, shapes
-from ..._checks.groups import SUMS, Grouping
+from ..._checks.groups import Grouping
 from ..._checks.options import FROM_END
+from ..._interop.entries import Entries, has_nan
 from ..._types import Array, DType, Shape
+from ..groups_by_owner import has_kernel
 from .base import CpuBase
 
 
@@ -22,7 +24,7 @@ def _require_filled(row: int, rows: Shape, op: str) -> None:
 class TakeReduce(CpuBase):
     def take_reduce(
         self,
-        a: Array,
+        a: Array | Entries,
         indices: Array,
         offsets: Array | None,
         weights: Array | None,
@@ -31,9 +33,15 @@ class TakeReduce(CpuBase):
         fill: Array | None,
     ) -> Any:
         rows = indices.shape[:-1] if offsets is None else (len(offsets) - 1,)
-        if not (_core.is_comparable(a) if op in SUMS else _core.is_ordered(a)):
+        if isinstance(a, Entries) and a.are_plain() and a.valid is None and not has_nan(a.items):
+            a = a.items
+        if isinstance(a, Entries) or not has_kernel(a, op, dtype):
             how = Grouping((op,), (dtype,), (fill,), indices.shape, a.shape[1:], None, None, False)
             return self._by_key(a, indices, offsets, weights, rows, how)
+        if weights is not None and op == "sum" and dtype.kind == "f":
+            # The kernel would wrap the products of uint64 and signed integers.
+            are_whole = a.dtype.kind in "iu" and weights.dtype.kind in "iu"
+            weights = _core.pooled(weights.astype, dtype) if are_whole else weights
         result = _core.empty((*rows, *a.shape[1:]), dtype)
         by_row = result if len(rows) == 1 else result.reshape(math.prod(rows), *a.shape[1:])
         try:
@@ -44,12 +52,19 @@ class TakeReduce(CpuBase):
         return self.deliver(result, None, True)
 
     def _by_key(
-        self, a: Array, indices: Array, offsets: Any, weights: Any, rows: Shape, how: Grouping
+        self, a: Any, indices: Array, offsets: Any, weights: Any, rows: Shape, how: Grouping
     ) -> Any:
-        """For a dtype that no kernel reads, the gather is built after all."""
+        """For items that the kernel cannot read or must pass over, the gather is built."""
         _core.check_memory(8 * max(count := math.prod(rows), indices.size))
-        numbers = np.arange(count)
-        keys = numbers.reshape(*rows, 1) if offsets is None else numbers.repeat(np.diff(offsets))
-        taken = self.read(self.take(a, indices, 0, FROM_END, None), "a")
-        (found,) = self.group_reduce(taken, {"rows": keys}, weights, how._replace(groups=(count,)))
+        keys = np.arange(count).repeat(indices.shape[-1] if offsets is None else np.diff(offsets))
+        how = how._replace(shape=keys.shape, groups=(count,))
+        if isinstance(a, Entries):
+            positions = np.asarray(self.take(np.arange(a.shape[0]), indices, 0, FROM_END, None))
+            taken, how = a.take(positions.reshape(-1)), how._replace(skipnan=a.nan_is_null)
+        else:
+            taken = self.read(self.take(a, indices, 0, FROM_END, None), "a")
+            taken = taken.reshape(keys.shape + how.further)
+        if weights is not None:
+            weights = np.broadcast_to(weights, indices.shape).reshape(-1)
+        (found,) = self.group_reduce(taken, {"rows": keys}, weights, how)
         return found.reshape(rows + how.further)[()]
