@@ -1,42 +1,54 @@
-"""Running a trial on tensors. NumPy keeps its arrays, so it pays for no conversion."""
+"""Running a trial on tensors. NumPy then also pays to view them, and to wrap its results."""
 
 import warnings
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .. import peers
+from ..case import Call
 from .trial import Trial
 
 
-def _as_tensors(value: Any) -> Any:
-    if type(value) in (tuple, list):
-        return type(value)(map(_as_tensors, value))
-    return peers.load("torch").from_numpy(value) if type(value) is np.ndarray else value
-
-
-def _as_arrays(result: Any) -> Any:
-    if isinstance(result, tuple | list):
-        parts = list(map(_as_arrays, result))
-        return result._make(parts) if hasattr(result, "_make") else type(result)(parts)
-    return result.numpy() if isinstance(result, peers.load("torch").Tensor) else result
+def _converted(value: Any, kind: type, convert: Callable[[Any], Any]) -> Any:
+    if not isinstance(value, tuple | list):
+        return convert(value) if isinstance(value, kind) else value
+    parts = [_converted(each, kind, convert) for each in value]
+    return value._make(parts) if hasattr(value, "_make") else type(value)(parts)
 
 
 def on_tensors(trial: Trial) -> Trial | None:
-    """Return None if the trial is not one call, or torch lacks one of its dtypes."""
-    call = trial.ours
-    if not (isinstance(call, partial) and peers.load("torch")):
+    """Return None if the trial is not one call on arrays, or torch lacks one of their dtypes."""
+    call, torch, tensors = trial.ours, peers.load("torch"), list[Any]()
+    if not (isinstance(call, partial) and torch):
         return None
+
+    def as_tensor(array: Any) -> Any:
+        tensors.append(torch.from_numpy(array))
+        return tensors[-1]
+
     try:
         with warnings.catch_warnings(action="ignore"):  # about read-only arrays
-            args = _as_tensors(call.args)
-            options = {name: _as_tensors(value) for name, value in call.keywords.items()}
+            args = _converted(call.args, np.ndarray, as_tensor)
+            options = {k: _converted(v, np.ndarray, as_tensor) for k, v in call.keywords.items()}
     except TypeError:
         return None
-    return replace(
-        trial,
-        ours=partial(call.func, *args, **options),
-        agrees=lambda ours, theirs: trial.agrees(_as_arrays(ours), theirs),
-    )
+
+    def through_numpy(spelling: Call) -> Any:
+        for each in tensors:
+            each.numpy()
+        result = spelling()
+        for part in result if type(result) is tuple else (result,):
+            # torch takes no negative strides, and a copy would be charged to NumPy unfairly.
+            if type(part) is np.ndarray and part.flags.carray:
+                torch.from_numpy(part)
+        return result
+
+    def agrees(ours: Any, theirs: Any) -> bool:
+        return trial.agrees(_converted(ours, torch.Tensor, torch.Tensor.numpy), theirs)
+
+    spellings: list[Call] = [partial(through_numpy, each) for each in trial.numpy]
+    ours = partial(call.func, *args, **options)
+    return Trial(ours, spellings, trial.scratch_limit, agrees) if tensors else None
