@@ -51,9 +51,10 @@ class Put(CpuBase):
         try:
             if reduce:
                 kernels = _core if reductions.has_kernel(arr, reduce) else reductions
-                return kernels.put_along(target, within, places, items, reduce)
-            for part, own in targets.field_parts(target, items):
-                write(part, within, places, own)
+                kernels.put_along(target, within, places, items, reduce)
+            else:
+                for part, own in targets.field_parts(target, items):
+                    write(part, within, places, own)
         except _core.OutOfBounds as fault:
             named = (0,) if axes == () and not arr.ndim else axes
             raise faults.in_take_along(fault, indices, written, target.shape, named) from None
