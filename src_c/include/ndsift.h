@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 #define NDS_VERSION_MAJOR 0
-#define NDS_VERSION_MINOR 3
+#define NDS_VERSION_MINOR 4
 #define NDS_VERSION_PATCH 0
 /* Rises whenever code that was compiled for the one before would no longer work. */
 #define NDS_ABI_VERSION 2
