@@ -55,10 +55,9 @@ static int64_t cell_width(const nds_sorted_writes *self) {
 }
 
 int64_t nds_sorted_bytes(const nds_sorted_writes *self) {
-    const nds_combiner *combiner = self->combiner;
-    int64_t bytes = cell_width(self) + 2 * combiner->needs_positions;
+    int64_t bytes = cell_width(self) + 2 * self->combiner->needs_positions;
     for (int k = 0; k < NDS_OPERANDS; k++) {
-        bytes += moved_bytes(combiner, k);
+        bytes += moved_bytes(self->combiner, k);
     }
     return bytes;
 }

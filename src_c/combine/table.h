@@ -10,9 +10,9 @@ void nds_fill_result(const nds_slab *slab, const nds_group_result *result, int64
 
 /* Readies the block's table for values, or else its cells of a new result. */
 void nds_clear_block(const nds_cell_block *block);
-/* Widens the block's `cleared` range until it has these cells, in steps of nds_cells_at_once(). */
+/* Clears the table until its `cleared` range has these cells, nds_cells_at_once() at a time. */
 void nds_clear_up_to(const nds_cell_block *block, int64_t lowest, int64_t highest);
-/* The same as the first for a write in place, and only for the cells that a batch names. */
+/* For a write in place: clears only the cells that a batch names. */
 void nds_clear_named_cells(const nds_cell_block *block, const nds_batch *batch);
 
 /* So many cells are merged and finished at once. */

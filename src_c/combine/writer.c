@@ -27,17 +27,18 @@ typedef struct {
     int64_t length;
 } slabs_of;
 
+/* A slab is too large for a small stack, so it comes first in the scratch. */
 static int64_t write_slabs(const void *context, nds_range slabs) {
     const slabs_of *self = context;
     nds_job *job = self->slab->job;
+    nds_slab *slab = (nds_slab *)(void *)slabs.scratch;
     for (int64_t at = slabs.first; at < slabs.end; at++) {
         int64_t first = at * self->length;
-        nds_slab slab;
-        nds_cut_slab(&slab, job, self->axis, first,
+        nds_cut_slab(slab, job, self->axis, first,
                      nds_min(self->length, job->axes[self->axis].extent - first));
         nds_cell_block block =
-            nds_block_in(slabs.scratch, &slab, nds_usual_combiner(job), 0, slab.cells);
-        nds_write_block(&block, nds_scan_writes, &(nds_range){0, slab.writes, NULL});
+            nds_block_in((char *)(slab + 1), slab, nds_usual_combiner(job), 0, slab->cells);
+        nds_write_block(&block, nds_scan_writes, &(nds_range){0, slab->writes, NULL});
     }
     return NDS_NO_FAULT;
 }
@@ -77,10 +78,11 @@ static bool cut_into_slabs(slabs_of *self, int team) {
 static nds_status write_by_lanes(const slabs_of *self) {
     const nds_slab *slab = self->slab;
     int64_t extent = slab->job->axes[self->axis].extent, slabs = nds_ceil_div(extent, self->length);
-    return nds_parallel_for_with_scratch(slabs, nds_slab_cost(slab) / slabs + 1,
-                                         nds_block_scratch(slab->job, nds_usual_combiner(slab->job),
-                                                           slab->cells / extent * self->length),
-                                         write_slabs, self);
+    return nds_parallel_for_with_scratch(
+        slabs, nds_slab_cost(slab) / slabs + 1,
+        (int64_t)sizeof(nds_slab) + nds_block_scratch(slab->job, nds_usual_combiner(slab->job),
+                                                      slab->cells / extent * self->length),
+        write_slabs, self);
 }
 
 /* ---- Scans ---- */

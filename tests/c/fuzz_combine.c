@@ -110,7 +110,7 @@ static nds_status group_reduce(void) {
     inputs.weights = one_in(3) ? passed(&weights) : NULL;
     inputs.valid = one_in(3) ? passed(&valid) : NULL;
     inputs.skip_nan = one_in(3);
-    nds_array outs[MOST_RESULTS];
+    static nds_array outs[MOST_RESULTS]; /* so that the test of the stack measures the kernel */
     nds_group_result results[MOST_RESULTS];
     int count = one_in(2) ? 1 : 1 + (int)draw(MOST_RESULTS);
     for (int i = 0; i < count; i++) {

@@ -23,6 +23,7 @@ class Inputs:
         self.few, self.places = self.keys % 100, self.keys % SHAPE[1]
         self.mask, self.x = self.keys < N // 2, self.keys.astype("f4")
         self.ids = self.keys * np.int64(3**20)
+        self.quarter = self.keys // 4
         self.out = np.zeros_like(self.x)
         # Two long lanes, or many slices of two items.
         self.tall = rng.random((N // 2 + 1, 2), "f4").copy(order)
@@ -50,6 +51,7 @@ CASES = {
         16,
     ),
     "group_reduce": (lambda d: nd.group_reduce(d.x, d.keys, "mean", N), 16),
+    "group_reduce by two tables": (lambda d: nd.group_reduce(d.x, d.quarter, "sum"), 2 * 8 / 4),
     "group_reduce of few groups": (lambda d: nd.group_reduce(d.x, d.few, "sum"), 0),
     "bincount": (lambda d: nd.bincount(d.few, d.x, axis=1), 16),
     "take_reduce of one row": (lambda d: nd.take_reduce(d.x[0], d.counts, "sum"), 0),
