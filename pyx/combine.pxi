@@ -191,15 +191,21 @@ def bincount_shortcut(keys, weights, minlength):
     if x.ndim != 1 or not cnp.PyArray_ISINTEGER(x) or not 0 < x.shape[0] <= SHORT_VECTOR:
         return None
     if weights is not None and not (
-            type(weights) is cnp.ndarray and weights.shape == keys.shape
+            type(weights) is cnp.ndarray and (<cnp.ndarray>weights).ndim == 1
+            and (<cnp.ndarray>weights).shape[0] == x.shape[0]
             and kind_of((<cnp.ndarray>weights).descr) == c.NDS_FLOAT):
         return None
-    bins = max(minlength, largest_key(x) + 1)
-    if bins > SHORT_VECTOR:
+    cdef c.nds_array source, described, target
+    cdef c.nds_fault fault
+    describe(x, &source)
+    cdef int64_t largest = c.nds_largest_key(&source, NULL)
+    if largest >= SHORT_VECTOR or minlength > SHORT_VECTOR:
         return None
-    counts = empty((bins,), INT64 if weights is None else FLOAT64)
-    try:
-        bincount(x, weights, 0, counts)
-    except OutOfBounds:
-        return None
-    return counts
+    cdef int64_t bins = max(<int64_t>minlength, largest + 1)
+    cdef cnp.ndarray counts = allocate(1, &bins, INT64 if weights is None else FLOAT64)
+    cdef const c.nds_array *addends = broadcast_or_null(weights, &source, &described)
+    cdef c.nds_status status
+    describe(counts, &target)
+    with nogil:
+        status = c.nds_bincount(&source, addends, 0, &target, &fault)
+    return counts if status == c.NDS_OK else None

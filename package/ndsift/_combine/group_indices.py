@@ -8,8 +8,7 @@ import numpy as np
 from .._checks import options
 from .._interop import labels
 from .._ops.dispatch import pick_engine
-from .._ragged.array import Ragged, wrap
-from .._ragged_layout import Layout
+from .._ragged.array import Ragged
 from .._types import INT64, ShapeLike
 from .keys import group_shape, ignored_key, named, placed, read_keys
 
@@ -60,5 +59,4 @@ def group_indices(
     ignore = None if ignore is None else ignored_key(ignore)
     wanted = INT64 if dtype is np.intp else options.index_dtype(dtype, math.prod(shape))
     offsets, positions = on.group_indices(read, shape, groups, ignore, wanted)
-    rows: Ragged = wrap(Layout((offsets,), positions))
-    return rows
+    return Ragged._wrap_rows(offsets, positions)

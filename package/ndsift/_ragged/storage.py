@@ -65,6 +65,11 @@ class Storage:
             result = cls._new(result, Rows(offsets, dtype, True))
         return result
 
+    @classmethod
+    def _wrap_rows(cls, offsets: Array, values: Array) -> "Ragged":
+        """As `_wrap`, for one level. Making a layout would take a fifth of a small call."""
+        return cls._new(values, Rows(offsets, INT64, True))
+
     def __len__(self) -> int:
         return len(self._rows.offsets) - 1
 
