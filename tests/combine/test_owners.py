@@ -331,3 +331,11 @@ def test_a_complex_mean_of_real_numbers():
     torch = pytest.importorskip("torch")
     small = torch.tensor([1, 2], dtype=torch.bfloat16)
     assert ndsift.group_reduce(small, [0, 0], "mean", dtype=torch.complex64).tolist() == [1.5]
+
+
+def test_the_mean_of_no_categories_is_nan_in_bfloat16():
+    torch = pytest.importorskip("torch")
+    found = ndsift.group_reduce(
+        pd.Categorical([3]), torch.tensor([1]), "mean", dtype=torch.bfloat16
+    )
+    assert found[0].isnan() and found[1] == 3

@@ -150,6 +150,8 @@ def _require_addable(op: str, dtype: DType, is_weighted: bool) -> None:
 
 
 def mean_of_nothing(dtype: DType) -> Array:
+    if _name(dtype) == "bfloat16":  # to which NumPy cannot cast
+        return np.array(0x7FC0, np.uint16).view(dtype)
     nan = complex(math.nan, math.nan) if dtype.kind == "c" else math.nan
     return np.array("NaT" if dtype.kind in "mM" else nan).astype(dtype)
 
