@@ -7,8 +7,9 @@
 
 #include "runtime/compiler.h"
 
-/* `registers` is the constraint for registers of that type, as inline assembly spells it. */
-#ifdef _MSC_VER
+/* `registers` is the constraint for registers of that type, as inline assembly spells it. An
+ * emulated vector fits no register. */
+#if defined(_MSC_VER) || defined(NDS_EMULATED_TIERS)
 #define NDS_PIN(type, variable, registers)                                                         \
     do {                                                                                           \
         type volatile held = variable;                                                             \
