@@ -29,6 +29,7 @@ def bincount(
         Integers that are not negative, or bools. Without ``axis``, it has one dimension.
     weights
         Real numbers that broadcast to the shape of ``x``. They are added up instead, as float64.
+        The last bits of a sum may differ from NumPy's, and on a GPU or Dask from the CPU's.
     minlength
         The least number of bins. Passing it saves a search for the largest value.
     axis

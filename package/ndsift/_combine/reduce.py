@@ -56,7 +56,7 @@ def group_reduce(
         plus one, and a key over both 2**24 and 16 times the number of keys is a ValueError.
     weights
         Real numbers that broadcast to the keys' shape. "sum" then adds ``weights * values``, and
-        "mean" divides that by the sum of the weights. The other ops pay them no heed.
+        "mean" divides that by the sum of the weights. The other ops do not use them.
     skipnan
         Leave the values that are NaN or NaT out of every op, "count" included.
     dtype

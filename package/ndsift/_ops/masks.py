@@ -47,9 +47,9 @@ def _unpacked(operand: Any) -> Any:
 class Mask(Packed):
     """Where an array is nonzero, at one bit per item: an immutable snapshot.
 
-    It goes wherever a bool array does as a mask or condition, and is never packed again. ``&``,
-    ``|``, ``^``, ``==`` and ``!=`` take a mask or a bool array of the same shape, ``~`` inverts,
-    and `numpy.asarray` gives the bool array.
+    It goes wherever a bool array does as a mask or condition, except beside an array on a GPU, and
+    is never packed again. ``&``, ``|``, ``^``, ``==`` and ``!=`` take a mask or a bool array of the
+    same shape, ``~`` inverts, and `numpy.asarray` gives the bool array.
 
     Parameters
     ----------

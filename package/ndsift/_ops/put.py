@@ -27,14 +27,14 @@ def put_along_axis(
         Integers with as many dimensions as ``arr``, which broadcast against it on the other axes.
         A negative one counts from the end.
     values
-        They broadcast to that shape, and are cast to the dtype of ``arr``.
+        They broadcast to that shape, and must fit the dtype of ``arr``.
     axis
         An axis, or a tuple of axes within which an index counts in C order. None means all, and
         then ``indices`` may have any shape.
     reduce
-        "sum", "min" or "max" combines each value with what its place holds, as ``np.add.at`` and
-        its kin do. Floats are added as float64, and only their sum is rounded to the dtype
-        of ``arr``. No other place is written.
+        "sum", "min" or "max" combines each value with what its place holds, as ``np.add.at`` does
+        for a sum. Floats are added as float64, and only their sum is rounded to the dtype of
+        ``arr``. No other place is written.
 
     Examples
     --------

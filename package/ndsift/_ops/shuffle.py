@@ -107,8 +107,9 @@ def shuffle(
     x, axis, seed
         As for `permutation`.
     allow_file
-        Whether ``x`` may be a file's memory map. If the process is killed halfway, such a file
-        loses up to one slice for each thread. ``permutation(x, out=other)`` has no such risk.
+        Whether ``x`` may be a file's memory map, which is otherwise a ValueError. If the process is
+        killed halfway, such a file loses up to one slice for each thread.
+        ``permutation(x, out=other)`` has no such risk.
 
     Examples
     --------
