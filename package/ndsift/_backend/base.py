@@ -133,3 +133,10 @@ class Backend(Engine):
         if not shape or shape != y.shape:
             shape = shapes.broadcast([column, x, y], "condition, x and y")
         return self.where(condition.reshape(column), x, y, shape, dtype, None)
+
+
+def in_one_lane(arr: Any, indices: Any, fill: Any, taken: Any) -> tuple[Any, int, Any, Any, Any]:
+    """Return a ``take_along`` kernel's arguments for all axes, where the indices make one lane."""
+    items = arr if arr.ndim else arr.reshape((1,))
+    lane = (1,) * (items.ndim - 1) + (indices.size,)
+    return items, _core.bits_of(None, items.ndim), indices.reshape(lane), fill, taken.reshape(lane)

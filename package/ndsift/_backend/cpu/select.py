@@ -10,6 +10,7 @@ from ..._checks import faults, results, targets
 from ..._checks.options import Mode
 from ..._types import INT64, INT64_MAX, Array, Shape
 from .. import objects
+from ..base import in_one_lane
 from .base import CpuBase, movers
 
 
@@ -42,14 +43,12 @@ class Select(CpuBase):
     def take_along_axis(
         self, arr: Array, indices: Array, axes: Shape | None, fill: Array | None, result: Shape
     ) -> Any:
-        taken, within = _core.empty(result, arr.dtype), _core.bits_of(axes, arr.ndim)
+        taken = _core.empty(result, arr.dtype)
         try:
-            if axes is None:  # all the indices then make one lane
-                lane = (1,) * (arr.ndim - 1) + (indices.size,)
-                items, places = arr if arr.ndim else arr.reshape(1), indices.reshape(lane)
-                movers(arr).take_along(items, within or 1, places, fill, taken.reshape(lane))
+            if axes is None:
+                movers(arr).take_along(*in_one_lane(arr, indices, fill, taken))
             else:
-                movers(arr).take_along(arr, within, indices, fill, taken)
+                movers(arr).take_along(arr, _core.bits_of(axes, arr.ndim), indices, fill, taken)
         except _core.OutOfBounds as fault:
             raise faults.in_take_along(fault, indices, result, arr.shape, axes) from None
         return self.deliver(taken)

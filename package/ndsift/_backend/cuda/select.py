@@ -7,6 +7,7 @@ from ..._checks import faults, results
 from ..._checks.options import Mode
 from ..._cuda import View
 from ..._types import INT64, Shape
+from ..base import in_one_lane
 from .base import CudaBase
 
 
@@ -24,14 +25,12 @@ class Select(CudaBase):
     def take_along_axis(
         self, arr: View, indices: View, axes: Shape | None, fill: View | None, result: Shape
     ) -> Any:
-        taken, within = self.empty(result, arr.dtype), _core.bits_of(axes, arr.ndim)
+        taken = self.empty(result, arr.dtype)
         try:
-            if axes is None:  # all the indices then make one lane
-                lane = (1,) * (arr.ndim - 1) + (indices.size,)
-                items, places = arr if arr.ndim else arr.reshape((1,)), indices.reshape(lane)
-                _cuda.take_along(self, items, within or 1, places, fill, taken.reshape(lane))
+            if axes is None:
+                _cuda.take_along(self, *in_one_lane(arr, indices, fill, taken))
             else:
-                _cuda.take_along(self, arr, within, indices, fill, taken)
+                _cuda.take_along(self, arr, _core.bits_of(axes, arr.ndim), indices, fill, taken)
         except _core.OutOfBounds as fault:
             raise faults.in_take_along(fault, indices, result, arr.shape, axes) from None
         return self.deliver(taken)
