@@ -1,7 +1,6 @@
 """unique, against NumPy's and against a plain dict."""
 
 import itertools
-import threading
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ import pytest
 import ndsift
 from ndsift import _core
 from support.arrays import NUMBERS, TIMES, any_layout, assert_same, random_items
-from support.runtime import runtime
+from support.runtime import in_another_thread, runtime
 
 STRINGS = ["S1", "S3", "S17", "S70", "U1", "U5", ">U3", "U40"]
 EVERY_FLAG = list(itertools.product([False, True], repeat=3))
@@ -269,22 +268,10 @@ def test_an_inverse_too_large_for_memory(dtype):
 def test_items_that_another_thread_rewrites(rng, shape):
     versions = [rng.integers(bound, size=shape).astype(float) for bound in (3, 9000, 2**52)]
     versions.append(np.full(shape, np.nan))
-    a, stop = versions[0].copy(), threading.Event()
-
-    def rewrite():
-        for version in itertools.cycle(versions):
-            np.copyto(a, version)
-            if stop.is_set():
-                return
-
-    other = threading.Thread(target=rewrite)
-    other.start()
-    try:
+    a, turns = versions[0].copy(), itertools.cycle(versions)
+    with in_another_thread(lambda: np.copyto(a, next(turns))):
         for turn in range(24):
             options = {"equal_nan": turn % 2, "sorted": turn % 3}
             values, index, inverse, counts = ndsift.unique(a, True, True, True, 0, **options)
             assert counts.sum() == len(a) and 0 <= index.min() <= index.max() < len(a)
             assert 0 <= inverse.min() <= inverse.max() < len(values)
-    finally:
-        stop.set()
-        other.join()

@@ -3,7 +3,6 @@ shares out its work."""
 
 import contextlib
 import itertools
-import threading
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ import pytest
 import ndsift
 from ndsift import _core
 from support.arrays import any_layout, assert_same, random_items
-from support.runtime import runtime
+from support.runtime import in_another_thread, runtime
 
 BEST_TIER = _core.simd_available()[-1]
 TEAMS = [1, 2, 7, 64]
@@ -107,7 +106,7 @@ def test_blocks_of_over_65536_cells(rng):
 @pytest.mark.parametrize("bound", [30, 60_000])
 def test_indices_that_another_thread_rewrites(threads, bound):
     good = np.arange(80_000) * 7919 % bound
-    indices, values, stop = good.copy(), np.ones(good.shape, "f4"), threading.Event()
+    indices, values = good.copy(), np.ones(good.shape, "f4")
     guarded = np.zeros(3 * bound, "f4")
     target = guarded[bound:-bound]
     calls = [
@@ -124,20 +123,14 @@ def test_indices_that_another_thread_rewrites(threads, bound):
     ]
 
     def rewrite():
-        while not stop.is_set():
-            for changed in good + bound - 1, -bound - 1 - good, 3, good:
-                indices[:] = changed
+        for changed in good + bound - 1, -bound - 1 - good, 3, good:
+            indices[:] = changed
 
-    rewriter = threading.Thread(target=rewrite)
-    rewriter.start()
     with runtime(BEST_TIER, threads, 3000):
-        try:
+        with in_another_thread(rewrite):
             for call in calls * 6:
                 with contextlib.suppress(IndexError, ValueError):
                     call()
-        finally:
-            stop.set()
-            rewriter.join()
         for call in calls:
             call()
     assert target.any()

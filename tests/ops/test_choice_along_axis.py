@@ -1,7 +1,6 @@
 import functools
 import itertools
 import math
-import threading
 from fractions import Fraction
 
 import numpy as np
@@ -10,7 +9,7 @@ import pytest
 import ndsift
 from ndsift import _core, choice_along_axis
 from support import sampling
-from support.runtime import runtime
+from support.runtime import in_another_thread, runtime
 
 both_ways = pytest.mark.parametrize("replace", [True, False])
 KEY = 2**63 + 7
@@ -384,19 +383,9 @@ def test_subnormal_weights_survive_flush_to_zero():
 def test_weights_that_another_thread_rewrites_give_positions_in_range(rng):
     states = [rng.random((40, 300), "f4") * scale for scale in (1, 1e30, 1e-30)]
     states[1][:, 100:] = 0
-    p, stop = states[0].copy(), threading.Event()
-
-    def rewrite():
-        for state in itertools.takewhile(lambda _: not stop.is_set(), itertools.cycle(states)):
-            p[...] = state
-
-    writer = threading.Thread(target=rewrite)
-    writer.start()
-    try:
+    p, turns = states[0].copy(), itertools.cycle(states)
+    with in_another_thread(lambda: np.copyto(p, next(turns))):
         samples = [choice_along_axis(300, 5, replace=i % 2, p=p) for i in range(100)]
-    finally:
-        stop.set()
-        writer.join()
     assert 0 <= np.min(samples) <= np.max(samples) < 300
 
 

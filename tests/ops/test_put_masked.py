@@ -1,6 +1,5 @@
 import mmap
 import sys
-import threading
 import tracemalloc
 
 import numpy as np
@@ -10,7 +9,7 @@ import ndsift
 from ndsift import _core
 from support.arrays import OWNING, WIDTHS, any_layout, assert_same, random_items, random_shape
 from support.process import linux_only, run_python
-from support.runtime import runtime
+from support.runtime import in_another_thread, runtime
 
 
 def assert_puts(a, mask, values, axis=0, given_mask=None):
@@ -174,18 +173,8 @@ def test_other_items_are_not_even_rewritten():
 
 def test_a_mask_that_another_thread_rewrites(rng):
     padded, mask = np.zeros(3 * 50_000, np.int32), rng.random(50_000) < 0.5
-    a, stop = padded[50_000:100_000], threading.Event()
-
-    def rewrite():
-        while not stop.is_set():
-            np.logical_not(mask, out=mask)
-
-    thread = threading.Thread(target=rewrite)
-    thread.start()
-    try:
+    a = padded[50_000:100_000]
+    with in_another_thread(lambda: np.logical_not(mask, out=mask)):
         for _ in range(20):
             ndsift.put_masked(a, mask, 1)
-    finally:
-        stop.set()
-        thread.join()
     assert padded.sum() == a.sum() > 0

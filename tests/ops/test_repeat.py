@@ -1,4 +1,4 @@
-import threading
+import time
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import pytest
 import ndsift
 from ndsift import _core
 from support.arrays import any_layout
-from support.runtime import runtime
+from support.runtime import in_another_thread, runtime
 
 DTYPES = ["u1", ">i2", "f4", "M8[s]", "c16", "S3", "U5", "U11", "U150", "i1,f8", "O", "T"]
 
@@ -104,17 +104,14 @@ def test_a_gradient_is_refused_with_the_function_to_use():
 
 @pytest.mark.parametrize("dtype", ["i4", "O"])
 def test_counts_rewritten_during_a_call(dtype):
-    a, counts, stop = np.arange(20_000).astype(dtype), np.ones(20_000, int), threading.Event()
+    a, counts, finished = np.arange(20_000).astype(dtype), np.ones(20_000, int), 0
 
     def rewrite():
-        while not stop.is_set():
-            for value in 0, 300, 2, -1, 1:
-                counts[::500].fill(value)
-                stop.wait(1e-5)
+        for value in 0, 300, 2, -1, 1:
+            counts[::500].fill(value)
+            time.sleep(1e-5)
 
-    writer, finished = threading.Thread(target=rewrite), 0
-    writer.start()
-    try:
+    with in_another_thread(rewrite):
         for _ in range(60):
             try:
                 result = ndsift.repeat(a, counts).astype(int)
@@ -123,7 +120,4 @@ def test_counts_rewritten_during_a_call(dtype):
             finished += 1
             assert result[-1] == 19_999
             assert set(np.diff(result)) <= {0, 1, 2}
-    finally:
-        stop.set()
-        writer.join()
     assert finished

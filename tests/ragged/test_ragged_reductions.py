@@ -3,7 +3,7 @@
 import math
 import platform
 import runpy
-import threading
+import time
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from ndsift import Ragged, asragged
 from support.arrays import any_layout
 from support.nested import random_levels, stored_any_way
 from support.process import run_python
+from support.runtime import in_another_thread
 
 R = asragged([[3, 1, 4], [], [1, 5]])
 NUMBERS = ["?", "i1", "u1", ">i2", "u2", "i4", ">u4", "i8", "u8", "f2", "f4", ">f4", "f8", ">f8"]
@@ -273,15 +274,13 @@ def test_group_indices_of_few_keys():
 
 @pytest.mark.parametrize("count", [6, 5000])
 def test_keys_rewritten_during_a_call(count):
-    keys, stop, finished = np.arange(100_000) % count, threading.Event(), 0
+    keys, finished = np.arange(100_000) % count, 0
 
     def rewrite():
-        while not stop.wait(1e-3):
-            keys[::7] = count - 1 - keys[::7]
+        keys[::7] = count - 1 - keys[::7]
+        time.sleep(1e-3)
 
-    writer = threading.Thread(target=rewrite)
-    writer.start()
-    try:
+    with in_another_thread(rewrite) as stop:
         for call in range(40):
             if call == 35:  # so that some succeed, however slow the machine
                 stop.set()
@@ -292,9 +291,6 @@ def test_keys_rewritten_during_a_call(count):
             finished += 1
             assert groups.lengths.min() >= 0
             assert np.bincount(groups.flat_values).tolist() == [1] * len(keys)
-    finally:
-        stop.set()
-        writer.join()
     assert finished
 
 

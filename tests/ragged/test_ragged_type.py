@@ -1,11 +1,12 @@
 import pickle
-import threading
+import time
 
 import numpy as np
 import pytest
 
 import ndsift
 from ndsift import Ragged, asragged, tf
+from support.runtime import in_another_thread
 
 T, F = True, False
 C = asragged([[T, F, T], [F, T]])
@@ -91,17 +92,14 @@ def test_offsets_changed_after_construction(call, bad):
 
 def test_offsets_rewritten_during_a_call():
     r = Ragged(np.arange(1, 40001), np.arange(0, 40001, 4))
-    stop, finished = threading.Event(), 0
+    finished = 0
 
     def rewrite():
-        while not stop.is_set():
-            for value in (2**50, 20001, -9, 20000, 20002, 20000):
-                r.offsets[5000:5001].fill(value)
-                stop.wait(1e-5)
+        for value in (2**50, 20001, -9, 20000, 20002, 20000):
+            r.offsets[5000:5001].fill(value)
+            time.sleep(1e-5)
 
-    writer = threading.Thread(target=rewrite)
-    writer.start()
-    try:
+    with in_another_thread(rewrite):
         for call in CALLS * 15:
             try:
                 result = call(r)
@@ -110,9 +108,6 @@ def test_offsets_rewritten_during_a_call():
             finished += 1
             if isinstance(result, Ragged):
                 assert 1 <= result.flat_values.min() <= result.flat_values.max() <= 40000
-    finally:
-        stop.set()
-        writer.join()
     assert finished
 
 

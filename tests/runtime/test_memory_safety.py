@@ -4,7 +4,7 @@ import ctypes
 import itertools
 import mmap
 import os
-import threading
+import time
 
 import numpy as np
 import pytest
@@ -12,6 +12,7 @@ import pytest
 import ndsift
 from support.arrays import assert_same, random_items
 from support.process import linux_only, run_python
+from support.runtime import in_another_thread
 
 uncapped_by_sanitizer = pytest.mark.skipif(
     "asan" in os.environ.get("LD_PRELOAD", ""), reason="AddressSanitizer owns the address space"
@@ -138,19 +139,16 @@ INDICES = [VALUES - 1, np.r_[VALUES[:-1], 2**50], VALUES[::-1] - 1, np.r_[-(2**5
 )
 def test_an_input_rewritten_during_the_call(versions, call, least):
     """Any result holds only values that some version of the input could give."""
-    shared, stop = versions[0].copy(), threading.Event()
+    shared = versions[0].copy()
 
     def rewrite():
-        while not stop.is_set():
-            for version in versions:
-                shared[:] = version
-            shared[:] = versions[0]
-            stop.wait(1e-4)  # for this long the input is valid, so that some calls succeed
+        for version in versions:
+            shared[:] = version
+        shared[:] = versions[0]
+        time.sleep(1e-4)  # for this long the input is valid, so that some calls succeed
 
-    writer = threading.Thread(target=rewrite)
-    writer.start()
     results = refusals = 0
-    try:
+    with in_another_thread(rewrite):
         while results < 40:
             try:
                 result = call(shared)
@@ -160,9 +158,6 @@ def test_an_input_rewritten_during_the_call(versions, call, least):
                 continue
             assert least <= result.min(initial=N) and result.max(initial=0) <= N
             results += 1
-    finally:
-        stop.set()
-        writer.join()
 
 
 UNDER_A_CAP = """

@@ -1,4 +1,5 @@
 import contextlib
+import threading
 
 import ndsift
 from ndsift import _core
@@ -17,3 +18,21 @@ def runtime(tier, threads, grain):
         _core.use_simd(original)
         _core.set_grain(0)
         ndsift.set_num_threads(None)
+
+
+@contextlib.contextmanager
+def in_another_thread(step):
+    """Repeat `step` until the block ends, or until the event that this gives is set."""
+    stop = threading.Event()
+
+    def repeat():
+        while not stop.is_set():
+            step()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield stop
+    finally:
+        stop.set()
+        thread.join()
