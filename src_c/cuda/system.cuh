@@ -48,6 +48,23 @@ inline void require(cudaError_t error) {
     }
 }
 
+/* A block's threads, and the bytes of shared memory, up to 48 KiB, that launch_memory() has. */
+struct BlockSize {
+    BlockSize(int threads, size_t shared_bytes = 0)
+        : threads(threads), shared_bytes(shared_bytes) {}
+    int threads;
+    size_t shared_bytes;
+};
+
+NDS_DEVICE void *launch_memory() {
+#ifdef __CUDACC__
+    extern __shared__ u64 shared_words[];
+    return shared_words;
+#else
+    return emulator::launch_memory;
+#endif
+}
+
 class System {
   public:
     static constexpr int MAILBOX_WORDS = 8;
@@ -58,7 +75,7 @@ class System {
 
     /* No blocks, no launch. */
     template <class... Parameters, class... Arguments>
-    void launch(void (*kernel)(Parameters...), int64_t blocks, int threads,
+    void launch(void (*kernel)(Parameters...), int64_t blocks, BlockSize size,
                 const Arguments &...arguments) {
         if (blocks > INT32_MAX) {
             refuse("this is too many items for a GPU; pass them in parts");
@@ -66,7 +83,8 @@ class System {
         if (blocks > 0) {
             cudaLaunchConfig_t config = {};
             config.gridDim = static_cast<unsigned>(blocks);
-            config.blockDim = static_cast<unsigned>(threads);
+            config.blockDim = static_cast<unsigned>(size.threads);
+            config.dynamicSmemBytes = size.shared_bytes;
             config.stream = stream;
             require(cudaLaunchKernelEx(&config, kernel, arguments...));
         }

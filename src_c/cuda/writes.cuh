@@ -224,7 +224,8 @@ template <class Part> struct Table {
     int parts = 1;
 };
 
-/* A small table is first filled in shared memory, in several `copies` if it is tiny. */
+/* A small table is first filled in shared memory, in several `copies` if it is tiny. A launch asks
+ * only for what it uses, since most GPUs lack room for four blocks with all of this. */
 constexpr int SHARED_BYTES = 48 << 10;
 
 template <class Op, class Writes>
@@ -232,7 +233,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_PROCESSOR)
     combine(const __grid_constant__ Op op, const __grid_constant__ Writes writes,
             const Table<typename Op::Part> table, bool with_values, int copies, int64_t *bad_key) {
     using Part = typename Op::Part;
-    __shared__ Part partial[SHARED_BYTES / sizeof(Part)];
+    Part *partial = static_cast<Part *>(launch_memory());
     int slots = copies ? static_cast<int>(table.slots) : 0, size = slots * table.parts;
     for (int i = threadIdx.x; i < size * copies; i += THREADS) {
         partial[i] = 0;
@@ -328,14 +329,15 @@ class Job {
         bool with_values = op.reads_values() || skips_nan();
         int64_t room = SHARED_BYTES / sizeof *table.data / nds_max(table.slots * table.parts, 1);
         int copies = room < 8 ? room > 0 : 1 << nds_highest_bit(nds_min(room / 4, 32));
+        BlockSize size(THREADS, copies * table.slots * table.parts * sizeof *table.data);
         GeneralWrites own = general;
         if (table.slots != slots) { /* it has one slot for each cell */
             own.count = own.lanes.size, own.columns = 1, own.per_row = Divisor(1, own.count);
         }
         as_suits(own, with_values, [&](const auto &writes) {
             using Writes = std::decay_t<decltype(writes)>;
-            system.launch(combine<Op, Writes>, blocks_for(system, writes), THREADS, op, writes,
-                          table, with_values, copies, bad_key);
+            system.launch(combine<Op, Writes>, blocks_for(system, writes), size, op, writes, table,
+                          with_values, copies, bad_key);
         });
     }
 

@@ -37,6 +37,7 @@ using cudaStream_t = struct Stream *;
 
 struct cudaLaunchConfig_t {
     dim3 gridDim, blockDim;
+    size_t dynamicSmemBytes;
     cudaStream_t stream;
 };
 
@@ -45,8 +46,9 @@ namespace emulator {
 constexpr int DEVICES = 2, PROCESSORS = 2;
 inline thread_local int device;
 inline thread_local cudaError_t last_error;
+inline void *launch_memory;
 
-void run(dim3 grid, dim3 block, const std::function<void()> &kernel);
+void run(const cudaLaunchConfig_t &config, const std::function<void()> &kernel);
 } // namespace emulator
 
 template <class... Parameters, class... Arguments>
@@ -54,10 +56,11 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(
                                const Arguments &...arguments) {
     static_assert((sizeof(Parameters) + ... + 0) <= 4096);
     dim3 grid = config->gridDim, block = config->blockDim;
-    if (!grid.x || grid.x > INT32_MAX || !block.x || block.x > 1024 || block.x % 32) {
+    if (!grid.x || grid.x > INT32_MAX || !block.x || block.x > 1024 || block.x % 32 ||
+        config->dynamicSmemBytes > 48 << 10) {
         return emulator::last_error = cudaErrorInvalidConfiguration;
     }
-    emulator::run(grid, block, [&] { kernel(arguments...); });
+    emulator::run(*config, [&] { kernel(arguments...); });
     return cudaSuccess;
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 #include <string>
+#include <vector>
 
 #include <sys/time.h>
 
@@ -114,18 +115,21 @@ const Posts &exchange(uint32_t mask, uint64_t value) {
     return posted;
 }
 
-void run(dim3 grid, dim3 block, const std::function<void()> &kernel) {
+void run(const cudaLaunchConfig_t &config, const std::function<void()> &kernel) {
     static std::mutex device;
     std::lock_guard one_at_a_time(device);
-    for (static unsigned started; started < block.x; started++) {
+    gridDim = config.gridDim, blockDim = config.blockDim;
+    for (static unsigned started; started < blockDim.x; started++) {
         fibers[started].start(stacks[started], STACK_WORDS, serve);
     }
     nds_emulator_launches++;
-    body = &kernel, gridDim = grid, blockDim = block;
+    std::vector<char> shared(config.dynamicSmemBytes);
+    body = &kernel, launch_memory = shared.data();
     watch_for_endless_loops(true);
     bool backwards = random() / 256 % 2;
-    for (unsigned done = 0; done < grid.x; done++) {
-        blockIdx.x = backwards ? grid.x - 1 - done : done;
+    for (unsigned done = 0; done < gridDim.x; done++) {
+        blockIdx.x = backwards ? gridDim.x - 1 - done : done;
+        std::fill(shared.begin(), shared.end(), 0x5A);
         run_block();
     }
     watch_for_endless_loops(false);
