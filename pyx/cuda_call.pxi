@@ -17,11 +17,6 @@ cdef class Block:
 
     cdef char *address
     cdef object owner
-    cdef DLManagedTensor *managed
-
-    def __dealloc__(self):
-        if self.managed != NULL:
-            self.managed.deleter(self.managed)
 
 
 cdef void *allocate(void *call, size_t size) noexcept with gil:

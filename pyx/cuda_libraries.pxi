@@ -107,8 +107,8 @@ cdef class TorchCall(Call):
     cdef Block block(self, int64_t size):
         cdef Block block = Block.__new__(Block)
         try:
-            block.managed = allocate_scratch(self.dl_device, size)
-        except MemoryError as error:
+            block.owner = self.torch.empty(size, dtype=self.torch.uint8, device=self.place)
+        except self.torch.OutOfMemoryError as error:
             raise self.memory_error(*error.args) from None
-        block.address = block.managed.tensor.data + block.managed.tensor.byte_offset
+        block.address = <char *><size_t>block.owner.data_ptr()
         return block

@@ -1,4 +1,4 @@
-# torch's tensors from C, through DLPack's exchange table: their memory, stream and allocator.
+# torch's tensors from C, through DLPack's exchange table: their memory and stream.
 # The table knows nothing of gradients, subclasses or modes. Picking an engine sees to those.
 
 cimport numpy as cnp
@@ -14,7 +14,6 @@ cimport headers as c
 cdef enum:
     DL_CPU = 1
     DL_CUDA = 2
-    DL_UINT = 1
 
 cdef struct DLDevice:
     int32_t type
@@ -34,19 +33,10 @@ cdef struct DLTensor:
     int64_t *strides
     uint64_t byte_offset
 
-cdef struct DLManagedTensor:
-    uint32_t major, minor
-    void *manager
-    void (*deleter)(DLManagedTensor *) noexcept
-    uint64_t flags
-    DLTensor tensor
-
-ctypedef void (*DLSetError)(void *, const char *, const char *) noexcept
-
 cdef struct DLExchangeTable:
     uint32_t major, minor
     const DLExchangeTable *older
-    int (*allocate)(DLTensor *, DLManagedTensor **, void *, DLSetError) noexcept
+    void *allocate  # it calls any failure a lack of memory, and words it with a C++ backtrace
     void *managed_from_object
     void *managed_to_object
     int (*view)(PyObject *, DLTensor *) noexcept
@@ -111,21 +101,3 @@ cdef inline void *current_stream(DLDevice device) except? NULL:
     cdef void *stream = NULL
     exchange_table().current_stream(device.type, device.id, &stream)
     return stream
-
-
-cdef inline void note_error(void *notes, const char *kind, const char *message) noexcept:
-    (<list>notes).append(message.decode("utf-8", "replace"))
-
-
-cdef inline DLManagedTensor *allocate_scratch(DLDevice device, int64_t size) except NULL:
-    """Bytes from torch's allocator, for the current stream. Their `deleter` gives them back.
-
-    A result comes from `torch.empty` instead: a tensor around these could not be resized, and
-    `record_stream` would not know it.
-    """
-    cdef DLTensor wanted = DLTensor(NULL, device, 1, DLDataType(DL_UINT, 8, 1), &size, NULL, 0)
-    cdef DLManagedTensor *block = NULL
-    cdef list notes = []
-    if exchange_table().allocate(&wanted, &block, <void *>notes, note_error):
-        raise MemoryError(*notes)
-    return block
