@@ -28,8 +28,10 @@ def _on_gpu(values: Any, indices: Any, shape: list[int], axes: list[int], skips:
     if sums.numel():
         places = indices.to(values.device, torch.int64).expand(values.shape)
         items, places = (each.permute(order).reshape(-1, lanes) for each in (values, places))
-        if skips:
-            places, items = places.clamp(min=0), torch.where(places < 0, 0, items)
+        if skips:  # zeros are added instead, and spread out, since one warp adds all of a place's
+            spare = torch.arange(len(places), device=sums.device)[:, None] % length
+            skipped = places < 0
+            places, items = torch.where(skipped, spare, places), torch.where(skipped, 0, items)
         sums.index_put_((places, torch.arange(lanes, device=sums.device)), items, accumulate=True)
     return unpermuted(sums.reshape([shape[axis] for axis in order]), order)
 
