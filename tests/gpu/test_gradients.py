@@ -150,3 +150,19 @@ def test_a_trace_for_a_gpu_uploads_no_number_and_takes_no_host_array():
         code = make_fx(lambda x: ndsift.where(x, x, 0.5))(x).code
     assert "aten.full" in code
     assert "_to_copy" not in code
+
+
+def test_no_operator_is_given_a_number_that_is_still_on_the_host():
+    torch = pytest.importorskip("torch")
+    from torch._subclasses import FakeTensorMode
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    for call in [
+        lambda x, number: ndsift.where(x, x, number),
+        lambda x, number: ndsift.take(x, number, 0),
+    ]:
+        with FakeTensorMode():
+            x, number = torch.empty(4, 5, device="cuda"), torch.empty((), dtype=torch.int64)
+            graph = make_fx(call)(x, number).graph
+        (node,) = [each for each in graph.nodes if "ndsift" in str(each.target)]
+        assert all(each.meta["val"].is_cuda for each in node.all_input_nodes)

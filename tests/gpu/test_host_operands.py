@@ -1,4 +1,4 @@
-"""Masks of the host beside arrays on a GPU."""
+"""Masks and numbers of the host beside arrays on a GPU."""
 
 import itertools
 
@@ -44,3 +44,19 @@ def test_one_masked_value_is_refused(gpu):
 def test_a_packed_mask_is_refused(gpu):
     with pytest.raises(TypeError):
         ndsift.boolean_mask(gpu.put(np.arange(2)), ndsift.Mask([True, False]))
+
+
+@pytest.mark.parametrize("name", ["float32", "bfloat16", "float8_e5m2"])
+def test_a_tensor_of_one_number(torch, name):
+    class OnHost(torch.type):
+        is_cuda = False
+        __torch_function__ = torch.module.nn.Parameter.__torch_function__
+
+    dtype, flags = getattr(torch.module, name), torch.put([True, False])
+    x, number = torch.put([1.0, 2.0]).to(dtype), torch.module.tensor(4, dtype=dtype)
+    number = number.as_subclass(OnHost) if torch.on_host else number
+    assert ndsift.where(flags, x, number).tolist() == [1, 4]
+    assert ndsift.where(number, x, 0).tolist() == [1, 2]
+    assert ndsift.scatter(torch.put([1]), number, 2).tolist() == [0, 4]
+    ndsift.put_masked(x, flags, number)
+    assert x.tolist() == [4, 2]

@@ -102,6 +102,9 @@ class TorchEngine(Engine):
         # Only masks, indices and keys refuse some dtypes, and they all refuse floats.
         if role is not None and "f" not in role.ready and code not in role.ready:
             self.convert(operands.require_role, value, name, role)
+        if self._device.type == "cuda" and value.is_cpu and not value.ndim:
+            # A rule may give it axes, which the kernels would refuse. `to` would wait.
+            value = value.new_empty((), device=self._device).fill_(value)
         return Operand(value)
 
     def target(self, value: Any, name: str) -> Operand:
@@ -110,10 +113,10 @@ class TorchEngine(Engine):
                 f"{name} must be a tensor, or a gradient would be lost or a graph would miss the "
                 "write"
             )
-        target = self.read(value, name)
+        tensors.require_dense(value, name)
         if not value.is_contiguous() and targets.may_overlap_itself(value.shape, value.stride(), 1):
             self.convert(tensors.require_writable, value, name)
-        return target
+        return Operand(value)
 
     def assigned(self, values: Any, target: Operand, name: str) -> Operand:
         """What might not fit the target is left for the kernel to convert and check."""

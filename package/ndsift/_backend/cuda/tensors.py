@@ -7,7 +7,7 @@ import torch
 from ... import _cuda
 from ..._cuda import View
 from ..._interop import tensors
-from ..._interop.roles import Role
+from ..._interop.roles import ARRAY, Role
 from ..._types import DType
 from ..tensors import TensorRules
 from .base import is_number
@@ -25,6 +25,12 @@ class TensorCuda(TensorRules, Cuda, _cuda.TorchCall):
         x: tensors.numpy_dtype(x) for x in vars(torch).values() if type(x) is torch.dtype
     }
     torch_dtype = staticmethod(tensors.torch_dtype)
+
+    def convert(self, value: Any, name: str, role: Role = ARRAY, /) -> View:
+        """NumPy could not read every single number that torch keeps on the host."""
+        if isinstance(value, torch.Tensor) and not value.is_cuda:
+            value = tensors.unwrapped(value, name, role)
+        return super().convert(value, name, role)
 
     def own_view(self, array: Any, name: str, role: Role) -> View:
         if (view := self.view(tensors.resolved(array, name, role))) is None:
