@@ -7,6 +7,7 @@ host memory, and only what would call the driver is replaced.
 import contextlib
 import functools
 import importlib.util
+import os
 import warnings
 from types import SimpleNamespace
 
@@ -58,6 +59,14 @@ def _move_to_host(cupy, monkeypatch):
     return cupy.cuda.using_allocator(lambda size: _host_pointer(cupy, size))
 
 
+def _pool_as_torch_does(cupy):
+    """A pool would hide an overrun from compute-sanitizer."""
+    if "PYTORCH_NO_CUDA_MEMORY_CACHING" not in os.environ:
+        return contextlib.nullcontext()
+    cuda = cupy.cuda
+    return cuda.using_allocator(lambda size: cuda.MemoryPointer(cuda.Memory(size), 0))
+
+
 @functools.cache
 def _sleeper(cupy):
     loop = "for (long long start = clock64(); clock64() - start < cycles;) {}"
@@ -69,7 +78,7 @@ class CuPy:
         self.on_host = on_host
         self.module = cupy = pytest.importorskip("cupy")
         self.type = self.module.ndarray
-        self.setting = _move_to_host(cupy, monkeypatch) if on_host else contextlib.nullcontext()
+        self.setting = _move_to_host(cupy, monkeypatch) if on_host else _pool_as_torch_does(cupy)
         if not on_host and not self.module.cuda.is_available():
             pytest.skip("needs a GPU")
 
