@@ -71,16 +71,21 @@ cpdef count_nonzero(array, uint64_t reduced, cnp.ndarray out):
     check(status, &fault)
 
 
+cdef uint64_t plainly_reduced(cnp.ndarray array, axis):
+    """The bits for all axes or for one, or 0 if a shortcut should decline."""
+    if kind_of(array.descr) == c.NDS_OPAQUE or not 0 < array.ndim < c.NDS_MAX_DIMS:
+        return 0
+    if axis is None:
+        return (<uint64_t>1 << array.ndim) - 1
+    if type(axis) is int and -array.ndim <= axis < array.ndim:
+        return <uint64_t>1 << <int>(axis % array.ndim)
+    return 0
+
+
 def count_nonzero_shortcut(cnp.ndarray array not None, axis):
     """As `boolean_mask_shortcut`, for a count over all axes or one."""
-    cdef uint64_t reduced
-    if kind_of(array.descr) == c.NDS_OPAQUE or not 0 < array.ndim < c.NDS_MAX_DIMS:
-        return None
-    if axis is None:
-        reduced = (<uint64_t>1 << array.ndim) - 1
-    elif type(axis) is int and 0 <= axis < array.ndim:
-        reduced = <uint64_t>1 << <int>axis
-    else:
+    cdef uint64_t reduced = plainly_reduced(array, axis)
+    if not reduced:
         return None
     counts = empty_reduced(array, reduced, False)
     count_nonzero(array, reduced, counts)
@@ -101,6 +106,32 @@ def arg_extremum(cnp.ndarray array not None, uint64_t reduced, bint maximum, bin
                                     &any_empty, &fault)
     check(status, &fault)
     return any_empty
+
+
+def arg_extremum_shortcut(cnp.ndarray array not None, axis, bint maximum):
+    """As `count_nonzero_shortcut`, for a search in which NaN wins."""
+    cdef uint64_t reduced = plainly_reduced(array, axis)
+    if not reduced or not cnp.PyArray_SIZE(array):
+        return None
+    found = empty_reduced(array, reduced, False)
+    arg_extremum(array, reduced, maximum, False, found)
+    return deliver(found, None, True)
+
+
+def extremum_coords_shortcut(cnp.ndarray array not None, bint maximum, delivery):
+    """The same over all axes. `delivery` is the backend's `deliver`, for each coordinate."""
+    position = arg_extremum_shortcut(array, None, maximum)
+    if position is None:
+        return None
+    cdef int64_t left = position
+    cdef list coords = [None] * array.ndim
+    cdef int axis
+    for axis in range(array.ndim - 1, -1, -1):
+        own = allocate(0, NULL, INT64)
+        (<int64_t *>cnp.PyArray_DATA(own))[0] = left % array.shape[axis]
+        left //= array.shape[axis]
+        coords[axis] = delivery(own, None, True)
+    return tuple(coords)
 
 
 cdef Hits adopt(c.nds_hits *made, int64_t size):

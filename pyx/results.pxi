@@ -107,6 +107,8 @@ cpdef deliver(cnp.ndarray filled, out=None, bint scalar=False):
 def per_axis(block):
     """Split a block of coordinates, of any library, into one array per axis."""
     cdef Py_ssize_t axis
+    if type(block) is tuple:
+        return block
     if type(block) is not cnp.ndarray and hasattr(block, "unbind"):  # torch's quicker way
         return block.unbind()
     # Iterating over an array would end with a costly IndexError.

@@ -111,3 +111,34 @@ def repeat(cnp.ndarray array not None, int first_axis, int axis_count, Repeats c
         status = c.nds_repeat(&source, c.nds_axes(first_axis, axis_count), counts.repeats, &target,
                               &fault)
     check(status, &fault)
+
+
+def repeat_shortcut(cnp.ndarray array not None, repeats, axis):
+    """As `boolean_mask_shortcut`, for a Python integer or a vector of integers."""
+    cdef tuple shape = (<object>array).shape
+    cdef int first = 0, count = array.ndim
+    if PyDataType_REFCHK(array.descr) or not count or not cnp.PyArray_SIZE(array):
+        return None
+    if type(axis) is int and -count <= axis < count:
+        first, count = axis % count, 1
+    elif axis is not None:
+        return None
+    length = cnp.PyArray_SIZE(array) if axis is None else shape[first]
+    if type(repeats) is int and 0 <= repeats <= INT64_MAX:
+        times, counts = length, allocate(0, NULL, INT64)
+        (<int64_t *>cnp.PyArray_DATA(counts))[0] = repeats
+    elif (type(repeats) is cnp.ndarray and cnp.PyArray_ISINTEGER(repeats)
+          and repeats.shape == (length,)):
+        times, counts = 1, repeats
+    else:
+        return None
+    try:
+        copies = Repeats(counts)
+    except OutOfBounds:
+        return None
+    total = times * <object>copies.total
+    if total > INT64_MAX:
+        return None
+    out = empty(shape[:first] + (total,) + shape[first + count:], array.descr)
+    repeat(array, first, count, copies, out)
+    return out

@@ -7,9 +7,10 @@
 #include "ragged/rows.h"
 #include "runtime/float_mode.h"
 #include "runtime/memory.h"
+#include "simd/extremum.h"
 
 enum { BLOCK = 512, ROW_BATCH = 512, TOTALS = 2048, TILE = 256, ITEMS_AT_ONCE = 16 };
-enum { MOST_CHUNKS = 512 };
+enum { MOST_CHUNKS = 512, SHORTEST_VECTOR_SEARCH = 16 };
 
 typedef struct {
     nds_row_reduction work;
@@ -133,6 +134,22 @@ static void store(totals_job *job, nds_total *totals, results some) {
 
 /* ---- Rows that one thread reduces ---- */
 
+/* For packed items of 4 or 8 bytes. Vectors run along each row, since it has only one column. */
+static void search_rows(const totals_job *job, nds_total *totals, const char *items,
+                        const int64_t *offsets, int64_t count) {
+    _Static_assert(BLOCK * 8 <= NDS_LONGEST_LANE, "a block must be searched at once");
+    const int64_t width = job->by.width;
+    for (int64_t row = 0; row < count; row++) {
+        int64_t n = offsets[row + 1] - offsets[row], key, position;
+        if (n > 0) { /* fill_empty_rows() sees to the others. */
+            NDS_SIMD(extremum)->lowest_of_lanes(&key, &position, items, n, 1, 0, &job->by);
+        }
+        totals[row].integer =
+            (uint64_t)(n > 0 ? nds_load_index(items, position, width) : nds_worst_item(job->by));
+        items += n * width;
+    }
+}
+
 /* Sets the totals of rows whose lines can all be read at once. */
 static void total_lines(totals_job *job, nds_total *totals, int64_t first, const int64_t *offsets,
                         int64_t count, buffers *own) {
@@ -140,6 +157,9 @@ static void total_lines(totals_job *job, nds_total *totals, int64_t first, const
     nds_lines lines = nds_read_lines(&job->source, all, &own->reading);
     if (job->inner == 1 && job->method == ADDS) {
         NDS_SIMD(sums)->sum_rows(totals, lines.items, offsets, count, lines.type);
+    } else if (job->inner == 1 && job->method == SEARCHES && lines.step == job->by.width &&
+               all.count >= SHORTEST_VECTOR_SEARCH * count) {
+        search_rows(job, totals, lines.items, offsets, count);
     } else {
         accumulate(job, totals, lines, offsets, count, true);
     }

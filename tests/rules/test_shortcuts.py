@@ -53,7 +53,33 @@ VALUES = [
     lambda a: a.ravel()[:6].copy(),
     lambda a: a[:2].copy(),
 ]
+COUNTS = [
+    0,
+    2,
+    -1,
+    True,
+    2**62,
+    2**63,
+    [2],
+    GRID[2],
+    GRID[1],
+    GRID[2, :3].astype(">u2"),
+    GRID[2] > 4,
+]
+COUNTS += [GRID[2] / 1, GRID[2, :1], abs(GRID), abs(GRID).ravel(), np.full(4, 2**62)]
+
+
+def coords(function, a):
+    found = function(a)
+    assert type(found) is tuple
+    assert all(type(each) is np.int64 for each in found)
+    return np.array(found)
+
+
 CALLS = {
+    "arg_extremum": (lambda f, *args: f(*args), [ndsift.argmin, ndsift.argmax], ARRAYS, AXES),
+    "extremum_coords": (coords, [ndsift.argmin_coords, ndsift.argmax_coords], ARRAYS),
+    "repeat": (ndsift.repeat, ARRAYS, COUNTS, AXES),
     "boolean_mask": (ndsift.boolean_mask, ARRAYS, MASKS, AXES),
     "count_nonzero": (ndsift.count_nonzero, ARRAYS, AXES),
     "compare": (lambda *args: np.asarray(ndsift.compare(*args)), ARRAYS, ["<", "=="], NUMBERS),
@@ -67,6 +93,8 @@ def outcome(call, arguments):
         return call(*arguments), None
     except (TypeError, ValueError, IndexError, OverflowError) as error:
         return None, (type(error), str(error))
+    except MemoryError:  # its message tells how much is left just now
+        return None, MemoryError
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

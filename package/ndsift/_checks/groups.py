@@ -134,6 +134,8 @@ def _name(dtype: DType) -> str:
 
 def _kind(dtype: DType) -> str:
     """Types that NumPy lacks are "V", but for bfloat16."""
+    if dtype.isbuiltin == 1:  # asking for a name takes longer than a small call
+        return dtype.kind
     return "f" if _name(dtype) == "bfloat16" else "V" if dtype.isbuiltin == 2 else dtype.kind
 
 

@@ -2,6 +2,9 @@
 
 from typing import Any, SupportsIndex
 
+from numpy import ndarray
+
+from .._backend.cpu import Cpu, shortcuts
 from .._checks import options
 from .._core import per_axis
 from .._interop.owners import skips_nan
@@ -22,7 +25,18 @@ def search(
     empty: Any,
     as_coords: bool,
 ) -> Any:
-    """Define all four functions. Coordinates come as one block, with the axes ascending."""
+    """Define all four functions.
+
+    Coordinates come as one block, with the axes ascending. If ``axis`` is None they may be a tuple.
+    """
+    if (
+        type(given) is ndarray
+        and out is empty is skipnan is None
+        and keepdims is as_coords is False
+    ):
+        found = shortcuts.arg_extremum(given, axis, maximum)
+        if found is not None:
+            return found
     on = pick_index_engine("arg_extremum", given, out)
     a = on.read(given, "a", ORDERED if on.plain else ordered_for_best(given, 1, maximum))
     axes = None if axis is None else options.sorted_axes(axis, a.ndim)
@@ -33,6 +47,10 @@ def search(
         return on.arg_extremum(a, axes, (keepdims, maximum, skipnan, empty), out)
     if axes == () or not a.ndim:
         return ()
+    if axis is None and keepdims is skipnan is False and isinstance(on, Cpu):
+        point = shortcuts.extremum_coords(a, maximum, on.deliver)
+        if point is not None:
+            return point
     return on.arg_extremum_coords(a, axes, (keepdims, maximum, skipnan, empty))
 
 

@@ -3,6 +3,9 @@
 import math
 from typing import Any, SupportsIndex
 
+from numpy import ndarray
+
+from .._backend.cpu import shortcuts
 from .._checks import options
 from .._interop.roles import COUNTS
 from .dispatch import pick_engine
@@ -31,6 +34,8 @@ def repeat(a: Any, repeats: Any, axis: SupportsIndex | None = None) -> Any:
     array([[1, 1, 2, 2],
            [3, 3, 4, 4]])
     """
+    if type(a) is ndarray and (repeated := shortcuts.repeat(a, repeats, axis)) is not None:
+        return repeated
     on = pick_engine("repeat", a, repeats)
     source, counts = on.read(a, "a"), on.read(repeats, "repeats", COUNTS)
     shape = source.shape
