@@ -1,6 +1,6 @@
 cimport cython
 cimport numpy as cnp
-from libc.float cimport FLT_MAX
+from libc.float cimport DBL_MAX, FLT_MAX
 from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t
 
 cimport headers as c
@@ -153,6 +153,8 @@ def compare_shortcut(cnp.ndarray array not None, c.nds_comparison comparison, nu
     cdef int64_t integer, bound
     cdef double real = number if type(number) is float else 0
     cdef float single
+    if kind == c.NDS_COMPLEX:
+        return compare_complex(array, comparison, number)
     if type(number) is not float:
         if not isinstance(number, int) or not -EXACT_IN_DOUBLE <= number <= EXACT_IN_DOUBLE:
             return None
@@ -167,6 +169,26 @@ def compare_shortcut(cnp.ndarray array not None, c.nds_comparison comparison, nu
     return compare_with(array, comparison, &real) if kind == c.NDS_FLOAT and bits == 64 else None
 
 
+cdef Bits compare_complex(cnp.ndarray array, c.nds_comparison comparison, number):
+    """Returns None but for equality with a Python number that stays finite in the dtype."""
+    if comparison not in (c.NDS_EQUAL, c.NDS_NOT_EQUAL) or not cnp.PyArray_ISNOTSWAPPED(array):
+        return None
+    if type(number) not in (int, float, complex) or (
+            type(number) is int and not -EXACT_IN_DOUBLE <= number <= EXACT_IN_DOUBLE):
+        return None
+    cdef bint is_single = cnp.PyArray_ITEMSIZE(array) == 8
+    cdef double largest = FLT_MAX if is_single else DBL_MAX
+    cdef double parts[2]
+    cdef float singles[2]
+    parts[0], parts[1] = number.real, number.imag
+    if not (-largest <= parts[0] <= largest and -largest <= parts[1] <= largest):
+        return None
+    if not is_single:
+        return compare_with(array, comparison, parts)
+    singles[0], singles[1] = <float>parts[0], <float>parts[1]
+    return compare_with(array, comparison, singles)
+
+
 cdef Bits compare_with(cnp.ndarray array, c.nds_comparison comparison, const void *item):
     cdef c.nds_array source
     cdef c.nds_hits *made
@@ -174,7 +196,11 @@ cdef Bits compare_with(cnp.ndarray array, c.nds_comparison comparison, const voi
     cdef c.nds_status status
     cdef tuple strides = describe_in_memory_order(array, &source)
     with nogil:
-        status = c.nds_hits_compare(&source, comparison, item, &made, &fault)
+        if source.kind == c.NDS_COMPLEX and comparison in (c.NDS_EQUAL, c.NDS_NOT_EQUAL):
+            status = c.nds_hits_equal_complex(&source, comparison == c.NDS_NOT_EQUAL, item, &made,
+                                              &fault)
+        else:
+            status = c.nds_hits_compare(&source, comparison, item, &made, &fault)
     check(status, &fault)
     return shaped(adopt(made, cnp.PyArray_SIZE(array)), (<object>array).shape, strides)
 

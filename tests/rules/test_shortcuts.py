@@ -76,7 +76,19 @@ def coords(function, a):
     return np.array(found)
 
 
+def group_reduce(values, keys, op, ngroups, options):
+    return ndsift.group_reduce(values, keys, op, ngroups, **options)
+
+
 CALLS = {
+    "group_reduce": (
+        group_reduce,
+        [each for each in ARRAYS if each.dtype != object],
+        [abs(GRID[:, 1]), GRID[:, 1], GRID[2].astype(">u2"), GRID[2] / 1],
+        ["sum", "mean", "max", "count"],
+        [7, 4, -1],
+        [{}, {"empty": -1}, {"empty": 0.5}],
+    ),
     "arg_extremum": (lambda f, *args: f(*args), [ndsift.argmin, ndsift.argmax], ARRAYS, AXES),
     "extremum_coords": (coords, [ndsift.argmin_coords, ndsift.argmax_coords], ARRAYS),
     "repeat": (ndsift.repeat, ARRAYS, COUNTS, AXES),
@@ -116,3 +128,15 @@ def test_a_shortcut_changes_nothing(name, monkeypatch):
             assert_same(result, wanted)
     taken = sum(each is not None and each is not False for each in answers)
     assert 4 <= taken < len(answers)
+
+
+@pytest.mark.usefixtures("every_runtime")
+@pytest.mark.parametrize("dtype", ["c8", "c16", ">c8"])
+def test_complex_equality_is_numpys(dtype):
+    parts = [0.0, -0.0, 0.1, -0.1, 2, 1e-40, np.inf, np.nan]
+    numbers = [complex(*pair) for pair in itertools.product(parts, parts)]
+    a = np.random.default_rng(0).choice(numbers, (70, 301)).astype(dtype)
+    views = a, a[:, ::2], a.T, a[::2].T, a[0, :5], a[:0]
+    for number, view in itertools.product([*numbers[::3], 0, 2, 0.1, -0.0, 1e-300], views):
+        assert_same(np.asarray(ndsift.compare(view, "==", number)), view == number)
+        assert ndsift.count_nonzero(ndsift.compare(view, "!=", number)) == (view != number).sum()

@@ -113,7 +113,7 @@ def result_dtype(op: str, values: DType, weights: Any = None, wanted: DType | No
         return INT64 if op == "count" or op in POSITIONS else own
     if weights is not None or own.kind not in "biufc":
         _require_addable(op, own, weights is not None)
-        own = own if weights is None else promoted(own, weights)
+        own = own if weights is None or weights is own else promoted(own, weights)
     if own.kind in "biu":
         own = FLOAT64 if op == "mean" else _UINT64 if own.kind == "u" else INT64
     if wanted is not None and wanted != own and _kind(wanted) not in _HOLDERS.get(_kind(own), ""):

@@ -2,6 +2,9 @@
 
 from typing import Any, SupportsIndex
 
+from numpy import ndarray
+
+from .._backend.cpu import shortcuts
 from .._checks.groups import (
     SUMS,
     Grouping,
@@ -80,6 +83,10 @@ def group_reduce(
     >>> ndsift.group_reduce([1, 2, 6], [0, 1, 1], ("count", "last", "mean"), weights=[1, 3, 1])
     (array([1, 2]), array([1, 6]), array([1., 3.]))
     """
+    if type(values) is ndarray and weights is dtype is ignore is None and skipnan is False:
+        found = shortcuts.group_reduce(values, keys, op, ngroups, empty)
+        if found is not None:
+            return found
     ops, given = checked_ops(op), named(keys)
     if (weights is not None or dtype is not None) and not any(each in SUMS for each in ops):
         option = "dtype" if weights is None else "weights"

@@ -14,7 +14,7 @@ from ..groups_by_owner import ByOwner, has_kernel
 from ..unique import is_nan
 from .base import CpuBase
 
-_ALWAYS_IN_KERNEL = "?fdlqibhBHILQe"
+ALWAYS_IN_KERNEL = "?fdlqibhBHILQe"
 
 
 class Groups(CpuBase):
@@ -47,7 +47,7 @@ class Groups(CpuBase):
         groups = how.groups or count_groups(keys, math.prod(how.shape), how.ignore)
         if type(values) is Entries:
             found = _reduce_column(values, keys, weights, groups, how)
-        elif how.dtype is None and values.dtype.char in _ALWAYS_IN_KERNEL:
+        elif how.dtype is None and values.dtype.char in ALWAYS_IN_KERNEL:
             found = reduce_in_kernel(values, None, keys, weights, groups, how)
         else:
             found = _reduce(Entries(values, "values"), keys, weights, groups, how)
