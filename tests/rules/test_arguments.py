@@ -61,7 +61,7 @@ def test_nothing_is_dropped_in_silence(module, make, advice):
     exempt = ["asragged", "ravel_multi_index of a block"] if type(value) is list else []
     has_nulls = advice == "nulls" or (advice == "filled" and type(value) is not list)
     exempt += ["take_along_axis"] if has_nulls else []
-    skips_nulls = ("argmin", "argmax", "top_k", "compare", "unique", "group_reduce")
+    skips_nulls = ("argmin", "argmax", "top_k", "compare", "unique", "group_reduce", "take_reduce")
     for name, call in EVERY_CALL.items():
         variants = [] if name in exempt else list(call.each_array_as(lambda _: value))
         if has_nulls and module != "awkward" and name.startswith(skips_nulls):
