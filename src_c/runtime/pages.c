@@ -36,11 +36,12 @@ bool nds_system_overcommits(void) {
     return true;
 }
 
-/* The page file grows on demand, and Windows itself refuses what it could not back. */
+/* By default the page file may grow to three times the memory. Below that, Windows itself refuses
+ * what it could not back. Wine refuses nothing. */
 int64_t nds_usable_memory(bool with_swap) {
     MEMORYSTATUSEX status = {.dwLength = sizeof status};
     GlobalMemoryStatusEx(&status);
-    return (int64_t)(with_swap ? status.ullTotalVirtual : status.ullTotalPhys);
+    return (int64_t)(with_swap ? 4 * status.ullTotalPageFile : status.ullTotalPhys);
 }
 
 #else
