@@ -127,7 +127,8 @@ class Operand {
             std::memcpy(bytes, item.data, static_cast<size_t>(width));
         }
     }
-    Operand(const nds_array *array, bool is_on_host) : Operand({array->data, is_on_host}, array->itemsize) {}
+    Operand(const nds_array *array, bool is_on_host)
+        : Operand({array->data, is_on_host}, array->itemsize) {}
 
     NDS_ANYWHERE const char *get() const {
         return on_device ? on_device : bytes;
