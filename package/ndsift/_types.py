@@ -71,14 +71,17 @@ INT64_MAX = 2**63 - 1
 SEQUENCES = (tuple, list)
 
 
-class _Absent:
-    """The default of an argument for which None is a value."""
+class Absent:
+    """The default of an argument for which None is a value.
+
+    Traced code uses `isinstance`, since on torch 2.11 ``is`` fails beside a symbolic number.
+    """
 
     def __repr__(self) -> str:
         return "<absent>"
 
 
-ABSENT: Any = _Absent()
+ABSENT: Any = Absent()
 
 _Values_co = TypeVar("_Values_co", covariant=True)
 _Indices_co = TypeVar("_Indices_co", covariant=True)

@@ -91,7 +91,9 @@ def test_no_seed_gives_a_new_order_each_time(backend):
 def test_numbers_that_change_are_not_baked_in():
     def model(x, i, fill, k):
         taken = ndsift.take_along_axis(x, i - 1, fill_value=fill)
-        return taken, ndsift.where(x > 0, x, fill), ndsift.top_k(x, k, axis=0).values
+        peaks = ndsift.group_reduce(x, i[:, 0, 0].abs(), "mean", 99, empty=fill)
+        bags = ndsift.take_reduce(x, i.clamp(0, 1), "mean", empty=fill)
+        return taken, peaks, bags, ndsift.where(x > 0, x, fill), ndsift.top_k(x, k, axis=0).values
 
     compiled = torch.compile(model, fullgraph=True, backend="eager")
     for fill, k in (0.5, 2), (1.5, 3), (2.5, 4):

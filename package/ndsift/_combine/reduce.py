@@ -18,7 +18,7 @@ from .._checks.groups import (
 from .._interop import labels
 from .._interop.entries import GROUPED, WEIGHTS, Entries, nan_is_null
 from .._ops.dispatch import pick_engine
-from .._types import ABSENT, ShapeLike
+from .._types import ABSENT, Absent, ShapeLike
 from .keys import group_shape, ignored_key, named, placed, read_keys
 
 __all__ = ["group_reduce"]
@@ -110,7 +110,9 @@ def group_reduce(
     fills: tuple[Any, ...] = ()
     for each in ops:
         dtypes += (own := result_dtype(each, items.dtype, kind, wanted),)
-        fills += (None if empty is ABSENT or each == "count" else on.item(empty, own, "empty"),)
+        fills += (
+            None if isinstance(empty, Absent) or each == "count" else on.item(empty, own, "empty"),
+        )
     groups = None if ngroups is None else group_shape(ngroups, read)
     ignore = None if ignore is None else ignored_key(ignore)
     how = Grouping(ops, dtypes, fills, shape, further, groups, ignore, bool(skipnan), wanted)

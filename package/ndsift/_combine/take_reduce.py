@@ -11,7 +11,7 @@ from .._interop.roles import INDICES
 from .._ops.dispatch import is_ragged, pick_engine, ragged_engine, untraced
 from .._ragged.array import Ragged, wrap
 from .._ragged_layout import Layout, checked, require_same_rows
-from .._types import ABSENT, Array
+from .._types import ABSENT, Absent, Array
 
 __all__ = ["take_reduce"]
 
@@ -78,7 +78,7 @@ def _reduced(a: Any, indices: Any, offsets: Array | None, op: str, weights: Any,
             placed = {"indices": (indices, 0), "weights": (weights, picks.ndim - factors.ndim)}
             labels.require_lined_up(placed)
     dtype = result_dtype(op, table.dtype, kind)
-    fill = None if empty is ABSENT else on.item(empty, dtype, "empty")
+    fill = None if isinstance(empty, Absent) else on.item(empty, dtype, "empty")
     return on.take_reduce(table, picks, offsets, factors, op, dtype, fill)
 
 

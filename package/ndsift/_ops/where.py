@@ -5,7 +5,7 @@ from typing import Any
 from .._checks import shapes
 from .._interop import labels
 from .._interop.roles import CONDITION
-from .._types import ABSENT
+from .._types import ABSENT, Absent
 from .dispatch import pick_engine
 from .find import nonzero
 
@@ -30,10 +30,10 @@ def where(condition: Any, x: Any = ABSENT, y: Any = ABSENT, *, out: Any = None) 
     >>> ndsift.where([True, False, True], [1, 2, 3], -1)
     array([ 1, -1,  3])
     """
-    if x is ABSENT or y is ABSENT:
+    if isinstance(x, Absent) or isinstance(y, Absent):
         if x is not y:
             raise ValueError(
-                f"{'x' if x is ABSENT else 'y'} is missing; give both x and y, or neither"
+                f"{'x' if isinstance(x, Absent) else 'y'} is missing; give both x and y, or neither"
             )
         if out is not None:
             raise ValueError("out needs x and y")
