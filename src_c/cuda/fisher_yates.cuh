@@ -30,9 +30,9 @@ struct Addressed {
 
 /* Short lanes. A warp takes as many whole ones as fit its span. A place of `order` holds its
  * partner until its own step, which no earlier step disturbs. */
-constexpr int SPAN = 1024, SPAN_WARPS = 4;
+constexpr int SHORT_SPAN = 1024, LONG_SPAN = 4096, SPAN_WARPS = 4;
 
-template <class Item>
+template <class Item, int SPAN>
 __global__ void shuffle_short(nds_stream stream, u32 length, const __grid_constant__ Addressed in,
                               const __grid_constant__ Addressed out) {
     __shared__ uint16_t orders[SPAN_WARPS][SPAN];

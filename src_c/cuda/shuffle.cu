@@ -143,16 +143,24 @@ void shuffle_carriers(System &system, const Job &job, int64_t origin, int64_t co
     }
 }
 
+template <int SPAN> void shuffle_by_warps(System &system, const Job &job) {
+    auto kernel = job.width == 1   ? shuffle_short<uint8_t, SPAN>
+                  : job.width == 2 ? shuffle_short<uint16_t, SPAN>
+                  : job.width == 4 ? shuffle_short<u32, SPAN>
+                                   : shuffle_short<u64, SPAN>;
+    system.launch(kernel,
+                  nds_ceil_div(job.stream.total, SPAN / job.length * job.length * SPAN_WARPS),
+                  32 * SPAN_WARPS, job.stream, static_cast<u32>(job.length), job.in, job.out);
+}
+
 void shuffle_lanes(System &system, const Job &job) {
     int64_t total = job.stream.total;
-    if (job.length <= SPAN && job.in.data) {
-        auto kernel = job.width == 1   ? shuffle_short<uint8_t>
-                      : job.width == 2 ? shuffle_short<uint16_t>
-                      : job.width == 4 ? shuffle_short<u32>
-                                       : shuffle_short<u64>;
-        return system.launch(
-            kernel, nds_ceil_div(total, SPAN / job.length * job.length * SPAN_WARPS),
-            32 * SPAN_WARPS, job.stream, static_cast<u32>(job.length), job.in, job.out);
+    if (job.in.data && job.length <= SHORT_SPAN) {
+        return shuffle_by_warps<SHORT_SPAN>(system, job);
+    }
+    /* A block for each lane is sooner done only if all the blocks run at once. */
+    if (job.in.data && job.length <= LONG_SPAN && total / job.length > 2 * system.processors()) {
+        return shuffle_by_warps<LONG_SPAN>(system, job);
     }
     /* Long lanes go in batches whose buckets can be numbered in 16 bits. */
     int bits = nds_label_bits(job.length);

@@ -15,6 +15,8 @@ from support.arrays import random_items
         (70, 1),  # a warp for several lanes
         (1500, 3),
         (5, 1024),
+        (14, 1025),
+        (5, 4095),
         (3, 1025),  # a block for each lane
         (2, 9001),
         (2, 16_387),  # chains
