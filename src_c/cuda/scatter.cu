@@ -7,11 +7,18 @@ namespace nds {
 namespace {
 
 /* Most scatters name no place twice. So values go straight to their places, and each marks a bit.
- * Neighbouring places have their bits in neighbouring words, where atomics do not collide. Once a
- * bit is found marked, the blocks that follow only check their indices. */
+ * Once a bit is found marked, the blocks that follow only check their indices. */
 struct Marks {
+    /* A page of words has the bits of 32 times as many places. Neighbouring places have theirs in
+     * neighbouring words, where atomics do not collide, and nearby ones share the cached page. */
+    static constexpr int PAGE = 1024;
+
+    /* Returns nonzero if the place was marked before. */
+    NDS_DEVICE u32 mark(u64 place) const {
+        u32 bit = u32{1} << place / PAGE % 32;
+        return bit & atomicOr(&words[place / (32 * PAGE) * PAGE + place % PAGE], bit);
+    }
     u32 *words;
-    int word_bits;
     Signal repeated;
 };
 
@@ -24,17 +31,15 @@ __global__ void __launch_bounds__(THREADS)
         is_futile = *static_cast<volatile u64 *>(marks.repeated.raised);
     }
     __syncthreads();
-    bool writes_on = !is_futile, has_values = writes.values.data;
+    bool writes_on = !is_futile;
     u32 repeats = 0;
-    visit_writes<true>(writes, writes_on && has_values, [&](const Write &write) {
+    visit_writes<true>(writes, writes_on, [&](const Write &write) {
         if (write.slot == BAD_KEY) {
             *bad_key = 1;
         } else if (write.slot >= 0 && writes_on) {
-            u32 bit = u32{1} << (write.slot >> marks.word_bits);
-            repeats |=
-                bit & atomicOr(&marks.words[write.slot & ~(~u64{0} << marks.word_bits)], bit);
-            int own = has_values ? writes.values.type.width : width;
-            store(out + write.slot * width, has_values ? write.value : write.position, own);
+            repeats |= marks.mark(write.slot);
+            int own = writes.values.type.width;
+            store(out + write.slot * width, write.value, own);
             if (own < width) {
                 store(out + write.slot * width + own, write.imaginary, own);
             }
@@ -45,23 +50,20 @@ __global__ void __launch_bounds__(THREADS)
     }
 }
 
-/* Returns whether no place was named twice. Either way it checks the indices. A job without values
- * writes its positions. */
+/* Returns whether no place was named twice. Either way it checks the indices. */
 bool write_if_distinct(Job &job, const nds_array *out, const Operand &rest) {
     System &system = job.system;
     int64_t *mailbox = system.mailbox();
-    int word_bits = nds_ceil_log2(nds_ceil_div(job.cells, 32));
-    int64_t size = 1 + nds_ceil_div(INT64_C(1) << word_bits, 2);
+    int64_t size = 1 + nds_ceil_div(job.cells, 32 * Marks::PAGE) * Marks::PAGE / 2;
     u64 *flag_and_words;
     Scratch scratch(system, {{flag_and_words, size}});
     system.set_bytes(flag_and_words, 0, size * sizeof *flag_and_words);
-    Marks marks{
-        reinterpret_cast<u32 *>(flag_and_words + 1), word_bits, {flag_and_words, mailbox + 2}};
+    Marks marks{reinterpret_cast<u32 *>(flag_and_words + 1), {flag_and_words, mailbox + 2}};
     int width = static_cast<int>(out->itemsize);
     if (job.general.count < job.cells) {
         fill(system, rest, out);
     }
-    job.with_writes(job.general.values.data, [&](const auto &writes) {
+    job.with_writes(true, [&](const auto &writes) {
         using Writes = std::decay_t<decltype(writes)>;
         system.launch(write_unless_repeated<Writes>,
                       nds_ceil_div(writes.count, THREADS * Writes::IN_FLIGHT), THREADS, writes,
@@ -73,6 +75,26 @@ bool write_if_distinct(Job &job, const nds_array *out, const Operand &rest) {
     }
     return !std::exchange(mailbox[2], 0);
 }
+
+struct Invert {
+    Indices values;
+    int64_t *inverse;
+    NDS_DEVICE void operator()(int64_t position) const {
+        if (int64_t value = values(position); value >= 0) {
+            inverse[value] = position;
+        }
+    }
+};
+
+struct AlarmIfUnwritten {
+    const int64_t *inverse;
+    int *alarm;
+    NDS_DEVICE void operator()(int64_t place) const {
+        if (inverse[place] < 0) {
+            *alarm = 1;
+        }
+    }
+};
 
 /* The values have been checked, but another stream may have rewritten them since. */
 struct KeepFirst {
@@ -118,8 +140,13 @@ nds_status nds_cuda_invert_permutation(nds_cuda_call *call, const nds_array *per
     return guarded(call, [&](System &system) {
         int64_t n = size_of(permutation), *inverse = reinterpret_cast<int64_t *>(out->data);
         Indices values(permutation, n, NDS_STRICT);
-        Job job = job_in_lanes(system, permutation, nullptr, 1, out);
-        if (n > 0 && !write_if_distinct(job, out, Operand(nds_cuda_item{}, 0))) {
+        /* Any bad or repeated value leaves some place unwritten. */
+        Alarm alarm(system, n > 0);
+        system.set_bytes(inverse, 0xFF, n * sizeof *inverse);
+        for_each(system, n, Invert{values, inverse});
+        for_each(system, n, AlarmIfUnwritten{inverse, alarm.get()});
+        if (alarm.is_set()) {
+            require_in_bounds(system, values);
             system.set_bytes(inverse, 0xFF, n * sizeof *inverse);
             for_each(system, n, KeepFirst{values, reinterpret_cast<u64 *>(inverse)});
             int64_t position = lowest_of(system, n, PositionIfRepeated{values, inverse});

@@ -199,3 +199,13 @@ def test_torchs_own_floats(torch):
             assert found.tolist() == torch.module.tensor(array).to(found.dtype).tolist()
     with pytest.raises(TypeError, match="cast them to a wider kind"):
         ndsift.group_reduce(values.to(torch.device), keys.to(torch.device), "sum")
+
+
+def test_one_repeat_among_many_places_is_noticed(cupy, rng):
+    places = rng.permutation(70_001)
+    values = np.arange(places.size)
+    assert agree(cupy, ndsift.scatter, places, values, places.size) is None
+    assert agree(cupy, ndsift.invert_permutation, places) is None
+    places[-1] = places[0]
+    assert agree(cupy, ndsift.scatter, places, values, places.size, fill_value=-1) is None
+    assert agree(cupy, ndsift.invert_permutation, places) is not None
