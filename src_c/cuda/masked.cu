@@ -129,6 +129,17 @@ void put_slices(System &system, const nds_cuda_hits *hits, const Masked &masked,
                        Divisor(hits->count, in_values.size), pieces, positions, Tiles(hits).bits});
 }
 
+/* One value from the host fills contiguous rows several items at a time. `item` has 16 bytes. */
+void repeat_along_rows(char *item, nds_array &array, nds_array &values) {
+    int64_t &length = array.shape[array.ndim - 1], &step = array.strides[array.ndim - 1];
+    values.data = static_cast<char *>(std::memcpy(item, values.data, values.itemsize));
+    while (array.itemsize <= 8 && step == array.itemsize && length % 2 == 0) {
+        std::memcpy(item + step, item, step);
+        values.shape[values.ndim - 1] = length /= 2;
+        values.itemsize = array.itemsize = step *= 2;
+    }
+}
+
 } // namespace
 } // namespace nds
 
@@ -159,8 +170,13 @@ nds_status nds_cuda_put_masked(nds_cuda_call *call, const nds_array *array, nds_
         if (size_of(values) == 0) {
             return;
         }
-        Operand source(values, values_are_on_host);
-        Masked masked(array, axes, values);
+        nds_array target = *array, selection = *values;
+        char item[16];
+        if (values_are_on_host && axes.first + axes.count < array->ndim) {
+            repeat_along_rows(item, target, selection);
+        }
+        Operand source(&selection, values_are_on_host);
+        Masked masked(&target, axes, &selection);
         if (masked.has_single_items(source.on_device)) {
             move_items(system, hits, masked.array.itemsize, source, {masked.per_hit(), 0},
                        array->data, {0, masked.places.outer_step});

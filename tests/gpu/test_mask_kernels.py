@@ -72,6 +72,19 @@ def test_put_masked(gpu, d):
     agree(gpu, put_masked, a, mask, d.one_of([values, values, 3, 300]), axis)
 
 
+@pytest.mark.parametrize("dtype", DEVICE_WIDTHS)
+@pytest.mark.parametrize("length", [2, 6, 7, 48])
+def test_put_masked_fills_rows_with_one_value(cupy, rng, dtype, length):
+    def in_part(a, mask, part):
+        ndsift.put_masked(a[part], mask, 3)
+        return a
+
+    a, mask = random_items(rng, (40, 3, length + 16), dtype), rng.random(40) < 0.5
+    for columns in slice(length), slice(1, length + 1), slice(None, None, 2), slice(None):
+        for rows in 0, slice(None):
+            assert agree(cupy, in_part, a, mask, (slice(None), rows, columns)) is None
+
+
 def test_put_masked_reads_its_operands_before_it_writes(gpu, rng):
     flags, numbers = rng.random((2 * TILE, 2)) < 0.5, np.arange(3 * TILE)
 
