@@ -34,11 +34,12 @@ template <class Bits> struct Count {
     NDS_DEVICE void add(int64_t &count, Item item, const Layout &, int64_t) const {
         count += is_nonzero(item, truth);
     }
-    NDS_DEVICE void add(int64_t &count, const Pack<Item> &pack, int64_t) const {
+    template <int N, class Items>
+    NDS_DEVICE void add_run(int64_t &count, const Items &items, int64_t, u32) const {
         int hits = 0;
         NDS_UNROLL
-        for (int j = 0; j < Pack<Item>::COUNT; j++) {
-            hits += is_nonzero(pack[j], truth);
+        for (int j = 0; j < N; j++) {
+            hits += is_nonzero(items[j], truth);
         }
         count += hits;
     }
@@ -86,16 +87,17 @@ template <class Rank> struct Search {
             best = Merger::merge(best, {key, positions(i)});
         }
     }
-    /* A thread's packs come in rising order. */
-    NDS_DEVICE void add(Value &best, const Pack<Item> &pack, int64_t first) const {
+    /* Item `j` has the position `first + j * step`. A thread's runs come in rising order. */
+    template <int N, class Items>
+    NDS_DEVICE void add_run(Value &best, const Items &items, int64_t first, u32 step) const {
         int place = -1;
         NDS_UNROLL
-        for (int j = 0; j < Pack<Item>::COUNT; j++) {
-            Key key = key_of(pack[j]);
+        for (int j = 0; j < N; j++) {
+            Key key = key_of(items[j]);
             place = key < best.key ? j : place;
             best.key = key < best.key ? key : best.key;
         }
-        best.position = place < 0 ? best.position : first + place;
+        best.position = place < 0 ? best.position : first + place * step;
     }
 };
 
@@ -211,14 +213,30 @@ __global__ void fold_items(const __grid_constant__ Slices slices, Grid grid, boo
             NDS_UNROLL
             for (int j = 0; j < IN_FLIGHT; j++) {
                 if (int64_t i = first + j * step; i < head + packed) {
-                    reducer.add(value, held[j], i);
+                    reducer.template add_run<N>(value, held[j], i, 1);
                 }
             }
         }
         constexpr int SINGLES = sizeof(Item) < 8 ? 8 : 4;
+        int64_t first = worker.number;
+        /* Whole runs down a column need no layout and no checks. */
+        if (!is_packed && !slices.items.inner &&
+            (!Reducer::HAS_POSITIONS ||
+             (!slices.positions.inner && slices.positions.outer_step == 1))) {
+            NDS_KEEP_LOOP
+            for (; first + (SINGLES - 1) * worker.count < length; first += SINGLES * worker.count) {
+                Item held[SINGLES];
+                int64_t offset = first * slices.items.outer_step;
+                NDS_UNROLL
+                for (int j = 0; j < SINGLES; j++) {
+                    held[j] = load_as<Item>(data + offset);
+                    offset += worker.count * slices.items.outer_step;
+                }
+                reducer.template add_run<SINGLES>(value, held, first, worker.count);
+            }
+        }
         NDS_KEEP_LOOP
-        for (int64_t first = worker.number; first < length - packed;
-             first += SINGLES * worker.count) {
+        for (; first < length - packed; first += SINGLES * worker.count) {
             Item held[SINGLES] = {};
             auto each_item = [&](auto body) {
                 NDS_UNROLL
