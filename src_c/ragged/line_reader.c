@@ -1,5 +1,6 @@
 #include "ragged/line_reader.h"
 
+#include "array/copy.h"
 #include "array/indices.h"
 #include "array/items.h"
 #include "runtime/status.h"
@@ -7,7 +8,7 @@
 #include "simd/integers.h"
 #include "simd/masks.h"
 
-enum { PICK_COST = 16, MISS_COST = 48 };
+enum { PICK_COST = 16, MISS_COST = 48, LONG_LINE = 96 };
 
 static bool needs_no_conversion(const nds_view *view, nds_element_use use) {
     return use == NDS_AS_INTEGERS
@@ -123,6 +124,21 @@ static void gather_elements(const nds_view *view, nds_lines table, nds_patch par
     int64_t width = view->width, bytes = part.columns * width;
     if (view->contiguous) {
         NDS_SIMD(lines)->gather(out, bytes, &table, part.count, bytes);
+        return;
+    }
+    int64_t step = nds_walk_inner(&view->walk).step[NDS_SRC];
+    if (view->walk.ndim == 1 && part.columns >= LONG_LINE && 0 <= step && step <= 4 * width) {
+        /* The elements of a line share cache lines, so each line is copied as one run. */
+        char *first = view->data + part.column * step;
+        for (int64_t i = 0; i < part.count; i++) {
+            if (table.ahead) {
+                nds_prefetch_span(first + table.picks[i + table.ahead] * table.step, 0,
+                                  part.columns * step);
+            }
+            nds_copy_grid((nds_grid){out + i * bytes, 0, width},
+                          (nds_grid){first + table.picks[i] * table.step, 0, step}, 1, part.columns,
+                          width);
+        }
         return;
     }
     for (int64_t i = 0; i < part.columns; i++) {
