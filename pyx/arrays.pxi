@@ -2,6 +2,7 @@
 # bfloat16, byte-swapped data and more than 8 dimensions, so other arrays cross as an nds_array.
 
 cimport numpy as cnp
+from cpython.ref cimport Py_INCREF
 from libc.stdint cimport int32_t, int64_t
 
 cimport headers as c
@@ -10,6 +11,8 @@ cimport headers as c
 cdef extern from "numpy/arrayobject.h":
     bint PyDataType_REFCHK(cnp.dtype dtype)
     void *PyArray_HANDLER(cnp.ndarray array)
+    object PyArray_NewFromDescr(type subtype, cnp.dtype dtype, int ndim, const cnp.npy_intp *shape,
+                                const cnp.npy_intp *strides, void *data, int flags, void *parent)
 
 
 ctypedef fused index_t:
@@ -55,6 +58,18 @@ cdef int describe_as(cnp.ndarray array, const c.nds_array *target, c.nds_array *
     describe(array, out)
     broadcast(out, target)
     return 0
+
+
+def broadcast_to(cnp.ndarray array not None, tuple shape not None):
+    """`numpy.broadcast_to` in a tenth of the time, for a shape that is known to suit."""
+    cdef c.nds_array view, target
+    target.ndim = read_shape(shape, target.shape)
+    describe_as(array, &target, &view)
+    Py_INCREF(array.descr)  # the result takes this reference
+    result = PyArray_NewFromDescr(cnp.ndarray, array.descr, view.ndim, <cnp.npy_intp *>view.shape,
+                                  <cnp.npy_intp *>view.strides, view.data, 0, NULL)
+    cnp.set_array_base(result, array)
+    return result
 
 
 cdef (char *, char *) bounds_of(cnp.ndarray array) noexcept:

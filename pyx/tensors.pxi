@@ -8,11 +8,6 @@ from libc.stdint cimport uint64_t
 cimport headers as c
 
 
-cdef extern from "numpy/arrayobject.h":
-    object PyArray_NewFromDescr(type subtype, cnp.dtype dtype, int ndim, const cnp.npy_intp *shape,
-                                const cnp.npy_intp *strides, void *data, int flags, void *parent)
-
-
 cdef array_over(tensor, cnp.dtype dtype, DLDevice *device):
     """An array over a tensor's memory, or None as for `describe_tensor`.
 

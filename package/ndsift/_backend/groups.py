@@ -27,7 +27,7 @@ def coordinates(keys: Keys, shape: Shape) -> list[Array]:
     """The binding broadcasts the other coordinates to the first."""
     places = [*keys.values()]
     if places[0].shape != shape:
-        places[0] = np.broadcast_to(places[0], shape)
+        places[0] = _core.broadcast_to(places[0], shape)
     return places
 
 

@@ -18,7 +18,12 @@ def is_ragged(*shapes: Shape) -> bool:
 
 def differ(a: Shape, b: Shape) -> bool:
     """Whether they are known to. The lengths go first, so that no symbol meets another axis."""
-    return len(a) != len(b) or any(n == n and m == m and n != m for n, m in zip(a, b, strict=True))
+    if len(a) != len(b):
+        return True
+    for axis, n in enumerate(a):  # noqa: SIM110 (a generator takes twice as long)
+        if n == n and b[axis] == b[axis] and n != b[axis]:
+            return True
+    return False
 
 
 def broadcast(operands: Sequence[Any], name: str) -> Shape:
