@@ -120,7 +120,9 @@ static const char *read_weights(const nds_line_source *source, nds_patch part,
     return convert(view, source->use, items, part.count, buffers->raw_weights, buffers->weights);
 }
 
-static void gather_elements(const nds_view *view, nds_lines table, nds_patch part, char *out) {
+/* Not inlined, which keeps its locals off the stack of the other ways to read. */
+__attribute__((noinline)) static void gather_elements(const nds_view *view, nds_lines table,
+                                                      nds_patch part, char *out) {
     int64_t width = view->width, bytes = part.columns * width;
     if (view->contiguous) {
         NDS_SIMD(lines)->gather(out, bytes, &table, part.count, bytes);
