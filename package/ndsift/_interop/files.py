@@ -77,12 +77,17 @@ def _place_in_file(items: Array) -> tuple[Any, range] | None:
     return whole, range(first, end)
 
 
+def _is_one_file(first: str, second: str) -> bool:
+    """Some file systems give every file the number 0, and `samefile` then holds for any two."""
+    return os.path.samefile(first, second) if os.stat(first).st_ino else str(first) == str(second)
+
+
 def _require_two_files(x: Array, out: Array) -> None:
     """Two maps of one file have addresses of their own, so no test of overlap sees them."""
     source, target = _place_in_file(x), _place_in_file(out)
     if source and target and source[0] is not target[0] and target[0].mode != "c":
         is_shared = max(source[1].start, target[1].start) < min(source[1].stop, target[1].stop)
-        if is_shared and os.path.samefile(source[0].filename, target[0].filename):
+        if is_shared and _is_one_file(source[0].filename, target[0].filename):
             raise ValueError(
                 "out maps the same bytes of a file as x, so slices would be lost; write a second "
                 "file, or pass one map as both x and out, with allow_file=True"
