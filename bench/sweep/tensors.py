@@ -42,7 +42,7 @@ def on_tensors(trial: Trial) -> Trial | None:
         result = spelling()
         for part in result if type(result) is tuple else (result,):
             # torch takes no negative strides, and a copy would be charged to NumPy unfairly.
-            if type(part) is np.ndarray and part.flags.carray:
+            if type(part) is np.ndarray and min(part.strides, default=0) >= 0:
                 torch.from_numpy(part)
         return result
 
