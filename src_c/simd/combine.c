@@ -139,10 +139,13 @@ NDS_INLINE bool wins_rarely(nds_updates u) {
 
 NDS_INLINE void update_single_values(nds_updates u, const nds_ranking *by, variant of) {
     bool runs = of.step != NDS_STEP_COPY && u.spread == NDS_IN_RUNS;
+    /* Pairs of a key and a position make no vector loop, even for one cell. */
+    bool has_pairs = of.step == NDS_STEP_LOWEST && of.width == 16;
     int64_t cuts[PARTS + 1];
     if (may_have_copies(of) && u.copy_step) {
         update_copies(u, of);
-    } else if (runs && (of.step == NDS_STEP_COUNT || u.value_step == value_width(of)) &&
+    } else if (runs && !has_pairs &&
+               (of.step == NDS_STEP_COUNT || u.value_step == value_width(of)) &&
                has_one_cell(u.cells, u.n)) {
         update_one_cell(u, by, of);
     } else if (of.step == NDS_STEP_LOWEST && wins_rarely(u)) {
