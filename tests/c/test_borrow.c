@@ -67,7 +67,9 @@ static int64_t meet(const void *threads, nds_range range) {
     while (nds_atomic_load(&arrived) < *(const int *)threads) {
         usleep(100);
     }
-    CHECK(fegetround() == FE_UPWARD && !check_loop());
+    CHECK(fegetround() == FE_UPWARD);
+    /* A worker may still be here when the region ends, and the outer loop is counted. */
+    CHECK(!check_loop() || !omp_in_parallel());
     return NDS_NO_FAULT;
 }
 
