@@ -115,7 +115,7 @@ def test_a_memory_mapped_file(tmp_path):
     with memory_limit(a.nbytes + a.nbytes // 8):  # the mapped pages count as resident
         assert ndsift.argmax(a) == 2**31 + 8
         assert ndsift.flatnonzero(a)[-1] == 2**31 + 8
-        ndsift.shuffle(a[:, :4096], seed=1)
+        ndsift.shuffle(a[:, :4096], seed=1, allow_file=True)
     a.flush()
     stored = np.memmap(path, np.uint8, "r", shape=a.shape)
     assert np.array_equal(stored[:, 0], stream.permutation(rows, 1) % 200)
