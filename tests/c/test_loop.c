@@ -13,6 +13,10 @@
 
 enum { GRAIN = 64, MOST_UNITS = 600, SCRATCH = 100, CALLERS = 3, BLOCKS = 64 };
 
+#ifndef FORKS_DURING_CALLS
+#define FORKS_DURING_CALLS 1
+#endif
+
 static _Thread_local bool is_caller;
 
 #ifdef RUNTIME_ALONE /* built without the kernels, to be quick */
@@ -180,7 +184,9 @@ static void callers_compete_amid_signals_and_forks(void) {
     for (int round = 0; round < 10; round++) {
         nds_set_num_threads(2 + round % 5);
         pthread_kill(callers[round % CALLERS], SIGUSR1);
-        fork_and_check();
+        if (FORKS_DURING_CALLS) {
+            fork_and_check();
+        }
         check_loops(round);
     }
     for (int i = 0; i < CALLERS; i++) {
