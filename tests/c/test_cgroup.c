@@ -1,5 +1,7 @@
 /* Reading CPU quotas from made-up /proc and /sys trees. */
-#define _DEFAULT_SOURCE
+#define _XOPEN_SOURCE 700
+#define _DARWIN_C_SOURCE
+#include <ftw.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -20,7 +22,17 @@ static void write_file(const char *name, const char *text) {
     CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_tree(void) {
+    CHECK(!*root || nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+}
+
 static void new_tree(const char *groups) {
+    remove_tree();
     CHECK(mkdtemp(strcpy(root, "tree-XXXXXX")));
     CHECK(nds_cpu_quota(root) == 0);
     write_file("proc/self/cgroup", groups);
@@ -101,5 +113,6 @@ int main(void) {
     a_quota_caps_the_default();
     a_variable_that_openmp_missed();
     memory_limits();
+    remove_tree();
     return 0;
 }
