@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "draw.h"
+#include "find/complex_equality.h"
 #include "fuzz_families.h"
 #include "runtime/status.h"
 
@@ -35,6 +36,9 @@ static nds_status draw_hits(shape of, nds_hits **hits) {
     char value[16] = {0};
     if (items_in(of) > 0 && !one_in(3)) {
         memcpy(value, array.data, (size_t)array.itemsize);
+    }
+    if (array.kind == NDS_COMPLEX && !one_in(4)) {
+        return nds_hits_equal_complex(passed(&array), one_in(2), value, hits, &fault);
     }
     return nds_hits_compare(passed(&array), (nds_comparison)or_wrong(draw(6)), value, hits, &fault);
 }
