@@ -82,6 +82,9 @@ nds_status nds_take_reduce(const nds_array *array, const nds_array *indices, nds
     if (nds_shape_size(array->ndim, array->shape) == 0) {
         NDS_TRY(only_check(array, indices, fault));
     }
+    if (first_empty) {
+        *first_empty = -1;
+    }
     return weights && reduction == NDS_MEAN ? take_weighted_mean(work, fault)
                                             : nds_total_rows(work, first_empty, fault);
 }

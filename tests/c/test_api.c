@@ -46,6 +46,22 @@ static void masks_and_rows(void) {
     CHECK(fault.position == 2);
 }
 
+static void the_first_empty_row(void) {
+    double table[] = {1, 2, 4}, halves[] = {0.5, 0.5}, totals[2];
+    int64_t picks[] = {2, 0}, offsets[] = {0, 2, 2};
+    nds_array array = VECTOR(NDS_FLOAT, table), indices = VECTOR(NDS_INT, picks),
+              weights = VECTOR(NDS_FLOAT, halves), out = VECTOR(NDS_FLOAT, totals);
+    nds_rows rows = {offsets, 2};
+    int64_t firsts[] = {7, 7, 7};
+    CHECK(nds_take_reduce(&array, &indices, rows, NULL, NDS_MAX, NULL, &out, &firsts[0], NULL) ==
+          NDS_OK);
+    CHECK(nds_take_reduce(&array, &indices, rows, NULL, NDS_SUM, NULL, &out, &firsts[1], NULL) ==
+          NDS_OK);
+    CHECK(nds_take_reduce(&array, &indices, rows, &weights, NDS_MEAN, NULL, &out, &firsts[2],
+                          NULL) == NDS_OK);
+    CHECK(HOLDS(firsts, 1, -1, -1));
+}
+
 /* `sum` adds up (position + 1) * item modulo 2**64, for an order whose digest docs/format.md
  * gives. */
 static void check_long_order(int64_t n, uint64_t sum) {
@@ -88,6 +104,7 @@ static void inside_a_parallel_region(void) {
 int main(void) {
     on_every_tier(coordinates);
     on_every_tier(masks_and_rows);
+    on_every_tier(the_first_empty_row);
     on_every_tier(seeded_orders);
     inside_a_parallel_region();
     return 0;
