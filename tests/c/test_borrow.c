@@ -11,10 +11,12 @@ const char *nds_simd_name(void) {
 #if defined(_OPENMP) && defined(__linux__)
 #include <fenv.h>
 #include <omp.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "runtime/borrow.h"
+#include "runtime/census.h"
 #include "runtime/parallel.h"
 #include "runtime/system.h"
 
@@ -29,9 +31,7 @@ static int own_region(int size) {
     nds_atomic_store(&fewest, INT32_MAX);
 #pragma omp parallel num_threads(size)
     {
-        for (int64_t seen; (seen = nds_atomic_load(&fewest)) > regions;) {
-            nds_atomic_replace(&fewest, seen, regions);
-        }
+        nds_atomic_lower(&fewest, regions);
         regions++;
         CHECK(fegetround() == FE_TONEAREST);
     }
@@ -95,13 +95,40 @@ static void workers_make_up_the_number_and_the_team_keeps_its_threads(void) {
     }
 }
 
+static bool is_asleep(int thread) {
+    char text[512];
+    snprintf(text, sizeof text, "/proc/self/task/%d/stat", thread);
+    FILE *file = fopen(text, "r");
+    if (!file) {
+        return false;
+    }
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    return strstr(text, ") S ") != NULL;
+}
+
+/* A thread that has left a team is runnable until it has ended, which takes long on a busy machine.
+ * The wait is bounded, since a team may have been told to spin for ever. */
+static void wait_for_leavers_to_end(void) {
+    bool settled = false;
+    for (int tries = 0; tries < 250 && !settled; tries++) {
+        usleep(20000);
+        nds_census others = nds_take_census(0);
+        settled = true;
+        for (int i = 0; i < others.count; i++) {
+            settled = settled && is_asleep(others.threads[i]);
+        }
+        free(others.threads);
+    }
+}
+
 static void the_team_may_grow_and_shrink(void) {
     static const int sizes[] = {2, 5, 3, 4};
     nds_set_num_threads(4);
     for (int i = 0; i < 4; i++) {
         own_region(sizes[i]);
         int before = own_region(sizes[i]);
-        usleep(20000); /* for the threads that have left it to end */
+        wait_for_leavers_to_end();
         CHECK(check_loop());
         CHECK(own_region(sizes[i]) > before);
     }
