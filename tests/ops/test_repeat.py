@@ -6,7 +6,7 @@ import pytest
 import ndsift
 from ndsift import _core
 from support.arrays import any_layout
-from support.runtime import in_another_thread, runtime
+from support.runtime import in_another_thread, once_accepted, runtime
 
 DTYPES = ["u1", ">i2", "f4", "M8[s]", "c16", "S3", "U5", "U11", "U150", "i1,f8", "O", "T"]
 
@@ -104,7 +104,7 @@ def test_a_gradient_is_refused_with_the_function_to_use():
 
 @pytest.mark.parametrize("dtype", ["i4", "O"])
 def test_counts_rewritten_during_a_call(dtype):
-    a, counts, finished = np.arange(20_000).astype(dtype), np.ones(20_000, int), 0
+    a, counts = np.arange(20_000).astype(dtype), np.ones(20_000, int)
 
     def rewrite():
         for value in 0, 300, 2, -1, 1:
@@ -113,11 +113,6 @@ def test_counts_rewritten_during_a_call(dtype):
 
     with in_another_thread(rewrite):
         for _ in range(60):
-            try:
-                result = ndsift.repeat(a, counts).astype(int)
-            except ValueError:
-                continue
-            finished += 1
+            result = once_accepted(ndsift.repeat, a, counts).astype(int)
             assert result[-1] == 19_999
             assert set(np.diff(result)) <= {0, 1, 2}
-    assert finished

@@ -283,7 +283,7 @@ def test_keys_rewritten_during_a_call(count):
     with in_another_thread(rewrite) as stop:
         for call in range(40):
             if call == 35:  # so that some succeed, however slow the machine
-                stop.set()
+                stop()
             try:
                 groups = ndsift.group_indices(keys, count)
             except ValueError:

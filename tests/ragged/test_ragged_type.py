@@ -6,7 +6,7 @@ import pytest
 
 import ndsift
 from ndsift import Ragged, asragged, tf
-from support.runtime import in_another_thread
+from support.runtime import in_another_thread, once_accepted
 
 T, F = True, False
 C = asragged([[T, F, T], [F, T]])
@@ -92,7 +92,6 @@ def test_offsets_changed_after_construction(call, bad):
 
 def test_offsets_rewritten_during_a_call():
     r = Ragged(np.arange(1, 40001), np.arange(0, 40001, 4))
-    finished = 0
 
     def rewrite():
         for value in (2**50, 20001, -9, 20000, 20002, 20000):
@@ -101,14 +100,9 @@ def test_offsets_rewritten_during_a_call():
 
     with in_another_thread(rewrite):
         for call in CALLS * 15:
-            try:
-                result = call(r)
-            except ValueError:
-                continue
-            finished += 1
+            result = once_accepted(call, r)
             if isinstance(result, Ragged):
                 assert 1 <= result.flat_values.min() <= result.flat_values.max() <= 40000
-    assert finished
 
 
 def test_other_constructors():

@@ -1,5 +1,6 @@
 import contextlib
 import threading
+import time
 
 import ndsift
 from ndsift import _core
@@ -22,17 +23,29 @@ def runtime(tier, threads, grain):
 
 @contextlib.contextmanager
 def in_another_thread(step):
-    """Repeat `step` until the block ends, or until the event that this gives is set."""
-    stop = threading.Event()
+    """Repeat `step` until the block ends, or until the function that this gives is called."""
+    stopping = threading.Event()
 
     def repeat():
-        while not stop.is_set():
+        while not stopping.is_set():
             step()
+
+    def stop():
+        stopping.set()
+        thread.join()
 
     thread = threading.Thread(target=repeat)
     thread.start()
     try:
         yield stop
     finally:
-        stop.set()
-        thread.join()
+        stop()
+
+
+def once_accepted(call, *arguments):
+    """Repeat a call while it refuses an input that another thread has made invalid for now."""
+    for _ in range(10_000):
+        with contextlib.suppress(ValueError):
+            return call(*arguments)
+        time.sleep(1e-4)  # That thread may be waiting for this CPU.
+    return call(*arguments)
