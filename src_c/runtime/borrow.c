@@ -31,7 +31,8 @@ enum {
     DELAY_PER_SEARCH_TIME = 40,
     LEAST_DELAY_NS = 200000,
     MOST_SAVED_SEARCHES = 16, /* enough to reach the first loop of the next call */
-    FREE_ROLL_NS = 100000000, /* A roll call may start threads, so it has an account of its own. */
+    /* Identifying a team may start threads, so it has an allowance of its own, of up to this. */
+    MOST_ALLOWANCE_NS = 100000000,
     /* Past gains excuse a stall of up to this. A greater loss rests the team for a while. */
     MOST_CREDIT_NS = 8000000,
     REST_PER_LOSS = 16,
@@ -52,8 +53,8 @@ typedef struct {
 /* A team belongs to the thread that opened its regions, so each thread has one of these. */
 typedef struct {
     known_team teams[NDS_OPENMP_PLACES];
-    int64_t roll_called_at; /* Threads from before this census are in `teams`, or in no team. */
-    int process_threads;    /* at the last search */
+    int64_t identified_at; /* Threads from before this census are in `teams`, or in no team. */
+    int process_threads;   /* at the last search */
 } known_teams;
 
 static pthread_key_t key;
@@ -65,8 +66,8 @@ static struct {
     int64_t borrowed_at; /* in the CPU time of the team's last thread */
     int64_t delay;       /* that of our workers, less the price of the searches that it paid for */
     int64_t search_price;
-    int64_t roll_allowance;
-} current = {.search_price = LEAST_DELAY_NS, .roll_allowance = FREE_ROLL_NS};
+    int64_t allowance; /* the time left for identifying teams */
+} current = {.search_price = LEAST_DELAY_NS, .allowance = MOST_ALLOWANCE_NS};
 
 static known_teams *teams_of_this_thread(void) {
     return nds_atomic_load(&spin_ns) ? pthread_getspecific(key) : NULL;
@@ -103,7 +104,7 @@ static known_team *spinning_team(known_teams *known, int64_t *cpu_time) {
         *cpu_time = nds_cpu_time(team->openmp.last);
         if (*cpu_time < 0) {
             team->openmp.size = 0;
-            known->roll_called_at = 0;
+            known->identified_at = 0;
         } else if (team->openmp.runtime.get_level() == 0 &&
                    (is_eager ||
                     (nds_nanoseconds() >= team->rests_until && !is_lease_over(team, *cpu_time) &&
@@ -115,7 +116,7 @@ static known_team *spinning_team(known_teams *known, int64_t *cpu_time) {
 }
 
 /* The new threads may be a new team, or have been added to a known one. */
-static void call_rolls(known_teams *known, const nds_census *census) {
+static void identify_teams(known_teams *known, const nds_census *census) {
     nds_openmp runtimes[NDS_OPENMP_PLACES] = {0};
     for (int place = 0; place < NDS_OPENMP_PLACES; place++) {
         bool is_distinct = nds_find_openmp(place, &runtimes[place]);
@@ -129,13 +130,13 @@ static void call_rolls(known_teams *known, const nds_census *census) {
         int least = (int)nds_max(team->openmp.size, 1) + census->new_and_running;
         *team = (known_team){.credit = MOST_CREDIT_NS / 2};
         if (is_distinct) {
-            team->openmp = nds_call_roll(runtimes[place], least, census);
+            team->openmp = nds_identify_team(runtimes[place], least, census);
         }
         if (team->openmp.size >= least) {
             break;
         }
     }
-    known->roll_called_at = census->taken_at;
+    known->identified_at = census->taken_at;
 }
 
 static known_teams *start_knowing(void) {
@@ -158,19 +159,19 @@ static void search(known_teams *known) {
     int cancellable;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
     int64_t start = nds_nanoseconds();
-    nds_census census = nds_take_census(known->roll_called_at);
+    nds_census census = nds_take_census(known->identified_at);
     int64_t counted = nds_nanoseconds();
     /* A search that was preempted must not price out the next. */
     current.search_price = nds_clamp((counted - start) * DELAY_PER_SEARCH_TIME, LEAST_DELAY_NS,
                                      current.search_price * 2);
-    if (is_eager || (census.new_and_running > 0 && current.roll_allowance > 0)) {
-        call_rolls(known, &census);
-        current.roll_allowance -= nds_nanoseconds() - counted;
+    if (is_eager || (census.new_and_running > 0 && current.allowance > 0)) {
+        identify_teams(known, &census);
+        current.allowance -= nds_nanoseconds() - counted;
     } else if (census.new_and_running > 0) {
         *known = (known_teams){0};
     }
     free(census.threads);
-    /* A fresh count could include threads that a roll call has told to end. */
+    /* A fresh count could include threads that nds_identify_team() has told to end. */
     known->process_threads = census.count + 1;
     pthread_setcancelstate(cancellable, &cancellable);
 }
@@ -205,9 +206,9 @@ void nds_run_on_borrowed_team(void (*part)(int number)) {
     nds_atomic_add(&borrowed_loops, 1);
 }
 
-static void earn_rolls(int64_t time_at_stake) {
-    current.roll_allowance += time_at_stake / DELAY_PER_SEARCH_TIME;
-    current.roll_allowance = nds_min(current.roll_allowance, FREE_ROLL_NS);
+static void earn_allowance(int64_t time_at_stake) {
+    current.allowance += time_at_stake / DELAY_PER_SEARCH_TIME;
+    current.allowance = nds_min(current.allowance, MOST_ALLOWANCE_NS);
 }
 
 void nds_record_borrowed_work(nds_timing timing) {
@@ -217,7 +218,7 @@ void nds_record_borrowed_work(nds_timing timing) {
     team->returned_at = current.borrowed_at + timing.elapsed;
     int64_t gain = timing.alone > 0 ? nds_max(timing.alone - timing.elapsed, -MOST_CREDIT_NS) : 0;
     team->credit = nds_min(team->credit + gain, MOST_CREDIT_NS);
-    earn_rolls(nds_max(gain, 0));
+    earn_allowance(nds_max(gain, 0));
     if (team->credit < 0) {
         team->rests_until = nds_nanoseconds() - team->credit * REST_PER_LOSS;
         team->credit = 0;
@@ -228,7 +229,7 @@ void nds_record_workers_delay(nds_timing timing, int workers) {
     int64_t delay =
         timing.alone > 0 ? nds_max(timing.elapsed - timing.alone / (workers + 1), 0) : 0;
     current.delay = nds_min(current.delay + delay, MOST_SAVED_SEARCHES * current.search_price);
-    earn_rolls(delay);
+    earn_allowance(delay);
 }
 
 #else

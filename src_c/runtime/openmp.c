@@ -124,7 +124,7 @@ static bool is_safe_to_start(int threads) {
            !nds_is_address_space_capped() && nds_can_start_threads(threads, (size_t)stack);
 }
 
-nds_openmp_team nds_call_roll(nds_openmp runtime, int least, const nds_census *census) {
+nds_openmp_team nds_identify_team(nds_openmp runtime, int least, const nds_census *census) {
     nds_openmp_team team = {.runtime = runtime};
     int asked = (int)nds_min(nds_max(least, runtime.get_max_threads()), census->count + 1);
     cpu_set_t cpus;

@@ -5,8 +5,7 @@
 
 #include "runtime/census.h"
 
-/* GNU's entry point for a region, which LLVM's and Intel's runtimes also offer, and OpenMP's API.
- */
+/* GNU's entry point for a region, which LLVM and Intel also offer, and some of OpenMP's API. */
 typedef struct {
     void (*parallel)(void (*body)(void *), void *data, unsigned threads, unsigned flags);
     int (*get_thread_num)(void);
@@ -31,10 +30,10 @@ typedef struct {
 
 /* Finds the calling thread's team, which may be expected to have `least` threads or more, by
  * opening a region. Threads that the census does not list were started for that, and are ended. */
-nds_openmp_team nds_call_roll(nds_openmp runtime, int least, const nds_census *census);
+nds_openmp_team nds_identify_team(nds_openmp runtime, int least, const nds_census *census);
 
 /* Runs `part` on every thread of the team, with its number. Returns false if the team was not the
- * one that the roll found. If it had ended altogether, none is left. */
+ * one that was identified. If it had ended altogether, none is left. */
 bool nds_open_region(const nds_openmp_team *team, void (*part)(int number));
 
 #endif
