@@ -24,13 +24,6 @@ static int64_t place_of(const slots *self, int64_t i) {
     return self->places ? self->places[i] : self->first + i;
 }
 
-static void note_first(nds_atomic *noted, int64_t place) {
-    int64_t first;
-    do {
-        first = nds_atomic_load(noted);
-    } while (place < first && !nds_atomic_replace(noted, first, place));
-}
-
 static void swap_items(char *items, int64_t n, nds_kind kind, int64_t width) {
     int64_t parts = nds_parts_of(kind);
     NDS_SIMD(copy)->swap_bytes(items, items, n * parts, width / parts);
@@ -116,7 +109,7 @@ static void write_time(const slots *self, char *out, int64_t i, nds_time_sum sum
     if (!nds_sum_of_times(sum, &time)) {
         /* A slab numbers its own cells, and those of lanes by their order in memory. */
         nds_job *job = self->block->slab->job;
-        note_first(&job->first_overflow, job->write->lane_axes ? 0 : place_of(self, i));
+        nds_atomic_lower(&job->first_overflow, job->write->lane_axes ? 0 : place_of(self, i));
     }
     nds_store64(out + 8 * i, (uint64_t)time);
 }
@@ -193,7 +186,7 @@ static bool flag_empty(const slots *self, const int64_t *marks) {
     NDS_SIMD(terms)->flag_equal(flags, marks, self->n, searches ? NDS_UNSET : 0);
     const uint8_t *first = memchr(flags, 1, (size_t)self->n);
     if (first && searches) {
-        note_first(&job->first_empty, (self->first + (first - flags)) / job->row.columns);
+        nds_atomic_lower(&job->first_empty, (self->first + (first - flags)) / job->row.columns);
     }
     return first;
 }

@@ -121,10 +121,7 @@ static bool run_block(int thread) {
     range.first += block * current.block_units;
     range.end = range.first + nds_min(current.block_units, range.end - range.first);
     range.scratch = range.scratch ? range.scratch + thread * current.loop.scratch_bytes : NULL;
-    int64_t fault = current.loop.body(current.loop.job, range), lowest;
-    do {
-        lowest = nds_atomic_load(&current.fault);
-    } while (fault < lowest && !nds_atomic_replace(&current.fault, lowest, fault));
+    nds_atomic_lower(&current.fault, current.loop.body(current.loop.job, range));
     return true;
 }
 

@@ -5,8 +5,8 @@
 #include "runtime/compiler.h"
 
 typedef struct {
-    int64_t
-        alone; /* What all the steps would have taken at the caller's pace; 0 if it took none. */
+    /* What all the steps would have taken at the caller's pace; 0 if it took none. */
+    int64_t alone;
     int64_t elapsed; /* This includes the waking of helpers, and the wait for them. */
 } nds_timing;
 

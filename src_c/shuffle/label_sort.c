@@ -16,6 +16,7 @@ enum { CHUNK_BUFFERS = 2 << 20, SMALLEST_BUFFER = 128, LARGEST_BUFFER = 512 };
 /* In place, buffers and heads take at most 1 / LANE_FRACTION of the lane's bytes, beyond
  * CHUNK_BUFFERS for each chunk. The `sources` of the smallest blocks take as much again. */
 enum { LANE_FRACTION = 16, IN_PLACE_BUFFER = 1024 };
+_Static_assert(2 * IN_PLACE_BUFFER <= NDS_LARGEST_BLOCK, "a block's length is rounded up");
 
 typedef struct {
     const nds_label_sort *sort;

@@ -274,8 +274,9 @@ NDS_INLINE void gather_at_width(char *out, int64_t out_step, nds_lines lines, in
     }
 }
 
-static void gather(char *out, int64_t out_step, const nds_lines *lines, int64_t n,
-                   int64_t width){NDS_BY_WIDTH(width, gather_at_width, out, out_step, *lines, n)}
+static void gather(char *out, int64_t out_step, const nds_lines *lines, int64_t n, int64_t width) {
+    NDS_BY_WIDTH(width, gather_at_width, out, out_step, *lines, n);
+}
 
 NDS_INLINE void weigh_element(nds_total *out, const char *items, int64_t i, const char *weights,
                               int64_t line, nds_addend weight_type, nds_addend type) {

@@ -19,8 +19,8 @@ enum {
     LONGEST_CHUNK = 63 << 10,
     KEYS_PER_RUN = 64,
     USUAL_BUCKETS = 1024, /* Buckets grow larger before they grow more numerous than this. */
-    QUICKSORTED_FACTOR =
-        8,               /* Buckets and runs are up to this many times as long for a quicksort. */
+    /* Buckets and runs are up to this many times as long for a quicksort. */
+    QUICKSORTED_FACTOR = 8,
     STEP_COST = 64,      /* of splitting one key, or of ranking it */
     QUICKSORT_COST = 24, /* of either step, for a quicksort */
     WRITE_COST = 24,
@@ -321,8 +321,10 @@ static void store_distinct(nds_buckets *self, int64_t index, const int64_t *keys
     if (self->keeps_keys) {
         NDS_SIMD(integers)->narrow(own->keys, keys, distinct, self->source.width);
     }
-    int64_t *counts = own->counts ? memset(own->counts, 0, (size_t)distinct * 8) : NULL,
-            size = own->size;
+    int64_t *counts = own->counts, size = own->size;
+    if (counts) {
+        memset(counts, 0, (size_t)distinct * sizeof *counts);
+    }
     if (self->source.firsts || self->source.counts) {
         merge_firsts_and_counts(self, index, ranks);
         return;
@@ -473,9 +475,8 @@ static nds_status split_and_rank(nds_buckets *self) {
         own[1].first_id = own->first_id + own->distinct;
     }
     int64_t held = n * self->source.width + 8 * nds_atomic_load(&self->stored);
-    if (self->quicksorts &&
-        held > BYTES_PER_KEY * n) { /* The results can then have their memory. */
-        nds_free(self->entries);
+    if (self->quicksorts && held > BYTES_PER_KEY * n) {
+        nds_free(self->entries); /* so that the results can have their memory */
         self->entries = NULL;
     }
     return nds_atomic_load(&self->out_of_memory) ? NDS_NO_MEMORY : NDS_OK;
