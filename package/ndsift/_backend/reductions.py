@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from .. import _core
+from .._checks import faults
 from .._checks.dtypes import stands_for
 from .._types import Array
 from . import objects
@@ -16,15 +17,12 @@ def has_kernel(items: Array, reduce: str) -> bool:
     """Whether the kernels combine such items. If nothing rightly can, this is a TypeError."""
     dtype = items.dtype
     if reduce == "sum" and dtype.kind == "M":
-        raise TypeError("cannot take the sum of dates; subtract a date first, to get durations")
+        raise faults.sum_of_dates()
     if _core.is_comparable(items) if reduce == "sum" else _core.is_ordered(items):
         return True
     # NumPy would cut strings short, and would round the smallest floats at every step.
     if dtype.kind in "SU" or stands_for(dtype) or (reduce == "sum" and dtype.isbuiltin == 2):
-        raise TypeError(
-            f"cannot take the {reduce} of items of dtype {stands_for(dtype) or dtype}; cast them "
-            "to a wider kind first, such as float32, or object for strings"
-        )
+        raise faults.cannot_combine(reduce, stands_for(dtype) or dtype)
     return False
 
 

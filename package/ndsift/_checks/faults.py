@@ -1,4 +1,4 @@
-"""The errors for bad values that a kernel finds, in the same words on every device."""
+"""The errors for values that a kernel cannot take, in the same words on every engine."""
 
 import math
 from typing import Any
@@ -54,6 +54,21 @@ def in_inverse(fault: _core.Fault, permutations: Any, axis: int) -> ValueError:
     flaw = "is repeated" if isinstance(fault, _core.Repeated) else "is out of range"
     bad = quote("p", permutations, fault.position)
     return ValueError(f"p is not a permutation of range({permutations.shape[axis]}): {bad} {flaw}")
+
+
+def in_gradient() -> IndexError:
+    return IndexError("an index is out of bounds; it changed after the forward pass")
+
+
+def sum_of_dates() -> TypeError:
+    return TypeError("cannot take the sum of dates; subtract a date first, to get durations")
+
+
+def cannot_combine(op: str, dtype: object) -> TypeError:
+    return TypeError(
+        f"cannot take the {op} of items of dtype {dtype}; cast them to a wider kind first, such as "
+        "float32, or object for strings"
+    )
 
 
 def empty_row(row: str, op: str) -> ValueError:

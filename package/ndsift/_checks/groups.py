@@ -9,7 +9,7 @@ from .. import _core
 from .._types import FLOAT64, INT64, SEQUENCES, Array, DType, Shape
 from . import shapes
 from .dtypes import promoted, stand_in, stands_for
-from .faults import quote
+from .faults import cannot_combine, quote, sum_of_dates
 
 SUMS, EXTREMES, POSITIONS = ("sum", "mean"), ("min", "max"), ("argmin", "argmax")
 SEARCHES, ENDS = (*EXTREMES, *POSITIONS), ("first", "last")
@@ -141,14 +141,11 @@ def _kind(dtype: DType) -> str:
 
 def _require_addable(op: str, dtype: DType, is_weighted: bool) -> None:
     if dtype.kind == "M" and op == "sum":
-        raise TypeError("cannot take the sum of dates; subtract a date first, to get durations")
+        raise sum_of_dates()
     if dtype.kind in "Mm" and is_weighted:
         raise TypeError(f"weights need values that are numbers, not {dtype}; divide by a duration")
     if _kind(dtype) in "SUTV":
-        raise TypeError(
-            f"cannot take the sum of items of dtype {_name(dtype)}; cast them to a wider kind "
-            "first, such as float32, or object for strings"
-        )
+        raise cannot_combine("sum", _name(dtype))
 
 
 def mean_of_nothing(dtype: DType) -> Array:

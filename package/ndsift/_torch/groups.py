@@ -42,17 +42,19 @@ def _rank(keys: list[Any]) -> int:
     return int(max(each.ndim for each in keys))
 
 
+def reduced_dtype(op: str, values: Any, weights: Any, dtype: Any = None) -> Any:
+    """`result_dtype` in torch's terms. The operands are tensors or their outlines."""
+    own, kind = tensors.numpy_dtype(values.dtype), None
+    if weights is not None:
+        kind = weight_type(tensors.numpy_dtype(weights.dtype), len(weights.shape), own)
+    return tensors.torch_dtype(result_dtype(op, own, kind, dtype and tensors.numpy_dtype(dtype)))
+
+
 @group_reduce.fake
 def _(values: Any, weights: Any, empty: Any, keys: Any, names: str, *rest: Any) -> Any:
     groups, _, _, dtype = rest
     shape = *(groups or [layout.unknown_count() for _ in keys]), *values.shape[_rank(keys) :]
-    own, wanted = tensors.numpy_dtype(values.dtype), dtype and tensors.numpy_dtype(dtype)
-    kind = (
-        None
-        if weights is None
-        else weight_type(tensors.numpy_dtype(weights.dtype), weights.ndim, own)
-    )
-    dtypes = [tensors.torch_dtype(result_dtype(op, own, kind, wanted)) for op in names.split()]
+    dtypes = [reduced_dtype(op, values, weights, dtype) for op in names.split()]
     others = [] if weights is None else [weights]
     return [layout.result(shape, each, values, *keys, *others) for each in dtypes]
 
@@ -73,10 +75,13 @@ def _require_derivative(names: str) -> None:
             )
 
 
+def needs_gradient(values: Any, empty: Any) -> bool:
+    is_wanted = values.requires_grad or (empty is not None and empty.requires_grad)
+    return bool(is_wanted and torch.is_grad_enabled())
+
+
 def require_gradient(values: Any, empty: Any, names: str) -> None:
-    if torch.is_grad_enabled() and (
-        values.requires_grad or (empty is not None and empty.requires_grad)
-    ):
+    if needs_gradient(values, empty):
         _require_derivative(names)
 
 

@@ -86,10 +86,6 @@ def same_or_one(shape: Sequence[int], other: Sequence[int]) -> tuple[int, ...]:
     )
 
 
-def bits_of(axes: Sequence[int]) -> int:
-    return sum(1 << axis for axis in axes)
-
-
 def shifted(axes: Sequence[int]) -> list[int]:
     """Return the axes of an entry, as axes of the batch."""
     return [axis + 1 for axis in axes]

@@ -8,7 +8,7 @@ import torch
 from .. import _core
 from .._checks.dtypes import stands_for
 from .._checks.groups import sum_dtype
-from .._checks.seed import key_for
+from .._checks.seed import is_stateful, key_for
 from .._interop import devices, tensors
 from .._interop.items import as_item, as_items
 from .._interop.roles import ARRAY, Role
@@ -80,8 +80,7 @@ def as_key(seed: Any) -> Any:
     numbers = tree_leaves(seed) if is_sequence else [seed]
     if any(isinstance(each, torch.Tensor | torch.SymInt) for each in numbers):
         return draws.traced_key(numbers, not is_sequence)
-    stateful = np.random.Generator, np.random.RandomState, np.random.BitGenerator, torch.Generator
-    if isinstance(seed, stateful) and torch.compiler.is_compiling():
+    if is_stateful(seed) and torch.compiler.is_compiling():
         raise TypeError(
             "a graph would keep one draw of this generator for ever; pass seed=None, or make the "
             "seed an input"

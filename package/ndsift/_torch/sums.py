@@ -6,17 +6,18 @@ from typing import Any
 import torch
 
 from .. import _core
+from .._checks import faults
 from .._interop import tensors
-from .layout import bits_of, unpermuted
+from .layout import unpermuted
 
 
 def _on_cpu(values: Any, indices: Any, shape: list[int], axes: list[int], skips: bool) -> Any:
     items, places = tensors.unwrapped(values, "values"), tensors.unwrapped(indices, "indices")
     sums = _core.empty(tuple(shape), items.dtype)
     try:
-        _core.add_along(items, bits_of(axes), places, skips, sums)
+        _core.add_along(items, _core.bits_of(tuple(axes), len(shape)), places, skips, sums)
     except _core.OutOfBounds:
-        raise IndexError("an index is out of bounds; it changed after the forward pass") from None
+        raise faults.in_gradient() from None
     return torch.from_numpy(sums)
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 
 from .. import _core
-from .._checks.groups import SUMS, result_dtype, weight_type
+from .._checks import faults
+from .._checks.groups import SUMS
 from .._combine import group_indices as grouping
 from .._combine import take_reduce as definition
 from .._interop import tensors
@@ -15,7 +16,7 @@ from .._ops.select import take
 from .._ragged.array import Ragged
 from .._types import ABSENT, FLOAT64
 from . import layout
-from .groups import summed_to
+from .groups import needs_gradient, reduced_dtype, summed_to
 from .library import Outline, operator, ops
 
 
@@ -30,17 +31,10 @@ def take_reduce(a: Any, weights: Any, empty: Any, indices: Any, offsets: Any, op
     return definition.take_reduce(a, rows, op, weights=weights, empty=fill)
 
 
-def _result_dtype(a: Any, weights: Any, op: str) -> Any:
-    own, kind = tensors.numpy_dtype(a.dtype), None
-    if weights is not None:
-        kind = weight_type(tensors.numpy_dtype(weights.dtype), len(weights.shape), own)
-    return tensors.torch_dtype(result_dtype(op, own, kind))
-
-
 @take_reduce.fake
 def _(a: Any, weights: Any, empty: Any, indices: Any, offsets: Any, op: str) -> Any:
     rows = indices.shape[:-1] if offsets is None else (offsets.shape[0] - 1,)
-    return layout.result((*rows, *a.shape[1:]), _result_dtype(a, weights, op), a, indices)
+    return layout.result((*rows, *a.shape[1:]), reduced_dtype(op, a, weights), a, indices)
 
 
 @take_reduce.batched(shared="weights empty indices offsets")
@@ -58,7 +52,7 @@ def index_uses(indices: Any, offsets: Any, size: int) -> Any:
     try:
         uses = grouping.group_indices(picks, size)
     except ValueError:
-        raise IndexError("an index is out of bounds; it changed after the forward pass") from None
+        raise faults.in_gradient() from None
     parts = uses.offsets, take(rows.row_ids, uses.flat_values), uses.flat_values
     return tuple(map(torch.from_numpy, parts))
 
@@ -85,7 +79,7 @@ def take_dots(a: Any, vectors: Any, indices: Any, offsets: Any) -> Any:
     try:
         _core.take_dots(table, rows.flat_values, rows.offsets.astype(np.int64), by_row, dots)
     except _core.OutOfBounds:
-        raise IndexError("an index is out of bounds; it changed after the forward pass") from None
+        raise faults.in_gradient() from None
     return torch.from_numpy(dots)
 
 
@@ -173,7 +167,7 @@ def _require_derivative(op: str) -> None:
 
 
 def require_gradient(a: Any, empty: Any, op: str) -> None:
-    if torch.is_grad_enabled() and (a.requires_grad or (empty is not None and empty.requires_grad)):
+    if needs_gradient(a, empty):
         _require_derivative(op)
 
 
@@ -212,7 +206,7 @@ def _tangent(
 ) -> Any:
     _require_derivative(op)
     (of_a, of_weights, of_empty), own = tangents, _Rows(a, weights, indices, offsets)
-    dtype = _result_dtype(a, weights, op)
+    dtype = reduced_dtype(op, a, weights)
     total = _widened(torch.zeros(own.count, *a.shape[1:], dtype=dtype, device=a.device))
     if of_a is not None:
         total = total + _sums(_widened(of_a), own.weights, *own.rows)
