@@ -1,4 +1,4 @@
-"""The shape and dtype of each function's result, for every engine.
+"""The shape of each function's result, for every engine.
 
 An extent may be ragged, unknown or a symbol of torch's, as in `shapes`. Axes are ascending, and
 None stands for all of them.

@@ -49,15 +49,9 @@ class Shuffle(Engine):
     def permutation(self, x: Any, axis: int, seed: Seed, out: None) -> Any:
         require_known(x, [axis], "x")
         key = self.key(seed)
-        length, most_slices, columns = (
-            x.shape[axis],
-            slices_per_task(x, [axis]),
-            columns_of(x, [axis]),
-        )
-        graph, lane = (
-            Graph("permutation", [x], axis, key, most_slices),
-            Lane(key, length, 0, length),
-        )
+        most_slices, columns = slices_per_task(x, [axis]), columns_of(x, [axis])
+        graph = Graph("permutation", [x], axis, key, most_slices)
+        lane = Lane(key, x.shape[axis], 0, x.shape[axis])
         moved = shuffle_lane(graph, lane, axis, x.chunks[axis], most_slices, list(columns.values()))
         shuffled = dict(zip(columns, moved, strict=True))
         results = [shuffled[b[:axis] + b[axis + 1 :]][b[axis]] for b in np.ndindex(x.numblocks)]

@@ -66,8 +66,6 @@ def with_null(present: Array, is_null: Array) -> Array:
         return present
     present = _with_room_for_nan(present)
     values = np.empty(is_null.shape, present.dtype)
-    values[~is_null], values[is_null] = (
-        present,
-        None if values.dtype == object else _nan_for(values),
-    )
+    values[~is_null] = present
+    values[is_null] = None if values.dtype == object else _nan_for(values)
     return values

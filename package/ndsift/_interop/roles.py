@@ -125,8 +125,7 @@ def _for(purpose: Purpose, fill: Any = ABSENT, defers: bool = False) -> Role:
 
 ARRAY = Role(as_array, np.typecodes["All"])
 ORDERED = _for("order")  # keys with the order of the items, and NaN for a null
-PICKED = _for("picks")  # a large array on disk is refused
-DEFERRED = _for("picks", defers=True)
+DEFERRED = _for("picks", defers=True)  # a large array on disk is refused
 FILTERED = _for("values", defers=True)
 RANKED = _for("values", fill=0, defers=True)  # the items whose keys were read as `ORDERED`
 ALTERNATIVE = _for("anything")  # any object is a value

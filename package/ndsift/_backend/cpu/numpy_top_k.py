@@ -48,7 +48,5 @@ def top_k_with_numpy(a: Array, axes: Shape, largest: bool, values: Array, indice
         found = _first(lanes, k, largest)
     else:
         found = np.stack([_first_of_long(lane, k, largest) for lane in lanes])
-    values[...], indices[...] = (
-        _take(lanes, found).reshape(values.shape),
-        found.reshape(values.shape),
-    )
+    values[...] = _take(lanes, found).reshape(values.shape)
+    indices[...] = found.reshape(values.shape)

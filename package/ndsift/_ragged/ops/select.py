@@ -84,21 +84,20 @@ class Select(Engine):
         return wrap(mask_rows(a, mask))
 
     def take(self, a: Layout, indices: Layout, axis: int | None, mode: Mode, out: None) -> Any:
-        layout, picks = a, indices
         try:
             if axis is None:
-                taken = select.take(checked(layout).values, picks.values, None, None, mode)
-                return wrap(picks.with_values(taken))
+                taken = select.take(checked(a).values, indices.values, None, None, mode)
+                return wrap(indices.with_values(taken))
             _require_first_axis(axis, "take picks")
-            if picks.ndim == 0:
-                return wrap(take_rows(layout, picks.values[None], mode))[0]
-            rows = take_rows(layout, picks.values, mode)
+            if indices.ndim == 0:
+                return wrap(take_rows(a, indices.values[None], mode))[0]
+            rows = take_rows(a, indices.values, mode)
         except IndexError as error:
-            if picks.levels:
+            if indices.levels:
                 raise IndexError(f"in the flat values of indices, {error}") from None
             raise
-        narrow = all(each.narrow for each in (layout, picks) if each.levels)
-        return wrap(Layout((*picks.levels, *rows.levels), rows.values, narrow))
+        narrow = all(each.narrow for each in (a, indices) if each.levels)
+        return wrap(Layout((*indices.levels, *rows.levels), rows.values, narrow))
 
     def take_along_axis(
         self, arr: Layout, indices: Layout, axes: Shape | None, fill: Any, result: Shape
