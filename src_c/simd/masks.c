@@ -150,8 +150,8 @@ static void rank(int64_t *out, const int64_t *positions, int64_t n, const uint64
 }
 
 NDS_INLINE uint64_t shifted_word(const uint8_t *bytes, int skip) {
-    return nds_pinned(nds_load64((const char *)bytes) >> skip | (uint64_t)bytes[8] << 1
-                                                                                   << (63 - skip));
+    uint64_t high = (uint64_t)bytes[8] << 1 << (63 - skip);
+    return nds_pinned(nds_load64((const char *)bytes) >> skip | high);
 }
 
 static int64_t shift(uint64_t *words, const uint8_t *bytes, int skip, int64_t n) {

@@ -1,4 +1,4 @@
-/* Joined slots as vectors: each lane takes its own step, and a cell is loaded and stored once. */
+/* Joined slots as vectors: each takes its own step, and a cell is loaded and stored once. */
 #ifndef NDS_SIMD_AVX2_JOINED_H
 #define NDS_SIMD_AVX2_JOINED_H
 
@@ -6,27 +6,27 @@
 
 /* Four slots of a cell: which add doubles, and which add integers. The rest keep the lowest. */
 #if TIER_AVX512
-typedef __mmask8 lane_flags;
+typedef __mmask8 slot_flags;
 
-NDS_INLINE lane_flags flags_of(unsigned bits) {
+NDS_INLINE slot_flags flags_of(unsigned bits) {
     return (__mmask8)(bits & 15);
 }
 
-NDS_INLINE __m256i step_lanes(__m256i held, __m256i words, lane_flags reals, lane_flags integers) {
+NDS_INLINE __m256i step_slots(__m256i held, __m256i words, slot_flags reals, slot_flags integers) {
     __m256i exact = _mm256_mask_add_epi64(_mm256_min_epi64(held, words), integers, held, words);
     return _mm256_castpd_si256(_mm256_mask_add_pd(
         _mm256_castsi256_pd(exact), reals, _mm256_castsi256_pd(held), _mm256_castsi256_pd(words)));
 }
 #else
-typedef __m256i lane_flags;
+typedef __m256i slot_flags;
 
-NDS_INLINE lane_flags flags_of(unsigned bits) {
+NDS_INLINE slot_flags flags_of(unsigned bits) {
     __m256i each = _mm256_setr_epi64x(1, 2, 4, 8);
     return _mm256_cmpeq_epi64(_mm256_and_si256(_mm256_set1_epi64x(bits), each), each);
 }
 
 /* Other words could be subnormal as doubles, which some CPUs add slowly. */
-NDS_INLINE __m256i step_lanes(__m256i held, __m256i words, lane_flags reals, lane_flags integers) {
+NDS_INLINE __m256i step_slots(__m256i held, __m256i words, slot_flags reals, slot_flags integers) {
     __m256i lowest = _mm256_blendv_epi8(held, words, _mm256_cmpgt_epi64(held, words));
     __m256i exact = _mm256_blendv_epi8(lowest, _mm256_add_epi64(held, words), integers);
     __m256d sums = _mm256_add_pd(_mm256_castsi256_pd(_mm256_and_si256(held, reals)),
@@ -54,7 +54,7 @@ NDS_INLINE void step_two_cells(char *const *cells, int offset, const char *const
         __m256i more = k ? _mm256_unpackhi_epi64(even, odd) : _mm256_unpacklo_epi64(even, odd);
         __m256i held = count == 4 ? _mm256_loadu_si256((const __m256i *)slots)
                                   : _mm256_zextsi128_si256(load_pair(slots));
-        held = step_lanes(held, more, flags_of(reals), flags_of(integers));
+        held = step_slots(held, more, flags_of(reals), flags_of(integers));
         if (count == 4) {
             _mm256_storeu_si256((__m256i *)slots, held);
         } else {
