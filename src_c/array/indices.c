@@ -3,6 +3,7 @@
 #include "array/items.h"
 #include "array/pin.h"
 #include "runtime/parallel.h"
+#include "simd/coords.h"
 #include "simd/copy.h"
 #include "simd/integers.h"
 
@@ -33,13 +34,32 @@ static void count_from_end(int64_t *values, int64_t n, int64_t bound) {
     }
 }
 
+/* Returns them packed and in this machine's byte order, in `staged` unless they were so already. */
+static const char *read_native(const nds_view *indices, int64_t first, int64_t n, int64_t *staged) {
+    const char *items = nds_view_read(indices, first, n, staged);
+    if (!indices->swapped) {
+        return items;
+    }
+    NDS_SIMD(copy)->swap_bytes((char *)staged, items, n, indices->width);
+    return (const char *)staged;
+}
+
+bool nds_add_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,
+                     int64_t scale, int64_t *totals) {
+    int64_t staged[NDS_BATCH];
+    const char *items = read_native(indices, first, n, staged);
+    nds_digits digits = {.data = items,
+                         .width = indices->width,
+                         .is_signed = indices->kind == NDS_INT,
+                         .streams = items != (const char *)staged,
+                         .base = bound,
+                         .scale = scale};
+    return NDS_SIMD(coords)->add_digits(totals, &digits, n);
+}
+
 void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t *out) {
     int64_t staged[NDS_BATCH];
-    const char *items = nds_view_read(indices, first, n, staged);
-    if (indices->swapped) {
-        NDS_SIMD(copy)->swap_bytes((char *)staged, items, n, indices->width);
-        items = (const char *)staged;
-    }
+    const char *items = read_native(indices, first, n, staged);
     NDS_SIMD(integers)->widen(out, items, n, indices->kind == NDS_INT, indices->width);
     nds_pinned_copy(out);
     if (indices->contiguous && (indices->walk.size - first) * indices->width > nds_grain()) {

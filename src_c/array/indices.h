@@ -13,7 +13,12 @@
 int64_t nds_read_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,
                          nds_mode mode, int64_t *out);
 
-/* The same with no check. The upper half of uint64 loads as negative. */
+/* Adds up to NDS_BATCH indices, times `scale`, to the totals. Returns false, and leaves the totals
+ * spoiled, unless all the indices are in [0, bound). */
+bool nds_add_indices(const nds_view *indices, int64_t first, int64_t n, int64_t bound,
+                     int64_t scale, int64_t *totals);
+
+/* Fills `out` with no check. The upper half of uint64 loads as negative. */
 void nds_load_indices(const nds_view *indices, int64_t first, int64_t n, int64_t *out);
 
 #endif

@@ -149,7 +149,7 @@ void nds_scan_writes(const void *context, const nds_cell_block *block, nds_visit
     const nds_range *writes = context;
     const nds_slab *slab = block->slab;
     bool drops = block->count < slab->cells || nds_leaves_keys_out(&slab->keys);
-    bool raw = !drops && visit == nds_combine_batch && takes_raw_keys(block);
+    bool raw = !drops && !block->gap_shift && visit == nds_combine_batch && takes_raw_keys(block);
     nds_ahead ahead = {0};
     int64_t first = place_lanes(block, writes->first, writes->end);
     while (first < writes->end && !nds_atomic_load(&slab->job->bad_key)) {

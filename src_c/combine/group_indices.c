@@ -319,8 +319,9 @@ static nds_status sort_buckets(const pass *self, int64_t first, int64_t end, boo
     nds_status status = copy ? NDS_OK : NDS_NO_MEMORY;
     for (int64_t bucket = first; bucket < end && status == NDS_OK; bucket++) {
         unsorted part = bucket_of(self, bucket);
-        const int64_t *entries = (int64_t *)(void *)self->target + (part.base - self->all.base);
-        entries = copies ? memcpy(copy, entries, (size_t)part.count * sizeof *copy) : entries;
+        const char *stored = self->target + (part.base - self->all.base) * self->target_width;
+        NDS_SIMD(integers)->widen(copy, stored, copies ? part.count : 0, false, self->target_width);
+        const int64_t *entries = copies ? copy : (const int64_t *)(const void *)stored;
         if (in_passes) {
             status = sort_in_passes(part, NULL, entries, NULL);
         } else {
@@ -380,7 +381,7 @@ static nds_status sort_in_passes(unsorted all, const nds_keys *keys, const int64
                                         CHUNKS_PER_THREAD * team);
     self.chunks = nds_max(self.chunks, nds_ceil_div(all.count, UINT32_MAX)); /* counts are 32-bit */
     self.starts = nds_allocate((self.chunks + 1) * self.buckets, sizeof *self.starts);
-    self.target_width = self.kept_bits > 0 ? 8 : all.width;
+    self.target_width = self.kept_bits + all.position_bits > 32 ? 8 : all.width;
     bool in_result = self.target_width == all.width;
     char *spare = nds_allocate(in_result ? 0 : all.count, 8);
     self.target = in_result ? all.out : spare;

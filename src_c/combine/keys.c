@@ -2,6 +2,7 @@
 
 #include "array/check.h"
 #include "array/indices.h"
+#include "combine/tuples.h"
 #include "runtime/parallel.h"
 #include "simd/cells.h"
 #include "simd/copy.h"
@@ -40,6 +41,10 @@ static bool read_later_coordinates(const nds_keys *keys, int64_t first, int64_t 
 }
 
 bool nds_read_keys(const nds_keys *keys, int64_t first, int64_t n, int64_t *out) {
+    if (keys->count > 1 && !nds_leaves_keys_out(keys) &&
+        nds_read_plain_tuple(keys, first, n, out)) {
+        return true;
+    }
     return read_coordinate(keys, 0, first, n, out) &&
            (keys->count == 1 || read_later_coordinates(keys, first, n, out));
 }

@@ -8,15 +8,37 @@
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 
+enum { PAGE = 4096 };
+
 /* With 256 bins for each feature, say, the commonest bins of all the features would share a few
- * sets of the cache, and their loads would wait on each other's stores. Gaps prevent that. */
-static int choose_gaps(const nds_partials *self) {
-    enum { PAGE = 4096 };
-    const nds_keys *keys = &self->slab->keys;
-    int64_t bytes = self->combiner->cell_bytes;
-    bool collides = keys->count > 1 && NDS_CACHE_LINE % bytes == 0 &&
-                    keys->bounds[keys->count - 1] * bytes % (PAGE / 4) == 0;
-    return collides ? nds_highest_bit((uint64_t)(PAGE / bytes)) : 0;
+ * sets of the cache, and take ten times as long. Gaps prevent that. */
+bool nds_needs_gaps(const nds_slab *slab) {
+    /* Random cells put about 8 lines of the sample in each set. */
+    enum {
+        SETS = PAGE / NDS_CACHE_LINE,
+        SAMPLED = 8 * SETS,
+        CROWDED = 19,
+        FEWEST_WRITES = 1 << 16
+    };
+    const nds_combiner *combiner = &slab->job->in_table;
+    int64_t bytes = combiner->cell_bytes, cells[SAMPLED];
+    bool seldom_stores = combiner->count == 1 && nds_is_search(combiner->terms->kind);
+    if (slab->writes < FEWEST_WRITES || seldom_stores || NDS_CACHE_LINE % bytes != 0 ||
+        slab->cells < CROWDED * PAGE / bytes ||
+        !nds_read_cells(slab, slab->writes / 2, SAMPLED, cells)) {
+        return false;
+    }
+    uint64_t pages[SETS] = {0}; /* a bit for the hash of each page that the set has a line of */
+    for (int i = 0; i < SAMPLED; i++) {
+        uint64_t at = (uint64_t)cells[i] * (uint64_t)bytes;
+        pages[at / NDS_CACHE_LINE % SETS] |= UINT64_C(1)
+                                             << (at / PAGE * UINT64_C(0x9E3779B97F4A7C15) >> 58);
+    }
+    int most = 0;
+    for (int set = 0; set < SETS; set++) {
+        most = (int)nds_max(most, nds_popcount(pages[set]));
+    }
+    return most >= CROWDED;
 }
 
 nds_status nds_allocate_partials(nds_partials *self, bool of_chunks, bool lazily) {
@@ -25,7 +47,7 @@ nds_status nds_allocate_partials(nds_partials *self, bool of_chunks, bool lazily
     if (!of_chunks && chunks->busy_count == 0) {
         return NDS_OK;
     }
-    self->gap_shift = lazily ? choose_gaps(self) : 0;
+    self->gap_shift = lazily && self->spaced ? nds_highest_bit((uint64_t)(PAGE / cell_bytes)) : 0;
     /* The spare line keeps neighbours from sharing one. */
     self->table_step =
         (nds_spaced(self->slab->cells, self->gap_shift) * cell_bytes / NDS_CACHE_LINE + 2) *

@@ -10,6 +10,7 @@ typedef struct {
     const nds_slab *slab;
     const nds_chunks *chunks;
     const nds_combiner *combiner;
+    bool spaced; /* whether the chunks' tables should have gaps */
     char *memory;
     nds_range *cleared; /* of each chunk's table; NULL if they are cleared whole */
     char *tables;       /* NULL, or [chunks][copies] */
@@ -17,6 +18,9 @@ typedef struct {
     int gap_shift;    /* for nds_spaced() */
     char *cut_tables; /* [chunks][all cuts] */
 } nds_partials;
+
+/* Whether a sample of the cells crowds into a few sets of the cache. It decides only the speed. */
+bool nds_needs_gaps(const nds_slab *slab);
 
 /* Allocates the tables of the cuts, and with `of_chunks` the others too. Those may be cleared
  * `lazily`. */

@@ -154,7 +154,7 @@ static bool needs_partials(const nds_chunks *chunks) {
 /* With busy blocks there must be one range. */
 static nds_status write_by_scans(nds_partials *partials, int64_t ranges) {
     const nds_slab *slab = partials->slab;
-    bool keeps_tables = needs_partials(partials->chunks);
+    bool keeps_tables = needs_partials(partials->chunks) || partials->spaced;
     if (!keeps_tables && !nds_may_start(slab)) {
         return NDS_OK;
     }
@@ -211,12 +211,17 @@ static nds_status share_out(const nds_slab *slab) {
     if (!needs_partials(&chunks) && cut_into_slabs(&lanes, team)) {
         return nds_may_start(slab) ? write_by_lanes(&lanes) : NDS_OK;
     }
-    /* Even one table beats comparing items in the target, if most writes then store nothing. */
-    bool compares = job->in_target.count && job->in_target.terms->step == NDS_STEP_KEEP_BEST &&
-                    slab->writes / WRITES_PER_WIN >= slab->cells;
+    /* With many writes for each cell, even one table may beat the target. Most writes of an extreme
+     * then store nothing, and a table can have gaps. Float sums must keep to the chunks' order. */
+    bool table_is_cheap = job->in_target.count && slab->writes / WRITES_PER_WIN >= slab->cells;
+    bool compares = table_is_cheap && job->in_target.terms->step == NDS_STEP_KEEP_BEST;
+    bool may_space = table_is_cheap && job->in_table.count && !job->write->copies &&
+                     !nds_find_term(&job->in_table, NDS_TERM_REALS);
     nds_partials partials = {.slab = slab, .chunks = &chunks};
-    partials.combiner =
-        needs_partials(&chunks) || compares ? &job->in_table : nds_usual_combiner(job);
+    partials.spaced = (needs_partials(&chunks) || may_space) && nds_needs_gaps(slab);
+    partials.combiner = needs_partials(&chunks) || compares || partials.spaced
+                            ? &job->in_table
+                            : nds_usual_combiner(job);
     int64_t ranges = count_ranges(&partials, team);
     return ranges ? write_by_scans(&partials, ranges) : nds_write_partitioned(&partials, team);
 }

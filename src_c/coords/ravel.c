@@ -15,6 +15,7 @@ typedef struct {
     const int64_t *shape;
     const nds_mode *modes;
     bool fortran_order;
+    int64_t scales[NDS_MAX_DIMS]; /* what a step along each axis adds to an index */
     nds_view *coords;
     nds_view out;
 } ravel_job;
@@ -45,13 +46,11 @@ static int64_t ravel_narrow(const ravel_job *job, nds_range range) {
                                : range.first;
 }
 
-/* One pass over each axis, for plain coordinates that are all in range. */
+/* One pass over each axis, for coordinates that are all in range. */
 static bool ravel_directly(const ravel_job *job, int64_t first, int64_t n, int64_t *flat) {
-    for (int rank = 0; rank < job->ndim; rank++) {
-        int axis = axis_from_slowest(job, rank);
-        const nds_view *coords = &job->coords[axis];
-        if (!is_plain(coords) ||
-            !NDS_SIMD(coords)->append_digits(flat, coords->data + 8 * first, n, job->shape[axis])) {
+    for (int axis = 0; axis < job->ndim; axis++) {
+        if (!nds_add_indices(&job->coords[axis], first, n, job->shape[axis], job->scales[axis],
+                             flat)) {
             return false;
         }
     }
@@ -62,15 +61,14 @@ static bool ravel_directly(const ravel_job *job, int64_t first, int64_t n, int64
 static int64_t ravel_with_modes(const ravel_job *job, int64_t first, int64_t n, int64_t *flat) {
     int64_t coords[BATCH];
     int64_t lowest = NDS_NO_FAULT;
-    for (int rank = 0; rank < job->ndim; rank++) {
-        int axis = axis_from_slowest(job, rank);
-        int64_t extent = job->shape[axis];
-        int64_t fault =
-            nds_read_indices(&job->coords[axis], first, n, extent, job->modes[axis], coords);
+    for (int axis = 0; axis < job->ndim; axis++) {
+        int64_t fault = nds_read_indices(&job->coords[axis], first, n, job->shape[axis],
+                                         job->modes[axis], coords);
         if (fault != NDS_NO_FAULT) {
             lowest = nds_min(lowest, fault * NDS_MAX_DIMS + axis);
         }
-        NDS_SIMD(coords)->append_digits(flat, (const char *)coords, n, extent);
+        nds_digits digits = {.data = (const char *)coords, .width = 8, .scale = job->scales[axis]};
+        NDS_SIMD(coords)->add_digits(flat, &digits, n);
     }
     return lowest;
 }
@@ -119,6 +117,11 @@ nds_status nds_ravel_multi_index(const nds_array *coords, int ndim, const int64_
         NDS_REQUIRE(modes && nds_is_mode(modes[axis]), "modes are not valid");
     }
     ravel_job job = {.ndim = ndim, .shape = shape, .modes = modes, .fortran_order = fortran_order};
+    uint64_t scale = 1; /* It may wrap if an extent is 0, and then no coordinate is in range. */
+    for (int rank = ndim - 1; rank >= 0; rank--) {
+        job.scales[axis_from_slowest(&job, rank)] = (int64_t)scale;
+        scale *= (uint64_t)shape[axis_from_slowest(&job, rank)];
+    }
     job.coords = nds_allocate(ndim, sizeof *job.coords);
     if (!job.coords) {
         return NDS_NO_MEMORY;

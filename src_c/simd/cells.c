@@ -55,6 +55,34 @@ static void append_coordinate(int64_t *restrict cells, const int64_t *coordinate
     }
 }
 
+static void count_from(int64_t *out, int64_t n, int64_t first, int64_t step) {
+    for (int64_t i = 0; i < n; i++, first += step) {
+        out[i] = first;
+    }
+}
+
+static void add_outer(int64_t *restrict out, int64_t n, const int64_t *by_line,
+                      const int64_t *by_column, int64_t column, int64_t length) {
+    for (int64_t *end = out + n, count; out < end; out += count, column = 0, by_line++) {
+        count = nds_min(length - column, end - out);
+        if (!by_column) {
+            count_from(out, count, *by_line, 0);
+            continue;
+        }
+        /* Whole vectors run on into the next line, which then writes over them. */
+        int64_t i = 0, line = *by_line;
+        for (; i < count && out + i + NDS_PATTERN_SLACK <= end; i += NDS_PATTERN_SLACK) {
+#pragma GCC unroll 1
+            for (int k = 0; k < NDS_PATTERN_SLACK; k++) {
+                out[i + k] = line + by_column[column + i + k];
+            }
+        }
+        for (; i < count; i++) {
+            out[i] = line + by_column[column + i];
+        }
+    }
+}
+
 NDS_INLINE void add_starts_as(int64_t *cells, int64_t lines, int64_t length, int64_t scale,
                               int64_t start, int64_t line_step, int64_t step) {
     enum { PATTERN = 64 };
@@ -95,12 +123,6 @@ static void add_lane_starts(int64_t *cells, int64_t lines, int64_t length, int64
 static void space_out(int64_t *cells, int64_t n, int shift) {
     for (int64_t i = 0; i < n; i++) {
         cells[i] = nds_spaced(cells[i], shift);
-    }
-}
-
-static void count_from(int64_t *out, int64_t n, int64_t first, int64_t step) {
-    for (int64_t i = 0; i < n; i++, first += step) {
-        out[i] = first;
     }
 }
 
@@ -160,6 +182,7 @@ NDS_DEFINE_TOPIC(cells) = {
     .mark_ignored = mark_ignored,
     .largest = largest,
     .append_coordinate = append_coordinate,
+    .add_outer = add_outer,
     .add_lane_starts = add_lane_starts,
     .space_out = space_out,
     .count_from = count_from,

@@ -13,6 +13,8 @@ NDS_INLINE int64_t nds_spaced(int64_t cell, int shift) {
     return shift ? cell + (cell >> shift << (shift - 6)) : cell;
 }
 
+enum { NDS_PATTERN_SLACK = 8 };
+
 struct nds_cells_loops {
     /* Replaces each key that equals `ignore` by -1. Returns whether the others are in [0, bound).
      * With `as_bools`, any key but 0 first becomes 1. */
@@ -26,6 +28,10 @@ struct nds_cells_loops {
     /* Cell i of line j becomes cell * scale + start + j * line_step + i * step. */
     void (*add_lane_starts)(int64_t *cells, int64_t lines, int64_t length, int64_t scale,
                             int64_t start, int64_t line_step, int64_t step);
+    /* Writes `n` sums of a line's term and a column's, from that `column` of the first line on.
+     * `by_column` is NULL for zeros, or has NDS_PATTERN_SLACK more terms than `length`. */
+    void (*add_outer)(int64_t *out, int64_t n, const int64_t *by_line, const int64_t *by_column,
+                      int64_t column, int64_t length);
     /* Applies nds_spaced() to each. */
     void (*space_out)(int64_t *cells, int64_t n, int shift);
     /* Writes first, first + step, and so on. */

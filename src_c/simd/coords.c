@@ -40,26 +40,41 @@ static void divide_narrow(int64_t *values, int64_t n, const nds_divisor *divisor
 
 enum { RUN = 64 };
 
-NDS_INLINE uint64_t append_run(int64_t *restrict totals, const char *digits, int64_t n,
-                               int64_t base) {
-    uint64_t signs = 0, buffer[RUN];
-    const uint64_t *copy = nds_pinned_copy(memcpy(buffer, digits, (size_t)n * sizeof *buffer));
+NDS_INLINE uint64_t add_run(int64_t *restrict totals, const char *run, int64_t n,
+                            const nds_digits *of, bool is_signed, int64_t width) {
+    uint64_t signs = 0;
+    _Alignas(NDS_CACHE_LINE) char buffer[8 * RUN];
+    const char *copy = nds_pinned_copy(memcpy(buffer, run, (size_t)(n * width)));
     for (int64_t i = 0; i < n; i++) {
-        uint64_t digit = copy[i];
-        signs |= nds_range_signs(digit, base);
-        totals[i] = (int64_t)((uint64_t)totals[i] * (uint64_t)base + digit);
+        uint64_t digit = (uint64_t)nds_load_integer(copy + i * width, is_signed, width);
+        signs |= nds_range_signs(digit, of->base);
+        totals[i] = (int64_t)((uint64_t)totals[i] + digit * (uint64_t)of->scale);
     }
     return signs;
 }
 
-static bool append_digits(int64_t *totals, const char *digits, int64_t n, int64_t base) {
+NDS_INLINE bool add_digits_as(int64_t *totals, nds_digits of, int64_t n, bool is_signed,
+                              int64_t width) {
     uint64_t signs = 0;
     int64_t i = 0;
     for (; i + RUN <= n; i += RUN) {
-        nds_prefetch_span(digits + 8 * i, 8 * n, 8 * RUN);
-        signs |= append_run(totals + i, digits + 8 * i, RUN, base);
+        nds_prefetch_span(of.data + width * i, width * n, of.streams ? width * RUN : 0);
+        signs |= add_run(totals + i, of.data + width * i, RUN, &of, is_signed, width);
     }
-    return (signs | append_run(totals + i, digits + 8 * i, n - i, base)) >> 63 == 0;
+    return (signs | add_run(totals + i, of.data + width * i, n - i, &of, is_signed, width)) >> 63 ==
+           0;
+}
+
+static bool add_digits(int64_t *totals, const nds_digits *digits, int64_t n) {
+    switch (digits->is_signed ? -digits->width : digits->width) {
+    case -1: return add_digits_as(totals, *digits, n, true, 1);
+    case -2: return add_digits_as(totals, *digits, n, true, 2);
+    case -4: return add_digits_as(totals, *digits, n, true, 4);
+    case 1: return add_digits_as(totals, *digits, n, false, 1);
+    case 2: return add_digits_as(totals, *digits, n, false, 2);
+    case 4: return add_digits_as(totals, *digits, n, false, 4);
+    default: return add_digits_as(totals, *digits, n, true, 8);
+    }
 }
 
 /* Compilers do not find the one x86 instruction for a narrow product, so these two loops use the
@@ -135,6 +150,6 @@ static int64_t ravel_narrow(char *out, const nds_coordinate *digits, int count, 
 NDS_DEFINE_TOPIC(coords) = {
     .locate_narrow = locate_narrow,
     .ravel_narrow = ravel_narrow,
-    .append_digits = append_digits,
+    .add_digits = add_digits,
     .divide_narrow = divide_narrow,
 };

@@ -18,6 +18,16 @@ typedef struct {
     int64_t base;
 } nds_coordinate;
 
+/* One coordinate of many indices, as packed integers in this machine's byte order. */
+typedef struct {
+    const char *data;
+    int64_t width;
+    bool is_signed;
+    bool streams;  /* whether the next ones follow them in memory */
+    int64_t base;  /* They should be in [0, base). */
+    int64_t scale; /* what a step of this coordinate adds to an index */
+} nds_digits;
+
 struct nds_coords_loops {
     /* Replaces positions by themselves times `step`, plus their `count` carries. The divisors are
      * narrow, and all steps fit in an int32. Returns how many it did, and leaves the rest. */
@@ -28,9 +38,9 @@ struct nds_coords_loops {
      * before a digit that is out of range. */
     int64_t (*ravel_narrow)(char *out, const nds_coordinate *digits, int count, int64_t first,
                             int64_t end);
-    /* totals = totals * base + digits, for int64 digits. Returns whether all are in [0, base).
-     * Prefetches the next `n` digits meanwhile. */
-    bool (*append_digits)(int64_t *totals, const char *digits, int64_t n, int64_t base);
+    /* Adds the scaled digits to the totals, and reads each only once. Returns whether all are in
+     * range. Prefetches the next `n` digits of a stream meanwhile. */
+    bool (*add_digits)(int64_t *totals, const nds_digits *digits, int64_t n);
     /* Replaces `values` by their quotients by a narrow divisor, and writes the remainders as
      * integers of `width` 4 or 8. */
     void (*divide_narrow)(int64_t *values, int64_t n, const nds_divisor *divisor, char *remainders,

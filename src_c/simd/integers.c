@@ -1,19 +1,18 @@
 #include "simd/integers.h"
 
-#include "array/items.h"
-
-#define WIDEN(bits)                                                                                \
-    for (int64_t i = 0; i < n; i++) {                                                              \
-        uint##bits##_t value = nds_load##bits(items + i * (bits / 8));                             \
-        out[i] = is_signed ? (int64_t)(int##bits##_t)value : (int64_t)value;                       \
+NDS_INLINE void widen_as(int64_t *restrict out, const char *items, int64_t n, bool is_signed,
+                         int64_t width) {
+    for (int64_t i = 0; i < n; i++) {
+        out[i] = nds_load_integer(items + i * width, is_signed, width);
     }
+}
 
 static void widen(int64_t *restrict out, const char *items, int64_t n, bool is_signed,
                   int64_t width) {
     switch (width) {
-    case 1: WIDEN(8) break;
-    case 2: WIDEN(16) break;
-    case 4: WIDEN(32) break;
+    case 1: widen_as(out, items, n, is_signed, 1); break;
+    case 2: widen_as(out, items, n, is_signed, 2); break;
+    case 4: widen_as(out, items, n, is_signed, 4); break;
     default: memcpy(out, items, (size_t)n * sizeof *out);
     }
 }

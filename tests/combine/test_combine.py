@@ -264,6 +264,43 @@ def test_the_weights_of_bincount_broadcast(every_runtime, rng):
     assert ndsift.bincount([1, 1], 3).tolist() == [0, 6]
 
 
+@pytest.mark.parametrize("dtype", ["i8", "i2", "f8"])
+def test_keys_that_crowd_into_a_few_sets_of_the_cache(every_runtime, rng, dtype):
+    keys = rng.integers(40, size=700_000) * 512 + rng.integers(3, size=700_000)
+    values, target = (rng.integers(-9, 9, n).astype(dtype) for n in (700_000, 40 * 512))
+    assert_same(ndsift.bincount(keys), np.bincount(keys))
+    expected = target.copy()
+    np.add.at(expected, keys, values)
+    ndsift.put_along_axis(target, keys, values, 0, reduce="sum")
+    assert_same(target, expected)
+    keys[-1] = len(target)
+    with pytest.raises(IndexError, match="699999"):
+        ndsift.put_along_axis(target, keys, values, 0, reduce="sum")
+    assert_same(target, expected)
+
+
+@pytest.mark.parametrize("length", [3, 4, 28, 256, 257, 2100])
+def test_coordinates_that_broadcast(every_runtime, rng, length):
+    shape, bounds = (3, 2100 // length + 1, length), (3, 5, 4, 7)
+    for _ in range(12):
+        shapes = [np.where(rng.random(3) < 0.5, shape, 1) for _ in bounds]
+        shapes[rng.integers(4)] = shape
+        keys = [
+            any_layout(rng, rng.integers(bound, size=own).astype(rng.choice(INTEGERS)))
+            for bound, own in zip(bounds, shapes, strict=True)
+        ]
+        flat = np.ravel_multi_index([each.astype(int) for each in keys], bounds).ravel()
+        groups = ndsift.group_indices(tuple(keys), bounds)
+        assert np.array_equal(groups.values, np.argsort(flat, kind="stable"))
+        counts = ndsift.group_reduce(np.ones(shape, "u1"), tuple(keys), "count", bounds)
+        assert np.array_equal(counts.ravel(), np.bincount(flat, minlength=counts.size))
+        axis = rng.integers(4)
+        keys[axis] = keys[axis].copy()
+        keys[axis].flat[rng.integers(keys[axis].size)] = bounds[axis]
+        with pytest.raises(ValueError, match=rf"keys\[{axis}\].* = {bounds[axis]} "):
+            ndsift.group_indices(tuple(keys), bounds)
+
+
 def test_bincount_of_nothing():
     assert_same(ndsift.bincount([]), np.bincount(np.array([], int)))
     assert_same(ndsift.bincount([], minlength=3), np.zeros(3, int))
@@ -281,6 +318,14 @@ def test_group_indices_leaves_out_a_key(every_runtime, rng, groups, ignore):
         result, kept = ndsift.group_indices(keys, ignore=ignore), np.flatnonzero(keys != ignore)
         assert np.array_equal(result.values, kept[np.argsort(keys[kept], kind="stable")])
         assert np.array_equal(result.lengths, np.bincount(keys[kept]))
+
+
+@pytest.mark.parametrize("groups", [5000, 2**24, 2**24 + 1])
+def test_narrow_positions_where_they_just_fit_beside_their_keys(rng, groups):
+    keys = rng.integers(groups, size=2**17)
+    keys[: 2**16], keys[-1] = groups - 1 - keys[: 2**16] % 9, groups - 1
+    found = ndsift.group_indices(keys, dtype="i4")
+    assert_same(found.values, np.argsort(keys, kind="stable").astype("i4"))
 
 
 @pytest.mark.parametrize("dtype", ["i4", "i8"])

@@ -202,14 +202,14 @@ def test_broadcast_operands(rng, features):
 
 @pytest.mark.parametrize("ops", [("sum",), ("mean", "max", "first")])
 def test_coordinates_that_lie_a_power_of_two_apart(rng, ops):
-    rows, bins = np.sort(rng.integers(9, size=80_000)), rng.integers(256, size=80_000, dtype="u1")
-    values = rng.standard_normal(80_000)
-    expected, _ = reduce(values, rows * 256 + bins, ops, 10 * 256, empty=None)
+    rows, bins = rng.integers(63, size=300_000), rng.integers(9, size=300_000, dtype="u1")
+    values = rng.integers(-99, 99, 300_000).astype(float)
+    packed, _ = reduce(values, rows * 9 + bins, ops, 64 * 9, empty=None)
     for _ in range(3):
-        actual = [np.empty((10, 256)) for _ in ops]
+        actual = [np.empty((64, 256)) for _ in ops]
         with some_runtime(rng):
             _core.group_reduce(values, [rows, bins], None, ops, [None] * len(ops), actual)
-        assert_same(tuple(each.ravel() for each in actual), tuple(expected))
+        assert_same(tuple(each[:, :9].ravel() for each in actual), tuple(packed))
 
 
 def test_times_are_added_exactly(rng):

@@ -22,7 +22,8 @@ def group_indices(draw: Inputs) -> Trial:
         return np.array_equal(ours.values, theirs[0]) and np.array_equal(ours.lengths, theirs[1])
 
     dtype = draw.pick(["i8", "i8", "i4"], "i8", "as {}")
-    return Trial(partial(ndsift.group_indices, keys, dtype=dtype), [with_numpy], agrees=agrees)
+    scratch = 8 * keys.size if groups > 2048 else 0  # as docs/memory.md has it
+    return Trial(partial(ndsift.group_indices, keys, dtype=dtype), [with_numpy], scratch, agrees)
 
 
 def _keys(draw: Inputs, shape: tuple[int, ...]) -> tuple[Any, int]:
