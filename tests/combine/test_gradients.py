@@ -55,13 +55,26 @@ def test_a_gradient_changes_no_result():
     assert (peak.requires_grad, total.requires_grad) == (False, True)
 
 
-def test_what_is_left_out_gets_a_zero_gradient():
+@pytest.mark.parametrize("of_gap", [5, math.nan, math.inf])
+def test_what_is_left_out_gets_a_zero_gradient(of_gap):
     values = torch.tensor([2.0, math.nan, math.inf, 4], requires_grad=True)
-    weights = torch.tensor([1.0, 5, math.nan, 3], requires_grad=True)
+    weights = torch.tensor([1.0, of_gap, math.nan, 3], requires_grad=True)
     options = {"weights": weights, "skipnan": True, "ignore": -1}
     ndsift.group_reduce(values, [0, 0, -1, 0], "mean", **options).backward()
     assert values.grad.tolist() == [0.25, 0, 0, 0.75]
     assert weights.grad.tolist() == [-0.375, 0, 0, 0.125]
+
+    def mean(values, weights):
+        return ndsift.group_reduce(values, [0, 0, -1, 0], "mean", **options | {"weights": weights})
+
+    assert torch.func.jvp(mean, (values, weights), (torch.ones(4), weights))[1].tolist() == [1]
+
+
+@pytest.mark.parametrize("dtype", [torch.uint16, torch.uint64, torch.bool])
+def test_whole_weights_of_complex_values(dtype):
+    values, weights = drawn(2, dtype=torch.complex128), torch.tensor([1, 0]).to(dtype)
+    total = ndsift.group_reduce(values, [0, 0], "sum", weights=weights, ignore=-1)
+    assert torch.autograd.grad(total.real, values)[0].tolist() == [1, 0]
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])

@@ -204,3 +204,12 @@ def test_the_advice_for_what_is_refused_works():
     with pytest.raises(TypeError, match=r"take_reduce .*; use take"):
         ndsift.take_reduce(values, [[0, 5], [1, 1]], "sum")
     assert ndsift.take(values, [[0, 5], [1, 1]], axis=0).sum(1).compute().tolist() == [5, 2]
+
+
+@pytest.mark.parametrize("odd", [math.nan, math.inf])
+def test_the_weight_of_a_skipped_value_goes_with_it(odd):
+    values = np.array([1, np.nan, 3, 5, 7, 9])
+    options = {"weights": np.array([1, 1, 1, 1, 1, math.nan]), "skipnan": True}
+    options["weights"][1] = odd
+    means = ndsift.group_reduce(values, KEYS, "mean", 3, **options).compute()
+    np.testing.assert_array_equal(means, [7, 5, math.nan])

@@ -61,7 +61,8 @@ def group_reduce(
         Real numbers that broadcast to the keys' shape. "sum" then adds ``weights * values``, and
         "mean" divides that by the sum of the weights. The other ops do not use them.
     skipnan
-        Leave the values that are NaN or NaT out of every op, "count" included.
+        Leave the values that are NaN or NaT out of every op, "count" included. Their weights go
+        with them, but a NaN weight of any other value makes its group's sum and mean NaN.
     dtype
         That of a sum or mean, such as float64 for float32 values.
     empty

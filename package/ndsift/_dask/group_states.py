@@ -82,7 +82,9 @@ def state_of(values: Array, keys: Keys, weights: Array | None, how: Grouping) ->
     if "mean" in sums and sums["mean"] != dtypes["sum"]:
         found["mean"] = _reduced(values, keys, weights, {"sum": sums["mean"]}, how)["sum"]
     if "mean" in sums and weights is not None:
-        counted = ~is_nan(values) if how.skipnan else np.broadcast_to(True, values.shape)
+        counted = np.broadcast_to(True, values.shape)
+        if how.skipnan:  # a zero would not cancel a weight that is NaN or infinite
+            counted = where(is_nan(values), np.float32(math.nan), np.float32(1))
         found["divisor"] = _reduced(counted, keys, weights, {"sum": FLOAT64}, how)["sum"]
     return found
 

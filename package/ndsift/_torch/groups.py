@@ -100,7 +100,9 @@ class _Terms:
         self.keys, self.groups, self.ignore, self.values = keys, groups, ignore, values
         self.rank = _rank(keys)
         self.further = (..., *[None] * (len(values.shape) - self.rank))
-        self.weights = None if weights is None else weights.tensor
+        self.weights: Any = None if weights is None else weights.tensor
+        if weights is not None and not weights.dtype.is_floating_point:
+            self.weights = self.weights.double()  # torch cannot promote its wider unsigned types
         self.skipnan, self.is_complex = skipnan, values.dtype.is_complex
         if skipnan:
             self.present = ~values.tensor.isnan()
@@ -117,6 +119,8 @@ class _Terms:
 
     def total(self, items: Any, weights: Any = None) -> Any:
         wide = torch.complex128 if items.is_complex() else torch.float64
+        if self.skipnan and weights is not None:  # a weight goes with the value that is left out
+            items, weights = items.to(wide) * self.counted(weights[self.further]), None
         options = self.groups, self.ignore, False, wide
         return ops.group_reduce(items, weights, None, self.keys, "sum", *options)[0]
 
@@ -241,7 +245,7 @@ def _backward(
     if values.needs_gradient:
         of_values = terms.of_group(shares if values.dtype.is_complex else shares.real)
         if weights is not None:
-            of_values = of_values * terms.counted(weights.tensor[terms.further])
+            of_values = of_values * terms.counted(terms.weights[terms.further])
         of_values = summed_to(of_values, values.shape, further, True)
     if of_weights is not None:
         of_weights = summed_to(of_weights, weights.shape, further, False)
