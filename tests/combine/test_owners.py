@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import tracemalloc
 from decimal import Decimal
 from fractions import Fraction
 
@@ -304,6 +305,72 @@ def test_take_reduce_follows_the_owner(a, op, expected):
         assert ndsift.take_reduce(a, indices, op).tolist() == expected
     with pytest.raises(IndexError, match=r"indices\[0, 1\] = 3 "):
         ndsift.take_reduce(a, [[0, 3]], op)
+
+
+@pytest.mark.parametrize(
+    "a",
+    [
+        pd.Series([1.0, math.nan, 4.0, -2.0]),
+        pl.Series([3, None, 4, 1]),
+        pa.chunked_array([["b", None], ["a", "c"]]),
+        pl.Series([ZONED[0], None, *ZONED[1:]]),
+        np.ma.masked_equal([[1, 2], [0, 0], [4, 0], [3, 3]], 0),
+    ],
+)
+def test_take_reduce_in_batches(monkeypatch, rng, a):
+    monkeypatch.setattr("ndsift._backend.cpu.take_reduce._BATCH_ITEMS", 8)
+    dense = rng.integers(-4, 4, (3, 5, 2), "i1").T
+    dense[..., 0] = 0
+    ragged = ndsift.asragged([[0], [-3, 3], [1, 0, 2] * 10, [-1], [0, 1, 2, 3]])
+    for indices, flat, lengths in (
+        (ragged, ragged.values, ragged.lengths),
+        (dense, dense.ravel(), [3] * 10),
+    ):
+        keys = np.arange(len(lengths)).repeat(lengths)
+        taken = a[flat % 4] if isinstance(a, np.ndarray | pl.Series) else a.take(flat % 4)
+        found = ndsift.take_reduce(a, indices, "max")
+        assert found.ravel().tolist() == ndsift.group_reduce(taken, keys, "max").ravel().tolist()
+    dense[1, 3] = 1
+    with pytest.raises(ValueError, match=r"row \[1, 3\] is empty, so it has no minimum"):
+        ndsift.take_reduce(a, dense, "min")
+    dense[1, 4, 2] = 4
+    with pytest.raises(IndexError, match=r"indices\[1, 4, 2\] = 4 "):
+        ndsift.take_reduce(a, dense, "min")
+
+
+def test_take_reduce_of_a_column_with_gaps_needs_little_memory():
+    a, indices = pd.Series([1.0, math.nan]), np.broadcast_to([0, 1] * 50, (20_000, 100))
+    tracemalloc.start()
+    try:
+        found = ndsift.take_reduce(a, indices, "sum", weights=np.arange(100.0))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (found == 2450).all() and peak < 6 << 20
+
+
+def test_take_reduce_keeps_the_declared_order_across_chunks():
+    chunk = pa.DictionaryArray.from_arrays([0, 1], ["low", "high"], ordered=True)
+    assert ndsift.take_reduce(pa.chunked_array([chunk] * 2), [[0, 3]], "max").tolist() == ["high"]
+
+
+@pytest.mark.parametrize("zone", ["Europe/Oslo", "-03:30", "UTC"])
+@pytest.mark.parametrize(
+    ("unit", "step"), [("s", 1), ("us", 10**6), ("ns", 10**9), ("ns", 10**9 + 1)]
+)
+def test_zoned_times_are_the_objects_that_arrow_gives(zone, unit, step):
+    # The last two are the same time on Oslo's clocks, which were then put back.
+    ticks = np.array([-(10**9), 0, 1_603_585_800, 1_603_589_400]) * step
+    array = pa.array(ticks, pa.timestamp(unit, zone))
+    expected = [each.isoformat() for each in array.to_pylist()]
+    for column in [array, pl.Series(array)] if zone[0] != "-" else [array]:
+        assert [each.isoformat() for each in ndsift.unique(column)] == expected
+
+
+@pytest.mark.parametrize("ticks", [2**40, -(2**40), 2**62])
+def test_a_zoned_time_beyond_pythons_years_is_refused(ticks):
+    with pytest.raises(TypeError, match="drop the time zone"):
+        ndsift.unique(pa.array([ticks], pa.timestamp("s", "UTC")))
 
 
 def test_one_key_for_a_whole_column_of_text():

@@ -20,7 +20,7 @@ from .._checks.groups import (
     mean_of_nothing,
     require_filled,
 )
-from .._interop.columns import Column, Request
+from .._interop.columns import Column
 from .._interop.entries import Entries, asking_owner
 from .._types import FLOAT64, INT64, Array, DType, Shape
 from .groups import coordinates, reduce_in_kernel
@@ -98,9 +98,7 @@ class ByOwner:
     def _ranks(self) -> Array:
         values = self.values
         if values.categories:
-            return ranks_of(
-                values.categories.read(Request("values", "order", 0)).values, self.valid
-            )
+            return ranks_of(values.order_keys, self.valid)
         if values.owner:
             return ranks_by_owner(values.owner, "values", True)[0]
         return ranks_of(values.items, self.valid)

@@ -14,6 +14,7 @@ from .._checks.options import FROM_END, narrowest_index
 from .._interop.columns import Column
 from .._interop.entries import asking_owner
 from .._interop.items import as_items
+from .._interop.nulls import with_null
 from .._types import Array
 
 INVERSE = Distinct((False, True, False))
@@ -100,28 +101,36 @@ def _by_numpy(items: Array, axis: int | None, how: Distinct) -> tuple[Any, ...]:
     return values, index.astype(how.dtype), inverse.astype(how.dtype, copy=False), counts
 
 
+def _order(values: Column, name: str) -> Array:
+    with asking_owner(name, "sort", "unique, or pass sorted=False"):
+        return values.order()
+
+
+def distinct_by_owner(column: Column, name: str, sort: bool) -> Array:
+    """Return each value once. That is quicker than to rank every item."""
+    with asking_owner(name, "tell apart", "unique"):
+        values = column.distinct()
+    if (is_null := ~values.valid()).any():
+        values = values.take(np.flatnonzero(~is_null))
+        # An owner may tell several spellings of a null apart.
+        first = values.size() if sort else is_null.argmax()
+        is_null = np.arange(values.size() + 1) == first
+    return with_null((values.take(_order(values, name)) if sort else values).items(name), is_null)
+
+
 def ranks_by_owner(
-    column: Column, name: str, sort: bool, only_distinct: bool = False
+    column: Column, name: str, sort: bool
 ) -> tuple[Array, int, Callable[[Array], Array]]:
     """Return each item's rank, the rank of a null, which is last, and a way back to the items."""
     is_declared = column.kind == "categories"
     with asking_owner(name, "tell apart", "unique"):
-        if only_distinct and not is_declared:
-            values = column.distinct()
-            if (valid := values.valid()).all():
-                ranks = np.arange(len(valid))
-            else:
-                ranks = np.where(valid, np.cumsum(valid) - 1, -1)
-                values = values.take(np.flatnonzero(valid))
-        else:
-            ranks, values = column.encoded()
+        ranks, values = column.encoded()
         if is_declared:  # some categories may be unused, and some repeated
             used = find_unique(ranks, Distinct())[0]
             merged = np.full(values.size() + 1, -1)  # the last is for a null
             merged[used[used >= 0]], values = values.take(used[used >= 0]).encoded()
     count = values.size()
-    with asking_owner(name, "sort", "unique, or pass sorted=False"):
-        order = values.order() if sort else np.arange(count)
+    order = _order(values, name) if sort else np.arange(count)
     if sort or is_declared or ranks.min(initial=0) < 0:
         rank_of_code = np.full(count + 1, count, narrowest_index(count + 1))
         rank_of_code[order] = np.arange(count)

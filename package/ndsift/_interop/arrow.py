@@ -1,6 +1,7 @@
 """Arrow data. pyarrow's own conversion turns nulls into NaN, and drops time zones."""
 
 import contextlib
+from datetime import datetime
 from types import SimpleNamespace
 from typing import Any
 
@@ -66,6 +67,23 @@ def _filled(present: Array, array: Any, request: Request) -> Layout:
 
 def _objects(array: Any) -> Array:
     return np.fromiter(array.to_pylist(), object, len(array))
+
+
+def _zoned_objects(array: Any, name: str) -> Array:
+    """Give what `to_pylist` does, which is slow since it looks up the zone for each item."""
+    epoch = pa.scalar(0, array.type).as_py()
+    if type(epoch) is not datetime:  # pandas' own, for nanoseconds
+        return np.asarray(array.to_pandas(), object)
+    try:
+        spans = np.asarray(
+            array.cast(pa.int64()).cast(pa.duration(array.type.unit)).cast("duration[us]")
+        )
+        in_utc = map(datetime(1970, 1, 1, tzinfo=epoch.tzinfo).__add__, spans.tolist())
+        return np.fromiter(map(epoch.tzinfo.fromutc, in_utc), object, len(array))
+    except (OverflowError, pa.ArrowInvalid):
+        raise TypeError(
+            f"{name} holds a zoned time that a datetime cannot represent; drop the time zone first"
+        ) from None
 
 
 def _strings(array: Any) -> Array:
@@ -316,7 +334,9 @@ class ArrowColumn(Column):
     def items(self, name: str) -> Array:
         if self.kind == "categories":
             return ArrowColumn(self._decoded()).items(name)
-        return _objects(self._decoded()) if self.is_timed() else Column.items(self, name)
+        return (
+            _zoned_objects(self._decoded(), name) if self.is_timed() else Column.items(self, name)
+        )
 
     def from_times(self, times: Array) -> Column:
         return ArrowColumn(pa.array(times.view(np.int64)).view(plain(self._chunks()[0][:0]).type))

@@ -1,9 +1,10 @@
 """Columns and masked arrays as they are combined by key: with their nulls, and by their owner."""
 
 import contextlib
+import copy
 import math
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -70,12 +71,26 @@ class Entries:
         if column.is_timed():
             self.timed, self.dtype = column, np.dtype(object)
 
+    @cached_property
+    def order_keys(self) -> Array:
+        """Keys with the order of the `categories`."""
+        assert self.categories
+        return self.categories.read(Request(self.name, "order", 0)).values
+
     def take(self, positions: Array) -> "Entries":
-        """Pick along the first axis, by positions that are flat and in range."""
-        if self.column:
-            return Entries(self.column.take(positions), self.name)
-        mask = False if self.valid is None else ~self.valid[positions]
-        return Entries(np.ma.MaskedArray(self.items[positions], mask), self.name)
+        """Pick along the first axis, by flat int64 positions that may count from the end."""
+        taken = copy.copy(self)
+        if self.owner:
+            taken.owner = self.owner.take(positions % max(self.size, 1))
+        else:
+            taken.items = self.items[positions]
+        if self.valid is not None:
+            taken.valid = self.valid[positions]
+        if self.categories:  # what is picked from several chunks has no declared order
+            taken.order_keys = self.order_keys[positions]
+        taken.shape = positions.shape + self.shape[1:]
+        taken.size = math.prod(taken.shape)
+        return taken
 
     def are_plain(self) -> bool:
         """Whether the `items` are the values themselves, in their own order."""

@@ -120,6 +120,9 @@ class PandasColumn(Column):
     def order(self) -> Array:
         if self._arrow:
             return self._arrow.order()
+        if pd.api.types.infer_dtype(self._array) == "string":  # the same order, and far sooner
+            texts = np.asarray(self._array).tolist()
+            return np.array(sorted(range(len(texts)), key=texts.__getitem__), np.int64)
         # As a group-by does, and unlike `argsort`, this puts numbers before text.
         return np.argsort(pd.factorize(self._array, sort=True)[0])
 

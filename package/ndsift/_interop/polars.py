@@ -116,4 +116,8 @@ class PolarsColumn(Column):
         return self.as_arrow().items(name) if self.is_timed() else Column.items(self, name)
 
     def from_times(self, times: Array) -> Column:
-        return self.take(np.zeros(0, np.int64)).as_arrow().from_times(times)
+        model = self.source.clear()
+        # Polars gives a datetime for nanoseconds too. That is quicker to make, if it is exact.
+        if model.dtype.time_unit == "ns" and not (times.view(np.int64) % 1000).any():
+            model, times = model.dt.cast_time_unit("us"), times.view(np.int64) // 1000
+        return PolarsColumn(model).as_arrow().from_times(times)

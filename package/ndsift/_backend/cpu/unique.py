@@ -11,7 +11,7 @@ from ..._checks.options import STRICT
 from ..._interop.entries import Entries
 from ..._interop.nulls import with_null
 from ..._types import Array
-from ..unique import find_unique, ranks_by_owner
+from ..unique import distinct_by_owner, find_unique, ranks_by_owner
 from .base import CpuBase
 
 
@@ -37,8 +37,10 @@ class Unique(CpuBase):
         )
 
     def _of_ranks(self, a: Entries, how: Distinct) -> tuple[Any, ...]:
+        if a.owner and not (a.categories or any(how.wanted)):
+            return distinct_by_owner(a.owner, "a", how.sort), None, None, None
         if a.owner:
-            ranks, null, decode = ranks_by_owner(a.owner, "a", how.sort, not any(how.wanted))
+            ranks, null, decode = ranks_by_owner(a.owner, "a", how.sort)
         else:
             ranks, null, decode = self._ranks_with_nulls(a, how)
         wants_index, wants_inverse, wants_counts = how.wanted
