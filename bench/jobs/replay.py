@@ -41,10 +41,10 @@ def replay() -> Work:
     priorities, errors = generator().lognormal(0, 1, (2, SIZE)).astype(np.float32)
 
     def with_ndsift() -> Any:
-        blocks, width = priorities.reshape(-1, 128).copy(), 128
+        blocks, width = priorities.reshape(-1, 64).copy(), 64
         totals, picks = blocks @ np.ones(width, np.float32), np.empty((STEPS, BATCH), np.int64)
         for step in range(STEPS):
-            rows = ndsift.choice(len(blocks), BATCH, p=totals, seed=2 * step)
+            rows = ndsift.choice_along_axis(len(blocks), BATCH, p=totals, seed=2 * step)
             weights = ndsift.take(blocks, rows, axis=0)
             columns = ndsift.choice_along_axis(width, 1, axis=1, p=weights, seed=2 * step + 1)
             picks[step] = rows * width + columns[:, 0]
