@@ -82,6 +82,7 @@ void nds_plan_job(nds_job *job, const nds_write *write) {
     job->coordinates = NULL;
     job->dry_run = false;
     nds_atomic_store(&job->bad_key, 0);
+    nds_atomic_store(&job->looks_unset, 0);
     nds_atomic_store(&job->first_empty, INT64_MAX);
     nds_atomic_store(&job->first_overflow, INT64_MAX);
     list_axes(job);

@@ -37,7 +37,8 @@ typedef struct {
     const nds_view *coordinates; /* NULL, or the views of several arrays of keys */
     bool dry_run;                /* only looks for a sum of times that does not fit */
 
-    nds_atomic bad_key; /* set to 1 by any thread that meets one */
+    /* Any thread sets these to 1: for a bad key, and for a value whose rank is NDS_UNSET. */
+    nds_atomic bad_key, looks_unset;
     /* Any thread that finishes such a cell lowers these. */
     nds_atomic first_empty, first_overflow;
 } nds_job;

@@ -23,7 +23,7 @@ nds_row_type nds_row_type_of(const nds_write *write, int64_t width, int64_t colu
     }
     row.by[0] = nds_ranking_for(kind, width, 0);
     row.by[1] = nds_ranking_for(kind, width, NDS_MAXIMUM);
-    bool positions = false;
+    bool positions = write->keeps_positions;
     for (int i = 0; i < write->result_count; i++) {
         positions |= gives_positions(write->results[i].reduction);
     }
@@ -32,6 +32,8 @@ nds_row_type nds_row_type_of(const nds_write *write, int64_t width, int64_t colu
         row.layout = NDS_RANK_PACKED;
     } else if (width == 8 && kind == NDS_FLOAT && !positions && size < NDS_TAGGED_POSITIONS) {
         row.layout = NDS_RANK_TAGGED;
+    } else if (width == 8 && (kind == NDS_INT || kind == NDS_TIME) && !positions) {
+        row.layout = NDS_RANK_KEY; /* Unsigned, the highest key would be a common 0. */
     }
     return row;
 }

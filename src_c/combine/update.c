@@ -191,8 +191,11 @@ static const char *words_of(piece *self, const nds_term *term, int64_t *out) {
     case NDS_TERM_TIMES: NDS_SIMD(terms)->widen_times(out, self->items, n); break;
     case NDS_TERM_MIN:
     case NDS_TERM_MAX:
-        NDS_SIMD(terms)->rank(out, self->items, n, &row->by[term->kind == NDS_TERM_MAX],
-                              read_positions(self), first, row->layout);
+        if (NDS_SIMD(terms)->rank(out, self->items, n, &row->by[term->kind == NDS_TERM_MAX],
+                                  row->layout == NDS_RANK_KEY ? NULL : read_positions(self), first,
+                                  row->layout)) {
+            nds_atomic_store(&self->block->slab->job->looks_unset, 1);
+        }
         break;
     default: number_values(self, out, term->kind == NDS_TERM_LAST);
     }

@@ -32,6 +32,8 @@ typedef struct {
     bool copies;
     /* Floats are added in the target's own type, strictly in order. */
     bool ordered;
+    /* Extremes keep their positions, although no result asks for them. */
+    bool keeps_positions;
     /* NULL, or where a search notes the first cell with no values, or -1. */
     int64_t *first_empty;
 } nds_write;

@@ -275,7 +275,13 @@ static nds_status run(call_state *state, const nds_write *write, nds_fault *faul
         /* A write stands for several of the caller's keys where those are broadcast. */
         return nds_report_bad_key(&state->slab.keys, keys / state->slab.writes, fault);
     }
-    if (write->first_empty && nds_atomic_load(&job->first_empty) < INT64_MAX) {
+    bool found_empty = nds_atomic_load(&job->first_empty) < INT64_MAX;
+    if (found_empty && nds_atomic_load(&job->looks_unset)) { /* Only positions can tell. */
+        nds_write again = *write;
+        again.keeps_positions = true;
+        return run(state, &again, fault);
+    }
+    if (write->first_empty && found_empty) {
         *write->first_empty = nds_atomic_load(&job->first_empty);
     }
     return nds_report(nds_atomic_load(&job->first_overflow), NDS_OVERFLOW, fault);

@@ -2,7 +2,7 @@
 #ifndef NDS_SIMD_STEPS_H
 #define NDS_SIMD_STEPS_H
 
-#include "array/items.h"
+#include "simd/integers.h"
 #include "simd/updates.h"
 
 /* Keeps each variant's loops in a function of their own, which compiles far more quickly. */
@@ -16,10 +16,7 @@
 enum { TRIED = 16 };
 
 NDS_INLINE int64_t load_signed(const char *item, int64_t width) {
-    return width == 1   ? (int8_t)nds_load8(item)
-           : width == 2 ? (int16_t)nds_load16(item)
-           : width == 4 ? (int32_t)nds_load32(item)
-                        : (int64_t)nds_load64(item);
+    return nds_load_integer(item, true, width);
 }
 
 NDS_INLINE void store_integer(char *item, uint64_t value, int64_t width) {

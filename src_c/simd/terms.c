@@ -72,14 +72,18 @@ static void widen_times(int64_t *restrict out, const char *times, int64_t n) {
     }
 }
 
-NDS_INLINE void rank_as(int64_t *restrict out, const char *items, int64_t n, nds_ranking by,
+NDS_INLINE bool rank_as(int64_t *restrict out, const char *items, int64_t n, nds_ranking by,
                         const int64_t *positions, int64_t first, nds_rank_layout layout) {
+    int64_t highest = INT64_MIN;
     for (int64_t i = 0; i < n; i++) {
         int64_t key = nds_key_of_item(load_signed(items + i * by.width, by.width), by);
         int64_t position = positions ? positions[i] : first + i;
         if (layout == NDS_RANK_PAIR) {
             out[2 * i] = key;
             out[2 * i + 1] = position;
+        } else if (layout == NDS_RANK_KEY) {
+            out[i] = key;
+            highest = nds_max(highest, key);
         } else if (layout == NDS_RANK_PACKED) {
             out[i] = (int64_t)((uint64_t)key << 32) | position;
         } else {
@@ -87,24 +91,27 @@ NDS_INLINE void rank_as(int64_t *restrict out, const char *items, int64_t n, nds
             out[i] = key + (position & ambiguous) + (NDS_TAGGED_POSITIONS & -(int64_t)(key > 0));
         }
     }
+    return highest == NDS_UNSET;
 }
 
-static void rank(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
+NDS_INLINE bool rank_by(int64_t *out, const char *items, int64_t n, nds_ranking by,
+                        const int64_t *positions, int64_t first, nds_rank_layout layout) {
+    nds_rank_layout one_word = by.width < 8               ? NDS_RANK_PACKED
+                               : by.kind == NDS_KEY_FLOAT ? NDS_RANK_TAGGED
+                                                          : NDS_RANK_KEY;
+    return layout == NDS_RANK_PAIR ? rank_as(out, items, n, by, positions, first, NDS_RANK_PAIR)
+                                   : rank_as(out, items, n, by, positions, first, one_word);
+}
+
+static bool rank(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
                  const int64_t *positions, int64_t first, nds_rank_layout layout) {
     switch (by->kind * 32 + by->width) {
 #define RANKED(kind, width)                                                                        \
-    case kind * 32 + width: {                                                                      \
-        nds_ranking known = nds_ranking_as(*by, kind, width);                                      \
-        if (layout == NDS_RANK_PAIR || (width == 8 && kind != NDS_KEY_FLOAT)) {                    \
-            rank_as(out, items, n, known, positions, first, NDS_RANK_PAIR);                        \
-        } else {                                                                                   \
-            rank_as(out, items, n, known, positions, first,                                        \
-                    width == 8 ? NDS_RANK_TAGGED : NDS_RANK_PACKED);                               \
-        }                                                                                          \
-        break;                                                                                     \
-    }
+    case kind * 32 + width:                                                                        \
+        return rank_by(out, items, n, nds_ranking_as(*by, kind, width), positions, first, layout);
         EVERY_RANKING
 #undef RANKED
+    default: return false;
     }
 }
 
@@ -156,6 +163,10 @@ static void split_ranks(int64_t *restrict keys, int64_t *restrict positions, con
     for (int64_t i = 0; layout == NDS_RANK_PAIR && i < n; i++) {
         keys[i] = ranks[2 * i];
         positions[i] = ranks[2 * i + 1];
+    }
+    for (int64_t i = 0; layout == NDS_RANK_KEY && i < n; i++) {
+        keys[i] = ranks[i];
+        positions[i] = ranks[i] == NDS_UNSET ? NDS_UNSET : 0;
     }
     for (int64_t i = 0; layout == NDS_RANK_PACKED && i < n; i++) {
         keys[i] = ranks[i] >> 32;

@@ -16,6 +16,8 @@ typedef enum {
     /* One word for a double. Only zero and NaN, whose keys stand for several items, keep their
      * position. It takes the place of keys that no double has. */
     NDS_RANK_TAGGED,
+    /* The key alone, for an integer of 8 bytes. The highest key looks like NDS_UNSET. */
+    NDS_RANK_KEY,
 } nds_rank_layout;
 
 /* Where `positions` is NULL, they count up from `first`. `out` may be the words that are read. */
@@ -27,7 +29,8 @@ struct nds_terms_loops {
                      int64_t parts, bool as_reals);
     /* Writes an nds_time_sum for each. */
     void (*widen_times)(int64_t *out, const char *times, int64_t n);
-    void (*rank)(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
+    /* Returns whether some rank is NDS_UNSET. */
+    bool (*rank)(int64_t *out, const char *items, int64_t n, const nds_ranking *by,
                  const int64_t *positions, int64_t first, nds_rank_layout layout);
     /* Writes the positions, or their negatives. NDS_UNSET stays as it is. */
     void (*copy_positions)(int64_t *out, const int64_t *positions, int64_t n, bool negated);

@@ -301,6 +301,22 @@ def test_coordinates_that_broadcast(every_runtime, rng, length):
             ndsift.group_indices(tuple(keys), bounds)
 
 
+@pytest.mark.parametrize("dtype", ["i8", ">i8", "u8", "m8[s]"])
+@pytest.mark.parametrize("op", ["min", "max"])
+def test_a_group_of_only_the_worst_value_is_not_empty(every_runtime, op, dtype):
+    limits = np.iinfo("u8" if dtype == "u8" else "i8")
+    worst = limits.max if op == "min" else limits.min + (dtype == "m8[s]")
+    for count in 3, 90_000:
+        keys = np.append(np.zeros(count, int), [2, 0, 2])
+        values = np.array([*[5] * count, worst, worst, worst], limits.dtype).astype(dtype)
+        expected = np.array([5, 7, worst], limits.dtype).astype(values.dtype.newbyteorder("="))
+        found, counts = ndsift.group_reduce(values, keys, (op, "count"), empty=expected[1])
+        assert (found.tolist(), counts.tolist()) == (expected.tolist(), [count + 1, 0, 2])
+        assert ndsift.group_reduce(values, keys // 2, op).tolist() == expected[::2].tolist()
+        with pytest.raises(ValueError, match=r"group \[1\] is empty"):
+            ndsift.group_reduce(values, keys, op)
+
+
 def test_bincount_of_nothing():
     assert_same(ndsift.bincount([]), np.bincount(np.array([], int)))
     assert_same(ndsift.bincount([], minlength=3), np.zeros(3, int))
