@@ -147,3 +147,8 @@ def test_one_graph(backend):
     torch.testing.assert_close(*results)
     losses = [sum(each.square().sum() for each in found) for found in results]
     torch.testing.assert_close(*(torch.autograd.grad(each, inputs) for each in losses))
+
+
+def test_a_batch_of_keys_with_different_numbers_of_groups():
+    with pytest.raises(ValueError, match="such as ngroups"):
+        torch.vmap(lambda keys: ndsift.group_reduce(torch.ones(3), keys, "sum"))(KEYS.abs())

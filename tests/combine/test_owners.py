@@ -347,6 +347,8 @@ def test_take_reduce_of_a_column_with_gaps_needs_little_memory():
     finally:
         tracemalloc.stop()
     assert (found == 2450).all() and peak < 6 << 20
+    with pytest.raises(MemoryError):
+        ndsift.take_reduce(a, np.broadcast_to(0, (2**43, 1)), "sum")
 
 
 def test_take_reduce_keeps_the_declared_order_across_chunks():
@@ -371,6 +373,20 @@ def test_zoned_times_are_the_objects_that_arrow_gives(zone, unit, step):
 def test_a_zoned_time_beyond_pythons_years_is_refused(ticks):
     with pytest.raises(TypeError, match="drop the time zone"):
         ndsift.unique(pa.array([ticks], pa.timestamp("s", "UTC")))
+
+
+def test_pandas_arrays_inside_xarray():
+    xr = pytest.importorskip("xarray")
+    grades = pd.Categorical(["low", None, "high"], ["low", "high"], ordered=True)
+    for items in grades, pd.array([1, None, 5]), pd.array([ZONED[0], None, ZONED[2]]):
+        wrapped, ends = xr.DataArray(items), [[items[0]], [items[2]], [2]]
+        found = ndsift.group_reduce(wrapped, [0, 0, 0], ("min", "max", "count"))
+        assert [each.tolist() for each in found] == ends
+        assert ndsift.take_reduce(wrapped, [[2, 1, 0]], "min").tolist() == ends[0]
+        assert list(map(plain, ndsift.unique(wrapped, sorted=False))) == [items[0], None, items[2]]
+    keys = pytest.importorskip("dask.array").zeros(2, dtype=int)
+    with pytest.raises(TypeError, match="categories, objects or NaN"):
+        ndsift.group_reduce(xr.DataArray(grades.dropna()), keys, "min", 1)
 
 
 def test_one_key_for_a_whole_column_of_text():

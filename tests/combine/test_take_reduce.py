@@ -158,6 +158,22 @@ def test_dtypes_that_no_kernel_reads():
     assert take_reduce(["b", "a", "c"], [[0, 2], [2, 1]], "min").tolist() == ["b", "a"]
 
 
+def test_tensors_that_no_kernel_reads():
+    torch = pytest.importorskip("torch")
+    found = take_reduce(torch.tensor(TABLE).to(torch.float8_e4m3fn), BAGS, "max", empty=0)
+    assert (found.dtype, found.tolist()) == (torch.float8_e4m3fn, [[4, 40], [0, 0], [4, 40]])
+
+
+def test_a_table_of_fixed_size_lists():
+    pa = pytest.importorskip("pyarrow")
+    table = pa.array(TABLE.tolist(), pa.list_(pa.float64(), 2))
+    with pytest.raises(TypeError, match=r"asragged\(a\)\.to_dense\(\)"):
+        take_reduce(table, BAGS, "sum")
+    assert_same(
+        take_reduce(asragged(table).to_dense(), BAGS, "sum"), take_reduce(TABLE, BAGS, "sum")
+    )
+
+
 def test_lists_of_arrow():
     pa = pytest.importorskip("pyarrow")
     weights = pa.array([[1.0, 2.0], [], [1.0, 0.0, 0.0]])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
+from .._checks.faults import sum_of_dates
 from .._checks.groups import (
     ENDS,
     POSITIONS,
@@ -75,7 +76,7 @@ class ByOwner:
         if op in POSITIONS:
             return self._in_kernel(self._ranks, op)[self.filled]
         if op == "sum" and values.timed:
-            raise TypeError("cannot take the sum of dates; subtract a date first, to get durations")
+            raise sum_of_dates()
         if op in SUMS and self.weights is not None and (values.owner or values.timed):
             raise TypeError("weights need values that are numbers; cast the column first")
         if values.owner and op not in ENDS and not is_declared:

@@ -72,14 +72,13 @@ def _objects(array: Any) -> Array:
 def _zoned_objects(array: Any, name: str) -> Array:
     """Give what `to_pylist` does, which is slow since it looks up the zone for each item."""
     epoch = pa.scalar(0, array.type).as_py()
+    zone = epoch.tzinfo
     if type(epoch) is not datetime:  # pandas' own, for nanoseconds
         return np.asarray(array.to_pandas(), object)
     try:
-        spans = np.asarray(
-            array.cast(pa.int64()).cast(pa.duration(array.type.unit)).cast("duration[us]")
-        )
-        in_utc = map(datetime(1970, 1, 1, tzinfo=epoch.tzinfo).__add__, spans.tolist())
-        return np.fromiter(map(epoch.tzinfo.fromutc, in_utc), object, len(array))
+        spans = array.cast(pa.int64()).cast(pa.duration(array.type.unit)).cast(pa.duration("us"))
+        in_utc = map(datetime(1970, 1, 1, tzinfo=zone).__add__, np.asarray(spans).tolist())
+        return np.fromiter(map(zone.fromutc, in_utc), object, len(array))
     except (OverflowError, pa.ArrowInvalid):
         raise TypeError(
             f"{name} holds a zoned time that a datetime cannot represent; drop the time zone first"

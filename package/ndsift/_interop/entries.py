@@ -24,6 +24,11 @@ _NOTHING = np.zeros(0, np.int64)
 _NUMERIC = ("numbers", "dates", "times", "durations")
 
 
+def _unwrapped(value: Any) -> Any:
+    """xarray keeps pandas' categories, zoned times and nullable numbers as they are."""
+    return value.data if is_xarray(value) and not isinstance(value.dtype, np.dtype) else value
+
+
 class Entries:
     """Stands for an array whose library has rules of its own for nulls, NaN or order."""
 
@@ -36,8 +41,8 @@ class Entries:
     dtype: DType
 
     def __init__(self, value: Any, name: str) -> None:
-        self.name, self.column = name, column_of(value)
-        self.nan_is_null = nan_is_null(self.column or value)
+        self.name, self.column = name, column_of(_unwrapped(value))
+        self.nan_is_null = is_xarray(value) or nan_is_null(self.column or value)
         if self.column:
             self._read_column(self.column)
         else:
@@ -126,10 +131,10 @@ def has_nan(items: Array) -> bool:
 
 def _as_plain_values(value: Any, name: str, has_skipnan: bool = True) -> Array:
     """For the engines that do not take `Entries`, and so cannot follow an owner's rules."""
-    items = as_array(value, name)
+    items, kind = as_array(value, name), kind_of(_unwrapped(value))
     if skips_nan(value) and (
-        kind_of(value) == "categories"
-        or (items.dtype.kind == "O" and kind_of(value))
+        kind == "categories"
+        or (items.dtype.kind == "O" and kind)
         or (not (has_skipnan and nan_is_null(value)) and has_nan(items))
     ):
         raise TypeError(

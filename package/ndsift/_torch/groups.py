@@ -102,7 +102,7 @@ class _Terms:
         self.further = (..., *[None] * (len(values.shape) - self.rank))
         self.weights: Any = None if weights is None else weights.tensor
         if weights is not None and not weights.dtype.is_floating_point:
-            self.weights = self.weights.double()  # torch cannot promote its wider unsigned types
+            self.weights = weights.tensor.double()  # torch cannot promote its wider unsigned types
         self.skipnan, self.is_complex = skipnan, values.dtype.is_complex
         if skipnan:
             self.present = ~values.tensor.isnan()

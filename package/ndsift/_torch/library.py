@@ -86,8 +86,17 @@ def _each_entry(overload: Any, size: int, dims: Any, args: Any) -> Any:
     entries = ([x if dim is None else x.select(dim, i) for x, dim in pairs] for i in range(size))
     found = [overload(*structure.unflatten(entry)) for entry in entries]
     if isinstance(found[0], list):
-        return [torch.stack(each) for each in zip(*found, strict=True)]
-    return torch.stack(found)
+        return [_stacked(each) for each in zip(*found, strict=True)]
+    return _stacked(found)
+
+
+def _stacked(results: Any) -> Any:
+    if any(each.shape != results[0].shape for each in results):
+        raise ValueError(
+            "under vmap, the entries give results of different shapes; pass the size of the "
+            "result, such as ngroups, or call the function for each entry"
+        )
+    return torch.stack(results)
 
 
 def _batch_first(arg: Any, dim: Any) -> Any:

@@ -45,13 +45,17 @@ class Groups(CpuBase):
 
     def group_reduce(self, values: Any, keys: Keys, weights: Any, how: Grouping) -> list[Any]:
         groups = how.groups or count_groups(keys, math.prod(how.shape), how.ignore)
-        if type(values) is Entries:
-            found = _reduce_column(values, keys, weights, groups, how)
-        elif how.dtype is None and values.dtype.char in ALWAYS_IN_KERNEL:
-            found = reduce_in_kernel(values, None, keys, weights, groups, how)
-        else:
-            found = _reduce(Entries(values, "values"), keys, weights, groups, how)
-        return [*map(self.deliver, found)]
+        return [*map(self.deliver, reduce_by_key(values, keys, weights, groups, how))]
+
+
+def reduce_by_key(
+    values: Array | Entries, keys: Keys, weights: Any, groups: Shape, how: Grouping
+) -> list[Array]:
+    if isinstance(values, Entries):
+        return _reduce_column(values, keys, weights, groups, how)
+    if how.dtype is None and values.dtype.char in ALWAYS_IN_KERNEL:
+        return reduce_in_kernel(values, None, keys, weights, groups, how)
+    return _reduce(Entries(values, "values"), keys, weights, groups, how)
 
 
 def _count(keys: Array, weights: Array | None, axis: int, bins: int) -> Array:

@@ -13,6 +13,7 @@ from ..._interop.entries import Entries, has_nan
 from ..._types import INT64, Array, DType, Shape
 from ..groups_by_owner import has_kernel
 from .base import CpuBase
+from .groups import reduce_by_key
 
 _BATCH_ITEMS = 1 << 16
 
@@ -35,8 +36,50 @@ def _batches(starts: Array, size: int) -> Iterator[slice]:
     """Yield runs of rows with at most ``size`` indices in all, or else one row."""
     first = 0
     while first < len(starts) - 1:
-        end = int(np.searchsorted(starts[: first + size + 1], starts[first] + size, "right")) - 1
-        yield slice(first, first := max(end, first + 1))
+        limit = starts.dtype.type(min(int(starts[first]) + size, int(starts[-1])))
+        end = first + max(int(starts[first + 1 : first + size + 1].searchsorted(limit, "right")), 1)
+        yield slice(first, end)
+        first = end
+
+
+def _by_key(
+    a: Any, indices: Array, offsets: Any, weights: Any, rows: Shape, how: Grouping
+) -> Array:
+    """Items that the kernel cannot read, or must pass over, are gathered a batch at a time."""
+    (op,), (dtype,), (fill,) = how[:3]
+    count, width = math.prod(rows), max(math.prod(how.further), 1)
+    result = _core.empty((count, *how.further), dtype)
+    _core.check_memory(8 * count)
+    # With slices of no width, the kernel only checks the indices.
+    nothing = np.empty((a.shape[0], 0)), indices, offsets, None, "sum", None
+    _in_kernel(*nothing, np.empty((count, 0)), shape=a.shape)
+    if finds_empty := fill is None and op in EXTREMES:
+        how = how._replace(
+            ops=(op, "count"), dtypes=(dtype, INT64), fills=(np.zeros((), dtype), None)
+        )
+    weights = None if weights is None else np.broadcast_to(weights, indices.shape)
+    starts = np.arange(count + 1) * indices.shape[-1] if offsets is None else offsets
+
+    def flat(array: Array, batch: slice) -> Array:
+        first, end = starts[batch.start], starts[batch.stop]
+        is_flat = array.ndim == 1 or array.flags.c_contiguous
+        return array.reshape(-1)[first:end] if is_flat else array.flat[first:end]
+
+    for batch in _batches(starts, max(_BATCH_ITEMS // width, 1)):
+        lengths = np.diff(starts[batch.start : batch.stop + 1])
+        _core.check_memory(8 * (2 + width) * int(lengths.sum()))
+        keys = np.arange(len(lengths)).repeat(lengths)
+        picks = flat(indices, batch).astype(INT64, copy=False)
+        result[batch], *counts = reduce_by_key(
+            a.take(picks) if isinstance(a, Entries) else a[picks],
+            {"rows": keys},
+            None if weights is None else flat(weights, batch),
+            lengths.shape,
+            how._replace(shape=keys.shape),
+        )
+        if finds_empty and not counts[0].all():
+            _require_filled(batch.start + int(counts[0].argmin()) // width, rows, op)
+    return result.reshape(rows + how.further)
 
 
 class TakeReduce(CpuBase):
@@ -56,7 +99,7 @@ class TakeReduce(CpuBase):
             a = a if skipnan and has_nan(a.items) else a.items
         if isinstance(a, Entries) or not has_kernel(a, op, dtype):
             how = Grouping((op,), (dtype,), (fill,), (), a.shape[1:], None, None, skipnan)
-            return self.deliver(self._by_key(a, indices, offsets, weights, rows, how), None, True)
+            return self.deliver(_by_key(a, indices, offsets, weights, rows, how), None, True)
         if weights is not None and op == "sum" and dtype.kind == "f":
             # The kernel would wrap the products of uint64 and signed integers.
             are_whole = a.dtype.kind in "iu" and weights.dtype.kind in "iu"
@@ -66,40 +109,3 @@ class TakeReduce(CpuBase):
         first_empty = _in_kernel(a, indices, offsets, weights, op, fill, by_row)
         _require_filled(first_empty if fill is None else -1, rows, op)
         return self.deliver(result, None, True)
-
-    def _by_key(
-        self, a: Any, indices: Array, offsets: Any, weights: Any, rows: Shape, how: Grouping
-    ) -> Array:
-        """Items that the kernel cannot read, or must pass over, are gathered a batch at a time."""
-        (op,), (dtype,), (fill,) = how[:3]
-        count, width = math.prod(rows), max(math.prod(how.further), 1)
-        # With slices of no width, the kernel only checks the indices.
-        nothing = np.empty((a.shape[0], 0)), indices, offsets, None, "sum", None
-        _in_kernel(*nothing, np.empty((count, 0)), shape=a.shape)
-        result = _core.empty((count, *how.further), dtype)
-        if finds_empty := fill is None and op in EXTREMES:
-            how = how._replace(
-                ops=(op, "count"), dtypes=(dtype, INT64), fills=(np.zeros((), dtype), None)
-            )
-        weights = None if weights is None else np.broadcast_to(weights, indices.shape)
-        starts = np.arange(count + 1) * indices.shape[-1] if offsets is None else offsets
-
-        def flat(array: Array, batch: slice) -> Array:
-            first, end = starts[batch.start], starts[batch.stop]
-            is_flat = array.ndim == 1 or array.flags.c_contiguous
-            return array.reshape(-1)[first:end] if is_flat else array.flat[first:end]
-
-        for batch in _batches(starts, max(_BATCH_ITEMS // width, 1)):
-            lengths = np.diff(starts[batch.start : batch.stop + 1])
-            _core.check_memory(8 * (2 + width) * int(lengths.sum()))
-            keys = np.arange(len(lengths)).repeat(lengths)
-            picks = flat(indices, batch).astype(INT64, copy=False)
-            result[batch], *counts = self.group_reduce(
-                a.take(picks) if isinstance(a, Entries) else a[picks],
-                {"rows": keys},
-                None if weights is None else flat(weights, batch),
-                how._replace(shape=keys.shape, groups=lengths.shape),
-            )
-            if finds_empty and not counts[0].all():
-                _require_filled(batch.start + int(counts[0].argmin()) // width, rows, op)
-        return result.reshape(rows + how.further)

@@ -31,7 +31,8 @@ class RaggedEngine(Find, Select, Shuffle):
         "shuffle": "use r = permutation(r) to reorder the rows, "
         "or r = permuted(r, axis=-1) to shuffle within them",
         "put_masked": "write r[mask] = values",
-        "take_reduce": "a must be dense, and so must the weights unless the indices are ragged",
+        "take_reduce": "a must be dense, as from asragged(a).to_dense(), and so must the weights "
+        "unless the indices are ragged",
     }
 
     def __init__(self, out: Any) -> None:
