@@ -1,6 +1,7 @@
 """bincount, group_reduce and unique on Dask arrays, against the same calls in memory."""
 
 import math
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -213,3 +214,20 @@ def test_the_weight_of_a_skipped_value_goes_with_it(odd):
     options["weights"][1] = odd
     means = ndsift.group_reduce(values, KEYS, "mean", 3, **options).compute()
     np.testing.assert_array_equal(means, [7, 5, math.nan])
+
+
+def test_objects_that_do_not_compare_with_zero():
+    words = np.array(["b", "c", "a", "f", "e", "d"], object)
+    ops = "min", "argmax", "sum"
+    expected = ndsift.group_reduce(words, KEYS.compute(), ops, 4, empty=-1)
+    assert_alike(ndsift.group_reduce(words, KEYS, ops, 4, empty=-1), expected)
+
+
+@pytest.mark.parametrize("skipnan", [False, True])
+def test_a_weighted_mean_of_decimals(skipnan):
+    values, options = (
+        np.array([*map(Decimal, "143587")]),
+        {"weights": [1, 1, 2, 1, 1, 1], "skipnan": skipnan},
+    )
+    means = ndsift.group_reduce(values, KEYS, "mean", 3, **options).compute()
+    assert list(map(repr, means)) == [repr(Decimal(each)) for each in ("6", "5", "3.5")]

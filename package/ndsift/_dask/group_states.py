@@ -82,10 +82,11 @@ def state_of(values: Array, keys: Keys, weights: Array | None, how: Grouping) ->
     if "mean" in sums and sums["mean"] != dtypes["sum"]:
         found["mean"] = _reduced(values, keys, weights, {"sum": sums["mean"]}, how)["sum"]
     if "mean" in sums and weights is not None:
-        counted = np.broadcast_to(True, values.shape)
+        one = np.ones((), own if own.hasobject else np.float32)  # decimals do not mix with floats
+        counted = np.broadcast_to(one, values.shape)
         if how.skipnan:  # a zero would not cancel a weight that is NaN or infinite
-            counted = where(is_nan(values), np.float32(math.nan), np.float32(1))
-        found["divisor"] = _reduced(counted, keys, weights, {"sum": FLOAT64}, how)["sum"]
+            counted = np.where(is_nan(values), math.nan, one)
+        found["divisor"] = _reduced(counted, keys, weights, {"sum": _wide(one.dtype)}, how)["sum"]
     return found
 
 
@@ -99,6 +100,8 @@ def _among_filled(states: Sequence[State], field: str, op: str) -> Array:
     like = states[0][field]
     values = np.stack([state[field].reshape(-1) for state in states], dtype=like.dtype)
     is_filled = np.stack([state["count"].reshape(-1) > 0 for state in states])
+    if like.dtype.hasobject and is_filled.any():  # objects may not compare with an empty one's zero
+        values[~is_filled] = values[is_filled][:1]
     keys = {"keys": where(is_filled, np.arange(like.size, dtype=narrowest_index(like.size)), -1)}
     how = Grouping((), (), (), values.shape, (), (like.size,), -1, False)
     dtype = INT64 if op in POSITIONS else like.dtype
