@@ -21,7 +21,7 @@ else()
     -ffp-contract=off # a fused multiply-add rounds differently, and not every CPU has one
     $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed> # a loop hint is only a hint
     $<$<C_COMPILER_ID:GNU>:-fno-loop-unroll-and-jam>) # it can stop a loop from being vectorised
-  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(avx2_flags -mavx2 -mbmi -mbmi2 -mpopcnt -mf16c)
   if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # It spills vectors with aligned moves, to a stack that it aligns to only 16 bytes.
     list(APPEND avx2_flags -Wa,-muse-unaligned-vector-move)

@@ -28,18 +28,20 @@ NDS_INLINE float nds_float_of_half(uint32_t bits) {
     return nds_float_of(result | (bits & 0x8000) << 16);
 }
 
-/* The nearest float of two bytes to the double with these bits, with ties to even. */
+/* The nearest float of two bytes to the double with these bits, with ties to even. Of their lower
+ * half it matters only whether any is set. With 32 bits and no branch, loops over it vectorise. */
 NDS_INLINE uint16_t nds_short_float_of(uint64_t bits, int fraction_bits) {
-    const int64_t infinity = INT16_MAX >> fraction_bits << fraction_bits, one = INT64_C(1) << 52;
-    int64_t magnitude = (int64_t)(bits & INT64_MAX), digits = magnitude % one + one;
-    if (magnitude > 0x7FF * one) {
-        return (uint16_t)(infinity | 1 << (fraction_bits - 1));
-    }
-    int64_t exponent = magnitude / one - 1023 + (infinity >> fraction_bits) / 2;
-    int64_t dropped = nds_min(52 - fraction_bits + nds_max(1 - exponent, 0), 62);
-    digits = (digits + (INT64_C(1) << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;
-    magnitude = nds_min((nds_max(exponent - 1, 0) << fraction_bits) + digits, infinity);
-    return (uint16_t)((uint64_t)magnitude | bits >> 63 << 15);
+    const int32_t infinity = INT16_MAX >> fraction_bits << fraction_bits, one = 1 << 20;
+    uint32_t upper = (uint32_t)(bits >> 32) | ((uint32_t)bits != 0);
+    int32_t magnitude = (int32_t)(upper & INT32_MAX), digits = (magnitude & (one - 1)) + one;
+    int32_t exponent = (magnitude >> 20) - 1023 + (infinity >> fraction_bits) / 2;
+    int32_t dropped = 20 - fraction_bits + (exponent < 1 ? 1 - exponent : 0);
+    dropped = dropped < 30 ? dropped : 30;
+    digits = (digits + (1 << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;
+    int32_t number = ((exponent > 1 ? exponent - 1 : 0) << fraction_bits) + digits;
+    number = (number < infinity ? number : infinity) | (int32_t)(upper >> 31 << 15);
+    int32_t quiet_nan = infinity | 1 << (fraction_bits - 1);
+    return (uint16_t)(number ^ ((number ^ quiet_nan) & -(int32_t)(magnitude > 0x7FF * one)));
 }
 
 #endif

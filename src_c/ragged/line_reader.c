@@ -7,6 +7,7 @@
 #include "simd/copy.h"
 #include "simd/integers.h"
 #include "simd/masks.h"
+#include "simd/picks.h"
 
 enum { PICK_COST = 16, MISS_COST = 48, LONG_LINE = 96 };
 
@@ -22,6 +23,18 @@ static nds_addend type_of(const nds_view *view, nds_element_use use) {
                                                               : NDS_ADD_INTEGERS;
 }
 
+static bool holds_short_floats(const nds_view *view) {
+    return view->width == 2 && (view->kind == NDS_FLOAT || view->kind == NDS_BFLOAT);
+}
+
+/* The type of picked lines where they lie. */
+static nds_addend picked_type(const nds_view *view, nds_element_use use) {
+    if (use != NDS_AS_REALS || !holds_short_floats(view)) {
+        return type_of(view, use);
+    }
+    return view->kind == NDS_FLOAT ? NDS_ADD_HALVES : NDS_ADD_BFLOATS;
+}
+
 static bool is_native(const nds_view *view, nds_kind kind) {
     return !view->swapped && view->kind == kind && view->width >= 4;
 }
@@ -33,9 +46,10 @@ void nds_line_source_init(nds_line_source *source, const nds_array *values, bool
     source->inner = flat ? 1 : nds_shape_size(values->ndim - 1, values->shape + 1);
     source->use = use;
     source->picked = indices, source->weighted = weights;
-    bool searches_picks = indices && use == NDS_AS_BITS && elements->kind != NDS_BOOL;
+    bool picks_as_they_are =
+        indices && (use == NDS_AS_BITS ? elements->kind != NDS_BOOL : holds_short_floats(elements));
     source->in_place = elements->contiguous && !elements->swapped &&
-                       (searches_picks || needs_no_conversion(elements, use)) &&
+                       (picks_as_they_are || needs_no_conversion(elements, use)) &&
                        !(indices && source->inner == 1);
     source->ahead = 0;
     nds_atomic_store(&source->first_bad, NDS_NO_FAULT);
@@ -105,7 +119,7 @@ nds_lines nds_pick_lines(nds_line_source *source, nds_patch part, int64_t *picks
     return (nds_lines){.items = view->data + (view->contiguous ? part.column * view->width : 0),
                        .step = source->item_step,
                        .columns = part.columns,
-                       .type = type_of(view, source->use),
+                       .type = picked_type(view, source->use),
                        .picks = picks,
                        .ahead = source->ahead};
 }
@@ -125,7 +139,7 @@ __attribute__((noinline)) static void gather_elements(const nds_view *view, nds_
                                                       nds_patch part, char *out) {
     int64_t width = view->width, bytes = part.columns * width;
     if (view->contiguous) {
-        NDS_SIMD(lines)->gather(out, bytes, &table, part.count, bytes);
+        NDS_SIMD(picks)->gather(out, bytes, &table, part.count, bytes);
         return;
     }
     int64_t step = nds_walk_inner(&view->walk).step[NDS_SRC];
@@ -145,7 +159,7 @@ __attribute__((noinline)) static void gather_elements(const nds_view *view, nds_
     }
     for (int64_t i = 0; i < part.columns; i++) {
         table.items = view->data + nds_walk_offset(&view->walk, part.column + i);
-        NDS_SIMD(lines)->gather(out + i * width, bytes, &table, part.count, width);
+        NDS_SIMD(picks)->gather(out + i * width, bytes, &table, part.count, width);
     }
 }
 
@@ -155,7 +169,7 @@ static nds_lines stage(const nds_line_source *source, const char *items, nds_pat
     lines.items = convert(&source->elements, source->use, items, part.count * part.columns,
                           buffers->raw, buffers->converted);
     if (source->weighted) {
-        NDS_SIMD(lines)->weigh(buffers->converted, &lines, part.count,
+        NDS_SIMD(picks)->weigh(buffers->converted, &lines, part.count,
                                read_weights(source, part, buffers),
                                type_of(&source->weights, source->use));
         lines.items = (const char *)buffers->converted;
@@ -194,7 +208,7 @@ bool nds_sum_raw_rows(const nds_line_source *source, int64_t first_row, int64_t 
                       int64_t count, nds_total *totals) {
     nds_raw_picks picks;
     return source->raw && length > 0 && find_raw_picks(source, first_row, length, &picks) &&
-           NDS_SIMD(lines)->sum_reals(totals, &picks, length, count);
+           NDS_SIMD(picks)->sum_reals(totals, &picks, length, count);
 }
 
 /* Fails likewise. */
@@ -202,7 +216,7 @@ static bool gather_raw(const nds_line_source *source, nds_patch part, nds_total 
     nds_raw_picks picks;
     return source->indices.contiguous && (!source->weighted || source->weights.contiguous) &&
            find_raw_picks(source, part.first, 1, &picks) &&
-           NDS_SIMD(lines)->gather_reals(out, &picks, part.count);
+           NDS_SIMD(picks)->gather_reals(out, &picks, part.count);
 }
 
 static nds_lines read_picked(nds_line_source *source, nds_patch part, nds_line_buffers *buffers) {

@@ -4,6 +4,7 @@
 #include "ragged/rows.h"
 #include "runtime/float_mode.h"
 #include "runtime/status.h"
+#include "simd/picks.h"
 
 enum { ROW_BATCH = 256 };
 
@@ -27,7 +28,7 @@ static int64_t find_dots(const void *context, nds_range range) {
         }
         nds_lines lines = nds_pick_lines(
             job->source, (nds_patch){first, offsets[count] - first, 0, columns}, picks);
-        NDS_SIMD(lines)->dots(job->out + first, &lines,
+        NDS_SIMD(picks)->dots(job->out + first, &lines,
                               job->vectors + row * columns * job->source->elements.width, offsets,
                               count);
     }

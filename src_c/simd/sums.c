@@ -108,8 +108,9 @@ NDS_INLINE void divide_run(nds_total *totals, int64_t row, int64_t n, double div
         totals[row].real /= divisor;
         return;
     }
-    for (int64_t i = row * n; i < (row + 1) * n; i++) {
-        totals[i].real /= divisor;
+    double *reals = &totals[row * n].real; /* GCC vectorises no loop over a union's members. */
+    for (int64_t i = 0; i < n; i++) {
+        reals[i] /= divisor;
     }
 }
 
@@ -124,10 +125,10 @@ static void store_reals(char *out, nds_total *totals, const int64_t *offsets, in
     for (int64_t row = 0; offsets && row < count; row++) {
         divide_run(totals, row, n, (double)(offsets[row + 1] - offsets[row]));
     }
+    const int fraction_bits = kind == NDS_BFLOAT ? 7 : 10; /* of a float of two bytes */
     /* CPUs differ in which NaN a sum gives. */
     for (int64_t i = 0; width == 2 && i < count * n; i++) {
-        nds_store16(out + 2 * i,
-                    nds_short_float_of(totals[i].integer, kind == NDS_BFLOAT ? 7 : 10));
+        nds_store16(out + 2 * i, nds_short_float_of(totals[i].integer, fraction_bits));
     }
     for (int64_t i = 0; width == 4 && i < count * n; i++) {
         float value = (float)totals[i].real;

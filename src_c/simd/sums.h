@@ -6,7 +6,14 @@
 #include "simd/tiers/tiers.h"
 
 /* What the sums can read. Floats are added as doubles, and integers wrap. */
-typedef enum { NDS_ADD_FLOATS, NDS_ADD_DOUBLES, NDS_ADD_INTEGERS } nds_addend;
+typedef enum {
+    NDS_ADD_FLOATS,
+    NDS_ADD_DOUBLES,
+    NDS_ADD_INTEGERS,
+    /* These two are only for the picked lines of simd/lines.h. */
+    NDS_ADD_HALVES,
+    NDS_ADD_BFLOATS,
+} nds_addend;
 
 /* Calls an NDS_INLINE `body` with `type` as its last argument, as a constant. */
 #define NDS_BY_ADDEND(type, body, ...)                                                             \
@@ -17,7 +24,7 @@ typedef enum { NDS_ADD_FLOATS, NDS_ADD_DOUBLES, NDS_ADD_INTEGERS } nds_addend;
     }
 
 NDS_INLINE int64_t nds_addend_width(nds_addend type) {
-    return type == NDS_ADD_FLOATS ? 4 : 8;
+    return type >= NDS_ADD_HALVES ? 2 : type == NDS_ADD_FLOATS ? 4 : 8;
 }
 
 typedef union {

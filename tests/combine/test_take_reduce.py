@@ -85,6 +85,25 @@ def test_sums_have_the_bits_of_ragged_sums_on_any_tier_threads_and_layout(rng, i
                     assert_same(take_reduce(table, rows, "sum", weights=weights), weighted)
 
 
+@pytest.mark.filterwarnings("ignore:invalid value", "ignore:overflow")
+@pytest.mark.parametrize("dtype", ["f2", "bfloat16", "f4", "f8"])
+def test_every_width_of_floats(every_runtime, rng, dtype):
+    dtype = pytest.importorskip("ml_dtypes").bfloat16 if dtype == "bfloat16" else dtype
+    wide = rng.normal(size=(50, 270)) * 10.0 ** rng.integers(-7, 4, (50, 270))
+    wide[0, ::5], wide[1, ::7] = np.inf, np.nan
+    wide = wide.astype(dtype)
+    rows = Ragged.from_lengths(rng.integers(50, size=1120), [9, 0, 1, 1100, 10])
+    for weights in None, rng.normal(size=1120).astype(dtype):
+        # A table of doubles, each column of which is a stride apart, goes through other loops.
+        factors = None if weights is None else weights.astype("f8")
+        exact = take_reduce(np.asfortranarray(wide, "f8"), rows, "sum", weights=factors)
+        expected = exact.astype(dtype)
+        for width in [*range(2, 140), 259, 270]:
+            found = take_reduce(wide[:, :width], rows, "sum", weights=weights)
+            assert found.dtype == dtype
+            np.testing.assert_array_equal(found.astype("f8"), expected[:, :width].astype("f8"))
+
+
 @pytest.mark.parametrize("shape", [(7,), (0,), (700, 8), (3, 4, 5), (2, 3000), (4, 0), (0, 3)])
 def test_dense_indices_are_rows_of_one_length(every_runtime, rng, shape):
     indices = any_layout(rng, rng.integers(-50, 50, shape))

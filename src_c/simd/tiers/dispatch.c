@@ -29,10 +29,10 @@ static int count_tiers(void) {
     __cpuid(top, 0);
     __cpuid(basic, 1);
     __cpuidex(extended, 7, 0);
-    /* POPCNT, OSXSAVE and FMA; the system saves YMM; BMI1, AVX2 and BMI2. */
-    bool avx2 = top[0] >= 7 && has_all((unsigned)basic[2], 1u << 23 | 1u << 27 | 1u << 12) &&
-                has_all(_xgetbv(0), 0x06) &&
-                has_all((unsigned)extended[1], 1u << 3 | 1u << 5 | 1u << 8);
+    /* POPCNT, OSXSAVE, FMA and F16C; the system saves YMM; BMI1, AVX2 and BMI2. */
+    bool avx2 =
+        top[0] >= 7 && has_all((unsigned)basic[2], 1u << 23 | 1u << 27 | 1u << 12 | 1u << 29) &&
+        has_all(_xgetbv(0), 0x06) && has_all((unsigned)extended[1], 1u << 3 | 1u << 5 | 1u << 8);
     /* The system saves ZMM; F, DQ, CD, BW and VL; VBMI and VBMI2. */
     bool avx512 =
         avx2 && has_all(_xgetbv(0), 0xE0) &&
@@ -41,10 +41,13 @@ static int count_tiers(void) {
     return 1 + avx2 + avx512;
 }
 #elif defined(NDS_X86_TIERS)
+#include <cpuid.h>
 #define HAS __builtin_cpu_supports
 static int count_tiers(void) {
     __builtin_cpu_init();
-    bool avx2 = HAS("avx2") && HAS("bmi") && HAS("bmi2") && HAS("popcnt");
+    unsigned other, features; /* Clang before 19 has no name for F16C. */
+    bool f16c = __get_cpuid(1, &other, &other, &features, &other) && (features & bit_F16C);
+    bool avx2 = HAS("avx2") && HAS("bmi") && HAS("bmi2") && HAS("popcnt") && f16c;
     bool avx512 = avx2 && HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") &&
                   HAS("avx512vbmi") && HAS("avx512vbmi2");
     return 1 + avx2 + avx512;

@@ -9,6 +9,7 @@
 
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+#include <simde/x86/f16c.h>
 
 #define __mmask8 uint8_t
 #define __mmask16 uint16_t
