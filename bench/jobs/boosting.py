@@ -14,14 +14,15 @@ ROWS, FEATURES, BINS, LEAVES = 1_000_000, 28, 256, 8
 
 @compiled
 def _histogram_loop(bins: Any, leaves: Any, gradients: Any, parts: int) -> Any:
-    sums = np.zeros((parts, LEAVES, FEATURES, BINS, 2))
+    """The spare bins keep the features out of each other's sets of the cache."""
+    sums = np.zeros((parts, LEAVES, FEATURES, BINS + 4, 2))
     for part in prange(parts):
         for row in range(part * ROWS // parts, (part + 1) * ROWS // parts):
             own, first, second = sums[part, leaves[row]], gradients[row, 0], gradients[row, 1]
             for feature in range(FEATURES):
                 own[feature, bins[row, feature], 0] += first
                 own[feature, bins[row, feature], 1] += second
-    return sums.sum(0)
+    return sums.sum(0)[:, :, :BINS]
 
 
 def histograms() -> Work:

@@ -16,7 +16,8 @@ def compare(draw: Inputs) -> Trial:
     op: Literal[">", "=="] = draw.pick([">", "=="], ">")
     b = True if a.dtype == bool else 100
     theirs = partial(operator.gt if op == ">" else operator.eq, a, b)
-    return Trial(partial(ndsift.compare, a, op, b), [theirs], a.size // 8)
+    bools = a.size if a.dtype.kind == "c" and op == ">" else 0  # as docs/masks.md has it
+    return Trial(partial(ndsift.compare, a, op, b), [theirs], a.size // 8 + bools)
 
 
 def count_of_mask(draw: Inputs) -> Trial:
