@@ -29,7 +29,9 @@ static bool read_coordinate(const nds_keys *keys, int axis, int64_t first, int64
                                          keys->bounds[axis]);
 }
 
-static bool read_later_coordinates(const nds_keys *keys, int64_t first, int64_t n, int64_t *out) {
+/* Not inlined, which keeps its locals off the stack of the other ways to read. */
+static NDS_NOINLINE bool read_later_coordinates(const nds_keys *keys, int64_t first, int64_t n,
+                                                int64_t *out) {
     int64_t coordinates[NDS_BATCH];
     for (int axis = 1; axis < keys->count; axis++) {
         if (!read_coordinate(keys, axis, first, n, coordinates)) {
@@ -41,8 +43,9 @@ static bool read_later_coordinates(const nds_keys *keys, int64_t first, int64_t 
 }
 
 bool nds_read_keys(const nds_keys *keys, int64_t first, int64_t n, int64_t *out) {
+    nds_tuple tuple = {keys->views, keys->bounds, keys->count};
     if (keys->count > 1 && !nds_leaves_keys_out(keys) &&
-        nds_read_plain_tuple(keys, first, n, out)) {
+        nds_read_plain_tuple(&tuple, first, n, out)) {
         return true;
     }
     return read_coordinate(keys, 0, first, n, out) &&

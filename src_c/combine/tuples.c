@@ -25,7 +25,7 @@ static variation variation_of(const nds_walk *walk, int64_t length) {
 }
 
 /* The length of the lines of the last broadcast coordinate, or 0 if there is none. */
-static int64_t line_length(const nds_keys *keys) {
+static int64_t line_length(const nds_tuple *keys) {
     for (int axis = keys->count - 1; axis >= 0; axis--) {
         const nds_walk *walk = &keys->views[axis].walk;
         if (variation_of(walk, nds_walk_inner(walk).extent) != BY_KEY) {
@@ -47,7 +47,7 @@ static void view_line_starts(nds_view *starts, const nds_view *view) {
 }
 
 /* Adds up the coordinates that vary in one way, for `n` keys, lines or columns. */
-static bool add_coordinates(const nds_keys *keys, variation kind, int64_t length, int64_t first,
+static bool add_coordinates(const nds_tuple *keys, variation kind, int64_t length, int64_t first,
                             int64_t n, int64_t *totals) {
     uint64_t scale = 1;
     for (int axis = keys->count - 1; axis >= 0; scale *= (uint64_t)keys->bounds[axis--]) {
@@ -68,7 +68,7 @@ static bool add_coordinates(const nds_keys *keys, variation kind, int64_t length
     return true;
 }
 
-static bool read_broadcast(const nds_keys *keys, int64_t length, int64_t first, int64_t n,
+static bool read_broadcast(const nds_tuple *keys, int64_t length, int64_t first, int64_t n,
                            int64_t *out) {
     int64_t by_line[MOST_LINES], by_column[LONGEST_PATTERN + NDS_PATTERN_SLACK];
     int64_t line = first / length, column = first % length,
@@ -84,7 +84,7 @@ static bool read_broadcast(const nds_keys *keys, int64_t length, int64_t first, 
     return true;
 }
 
-bool nds_read_plain_tuple(const nds_keys *keys, int64_t first, int64_t n, int64_t *out) {
+bool nds_read_plain_tuple(const nds_tuple *keys, int64_t first, int64_t n, int64_t *out) {
     int64_t length = line_length(keys);
     if (length == 0) {
         memset(out, 0, (size_t)n * sizeof *out);

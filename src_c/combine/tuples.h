@@ -2,9 +2,16 @@
 #ifndef NDS_TUPLES_H
 #define NDS_TUPLES_H
 
-#include "combine/keys.h"
+#include "array/view.h"
 
-/* Does what nds_read_keys() does. Returns false if the keys are not of that kind. */
-bool nds_read_plain_tuple(const nds_keys *keys, int64_t first, int64_t n, int64_t *out);
+typedef struct {
+    const nds_view *views; /* one for each coordinate */
+    const int64_t *bounds;
+    int count;
+} nds_tuple;
+
+/* Fills `out` with up to NDS_BATCH keys from `first` on, as flat C-order indices within the bounds.
+ * Returns false if the keys are not of that kind. */
+bool nds_read_plain_tuple(const nds_tuple *keys, int64_t first, int64_t n, int64_t *out);
 
 #endif

@@ -135,8 +135,8 @@ static const char *read_weights(const nds_line_source *source, nds_patch part,
 }
 
 /* Not inlined, which keeps its locals off the stack of the other ways to read. */
-__attribute__((noinline)) static void gather_elements(const nds_view *view, nds_lines table,
-                                                      nds_patch part, char *out) {
+static NDS_NOINLINE void gather_elements(const nds_view *view, nds_lines table, nds_patch part,
+                                         char *out) {
     int64_t width = view->width, bytes = part.columns * width;
     if (view->contiguous) {
         NDS_SIMD(picks)->gather(out, bytes, &table, part.count, bytes);

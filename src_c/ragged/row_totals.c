@@ -136,9 +136,8 @@ static void store(totals_job *job, nds_total *totals, results some) {
 
 /* For packed items of 4 or 8 bytes. Vectors run along each row, since it has only one column. It
  * is not inlined, which keeps its locals off the stack of the other methods. */
-__attribute__((noinline)) static void search_rows(const totals_job *job, nds_total *totals,
-                                                  const char *items, const int64_t *offsets,
-                                                  int64_t count) {
+static NDS_NOINLINE void search_rows(const totals_job *job, nds_total *totals, const char *items,
+                                     const int64_t *offsets, int64_t count) {
     _Static_assert(BLOCK * 8 <= NDS_LONGEST_LANE, "a block must be searched at once");
     const int64_t width = job->by.width;
     for (int64_t row = 0; row < count; row++) {

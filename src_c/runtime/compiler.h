@@ -33,6 +33,7 @@ NDS_INLINE uint64_t nds_multiply_high(uint64_t a, uint64_t b) {
 #elif defined(_MSC_VER)
 #include <intrin.h>
 #define NDS_INLINE static __forceinline
+#define NDS_NOINLINE __declspec(noinline)
 #define NDS_UNLIKELY(condition) (condition)
 #define NDS_INDEPENDENT __pragma(loop(ivdep))
 #ifdef _M_X64
@@ -75,6 +76,7 @@ NDS_INLINE uint64_t nds_multiply_high(uint64_t a, uint64_t b) {
 
 #else
 #define NDS_INLINE static inline __attribute__((always_inline))
+#define NDS_NOINLINE __attribute__((noinline))
 #define NDS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #ifdef __clang__
 #define NDS_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

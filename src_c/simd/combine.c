@@ -215,12 +215,13 @@ NDS_INLINE void update_as(const nds_updates *updates, nds_step step, nds_key_kin
     }
 }
 
+/* Each variant's loops are a function of their own, which compiles far more quickly. */
 #define STEP(step, width)                                                                          \
-    static APART void update_##step##_##width(const nds_updates *u) {                              \
+    static NDS_NOINLINE void update_##step##_##width(const nds_updates *u) {                       \
         update_as(u, step, NDS_KEY_INTEGER, width);                                                \
     }
 #define RANKED(kind, width)                                                                        \
-    static APART void update_##kind##_##width(const nds_updates *u) {                              \
+    static NDS_NOINLINE void update_##kind##_##width(const nds_updates *u) {                       \
         update_as(u, NDS_STEP_KEEP_BEST, kind, width);                                             \
     }
 #define EVERY_STEP EVERY_COMMON_STEP STEP(NDS_STEP_ADD_TOTAL, 4) STEP(NDS_STEP_ADD_TIMES, 16)

@@ -61,8 +61,10 @@ NDS_INLINE bool update_by_width(nds_updates u, nds_raw_keys keys, variant of, in
 }
 
 #define EVERY_STEP EVERY_COMMON_STEP STEP(NDS_STEP_COPY, 8)
+/* Each variant's loops are a function of their own, which compiles far more quickly. */
 #define STEP(step, bytes)                                                                          \
-    static APART bool update_##step##_##bytes(const nds_updates *u, const nds_raw_keys *keys) {    \
+    static NDS_NOINLINE bool update_##step##_##bytes(const nds_updates *u,                         \
+                                                     const nds_raw_keys *keys) {                   \
         const variant of = {step, bytes, NDS_KEY_INTEGER, false, 1};                               \
         return keys->width == 4 ? update_by_width(*u, *keys, of, 4)                                \
                                 : update_by_width(*u, *keys, of, 8);                               \

@@ -5,13 +5,6 @@
 #include "simd/integers.h"
 #include "simd/updates.h"
 
-/* Keeps each variant's loops in a function of their own, which compiles far more quickly. */
-#ifdef _MSC_VER
-#define APART __declspec(noinline)
-#else
-#define APART __attribute__((noinline))
-#endif
-
 /* If none of so many values would win, a branch beats a store. */
 enum { TRIED = 16 };
 
