@@ -1,6 +1,5 @@
 #include "simd/lines.h"
 
-#include "simd/line_items.h"
 #if TIER_AVX512
 #include "simd/tiers/avx512/reals.h"
 #elif TIER_AVX2
@@ -39,7 +38,7 @@ NDS_INLINE void add_vectors(nds_total *totals, nds_lines lines, stretch row, int
                             : reals_load((const char *)(totals + COLUMN(i)), NDS_ADD_DOUBLES);
     }
     for (int64_t line = row.first; line < row.end; line++) {
-        const char *items = line_at(lines, line, count * PER_VECTOR * width, of.picked);
+        const char *items = nds_line_at(lines, line, count * PER_VECTOR * width, of.picked);
         reals weight = reals_repeat(of.weighted ? lines.weights[line].real : 0);
 #pragma GCC unroll 16
         for (int i = 0; i < count; i++) {
@@ -70,14 +69,15 @@ NDS_INLINE void add_columns(nds_total *totals, nds_lines lines, stretch row, int
         integer[i] = row.fresh ? 0 : totals[i].integer;
     }
     for (int64_t line = row.first; line < row.end; line++) {
-        const char *items = line_at(lines, line, columns * nds_addend_width(of.type), of.picked);
+        const char *items =
+            nds_line_at(lines, line, columns * nds_addend_width(of.type), of.picked);
         nds_total weight = of.weighted ? lines.weights[line] : (nds_total){0};
 #pragma GCC unroll 8
         for (int i = 0; i < columns; i++) {
             if (of.type == NDS_ADD_INTEGERS) {
                 integer[i] += nds_load64(items + 8 * i) * (of.weighted ? weight.integer : 1);
             } else {
-                double value = real_at(items, i, of.type);
+                double value = nds_real_at(items, i, of.type);
                 real[i] += of.weighted ? weight.real * value : value;
             }
         }
@@ -101,7 +101,7 @@ NDS_INLINE void add_columns(nds_total *totals, nds_lines lines, stretch row, int
             keys[i] = nds_key_of##bits(best[i], by);                                               \
         }                                                                                          \
         for (int64_t line = row.first; line < row.end; line++) {                                   \
-            const char *items = line_at(lines, line, columns * (bits / 8), picked);                \
+            const char *items = nds_line_at(lines, line, columns * (bits / 8), picked);            \
             for (int i = 0; i < columns; i++) {                                                    \
                 int##bits##_t item = (int##bits##_t)nds_load##bits(items + i * (bits / 8));        \
                 int##bits##_t key = nds_key_of##bits(item, by);                                    \
@@ -272,7 +272,7 @@ static void add_times(nds_time_sum *totals, const nds_lines *given, const int64_
             nds_time_sum sum = fresh ? nds_time_sum_of(0) : *totals;
             lines.items = given->items + 8 * column;
             for (int64_t line = first; line < end; line++) {
-                int64_t time = (int64_t)nds_load64(line_at(lines, line, 8, lines.picks));
+                int64_t time = (int64_t)nds_load64(nds_line_at(lines, line, 8, lines.picks));
                 sum = nds_add_times(sum, nds_time_sum_of(time));
             }
             *totals = sum;

@@ -4,22 +4,8 @@
 #ifndef NDS_SIMD_LINES_H
 #define NDS_SIMD_LINES_H
 
+#include "simd/line_items.h"
 #include "simd/reducers.h"
-#include "simd/sums.h"
-
-enum { NDS_MOST_LINES_AHEAD = 64 };
-
-/* Line i starts at `items + i * step`, or with `picks` at `items + picks[i] * step`. Its elements
- * are contiguous. */
-typedef struct {
-    const char *items;
-    int64_t step;
-    int64_t columns;
-    nds_addend type;
-    const int64_t *picks;     /* NDS_MOST_LINES_AHEAD more follow those that are used */
-    const nds_total *weights; /* NULL, or with `picks` a factor for each line of a sum */
-    int64_t ahead;            /* how many picks ahead to prefetch, or 0 */
-} nds_lines;
 
 /* Row r has the lines from offsets[r] - offsets[0] on, and the totals from r * columns on. A loop
  * goes on from what the totals hold, or with `fresh` starts them anew. */

@@ -1,13 +1,12 @@
 #include "simd/picks.h"
 
 #include "array/pin.h"
-#include "simd/line_items.h"
 
 NDS_INLINE void gather_as(char *restrict out, int64_t out_step, nds_lines lines, int64_t n,
                           int64_t width) {
     if (lines.ahead) {
         for (int64_t i = 0; i < n; i++) {
-            nds_copy_item(out + i * out_step, line_at(lines, i, width, true), width);
+            nds_copy_item(out + i * out_step, nds_line_at(lines, i, width, true), width);
         }
         return;
     }
@@ -36,7 +35,7 @@ NDS_INLINE void weigh_element(nds_total *out, const char *items, int64_t i, cons
     if (type == NDS_ADD_INTEGERS) {
         out[i].integer = nds_load64(weights + 8 * line) * nds_load64(items + 8 * i);
     } else {
-        out[i].real = real_at(weights, line, weight_type) * real_at(items, i, type);
+        out[i].real = nds_real_at(weights, line, weight_type) * nds_real_at(items, i, type);
     }
 }
 
@@ -72,10 +71,10 @@ NDS_INLINE bool next_real(double *value, nds_raw_picks *of, bool weighted) {
     if (NDS_UNLIKELY(index >= (uint64_t)of->bound)) {
         return false;
     }
-    *value = real_at(of->table + (int64_t)index * of->step, 0, of->type);
+    *value = nds_real_at(of->table + (int64_t)index * of->step, 0, of->type);
     of->indices.data += of->indices.step;
     if (weighted) {
-        *value *= real_at(of->weights.data, 0, of->weight_type);
+        *value *= nds_real_at(of->weights.data, 0, of->weight_type);
         of->weights.data += of->weights.step;
     }
     return true;
@@ -183,7 +182,7 @@ NDS_INLINE double dot(const char *a, const char *b, int64_t n, nds_addend type) 
         for (; done + SLOTS <= n; done += SLOTS) {
 #pragma GCC unroll 1
             for (int i = 0; i < SLOTS; i++) {
-                slots[i] += real_at(a, done + i, type) * real_at(b, done + i, type);
+                slots[i] += nds_real_at(a, done + i, type) * nds_real_at(b, done + i, type);
             }
         }
 #pragma GCC unroll 4
@@ -195,7 +194,7 @@ NDS_INLINE double dot(const char *a, const char *b, int64_t n, nds_addend type) 
         total = slots[0];
     }
     for (; done < n; done++) {
-        total += real_at(a, done, type) * real_at(b, done, type);
+        total += nds_real_at(a, done, type) * nds_real_at(b, done, type);
     }
     return total;
 }
@@ -205,7 +204,7 @@ NDS_INLINE void dots_as(double *out, nds_lines lines, const char *vectors, const
     int64_t bytes = lines.columns * nds_addend_width(type);
     for (int64_t row = 0, i = 0; row < count; row++, vectors += bytes) {
         for (int64_t end = offsets[row + 1] - offsets[0]; i < end; i++) {
-            const char *line = line_at(lines, i, nds_min(bytes, 8 * NDS_CACHE_LINE), true);
+            const char *line = nds_line_at(lines, i, nds_min(bytes, 8 * NDS_CACHE_LINE), true);
             out[i] = dot(line, vectors, lines.columns, type);
         }
     }

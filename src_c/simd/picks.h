@@ -3,7 +3,7 @@
 #define NDS_SIMD_PICKS_H
 
 #include "array/grid.h"
-#include "simd/lines.h"
+#include "simd/line_items.h"
 
 /* Single floats or doubles, which the caller's own indices pick from a table. The indices are
  * native, and so are the weights, unless their data is NULL. A grid's lines are the rows. */
