@@ -15,6 +15,8 @@ from support.process import linux_only, run_python
 ROOT = Path(__file__).parents[2]
 HEADER = Path(ndsift.get_include(), "ndsift.h").read_text()
 PUBLIC = set(re.findall(r"\nNDS_API [^;(]*?(nds_\w+)\(", HEADER))
+# The library compiles in half the time of a release build, and a quarter of that with no flags.
+QUICK_BUILD = "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_C_FLAGS=-O1"
 
 
 def run(*command, **options):
@@ -59,7 +61,7 @@ def test_numba():
 def test_find_package(tmp_path, shared):
     prefix = tmp_path / "prefix"
     settings = f"-DBUILD_SHARED_LIBS={shared}", "-DCMAKE_DISABLE_FIND_PACKAGE_Python=ON"
-    build(ROOT, tmp_path / "library", *settings)
+    build(ROOT, tmp_path / "library", *settings, *(QUICK_BUILD if shared else ()))
     run("cmake", "--install", tmp_path / "library", "--prefix", prefix)
     build(ROOT / "examples/c_program", tmp_path / "program", f"-DCMAKE_PREFIX_PATH={prefix}")
     assert_shuffles_as_python_does(tmp_path / "program/split")
@@ -83,7 +85,7 @@ def test_add_subdirectory_from_cxx(tmp_path):
         target_compile_options(split PRIVATE -Wall -Wextra -Wpedantic -Werror)
         target_link_libraries(split PRIVATE ndsift::ndsift)
     """)
-    build(tmp_path, tmp_path / "build")
+    build(tmp_path, tmp_path / "build", *QUICK_BUILD)
     assert_shuffles_as_python_does(tmp_path / "build/split")
 
 
