@@ -231,7 +231,7 @@ def local_cluster(worker_bytes: int) -> Iterator[None]:
             threads_per_worker=1,
             memory_limit=worker_bytes,
             host="127.0.0.1",
-            dashboard_address=None,
+            dashboard_address="127.0.0.1:0",
             local_directory=folder,
             silence_logs=logging.ERROR,
         ) as cluster,
